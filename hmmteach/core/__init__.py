@@ -1,0 +1,1 @@
+"""The model and its algorithms. Read `model`, `trellis`, `inference`, `decoding`, then `em`."""

@@ -1,0 +1,97 @@
+"""How each kind of number is multiplied and added, so that one recursion serves them all.
+
+Fractions and sympy expressions are held as they are. Floats are held as their logarithms, where a
+product is a sum and nothing underflows.
+"""
+
+import math
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from decimal import MIN_EMIN, Context, Decimal
+
+import numpy as np
+
+from hmmteach.core.numbers import Array, Number
+
+# Two logarithms this close, relative to their size, differ only by rounding: they count as a tie.
+TIE_TOLERANCE = 1e-13
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    zero: Number
+    hold: Callable[[Array], Array]  # probabilities → the form in which they are held
+    release: Callable[[Array], Array]  # and back
+    log: Callable[[Array], Number]
+    times: Callable[[Array, Array], Array]
+    over: Callable[[Array, Array], Array]
+    product: Callable[[Array], Number]
+    sum: Callable[[Array], Number]  # over the first axis
+    max: Callable[[Array], Number]  # likewise
+    reaches: Callable[[Array, Array], Array]  # is each term as large as the maximum?
+
+    def probability(self, held: Number) -> Number:
+        """Release one number. A float too small to exist comes back as a Decimal, never as 0."""
+        if isinstance(held, float) and -math.inf < held < math.log(sys.float_info.min):
+            return Context(prec=12, Emin=MIN_EMIN).exp(Decimal(held))
+        return self.release(held)
+
+
+def _unchanged(values: Array) -> Array:
+    return values
+
+
+def log_floats(values: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        logs: Array = np.log(values)
+    return logs
+
+
+def _log_fraction(value: Number) -> float:
+    return math.log(value.numerator) - math.log(value.denominator) if value else -math.inf
+
+
+def _log_symbolic(value: Number) -> Number:
+    import sympy
+
+    return sympy.log(value)
+
+
+def _max_symbolic(left: Number, right: Number) -> Number:
+    import sympy
+
+    if left == 0 or right == 0:
+        return left + right
+    return sympy.Max(left, right, evaluate=not sympy.Tuple(left, right).free_symbols)
+
+
+EXACT = Arithmetic(
+    zero=0,
+    hold=_unchanged,
+    release=_unchanged,
+    log=np.vectorize(_log_fraction, otypes=[float]),
+    times=np.multiply,
+    over=np.divide,
+    product=np.multiply.reduce,
+    sum=np.add.reduce,
+    max=np.maximum.reduce,
+    reaches=np.equal,
+)
+SYMBOLIC = replace(
+    EXACT,
+    log=np.frompyfunc(_log_symbolic, 1, 1),
+    max=np.frompyfunc(_max_symbolic, 2, 1).reduce,
+)
+LOGS = Arithmetic(
+    zero=-math.inf,
+    hold=log_floats,
+    release=np.exp,
+    log=lambda logs: logs if np.ndim(logs) else float(logs),
+    times=np.add,
+    over=np.subtract,
+    product=np.add.reduce,
+    sum=np.logaddexp.reduce,
+    max=np.maximum.reduce,
+    reaches=lambda terms, best: terms >= best - TIE_TOLERANCE * (1 + abs(best)),
+)

@@ -1,0 +1,20 @@
+"""A progress bar that appears only once there is something to wait for."""
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+PATIENCE = 1.0  # seconds
+
+
+def with_progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
+    # tqdm has a delay of its own, but in a notebook it would build its widgets on every call.
+    deadline, remaining = time.monotonic() + PATIENCE, iter(items)
+    for done, item in enumerate(remaining, start=1):
+        yield item
+        if time.monotonic() > deadline and done < total:
+            from tqdm.auto import tqdm
+
+            yield from tqdm(remaining, description, total, leave=False, initial=done)
