@@ -89,7 +89,7 @@ def _parse(text: str, form: str) -> Iterator[Record]:
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
     if form == "fasta":
-        lines = (line.strip() for line in text.split("\n"))
+        lines = filter(None, map(str.strip, text.split("\n")))
         entries = SimpleFastaParser(line for line in lines if not line.startswith((";", "#")))
         for number, (title, letters) in enumerate(entries, start=1):
             name = title.split()[0] if title.split() else f"sequence{number}"
