@@ -1,0 +1,54 @@
+"""A transition matrix as a list of terms, so that work goes only where there are edges.
+
+The states that edges lead into are taken a block at a time. A block's new values are a sum of
+terms, each a block of weights times either one source state (a piece of a row of the matrix) or
+a run of neighbouring source states (a piece of a diagonal). Each block uses whichever needs fewer
+terms, which covers dense, triangular, banded and scattered matrices alike.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmteach.core.numbers import Array
+
+
+class Layout(NamedTuple):
+    first: Array  # [block] its first term; one more entry closes the last block
+    diagonal: Array  # [block] are its terms pieces of diagonals?
+    source: Array  # [term]  the state that feeds the first lane, plus a margin of one block
+    used: Array  # [term, lane] is there an edge?
+    cells: Array  # the flat index in the matrix of each edge, in the order of `used`
+
+
+def layout_of(matrix: Array, width: int) -> Layout:
+    """The layout of matrix[source, target]. Training changes the numbers, but seldom this."""
+    return _layout(np.packbits(matrix != 0).tobytes(), len(matrix), width)
+
+
+@lru_cache(maxsize=8)
+def _layout(pattern: bytes, J: int, width: int) -> Layout:
+    blocks, lanes = -(-J // width), np.arange(width)
+    size = blocks * width
+    edge = np.zeros((size + 2 * width, size), bool)
+    edge[width : width + J, :J] = np.unpackbits(np.frombuffer(pattern, np.uint8))[: J * J].reshape(
+        J, J
+    )
+    rows, diagonals = np.zeros((2, size + width, blocks), bool)
+    for lane in lanes:
+        rows |= edge[: size + width, lane::width]
+        diagonals |= edge[lane : lane + size + width, lane::width]
+    diagonal = diagonals.sum(axis=0) < rows.sum(axis=0)
+    if blocks == 1:  # the kernels then take every row for granted
+        diagonal[:], rows[width:] = False, True
+    needed = np.where(diagonal, diagonals, rows)
+    needed[width] |= ~needed.any(axis=0)  # a sum starts from its first term, so each needs one
+
+    block, source = np.nonzero(needed.T)
+    i = source[:, np.newaxis] + diagonal[block, np.newaxis] * lanes
+    j = block[:, np.newaxis] * width + lanes
+    used = edge[i, j]
+    first = np.searchsorted(block, np.arange(blocks + 1))
+    cells = ((i - width) * J + j)[used]
+    return Layout(first.astype(np.uint32), diagonal, source.astype(np.uint32), used, cells)
