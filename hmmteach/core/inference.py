@@ -1,7 +1,7 @@
 """What α and β say about the hidden states. Results keep the model's kind of number."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,23 +85,37 @@ class ForwardBackward:
         """γ_n(j) = α_n(j) β_n(j) / L."""
         return shares(self.model, self.meetings)
 
+    @cached_property
+    def _weights(self) -> Callable[[int], Array]:
+        return edge_weights(self.model)
+
+    def held_xi(self, n: int) -> Array:
+        """ξ_n(i, j) = α_n(i) a_ij b_j(o_{n+1}) β_{n+1}(j) / L, as held."""
+        arithmetic = self.model.arithmetic
+        ends = arithmetic.times(self.alpha[n, :, np.newaxis], self.beta[n + 1])
+        through = arithmetic.times(ends, self._weights(self.observed.codes[n + 1]))
+        return arithmetic.over(through, self.held_likelihood)
+
     def xi(self) -> Iterator[Array]:
-        """ξ_n(i, j) = α_n(i) a_ij b_j(o_{n+1}) β_{n+1}(j) / L, for n = 0, …, N − 1."""
-        arithmetic, weights = self.model.arithmetic, edge_weights(self.model)
-        for n, k in enumerate(self.observed.codes[1:]):
-            ends = arithmetic.times(self.alpha[n, :, np.newaxis], self.beta[n + 1])
-            through = arithmetic.times(ends, weights(k))
-            yield arithmetic.release(arithmetic.over(through, self.held_likelihood))
+        """ξ_n, for n = 0, …, N − 1."""
+        return map(self.model.arithmetic.release, map(self.held_xi, range(len(self.observed) - 1)))
+
+
+def meet(
+    model: HMM, observed: Observed, forward: Iterable[Step], backward: Iterable[Step]
+) -> ForwardBackward:
+    """Join the two sweeps, each in the order in which it was computed."""
+    alpha = np.array([step.held_values for step in possible(forward)])
+    beta = np.array([step.held_values for step in backward])[::-1]
+    both = ForwardBackward(model, observed, alpha, beta)
+    if both.held_likelihood == model.arithmetic.zero:
+        raise ImpossibleError(len(observed) - 1, at_end=True)
+    return both
 
 
 def forward_backward(model: HMM, observations: Observations) -> ForwardBackward:
     o = observe(model.symbols, observations)
-    alpha = np.array([step.held_values for step in possible(forward_steps(model, o))])
-    beta = np.array([step.held_values for step in backward_steps(model, o)])[::-1]
-    both = ForwardBackward(model, o, alpha, beta)
-    if both.held_likelihood == model.arithmetic.zero:
-        raise ImpossibleError(len(o) - 1, at_end=True)
-    return both
+    return meet(model, o, forward_steps(model, o), backward_steps(model, o))
 
 
 def smoothed(model: HMM, observations: Observations) -> Array:

@@ -1,0 +1,3 @@
+from hmmteach.cli import main
+
+main(prog_name="hmmteach")

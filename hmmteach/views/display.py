@@ -1,0 +1,57 @@
+"""How a result looks as a cell's last line.
+
+A folder of views registers the results that it draws with `html`, in a module named in `_DRAWN_BY`.
+"""
+
+import os
+from functools import singledispatch
+from importlib import import_module
+
+from markupsafe import Markup
+
+from hmmteach.core.display import Displayable
+from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.drawing.svg import svg
+from hmmteach.views.export import EXPORTING
+from hmmteach.views.text.style import block, styled
+
+# By the package that defines the result, so that showing a model never imports sympy.
+_DRAWN_BY = {
+    "core": ("results.display", "learning.display"),
+    "symbolic": ("proofs.display",),
+    "bio": ("genome.display",),
+    "homework": ("homework.display",),
+}
+
+
+@singledispatch
+def html(result: object) -> Markup:
+    return Markup("<pre>{!r}</pre>").format(result)
+
+
+@html.register
+def _(scene: Scene) -> Markup:
+    return svg(scene)
+
+
+def mimebundle(result: object) -> dict[str, str]:
+    for defined_in in type(result).__mro__[:-2]:
+        for name in _DRAWN_BY.get(defined_in.__module__.partition(".")[2].partition(".")[0], ()):
+            import_module(f"hmmteach.views.{name}")
+    wrap = block if os.environ.get(EXPORTING) else styled  # an exported page has the stylesheet
+    return {"text/html": str(wrap(html(result)))}
+
+
+class Html(Displayable):
+    """A piece of a page that a view function returns, to be shown as a cell's last line."""
+
+    def __init__(self, content: Markup) -> None:
+        self.content = content
+
+    def __repr__(self) -> str:
+        return self.content.striptags()
+
+
+@html.register
+def _(piece: Html) -> Markup:
+    return piece.content

@@ -1,0 +1,1 @@
+"""Pictures as data (`scene`, `chart`), and their renderers (`svg`, `figure`, `tikz`)."""

@@ -1,0 +1,128 @@
+"""Scenes as SVG: in the theme's colours inside a page, or in print colours as a file."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from html import escape
+
+from markupsafe import Markup
+
+from hmmteach.views.drawing.lettering import SCRIPT_RISE, SCRIPT_SCALE, runs
+from hmmteach.views.drawing.palette import COLOURS, print_colour
+from hmmteach.views.drawing.scene import (
+    FONT_SIZE,
+    Area,
+    Box,
+    Group,
+    Line,
+    Point,
+    Scene,
+    Shape,
+    Text,
+)
+
+_THEMED = {name: f"var(--hmm-{name})" for name in COLOURS}
+_DASHES = ' stroke-dasharray="5 4"'
+
+
+def svg(scene: Scene) -> Markup:
+    """For an element of class `hmm`. It is sized in ems, so it grows with the type around it."""
+    clickable = any(isinstance(s, Group) and (s.key or s.link is not None) for s in scene.shapes)
+    return Markup(
+        f'<svg class="hmm-scene" role="{"group" if clickable else "img"}" {_frame(scene)} '
+        f'style="width:{scene.width / FONT_SIZE:.3f}em">{elements(scene.shapes)}</svg>'
+    )
+
+
+def svg_file(scene: Scene) -> str:
+    shapes = [Box(0, 0, scene.width, scene.height, "paper"), *scene.shapes]
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {_frame(scene)} '
+        f'width="{scene.width:.0f}" height="{scene.height:.0f}" '
+        f'font-family="DejaVu Sans, Verdana, sans-serif">{elements(shapes, print_colour)}</svg>\n'
+    )
+
+
+def _frame(scene: Scene) -> str:
+    return (
+        f'aria-label="{escape(scene.description)}" fill="none" stroke-linejoin="round" '
+        f'viewBox="0 0 {scene.width:.1f} {scene.height:.1f}"'
+    )
+
+
+def elements(shapes: Iterable[Shape], paint: Callable[[str], str] = _THEMED.__getitem__) -> str:
+    parts = []
+    for s in shapes:
+        if type(s) is Line:
+            parts.append(
+                f'<path d="{_path(s.points)}" stroke="{paint(s.stroke)}" stroke-width="{s.width:g}"'
+                + (f' opacity="{s.opacity:.2f}"' if s.opacity < 1 else "")
+                + (f' data-key="{escape(s.key)}"' if s.key else "")
+                + (f"{_DASHES}/>" if s.dashed else "/>")
+            )
+        elif type(s) is Text:
+            # The baseline is set by hand: viewers disagree about dominant-baseline.
+            parts.append(
+                f'<text x="{s.x:.1f}" y="{s.y + 0.35 * s.size:.1f}" font-size="{s.size:g}" '
+                f'fill="{paint(s.fill)}" text-anchor="{s.anchor}"'
+                + (' font-weight="600"' if s.bold else "")
+                + ("" if s.upright else f' transform="rotate(-90 {s.x:.1f} {s.y:.1f})"')
+                + f">{_spans(s.text, s.size)}</text>"
+            )
+        elif type(s) is Box:
+            parts.append(
+                f'<rect x="{s.x:.1f}" y="{s.y:.1f}" width="{s.width:.1f}" height="{s.height:.1f}"'
+                + (f' rx="{s.radius:g}"' if s.radius else "")
+                + (f' fill="{paint(s.fill)}"' if s.fill else "")
+                + (f' fill-opacity="{s.opacity:.2f}"' if s.opacity < 1 else "")
+                + (
+                    f' stroke="{paint(s.stroke)}" stroke-width="{s.stroke_width:g}"'
+                    if s.stroke
+                    else ""
+                )
+                + (f"{_DASHES}/>" if s.dashed else "/>")
+            )
+        elif type(s) is Area:
+            fill = f'fill="{paint(s.fill)}" fill-opacity="{s.opacity:.2f}"'
+            parts.append(f'<path d="{_path(s.points)}" {fill}/>')
+        elif type(s) is Group:
+            parts.append(f"<g{_group_attributes(s)}>{elements(s.shapes, paint)}</g>")
+    return "".join(parts)
+
+
+def _group_attributes(group: Group) -> str:
+    attributes = [
+        f' transform="translate({group.dx:.1f} {group.dy:.1f})"' if group.dx or group.dy else "",
+        f' data-since="{group.since}"' if group.since or group.until is not None else "",
+        "" if group.until is None else f' data-until="{group.until}"',
+        "" if group.link is None else f' data-link="{group.link}" role="button" tabindex="-1"',
+        f' data-key="{escape(group.key)}"' if group.key else "",
+        ' role="button" tabindex="0"' if group.key and group.label and group.link is None else "",
+        f' aria-label="{escape(group.label)}"' if group.label else "",
+        f' class="{group.role}"' if group.role else "",
+    ]
+    return "".join(attributes)
+
+
+def _path(points: Iterable[Point | None]) -> str:
+    commands, pen = [], "M"
+    for point in points:
+        if point is not None:
+            commands.append(f"{pen}{point[0]:.1f} {point[1]:.1f}")
+        pen = "M" if point is None else "L"
+    return "".join(commands)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _spans(text: str, size: float) -> str:
+    spans, height = [], 0.0
+    for run in runs(text):
+        rise = SCRIPT_RISE.get(run.script, 0) * size
+        style = (
+            (f' dy="{height - rise:.1f}"' if rise != height else "")
+            + (f' font-size="{size * SCRIPT_SCALE:g}"' if run.script else "")
+            + (' font-style="italic"' if run.italic else "")
+            + (' font-weight="600"' if run.bold else "")
+        )
+        spans.append(f"<tspan{style}>{escape(run.text)}</tspan>" if style else escape(run.text))
+        height = rise
+    return "".join(spans)

@@ -1,0 +1,85 @@
+// The player's markup. Elements are found again by their data-part.
+const ICONS = {
+  first: "M4 4h2v12H4zM16 4v12L7 10z",
+  previous: "M13 3.5 6.5 10l6.5 6.5 1.4-1.4L9.3 10l5.1-5.1z",
+  play: "M6 3.5v13L17 10z",
+  pause: "M5 4h3.5v12H5zM11.5 4H15v12h-3.5z",
+  next: "M7 3.5 13.5 10 7 16.5l-1.4-1.4L10.7 10 5.6 4.9z",
+  last: "M14 4h2v12h-2zM4 4v12l9-6z",
+  present: "M3 3h5v2H5v3H3zM12 3h5v5h-2V5h-3zM3 12h2v3h3v2H3zM15 12h2v5h-5v-2h3z",
+};
+
+const icon = (name) => `<svg viewBox="0 0 20 20" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`;
+
+const iconButton = (part, label, key) =>
+  `<button type="button" class="hmm-icon" data-part="${part}" aria-label="${label}"
+    title="${label} (${key})">${icon(part)}</button>`;
+
+const SKELETON = `
+  <div class="hmm-bar hmm-heading">
+    <strong data-part="title"></strong>
+    <select data-part="reading" aria-label="Show numbers as"></select>
+    <button type="button" data-part="quiz" aria-pressed="false" title="Quiz (Q)">Quiz</button>
+    ${iconButton("present", "Full screen", "F")}
+  </div>
+  <div class="hmm-stage" data-part="stage">
+    <div data-part="gutter" aria-hidden="true"></div>
+    <div class="hmm-window" data-part="window" tabindex="0" role="group"
+      aria-label="Picture. Left and right arrows step; Enter moves among the cells."></div>
+  </div>
+  <div class="hmm-overview" data-part="overview" title="The whole sequence: click to go there">
+    <div data-part="strip"></div><div class="hmm-lens" data-part="lens"></div>
+  </div>
+  <div class="hmm-bar">
+    ${iconButton("first", "First", "Home")}${iconButton("previous", "Previous", "←")}
+    ${iconButton("play", "Play", "Space")}
+    ${iconButton("next", "Next", "→")}${iconButton("last", "Last", "End")}
+    <input type="range" data-part="scrub" min="0" value="0" aria-label="Step">
+    <span class="hmm-muted" data-part="counter"></span>
+    <select data-part="unit" aria-label="Move by"></select>
+    <select data-part="speed" aria-label="Speed">
+      <option value="0.5">½×</option><option value="1" selected>1×</option>
+      <option value="2">2×</option><option value="4">4×</option><option value="16">16×</option>
+    </select>
+  </div>
+  <div class="hmm-below">
+    <div class="hmm-working">
+      <div class="hmm-rule" data-part="rule"></div>
+      <div data-part="caption" aria-live="polite"></div>
+      <form class="hmm-quiz" data-part="question" hidden>
+        <p data-part="prompt" aria-live="polite"></p>
+        <input type="text" data-part="guess" aria-label="Your value" autocomplete="off" size="10">
+        <button type="submit">Check</button>
+        <button type="button" data-part="reveal">Reveal</button>
+        <p data-part="verdict" aria-live="polite"></p>
+      </form>
+    </div>
+    <div class="hmm-aside" data-part="aside"></div>
+  </div>
+  <details data-part="numbers"><summary>As a table</summary><div data-part="table"></div></details>`;
+
+function buildControls(el) {
+  const root = document.createElement("div");
+  root.className = "hmm hmm-player mathjax_ignore";
+  root.role = "group";
+  root.tabIndex = -1;
+  root.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  root.innerHTML = SKELETON;
+  el.replaceChildren(root);
+  const parts = [...root.querySelectorAll("[data-part]")];
+  return { root, ...Object.fromEntries(parts.map((part) => [part.dataset.part, part])) };
+}
+
+function setOptions(select, labels, values = labels) {
+  const chosen = select.value;
+  select.replaceChildren(...labels.map((label, i) => new Option(label, values[i])));
+  if (values.includes(chosen)) select.value = chosen;
+  select.hidden = labels.length < 2;
+}
+
+// The keyboard must be able to reach whatever scrolls.
+function makeScrollersFocusable(container) {
+  for (const table of container.querySelectorAll(".hmm-table")) {
+    if (table.scrollWidth > table.clientWidth) table.tabIndex = 0;
+  }
+}

@@ -1,0 +1,9 @@
+// Stands in for anywidget's model, where every page is already in the document.
+for (const el of document.querySelectorAll("[data-hmm-player]")) {
+  const data = el.firstElementChild.textContent;
+  const { step, reading } = JSON.parse(data);
+  const state = { data, step, reading };
+  const ignore = () => {};
+  const set = (name, value) => (state[name] = value);
+  render({ el, model: { get: (name) => state[name], set, on: ignore, send: ignore, save_changes: ignore } });
+}

@@ -1,0 +1,248 @@
+// Steps through a film. Python has drawn and computed everything: see film.py and payload.py.
+const FRAME_MS = 1400;
+
+function render({ model, el }) {
+  const ui = buildControls(el);
+  const stage = new Stage(ui);
+  const quiz = new Quiz(ui, stage, (praise) => go(quiz.step, praise));
+  let film, ends, requested, timer, inspected;
+  let step = 0;
+  let posing = false; // the quiz is waiting for the page of the next cell
+
+  const last = () => ends.at(-1);
+  const byGroup = () => ui.unit.selectedIndex === 1;
+  const groupOf = (index) => ends.findIndex((end) => end >= index);
+
+  function pageOf(index) {
+    const reading = ui.reading.value;
+    const page = film.pages.find((p) => p.reading === reading && p.frames[index]?.spare === false);
+    if (!page && !requested) {
+      requested = true;
+      model.send({ edition: film.edition, step: index, reading });
+    }
+    return page;
+  }
+
+  function load() {
+    film = JSON.parse(model.get("data"));
+    ends = [];
+    for (const [count, size] of film.groups) {
+      for (let i = 0; i < count; i++) ends.push((ends.at(-1) ?? -1) + size);
+    }
+    requested = false;
+    step = Math.min(model.get("step"), last());
+    ui.title.textContent = ui.root.ariaLabel = film.title;
+    ui.scrub.max = last();
+    ui.counter.style.minWidth = `${2 * String(last()).length + 2}ch`;
+    ui.strip.innerHTML = film.overview?.svg ?? "";
+    ui.strip.firstChild?.setAttribute("preserveAspectRatio", "none");
+    setOptions(ui.unit, film.units.map((unit) => `by ${unit}`));
+    setOptions(ui.reading, film.readings);
+    ui.reading.value = model.get("reading");
+    draw();
+  }
+
+  function ancestors(page, index) {
+    const found = new Set(page.frames[index].parents);
+    for (const parent of found) page.frames[parent]?.parents.forEach((older) => found.add(older));
+    return [...found].map((parent) => page.frames[parent]).filter(Boolean);
+  }
+
+  function draw(praise = "") {
+    ui.scrub.value = step;
+    ui.counter.textContent = `${step} / ${last()}`;
+    ui.first.ariaDisabled = ui.previous.ariaDisabled = step === 0;
+    ui.last.ariaDisabled = ui.next.ariaDisabled = step === last();
+    const page = pageOf(posing ? step + 1 : step);
+    ui.root.ariaBusy = !page;
+    if (!page) return;
+    if (posing && !page.frames[step + 1].quiz) return go(step + 1);
+    quiz.close();
+    stage.load(page);
+    stage.reveal(step);
+    ui.quiz.hidden = !quiz.on && !Object.values(page.frames).some((frame) => frame.quiz);
+    ui.root.dataset.step = step;
+
+    if (!page.frames[inspected]) inspected = undefined;
+    const focus = posing ? step + 1 : (inspected ?? step);
+    const whole = byGroup() && film.joins && inspected === undefined && !posing;
+    const start = whole ? (ends[groupOf(step) - 1] ?? -1) + 1 : focus;
+    const shown = Array.from({ length: focus - start + 1 }, (_, i) => start + i);
+    const frames = shown.map((index) => page.frames[index]);
+    const rules = [...new Set(frames.map((frame) => page.rules[frame.rule]))].join("");
+    if (rules !== ui.rule.shown) ui.rule.innerHTML = ui.rule.shown = rules;
+    const detail = inspected === undefined ? "" : frames[0].detail;
+    ui.caption.innerHTML = posing ? "" : praise + frames.map((f) => f.caption).join("") + detail;
+    if (posing) quiz.pose(focus, frames[0]);
+    else stage.highlight(frames, shown, inspected === undefined ? [] : ancestors(page, focus));
+    stage.fit(false);
+    stage.follow(inspected === undefined ? frames[0].x : null);
+    if (step < last()) pageOf(step + 1); // fetch the next page before it is needed
+  }
+
+  function go(index, praise = "") {
+    step = Math.max(0, Math.min(last(), index));
+    inspected = undefined;
+    posing = false;
+    draw(praise);
+    model.set("step", step);
+    model.save_changes();
+  }
+
+  function next() {
+    if (quiz.asking) return quiz.skip();
+    if (!quiz.on || step === last()) return go(byGroup() ? (ends[groupOf(step + 1)] ?? last()) : step + 1);
+    posing = true;
+    draw();
+  }
+
+  function previous() {
+    if (quiz.asking) return go(step);
+    go(byGroup() ? (ends[groupOf(step) - 1] ?? 0) : step - 1);
+  }
+
+  function play(on) {
+    clearTimeout(timer);
+    timer = on ? setTimeout(tick, FRAME_MS / ui.speed.value) : undefined;
+    if (ui.play.ariaLabel === (on ? "Pause" : "Play")) return;
+    ui.play.ariaLabel = on ? "Pause" : "Play";
+    ui.play.title = `${ui.play.ariaLabel} (Space)`;
+    ui.play.innerHTML = icon(on ? "pause" : "play");
+    ui.caption.ariaLive = on ? "off" : "polite";
+  }
+
+  function tick() {
+    if (pageOf(step)) next();
+    play(step < last() && !quiz.asking);
+  }
+
+  const paused = (action) => (event) => {
+    play(false);
+    action(event);
+  };
+  const changeSpeed = (by) => {
+    ui.speed.selectedIndex = Math.max(0, Math.min(ui.speed.length - 1, ui.speed.selectedIndex + by));
+  };
+  const actions = {
+    first: paused(() => go(0)),
+    previous: paused(previous),
+    next: paused(next),
+    last: paused(() => go(last())),
+    play() {
+      if (timer) return play(false);
+      if (step === last()) go(0);
+      tick();
+    },
+    quiz: paused(() => {
+      ui.quiz.ariaPressed = quiz.on = !quiz.on;
+      if (quiz.on && step === last()) go(0);
+      if (quiz.on) next();
+      else go(step);
+    }),
+    present() {
+      if (document.fullscreenElement) document.exitFullscreen();
+      else ui.root.requestFullscreen();
+    },
+  };
+  const keys = {
+    ArrowRight: actions.next, PageDown: actions.next,
+    ArrowLeft: actions.previous, PageUp: actions.previous,
+    Home: actions.first, End: actions.last, " ": actions.play,
+    q: actions.quiz, f: actions.present,
+    "+": () => changeSpeed(1), "-": () => changeSpeed(-1),
+    Escape() {
+      ui.window.focus();
+      go(step);
+    },
+  };
+
+  function open(cell) {
+    const index = Number(cell.dataset.link);
+    if (quiz.asking) return quiz.pick(index);
+    if (index > step || quiz.on) return go(index);
+    inspected = inspected === index ? undefined : index;
+    draw();
+  }
+
+  // Inside the picture the arrows move among the cells, and Enter opens one.
+  function moveAmongCells(cell, key) {
+    const cells = [...ui.window.querySelectorAll("[data-link]")];
+    const rows = cells.filter((other) => other.getBBox().x === cell.getBBox().x).length;
+    const move = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -rows, ArrowRight: rows }[key];
+    if (move) cells[cells.indexOf(cell) + move]?.focus();
+    else if (key === "Enter" || key === " ") open(cell);
+    return move || key === "Enter" || key === " ";
+  }
+
+  function handled({ target, key }) {
+    if (target.dataset.link && moveAmongCells(target, key)) return true;
+    if (target === ui.window && key === "Enter") {
+      (stage.cell(step) ?? ui.window.querySelector("[data-link]"))?.focus();
+      return true;
+    }
+    const clicker = key === "PageDown" || key === "PageUp";
+    const native = target.matches("select, [type=text]") || (key === " " && target.matches("button, summary"));
+    if (!keys[key] || (native && !clicker)) return false;
+    keys[key]();
+    return true;
+  }
+
+  for (const [part, action] of Object.entries(actions)) ui[part].onclick = action;
+  ui.scrub.oninput = paused(() => go(Number(ui.scrub.value)));
+  ui.unit.onchange = () => go(byGroup() ? ends[groupOf(step)] : step);
+  ui.reading.onchange = () => {
+    model.set("reading", ui.reading.value);
+    model.save_changes();
+    draw();
+  };
+  ui.window.onclick = ({ target }) => {
+    if (target.closest("[data-link]")) paused(open)(target.closest("[data-link]"));
+  };
+  ui.aside.onclick = ({ target }) => {
+    const key = target.closest("[data-key]")?.dataset.key;
+    if (key) model.send({ key });
+  };
+  ui.overview.onpointerdown = ui.overview.onpointermove = ({ buttons, clientX }) => {
+    if (!buttons) return;
+    const { left, width } = ui.overview.getBoundingClientRect();
+    const { frames } = film.overview;
+    paused(go)(frames[Math.floor(((clientX - left) / width) * frames.length)] ?? step);
+  };
+  ui.root.onkeydown = (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !handled(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  // JupyterLab gives the focus to the cell on a click, and the keys would then go with it.
+  ui.root.onclick = () => ui.root.contains(document.activeElement) || ui.root.focus({ preventScroll: true });
+  const refit = () => {
+    stage.fit(true);
+    stage.follow(stage.page?.frames[step]?.x ?? null);
+  };
+  ui.root.onfullscreenchange = () => {
+    ui.root.focus({ preventScroll: true }); // so that a clicker works at once
+    refit();
+  };
+  addEventListener("resize", refit);
+
+  model.on("change:data", load);
+  model.on("change:step", () => model.get("step") !== step && go(model.get("step")));
+  model.on("change:reading", () => {
+    if (model.get("reading") === ui.reading.value) return;
+    ui.reading.value = model.get("reading");
+    draw();
+  });
+  model.on("msg:custom", ({ edition, page, error }) => {
+    if (edition !== film.edition) return;
+    requested = false;
+    if (error) return void (ui.caption.textContent = error);
+    film.pages = [JSON.parse(page), ...film.pages.slice(0, 40)];
+    if (ui.root.ariaBusy === "true") draw();
+  });
+  load();
+  requestAnimationFrame(refit); // nothing has a size until it is in the document
+  return () => {
+    play(false);
+    removeEventListener("resize", refit);
+  };
+}

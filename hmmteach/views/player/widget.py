@@ -1,0 +1,73 @@
+"""The player in a notebook. The browser steps on its own, and asks only for pages that it lacks."""
+
+from typing import Any
+
+import traitlets
+from markupsafe import Markup
+
+from hmmteach.core.files import PathLike
+from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.player.film import Film
+from hmmteach.views.player.offline import offline_player, player_script
+from hmmteach.views.player.payload import as_json, film_data, page_data
+from hmmteach.views.text.style import asset, stylesheet
+from hmmteach.views.widgets.canvas import Clickable
+from hmmteach.views.widgets.panel import Panel
+
+
+class Player(Clickable):
+    _esm = player_script() + "\nexport default { render };"
+    _css = stylesheet() + asset("player/player.css")
+
+    data = traitlets.Unicode().tag(sync=True)
+    step = traitlets.Int(0).tag(sync=True)
+    reading = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, film: Film, step: int = 0, reading: str | None = None) -> None:
+        super().__init__(step=step % len(film), reading=film.checked_reading(reading))
+        self.edition = 0  # tells a late page of the film before from a page of this one
+        self.show(film)
+        self.on_msg(self._send_page)
+
+    def show(self, film: Film) -> None:
+        """Change the film, and stay on the same step."""
+        step = min(self.step, len(film) - 1)
+        reading = self.reading if self.reading in film.readings else film.readings[0]
+        data = film_data(film, [(reading, film.page(step, reading))])
+        self.film, self.edition = film, self.edition + 1
+        with self.hold_sync():
+            self.data = as_json(data | {"edition": self.edition})
+            self.step, self.reading = step, reading
+
+    def _send_page(self, _: object, message: dict[str, Any], __: object) -> None:
+        if message.get("edition") != self.edition:
+            return
+        try:
+            page = self.film.page(message["step"], message["reading"])
+        except Exception as error:  # nothing else would show it
+            self.send({"edition": self.edition, "error": str(error)})
+        else:
+            self.send(
+                {"edition": self.edition, "page": as_json(page_data(message["reading"], page))}
+            )
+
+
+class FilmPanel(Panel):
+    """A panel around a player."""
+
+    def __init__(self, film: Film, step: int = 0, reading: str | None = None) -> None:
+        super().__init__()
+        self.player = Player(film, step, reading)
+        self.children = [self.problem, self.player]
+
+    def still(self) -> Scene:
+        return self.player.film.still(self.player.step or -1, self.player.reading)
+
+    def offline(self) -> Markup:
+        return offline_player(self.player.film, self.player.reading, self.player.step)
+
+    def save(self, path: PathLike, step: int | None = None, *, overwrite: bool = False) -> None:
+        """Write .svg, .pdf, .png or .tex of one step (by default the last); .gif or .html of all."""
+        from hmmteach.views.export.files import save_film
+
+        save_film(self.player.film, path, step, self.player.reading, overwrite=overwrite)

@@ -1,0 +1,1 @@
+"""Displays of what the core returns, and worked solutions."""

@@ -1,0 +1,132 @@
+"""A worked solution as tables and sentences, which a page and a terminal can both show."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from markupsafe import Markup, escape
+
+from hmmteach.core.decoding import best_paths
+from hmmteach.core.errors import InputError
+from hmmteach.core.inference import closing_terms, meet
+from hmmteach.core.model import HMM
+from hmmteach.core.observations import Observations, observe
+from hmmteach.core.trellis import Algorithm
+from hmmteach.views.drawing.lettering import plain
+from hmmteach.views.text.tables import table
+from hmmteach.views.trellis.readings import LETTERS, Decimals, readings_of
+
+MAX_CELLS = 1_000_000
+
+
+class Table(NamedTuple):
+    header: Sequence[object]
+    rows: Sequence[Sequence[object]]
+    caption: str = ""
+
+
+Solution: TypeAlias = Sequence[Table | str]
+
+
+def worked_solution(
+    model: HMM, observations: Observations, algorithm: str, reading: str | None = None
+) -> Solution:
+    """For "forward", "backward", "posterior" or "viterbi"."""
+    observed = observe(model.symbols, observations)
+    if len(observed) * model.J > MAX_CELLS:
+        raise InputError(
+            f"The table would have {len(observed) * model.J:,} cells; the limit is {MAX_CELLS:,}. "
+            "In Python, log_likelihood, posterior and viterbi take any length."
+        )
+    readings = readings_of(model, observed, origin=0)
+    if algorithm == "posterior":
+        readings.pop("normalised", None)
+    if (reading := reading or next(iter(readings))) not in readings:
+        raise InputError(f"This can be read as {', '.join(readings)}; not as {reading!r}.")
+    return list(_SOLVERS[algorithm](readings[reading]))
+
+
+def as_html(solution: Solution) -> Markup:
+    parts = (table(*p) if isinstance(p, Table) else Markup("<p>{}</p>").format(p) for p in solution)
+    return Markup().join(parts)
+
+
+def as_text(solution: Solution) -> str:
+    from tabulate import tabulate
+
+    def text(value: object) -> str:
+        return plain(value) if isinstance(value, Markup) and "<" in value else _bare(value)
+
+    def written(part: Table) -> str:
+        rows = [list(map(text, row)) for row in part.rows]
+        body = tabulate(rows, list(map(text, part.header)), disable_numparse=True)
+        return f"{text(part.caption)}\n{body}".lstrip("\n")
+
+    return "\n\n".join(written(p) if isinstance(p, Table) else text(p) for p in solution)
+
+
+def _bare(value: object) -> str:
+    return value.unescape() if isinstance(value, Markup) else str(value)
+
+
+def _columns(reading: Decimals, letter: str, rows: Sequence[Sequence[str]]) -> dict[str, list[str]]:
+    prefix = {"logs": f"ln {letter}", "normalised": f"scaled {letter}"}.get(reading.name, letter)
+    prefix = letter if letter == "ψ" else prefix
+    labels = reading.typed.states
+    return {f"{prefix}({s})": [Markup(row[j]) for row in rows] for j, s in enumerate(labels)}
+
+
+def _sweep(reading: Decimals, algorithm: Algorithm) -> dict[str, list[str]]:
+    states = range(reading.typed.J)
+    rows = [[reading.cell(step, j) for j in states] for step in reading.sweeps[algorithm]]
+    return _columns(reading, LETTERS[algorithm], rows)
+
+
+def _table(reading: Decimals, columns: dict[str, list[str]]) -> Table:
+    rows = zip(itertools.count(), reading.sweeps.observed.labels, *columns.values(), strict=False)
+    return Table(["n", "symbol", *columns], list(rows))
+
+
+def _result(reading: Decimals, name: str, held: object) -> Markup:
+    value = reading.number(held)
+    return Markup(f"{reading.total(name)} = {value}" if value else "")
+
+
+def _likelihood(reading: Decimals) -> Markup:
+    return _result(reading, "L", reading.arithmetic.sum(closing_terms(reading.sweeps["forward"][-1])))
+
+
+def _forward(reading: Decimals) -> Iterator[Table | str]:
+    yield _table(reading, _sweep(reading, "forward"))
+    yield _likelihood(reading)
+
+
+def _backward(reading: Decimals) -> Iterator[Table | str]:
+    yield _table(reading, _sweep(reading, "backward"))
+    yield _likelihood(reading)
+
+
+def _posterior(reading: Decimals) -> Iterator[Table | str]:
+    sweeps = reading.sweeps
+    both = meet(sweeps.model, sweeps.observed, sweeps["forward"], reversed(sweeps["backward"]))
+    held = reading.arithmetic.over(both.meetings, both.held_likelihood)
+    gamma = _columns(reading, "γ", [list(map(reading.number, row)) for row in held])
+    yield _table(reading, _sweep(reading, "forward") | _sweep(reading, "backward") | gamma)
+    yield _likelihood(reading)
+
+
+def _viterbi(reading: Decimals) -> Iterator[Table | str]:
+    steps, names = reading.sweeps["viterbi"], [escape(label) for label in reading.typed.states]
+    best, *tied = itertools.islice(best_paths(steps), 6)
+    psi = [[" or ".join(names[i] for i in s) or "–" for s in step.survivors] for step in steps]
+    path: dict[str, list[str]] = {"path": [names[j] for j in best]}
+    yield _table(reading, _sweep(reading, "viterbi") | _columns(reading, "ψ", psi) | path)
+    yield _result(reading, "P*", reading.arithmetic.max(closing_terms(steps[-1])))
+    yield "Best path: " + Markup(" ").join(path["path"])
+    for other in tied[:4]:
+        yield "Tied with: " + Markup(" ").join(names[j] for j in other)
+    if len(tied) > 4:
+        yield "More paths tie."
+
+
+_SOLVERS = {"forward": _forward, "backward": _backward, "posterior": _posterior, "viterbi": _viterbi}

@@ -1,0 +1,52 @@
+"""LaTeX and Markdown as HTML with MathML, which needs no script and no network."""
+
+import html
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import tostring
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+@lru_cache(maxsize=2048)
+def maths(latex: str, block: bool = False) -> Markup:
+    """Typeset a formula. `aligned` is not supported: use `array`, or a formula for each line."""
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        root = convert_to_element(latex, display="block" if block else "inline")
+    except Exception:  # the converter's errors share no base class
+        return Markup("<code>{}</code>").format(latex)
+    # Its own serialiser unescapes everything, which would turn \text{<b>} into a tag.
+    for element in root.iter():
+        element.text = element.text and html.unescape(element.text)
+        element.attrib.pop("href", None)
+        element.attrib.pop("style", None)
+        # TeX stretches a bracket only after \left or \right; MathML would stretch them all.
+        if (
+            element.tag == "mo"
+            and element.text in tuple("()[]{}|")
+            and "form" not in element.attrib
+        ):
+            element.attrib.setdefault("stretchy", "false")
+    return Markup(tostring(root, encoding="unicode"))
+
+
+@cache
+def _markdown(raw_html: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    def formula(latex: str, options: dict[str, Any]) -> str:
+        return str(maths(latex, options["display_mode"]))
+
+    parser = MarkdownIt("commonmark", {"html": raw_html}).enable("table")
+    return parser.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
+
+
+def prose(markdown: str, *, raw_html: bool = False) -> Markup:
+    """Render Markdown with $…$ formulas. HTML in it stays text unless `raw_html` is set."""
+    return Markup(_markdown(raw_html).render(markdown))

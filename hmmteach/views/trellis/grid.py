@@ -1,0 +1,130 @@
+"""Where the cells of a trellis stand, and the parts that every trellis picture shares."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.core.model import HMM
+from hmmteach.core.observations import Observed
+from hmmteach.views.drawing.lettering import shortened, text_width
+from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import Box, Line, Point, Scene, Shape, Text
+
+HEADER = 50
+MARGIN = 8
+COMFORTABLE_WIDTH = 760  # a short trellis spreads out to about this
+_FRACTION = re.compile(r"(\d+)/(\d+)")
+
+
+def number_width(text: str, size: float = 14) -> float:
+    parts = stack.groups() if (stack := _FRACTION.fullmatch(text)) else [text]
+    return max(text_width(Markup(part), size) for part in parts)
+
+
+def number_shapes(x: float, y: float, text: str, size: float = 14) -> list[Shape]:
+    """A number given as HTML. A fraction is stacked."""
+    if not (stack := _FRACTION.fullmatch(text)):
+        return [Text(x, y, Markup(text), size)]
+    half = number_width(text, size - 1) / 2
+    return [
+        Text(x, y - 8.5, stack[1], size - 1),
+        Line([(x - half, y), (x + half, y)]),
+        Text(x, y + 8.5, stack[2], size - 1),
+    ]
+
+
+class Grid:
+    """Cells for the columns given, each large enough for the widest of `texts` (HTML)."""
+
+    def __init__(
+        self,
+        model: HMM,
+        observed: Observed,
+        columns: range,
+        texts: Iterable[str],
+        *,
+        origin: int = 0,
+        lines: int = 1,
+        prefix_width: float = 0,
+    ) -> None:
+        self.model, self.columns, self.origin = model, columns, origin
+        self.symbols = [shortened(o, 16) for o in observed[columns.start : columns.stop].labels]
+        texts, roomy = set(texts), model.J <= 4
+        # Rounded up, so that the picture keeps still while a slider moves.
+        widest = max(map(number_width, texts), default=0) + prefix_width
+        self.cell_width = max(60, math.ceil((widest + 10) / 12) * 12)
+        is_stacked = any(map(_FRACTION.fullmatch, texts))
+        self.line_height = 38 if is_stacked else 19 if lines > 1 else 32 if roomy else 24
+        self.cell_height = self.line_height * lines + 4
+        self.row_pitch = self.cell_height + (24 if roomy else 10)
+        spread = (COMFORTABLE_WIDTH - self.cell_width) / max(1, len(columns) - 1) - self.cell_width
+        self.label_width = max(
+            self.cell_width,
+            *(text_width(symbol, 15, True) for symbol in self.symbols),
+            text_width(f"{columns.stop + origin:,}", 12),
+        )
+        gap = min(110, max(spread, 44 if roomy else 56))
+        self.pitch = max(self.cell_width + gap, self.label_width + 12)
+        self.width = 2 * MARGIN + self.label_width + self.pitch * (len(columns) - 1)
+        self.height = self.y(model.J - 1) + self.cell_height / 2 + MARGIN
+
+    def x(self, n: int) -> float:
+        return MARGIN + self.label_width / 2 + self.pitch * (n - self.columns.start)
+
+    def y(self, j: int) -> float:
+        return HEADER + 6 + self.cell_height / 2 + self.row_pitch * j
+
+    def box(self, n: int, j: int, fill: str = "paper", opacity: float = 1) -> Box:
+        left, top = self.x(n) - self.cell_width / 2, self.y(j) - self.cell_height / 2
+        stroke = "line" if fill == "paper" else None
+        return Box(left, top, self.cell_width, self.cell_height, fill, stroke, 8, 1.2, opacity)
+
+    def tint(self, n: int, j: int, share: float) -> Box:
+        """The more of its column a cell holds, the deeper its colour."""
+        return self.box(n, j, state_colour(j), 0.04 + 0.24 * share)
+
+    def ring(self, n: int, j: int, colour: str = "ink", width: float = 3) -> Box:
+        return self.box(n, j)._replace(fill=None, stroke=colour, stroke_width=width)
+
+    def band(self, n: int) -> Box:
+        """A wash over column n."""
+        left, width = self.x(n) - self.label_width / 2 - 5, self.label_width + 10
+        return Box(left, 1, width, self.height - 2, "accent", radius=10, opacity=0.07)
+
+    def edge(self, n: int, i: int, j: int) -> list[Point]:
+        """From state i at n − 1 to state j at n. At the side of the picture there is none."""
+        if not self.columns.start < n < self.columns.stop:
+            return []
+        half = self.cell_width / 2
+        return [(self.x(n - 1) + half, self.y(i)), (self.x(n) - half, self.y(j))]
+
+    def edges(self, n: int, pairs: Iterable[Sequence[int]]) -> list[Point | None]:
+        return [point for i, j in pairs for point in (*self.edge(n, i, j), None)]
+
+    def backdrop(self) -> list[Shape]:
+        """The headings of the columns, and every edge that A allows."""
+        allowed = np.argwhere(self.model.transition != 0).tolist()
+        shapes: list[Shape] = []
+        for n, symbol in zip(self.columns, self.symbols, strict=True):
+            shapes.append(Text(self.x(n), 13, f"{n + self.origin:,}", 12, "muted"))
+            shapes.append(Text(self.x(n), 35, symbol, 15, bold=True))
+            if n > self.columns.start:
+                opacity = 0.9 if len(allowed) < 20 else 0.5
+                shapes.append(Line(self.edges(n, allowed), "line", opacity=opacity))
+        return shapes
+
+    def gutter(self) -> Scene:
+        names = [shortened(label, 16) for label in self.model.states]
+        right = max(24, *(text_width(name, bold=True) for name in names)) + 2
+        shapes = [
+            Text(right, 13, Markup("<i>n</i>"), 12, "muted", "end"),
+            Text(right, 35, Markup("<i>o<sub>n</sub></i>"), 15, "muted", "end"),
+            *(
+                Text(right, self.y(j), name, fill=state_colour(j), anchor="end", bold=True)
+                for j, name in enumerate(names)
+            ),
+        ]
+        return Scene(right + 6, self.height, shapes, "")

@@ -1,0 +1,192 @@
+"""The film of forward meeting backward: at each n, the likelihood, then γ, then ξ."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.core.inference import ForwardBackward, meet
+from hmmteach.core.model import HMM
+from hmmteach.core.numbers import Array
+from hmmteach.core.observations import Observations
+from hmmteach.core.scoring import posterior_decoding
+from hmmteach.views.drawing.lettering import plain
+from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import Group, Line, Shape, Text
+from hmmteach.views.player.film import Frame
+from hmmteach.views.trellis.base import Drawn, TrellisFilm, path_text
+from hmmteach.views.trellis.grid import Grid, number_shapes
+from hmmteach.views.trellis.readings import Decimals, Sweeps
+from hmmteach.views.trellis.working import Working, equation, said
+
+
+class PosteriorFilm(TrellisFilm):
+    title = "Forward meets backward"
+
+    def __init__(self, model: HMM, observations: Observations, origin: int = 0) -> None:
+        super().__init__(model, observations, origin)
+        self.readings = [name for name in self.readings if name != "normalised"]  # γ already is
+        self.both = cache(_both)
+        self.both(self.sweeps)  # refuses an impossible sequence
+        self.per_column = 1 + 2 * self.J
+        self.groups = [(1, 1), (self.N, self.per_column), (1, 1 + self.J), (1, 1)]
+
+    def frame_at(self, n: int) -> int:
+        return 1 + n * self.per_column
+
+    def column_of(self, step: int) -> int:
+        return min(self.N, max(0, step - 1) // self.per_column)
+
+    def held_columns(self) -> Array:
+        return self.both(self.sweeps).meetings
+
+    @cached_property
+    def decoded(self) -> list[int]:
+        if self.model.kind == "symbolic":
+            return []
+        return list(posterior_decoding(self.model, self.observed).indices.tolist())
+
+    def draw(self, columns: range, reading: Decimals) -> Drawn:
+        page = _Meeting(self, columns, reading)
+        frames = {
+            self.frame_at(n) + offset: frame._replace(x=page.grid.x(n))
+            for n in columns
+            for offset, frame in enumerate(page.frames(n))
+        }
+        if 0 in columns:
+            caption = said(
+                "The backward sweep has filled in β, which explains the future. Now α, which "
+                "explains the past, comes from the left. Slide to choose where they meet."
+            )
+            frames[0] = Frame(caption, self.rule("posterior about", reading), x=0)
+        if self.N in columns:
+            closing = self.rule("posterior close", reading)
+            frames[len(self) - 1] = Frame(self._conclusion(reading), closing, page.decoded_path())
+        return page.grid, page.cells(), frames, self.table(columns, reading, page.text)
+
+    def _conclusion(self, reading: Decimals) -> str:
+        if not (path := self.decoded):
+            return said("Which state is likeliest depends on the values of the symbols.")
+        caption = said(f"The likeliest state at each n: <b>{path_text(reading, path)}</b>.")
+        for n in np.flatnonzero(self.model.transition[path[:-1], path[1:]] == 0)[:1].tolist():
+            return caption + said(
+                f"<b>As a path this is impossible:</b> A forbids the move from "
+                f"{reading.states[path[n]]} to {reading.states[path[n + 1]]} after n = {n + self.origin}."
+            )
+        return caption
+
+
+def _both(sweeps: Sweeps) -> ForwardBackward:
+    return meet(sweeps.model, sweeps.observed, sweeps["forward"], reversed(sweeps["backward"]))
+
+
+class _Meeting:
+    """One page of the film."""
+
+    def __init__(self, film: PosteriorFilm, columns: range, reading: Decimals) -> None:
+        self.film, self.reading, self.both = film, reading, film.both(reading.sweeps)
+        self.states = range(film.J)
+        self.alpha = cache(lambda n, j: reading.cell(reading.sweeps["forward"][n], j))
+        self.beta = cache(lambda n, j: reading.cell(reading.sweeps["backward"][n], j))
+        self.L = reading.number(self.both.held_likelihood) or reading.total("L")
+        self.text = {"α": self.alpha, "β": self.beta, "γ": self.gamma}
+        texts = (text(n, j) for text in self.text.values() for n in columns for j in self.states)
+        self.prefix = 0 if reading.name == "symbols" else 16
+        self.grid = Grid(
+            film.model,
+            film.observed,
+            columns,
+            texts,
+            origin=film.origin,
+            lines=2,
+            prefix_width=self.prefix,
+        )
+
+    def gamma(self, n: int, j: int) -> str:
+        held = self.reading.arithmetic.over(self.both.meetings[n, j], self.both.held_likelihood)
+        return self.reading.number(held) or self.reading.variable("γ", n, j)
+
+    def cells(self) -> list[Shape]:
+        """α fills in from the left, and β gives way to γ once the meeting has moved on."""
+        film, grid, shapes = self.film, self.grid, list[Shape]()
+        for n in grid.columns:
+            met, left = film.frame_at(n), min(film.frame_at(n + 1), len(film) - 1)
+            for j, share in enumerate(film.shares[n].tolist()):
+                parts = [
+                    grid.box(n, j),
+                    Group([grid.tint(n, j, share)], since=met + 1 + j),
+                    Group(self._line(n, j, "α", -0.5), since=met),
+                    Group(self._line(n, j, "β", 0.5), until=left - 1),
+                    Group(self._line(n, j, "γ", 0.5), since=left),
+                ]
+                name = plain(Markup(self.reading.variable("γ", n, j)))
+                shapes.append(Group(parts, link=met + 1 + j, label=name))
+        return shapes
+
+    def _line(self, n: int, j: int, letter: str, line: float) -> list[Shape]:
+        x, y = self.grid.x(n), self.grid.y(j) + line * self.grid.line_height
+        left = x - self.grid.cell_width / 2 + 11
+        name = [Text(left, y, Markup(f"<i>{letter}</i>"), 13, "muted", bold=letter == "γ")]
+        return [
+            *name[: self.prefix],
+            *number_shapes(x + self.prefix / 2, y, self.text[letter](n, j), 13),
+        ]
+
+    def frames(self, n: int) -> Iterator[Frame]:
+        film, reading, band = self.film, self.reading, self.grid.band(n)
+        working = Working(reading)
+        terms = [
+            working.term(str(j), j, [self.alpha(n, j), self.beta(n, j)], reading.states[j])
+            for j in self.states
+        ]
+        total = reading.number(reading.arithmetic.sum(self.both.meetings[n]))
+        caption = equation(reading.total("L"), reading.sum(terms), total)
+        caption += said(
+            f"Every path crosses column {n + film.origin} once, so any column gives the same L."
+        )
+        yield Frame(caption, film.rule("posterior meet", reading), [band])
+        for j in self.states:
+            past = working.term(f"{j}past", j, [self.alpha(n, j)], "the past")
+            future = working.term(f"{j}future", j, [self.beta(n, j)], "the future")
+            formula = reading.quotient(reading.product(past, future), self.L)
+            arriving = [(i, j) for i in self.states if film.model.transition[i, j] != 0]
+            leaving = [(j, i) for i in self.states if film.model.transition[j, i] != 0]
+            edges = [
+                Line(self.grid.edges(n, arriving), state_colour(j), 3, key=f"{j}past"),
+                Line(self.grid.edges(n + 1, leaving), state_colour(j), 3, key=f"{j}future"),
+            ]
+            caption = equation(reading.variable("γ", n, j), formula, self.gamma(n, j))
+            yield Frame(caption, film.rule("posterior gamma", reading), edges)
+        if n < film.N:
+            xi = self.both.held_xi(n)
+            yield from (self._moves(n, i, xi[i]) for i in self.states)
+
+    def _moves(self, n: int, i: int, xi: Array) -> Frame:
+        film, reading, working = self.film, self.reading, Working(self.reading)
+        k, caption, overlay = int(film.observed.codes[n + 1]), "", list[Shape]()
+        for j in np.flatnonzero(film.model.transition[i] != 0).tolist():
+            move = [working.entry("transition", i, j), working.entry("emission", j, k)]
+            note = f"to {reading.states[j]}, emit {reading.symbols[k]}"
+            term = working.term(f"{i}>{j}", j, move, note)
+            formula = reading.product(self.alpha(n, i), term, self.beta(n + 1, j))
+            name = reading.variable("ξ", n, i, j)
+            caption += equation(name, reading.quotient(formula, self.L), reading.number(xi[j]))
+            share = (
+                0.3 if film.model.kind == "symbolic" else float(reading.arithmetic.release(xi[j]))
+            )
+            overlay.append(
+                Line(self.grid.edge(n + 1, i, j), state_colour(j), 2 + 5 * share, key=f"{i}>{j}")
+            )
+        caption = caption or said(f"No move leaves {reading.states[i]}.")
+        overlay.append(self.grid.ring(n, i))
+        return Frame(caption, film.rule("posterior xi", reading), overlay, working.lit)
+
+    def decoded_path(self) -> list[Shape]:
+        grid, path, shapes = self.grid, self.film.decoded, list[Shape]()
+        for n in grid.columns if path else ():
+            allowed = self.film.model.transition[path[n - 1], path[n]] != 0
+            edge = grid.edge(n, path[n - 1], path[n])
+            shapes.append(Line(edge, "ink" if allowed else "bad", 4, dashed=not allowed))
+            shapes.append(grid.ring(n, path[n], state_colour(path[n])))
+        return shapes

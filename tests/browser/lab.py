@@ -1,0 +1,124 @@
+"""Drives a real JupyterLab, started by `hmmteach lab`, in the system's Chromium."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+import uuid
+from contextlib import contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 90_000
+KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(url, process):
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while process.poll() is None and time.monotonic() < deadline:
+        try:
+            return urllib.request.urlopen(url, timeout=5).close()
+        except OSError:
+            time.sleep(0.2)
+    raise RuntimeError(f"Nothing answered at {url}")
+
+
+@contextmanager
+def chromium():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    assert path, "Install Chromium, or set CHROMIUM to a Chrome-like browser's path."
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def running_lab(browser, scratch, command=(sys.executable, "-m", "hmmteach")):
+    scratch, port, token = Path(scratch), free_port(), secrets.token_hex(16)
+    scratch.mkdir(parents=True, exist_ok=True)
+    private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    env = os.environ | {name: str(scratch / name) for name in private} | {"JUPYTER_TOKEN": token}
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        "--expose-app-in-browser",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    with (scratch / "server.log").open("w") as log:
+        arguments = [*command, "lab", str(scratch / "course"), "--", *options]
+        server = subprocess.Popen(arguments, env=env, stdout=log, stderr=log, cwd=scratch)
+        try:
+            wait_for(f"http://127.0.0.1:{port}/api", server)
+            yield Lab(browser, scratch / "course", f"http://127.0.0.1:{port}", token)
+        finally:
+            server.terminate()
+            server.wait(30)
+
+
+class Lab:
+    def __init__(self, browser, folder, url, token):
+        self.browser, self.folder, self.url, self.token = browser, folder, url, token
+        self.pages = []
+
+    def run(self, *cells, **options):
+        """Write the cells to a new notebook, run them all, and return the page."""
+        name = f"{uuid.uuid4().hex[:8]}.ipynb"
+        cells = [nbformat.v4.new_code_cell(cell) for cell in cells]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=KERNEL), self.folder / name)
+        return self.open(name, **options)
+
+    def open(self, name, *, run=True, dark=False, size=(1280, 900)):
+        page = self.browser.new_page(viewport={"width": size[0], "height": size[1]})
+        self.pages.append(page)
+        page.set_default_timeout(PATIENCE_MS)
+        page.errors = []
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.goto(f"{self.url}/lab/workspaces/{uuid.uuid4().hex}/tree/{name}?token={self.token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+            "?.connectionStatus === 'connected'"
+        )
+        page.evaluate("""async () => {
+            await jupyterapp.restored;
+            await jupyterapp.shell.currentWidget.sessionContext.session.kernel.info;
+            jupyterapp.shell.collapseLeft();
+        }""")
+        if page.evaluate("document.body.dataset.jpThemeLight === 'false'") != dark:
+            theme = "JupyterLab Dark" if dark else "JupyterLab Light"
+            self.command(page, "apputils:change-theme", theme=theme)
+            page.wait_for_selector(f'body[data-jp-theme-name="{theme}"]')
+        page.wait_for_selector("#jupyterlab-splash", state="detached")
+        if run:
+            self.command(page, "notebook:run-all-cells")
+        return page
+
+    @staticmethod
+    def command(page, name, **arguments):
+        script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"
+        page.evaluate(script, [name, arguments])
+
+    def close_pages(self):
+        while self.pages:
+            page = self.pages.pop()
+            page.evaluate(
+                "window.jupyterapp?.serviceManager.sessions.shutdownAll().catch(() => {})"
+            )
+            page.close()
