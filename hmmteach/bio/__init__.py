@@ -1,20 +1,50 @@
 """Builders of ordinary HMMs for real sequences, and the sequences to try them on."""
 
+from hmmteach.bio.composition import (
+    ISLAND_STATES,
+    cpg_islands,
+    cpg_islands_by_window,
+    cpg_model,
+    gc_content,
+)
 from hmmteach.bio.datasets import chlamydia, chlamydia_genes, fn3, human_mhc, kinases, lambda_phage
 from hmmteach.bio.files import is_sequence_file, read_alignment, read_sequences
+from hmmteach.bio.genes import find_genes
+from hmmteach.bio.letters import reverse_complement, translate
+from hmmteach.bio.prediction import Gene, Prediction, protein
+from hmmteach.bio.profiles import Hit, Profile, profile_from_alignment
 from hmmteach.bio.records import Alignment, Record, Region
+from hmmteach.bio.regions import Comparison, compare_genes, open_reading_frames, runs
 
 __all__ = [
+    "ISLAND_STATES",
     "Alignment",
+    "Comparison",
+    "Gene",
+    "Hit",
+    "Prediction",
+    "Profile",
     "Record",
     "Region",
     "chlamydia",
     "chlamydia_genes",
+    "compare_genes",
+    "cpg_islands",
+    "cpg_islands_by_window",
+    "cpg_model",
+    "find_genes",
     "fn3",
+    "gc_content",
     "human_mhc",
     "is_sequence_file",
     "kinases",
     "lambda_phage",
+    "open_reading_frames",
+    "profile_from_alignment",
+    "protein",
     "read_alignment",
     "read_sequences",
+    "reverse_complement",
+    "runs",
+    "translate",
 ]

@@ -5,10 +5,13 @@ import io
 import re
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from hmmteach.bio.letters import tidy
 from hmmteach.bio.records import Alignment, Record, Region
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import PathLike, decode, naming
@@ -17,7 +20,8 @@ MAX_BYTES = 300_000_000  # once unzipped; the longest human chromosome fits
 _OPENING = re.compile(
     r"^[ \t]*(?:(?P<fasta>>)|(?P<genbank>LOCUS )|(?P<stockholm># STOCKHOLM))", re.MULTILINE
 )
-_NO_GAPS = str.maketrans("", "", "-.~")
+
+Sequences: TypeAlias = str | Record | Iterable[str | Record]
 
 
 def is_sequence_file(path: PathLike) -> bool:
@@ -28,16 +32,33 @@ def is_sequence_file(path: PathLike) -> bool:
 
 def read_sequences(path: PathLike) -> list[Record]:
     """Every sequence in the file, in capitals, without gaps or a closing '*'."""
-    return [
-        Record(record.name, record.sequence.translate(_NO_GAPS).removesuffix("*"), record.genes)
-        for record in _read(path)
-    ]
+    with naming(path):
+        return [replace(record, sequence=tidy(record.sequence)) for record in _records(_text(path))]
+
+
+def as_records(given: Sequences) -> list[Record]:
+    """Tidy records with distinct names, from letters, FASTA text, records, or a list of these."""
+    records: list[Record] = []
+    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
+        if isinstance(item, str) and item.lstrip().startswith(">"):
+            records += _records(item)
+        else:
+            named = isinstance(item, Record)
+            records.append(item if named else Record(f"sequence{len(records) + 1}", item))
+    if not records:
+        raise InputError("The list of sequences is empty.")
+    [(name, count)] = Counter(record.name for record in records).most_common(1)
+    if count > 1:
+        raise InputError(f"{count} records are named {name!r}. Give each a name of its own.")
+    return [replace(record, sequence=tidy(record.sequence)) for record in records]
 
 
 def read_alignment(path: PathLike) -> Alignment:
     """The alignment in a Stockholm or aligned FASTA file."""
-    records = _read(path, one_alignment=True)
     with naming(path):
+        if (text := _text(path)).count("# STOCKHOLM") > 1:
+            raise InputError("the file holds several alignments. Save the one you want on its own.")
+        records = _records(text)
         for record in records:
             if len(record.sequence) != len(records[0].sequence):
                 raise InputError(
@@ -58,30 +79,29 @@ def _unzipped(path: PathLike, count: int) -> bytes:
             raise InputError("the gzip file is damaged or cut short. Download it again.") from None
 
 
-def _read(path: PathLike, one_alignment: bool = False) -> list[Record]:
-    with naming(path):
-        if len(data := _unzipped(path, MAX_BYTES + 1)) > MAX_BYTES:
-            raise InputError(f"the file holds more than the limit of {MAX_BYTES / 1e6:g} MB.")
-        text = io.StringIO(decode(data), newline=None).read()
-        if not (opening := _OPENING.search(text)):
-            raise InputError(
-                "this is not FASTA, GenBank or Stockholm: no line starts with '>', 'LOCUS' or "
-                "'# STOCKHOLM'. Above a bare sequence, add a line such as '>my sequence'."
-            )
-        # A title may stand above the first record, but skipping a sequence would lose it.
-        if stray := re.search(r"^[A-Za-z]{20,}\s*$", text[: opening.start()], re.MULTILINE):
-            line = text.count("\n", 0, stray.start()) + 1
-            raise InputError(f"line {line} holds a sequence, but no '>name' line is above it.")
-        text = text[opening.start() :].lstrip()
-        if opening["stockholm"] and one_alignment and text.count("# STOCKHOLM") > 1:
-            raise InputError("the file holds several alignments. Save the one you want on its own.")
-        records = list(_parse(text, str(opening.lastgroup)))
-        for record in records:
-            if not record.sequence:
-                raise InputError(f"the record {record.name!r} has no sequence.")
-        if not records:
-            raise InputError("the file holds no sequence.")
-        return records
+def _text(path: PathLike) -> str:
+    if len(data := _unzipped(path, MAX_BYTES + 1)) > MAX_BYTES:
+        raise InputError(f"the file holds more than the limit of {MAX_BYTES / 1e6:g} MB.")
+    return decode(data)
+
+
+def _records(text: str) -> list[Record]:
+    text = io.StringIO(text, newline=None).read()
+    if not (opening := _OPENING.search(text)):
+        raise InputError(
+            "this is not FASTA, GenBank or Stockholm: no line starts with '>', 'LOCUS' or "
+            "'# STOCKHOLM'. Above a bare sequence, add a line such as '>my sequence'."
+        )
+    # A title may stand above the first record, but skipping a sequence would lose it.
+    if stray := re.search(r"^[A-Za-z]{20,}\s*$", text[: opening.start()], re.MULTILINE):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise InputError(f"line {line} holds a sequence, but no '>name' line is above it.")
+    if not (records := list(_parse(text[opening.start() :].lstrip(), str(opening.lastgroup)))):
+        raise InputError("the file holds no sequence.")
+    for record in records:
+        if not record.sequence:
+            raise InputError(f"the record {record.name!r} has no sequence.")
+    return records
 
 
 def _parse(text: str, form: str) -> Iterator[Record]:

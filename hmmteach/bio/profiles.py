@@ -1,0 +1,141 @@
+"""A protein family's profile HMM: match, insert and delete states, as an ordinary HMM."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from hmmteach.bio import estimation
+from hmmteach.bio.letters import AMINO_ACIDS, BACKGROUND, residues, tidy
+from hmmteach.bio.records import Region
+from hmmteach.bio.regions import runs
+from hmmteach.core.display import Displayable
+from hmmteach.core.errors import InputError
+from hmmteach.core.model import HMM
+from hmmteach.core.numbers import Array
+from hmmteach.core.observations import Observed
+from hmmteach.core.progress import with_progress
+from hmmteach.core.scoring import log_likelihood, viterbi
+
+LEAVE = 1 / 200  # that a stretch of ordinary protein ends, in the profile and in the null model
+FRAGMENT = 0.25  # that a domain lacks its beginning; and about the same, that it lacks its end
+NEGLIGIBLE = 1e-6  # less likely deletions are left out, which keeps the transitions sparse
+
+
+@dataclass(frozen=True)
+class Domain(Region):
+    """A stretch of a protein, with the state that emits each of its residues."""
+
+    path: tuple[str, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Hit(Displayable):
+    """A protein aligned to a profile by Viterbi. It has a domain even if `bits` says it is none."""
+
+    profile: "Profile" = field(repr=False)
+    protein: str = field(repr=False)
+    bits: float
+    domains: tuple[Domain, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Profile(Displayable):
+    columns: Array = field(repr=False)  # [k] the alignment's column for each match state
+    match: Array = field(repr=False)  # [k, amino acid]
+    moves: estimation.Moves = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.match)
+
+    @property
+    def consensus(self) -> str:
+        return "".join(AMINO_ACIDS[best] for best in self.match.argmax(axis=1))
+
+    @property
+    def information(self) -> Array:
+        """What each match state tells, in bits: its relative entropy to the background."""
+        odds = np.where(self.match > 0, self.match / BACKGROUND, 1)
+        return np.asarray((self.match * np.log2(odds)).sum(axis=1))
+
+    @cached_property
+    def model(self) -> HMM:
+        """States before, M1…Mm, I1…I(m−1) and after. From `after`, another domain may begin."""
+        m, (to_match, to_insert, _) = len(self), self.moves.match.T
+        M, I, before, after = 1 + np.arange(m), 1 + m + np.arange(m - 1), 0, 2 * m  # noqa: E741
+        a = np.zeros((2 * m + 1, 2 * m + 1))
+        jumps = self._deletions()
+        a[np.ix_(M, M)], a[M, after] = jumps[:, :-1], jumps[:, -1]
+        a[M[:-1], M[1:]], a[M[:-1], I], a[M[-1], after] = to_match, to_insert, 1
+        a[I, M[1:]], a[I, I] = self.moves.insert.T
+        a[M, after] += FRAGMENT / m
+        entry = np.zeros(len(a))
+        entry[M] = FRAGMENT / m
+        entry[M[0]] += 1 - FRAGMENT
+        a[before], a[after] = LEAVE * entry, LEAVE / 2 * entry
+        a[before, before] = a[after, after] = 1 - LEAVE
+        # Half of the time nothing comes before a domain, and half of the time nothing after it.
+        initial, end = entry / 2, np.zeros(len(a))
+        initial[before], end[after] = 1 / 2, LEAVE / 2
+        end[M] = a[M, after] = a[M, after] / 2
+        emission = np.tile(BACKGROUND, (len(a), 1))
+        emission[M] = self.match
+        labels = ["before", *(f"M{k}" for k in M), *(f"I{k}" for k in M[:-1]), "after"]
+        return HMM(
+            initial, a, emission, end=end, states=labels, symbols=AMINO_ACIDS, row_sums="normalise"
+        )
+
+    def score(self, protein: str) -> float:
+        """log₂ of P(protein | profile) / P(protein | background), summed over all alignments."""
+        observed = residues(protein)
+        return (log_likelihood(self.model, observed) - _null(observed)) / math.log(2)
+
+    def scores(self, proteins: Iterable[str]) -> Array:
+        listed = [proteins] if isinstance(proteins, str) else list(proteins)
+        scores: list[float] = []
+        try:
+            scores.extend(map(self.score, with_progress(listed, "Scoring", len(listed))))
+        except InputError as error:
+            raise InputError(f"Protein {len(scores)} (counting from 0): {error}") from None
+        return np.array(scores)
+
+    def align(self, protein: str) -> Hit:
+        path = viterbi(self.model, residues(protein)).path
+        domains = (
+            Domain(run.start, run.end, path=tuple(path[run.start : run.end].tolist()))
+            for run in runs((path != "before") & (path != "after"))
+        )
+        return Hit(self, tidy(protein), self.score(protein), tuple(domains))
+
+    def _deletions(self) -> Array:
+        """The silent states, folded: [k, l] is P(M_k → D_k+1 → … → D_l−1 → M_l), for l ≤ m + 1."""
+        m = len(self)
+        opens = self.moves.match[:, 2]
+        closes, goes_on = np.vstack([self.moves.delete, [1, 0]]).T  # the last delete can only leave
+        jumps = np.zeros((m, m + 1))
+        for k in range(m - 1):
+            reaches = opens[k] * np.cumprod(np.append(1, goes_on[k + 1 : -1]))
+            jumps[k, k + 2 :] = reaches * closes[k + 1 :]
+        return np.where(jumps < NEGLIGIBLE, 0, jumps)
+
+
+def profile_from_alignment(rows: Iterable[str], *, pseudocounts: float = 20) -> Profile:
+    """The profile of aligned proteins. `pseudocounts` is the number added to each column."""
+    if not isinstance(pseudocounts, int | float | np.number) or not 0 <= pseudocounts < math.inf:
+        raise InputError(f"pseudocounts must be a number, 0 or more, not {pseudocounts!r}.")
+    table = estimation.encoded(rows)
+    chosen = estimation.match_columns(table)
+    weights = estimation.row_weights(table[:, chosen])
+    return Profile(
+        chosen,
+        estimation.match_emissions(table[:, chosen], weights, pseudocounts),
+        estimation.moves(table, chosen, weights, pseudocounts),
+    )
+
+
+def _null(observed: Observed) -> float:
+    """ln P(protein) when residues are drawn one by one from the background, until a stop."""
+    letters = np.log(np.append(BACKGROUND, 1))[observed.codes].sum()
+    return float(letters + (len(observed) - 1) * math.log1p(-LEAVE) + math.log(LEAVE))
