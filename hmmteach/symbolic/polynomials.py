@@ -1,0 +1,113 @@
+"""A model whose every entry is a sympy symbol, and exact arithmetic on its probabilities.
+
+Each row's last entry is 1 minus the rest, so two expressions are equal in every model of this
+size exactly when they are the same rational function. Quotients stay as lists of factors and are
+compared by cross-multiplying, which avoids the greatest common divisors that make `cancel` slow.
+"""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import sympy
+
+from hmmteach.core.model import HMM
+from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.claims.syntax import Variable
+from hmmteach.symbolic.factors import combined
+
+MAX_WORK = 20_000_000  # products of two terms
+
+Polynomial: TypeAlias = Any  # an element of a sympy.polys ring
+Quotient: TypeAlias = Mapping[Polynomial, int]  # each factor's power
+
+
+class GeneralModel:
+    def __init__(self, J: int, symbols: Iterable[str], work: int = MAX_WORK) -> None:
+        self.symbols = tuple(symbols)
+        self.J, self.K, self.work_left = J, len(self.symbols), work
+        states, comma = range(1, J + 1), "," * (J > 9)
+        self.rows = [  # π, then the rows of A, then the rows of B; the names are LaTeX
+            [sympy.Symbol(rf"\pi_{{{j}}}") for j in states],
+            *([sympy.Symbol(f"a_{{{i}{comma}{j}}}") for j in states] for i in states),
+            *([sympy.Symbol(f"b_{{{j}}}({k})") for k in self.symbols] for j in states),
+        ]
+        self.ring = sympy.ring([entry for row in self.rows for entry in row[:-1]], sympy.ZZ)[0]
+        self.entries: dict[sympy.Symbol, Polynomial] = {}
+        for *others, last in self.rows:
+            self.entries |= {entry: self.ring(entry) for entry in others}
+            self.entries[last] = self.ring.one - sum(map(self.ring, others))
+        self._marginals: dict[frozenset[tuple[Variable, int]], Polynomial] = {}
+        self._converted: dict[sympy.Expr, Quotient] = {}
+
+    @cached_property
+    def hmm(self) -> HMM:
+        """The same model, for the core's algorithms to run on."""
+        initial, *rows = self.rows
+        states = range(1, self.J + 1)
+        return HMM(initial, rows[: self.J], rows[self.J :], states=states, symbols=self.symbols)
+
+    def probability(self, codes: Mapping[Variable, int]) -> Polynomial:
+        """By the definition: π · Π a · Π b, added up over the paths that fit."""
+        if (key := frozenset(codes.items())) not in self._marginals:
+            times = range(max((variable.time for variable in codes), default=0) + 1)
+            known = (codes.get(Variable("X", time)) for time in times)
+            paths = itertools.product(*(range(self.J) if j is None else [j] for j in known))
+            self._marginals[key] = sum((self._joint(x, codes) for x in paths), self.ring.zero)
+        return self._marginals[key]
+
+    def _joint(self, x: tuple[int, ...], codes: Mapping[Variable, int]) -> Polynomial:
+        moves = (self.rows[1 + i][j] for i, j in itertools.pairwise(x))
+        emitted = (self.rows[1 + self.J + x[v.time]][k] for v, k in codes.items() if v.kind == "Y")
+        return self._product(
+            self.entries[entry] for entry in (self.rows[0][x[0]], *moves, *emitted)
+        )
+
+    def spend(self, work: int) -> None:
+        self.work_left -= work
+        if self.work_left < 0:
+            raise TooHard
+
+    def _product(self, factors: Iterable[Polynomial]) -> Polynomial:
+        result = self.ring.one
+        for factor in sorted(factors, key=len):
+            self.spend(len(result) * len(factor) + 10)
+            result *= factor
+        return result
+
+    def _multiplied_out(self, quotient: Quotient, sign: int = 1) -> Polynomial:
+        """The numerator, or with sign −1 the denominator."""
+        return self._product(f for f, power in quotient.items() for _ in range(sign * power))
+
+    def total(self, terms: Iterable[Quotient]) -> Quotient:
+        """A sum, with the common factors and the common denominator kept outside it."""
+        terms = [term for term in terms if self.ring.zero not in term]
+        common = {f: min(term.get(f, 0) for term in terms) for term in terms for f in term}
+        rest = (self._multiplied_out(combined((term, 1), (common, -1))) for term in terms)
+        return combined((common, 1), ({sum(rest, self.ring.zero): 1}, 1))
+
+    def equal(self, left: Quotient, right: Quotient) -> bool:
+        if self.ring.zero in left or self.ring.zero in right:
+            return left.get(self.ring.zero, 0) > 0 and right.get(self.ring.zero, 0) > 0
+        ratio = combined((left, 1), (right, -1))
+        return bool(self._multiplied_out(ratio) == self._multiplied_out(ratio, -1))
+
+    def convert(self, value: sympy.Expr) -> Quotient:
+        """A sympy expression in the model's entries, such as the core's steps hold."""
+        if value not in self._converted:
+            self._converted[value] = self._convert(value)
+        return self._converted[value]
+
+    def _convert(self, value: sympy.Expr) -> Quotient:
+        if value.is_Add:
+            return self.total(map(self.convert, value.args))
+        if value.is_Mul:
+            return combined(*((self.convert(part), 1) for part in value.args))
+        if value.is_Pow:
+            return combined((self.convert(value.base), int(value.exp)))
+        return self.constant(value) if value.is_Rational else {self.entries[value]: 1}
+
+    def constant(self, value: Any) -> Quotient:
+        top, bottom = self.ring(value.numerator), self.ring(value.denominator)
+        return combined(({top: 1}, 1), ({bottom: 1}, -1))

@@ -1,0 +1,138 @@
+"""Deciding a claim, and saying exactly how much was shown."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, TypeAlias, get_args
+
+from hmmteach.core.display import Displayable
+from hmmteach.core.errors import InputError
+from hmmteach.symbolic import separation
+from hmmteach.symbolic.claims import ranges
+from hmmteach.symbolic.claims.parser import parse_conditions, parse_line
+from hmmteach.symbolic.claims.solver import TooHard, implies, smallest
+from hmmteach.symbolic.claims.syntax import Claim, Condition, Index, Indices, indices_in, letters_in
+from hmmteach.symbolic.counterexamples import Counterexample, counterexample
+from hmmteach.symbolic.factors import cancels, combined, normal_form
+from hmmteach.symbolic.sizes import MAX_OUTCOMES, MAX_SIDE, THOROUGH, Expansion, expansion
+
+LONGEST = 12  # the search for a counterexample goes at least this far
+
+Status: TypeAlias = Literal["refuted", "undecided", "listed sizes", "proved"]  # worst first
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Displayable):
+    claim: Claim
+    status: Status
+    counterexample: Counterexample | None = None
+    up_to: int | None = None  # shown for every J and K, while no index letter exceeds this
+
+    @property
+    def holds(self) -> bool | None:
+        """True if shown for every size that the claim speaks of, False if refuted, else None."""
+        return {"proved": True, "refuted": False}.get(self.status)
+
+    @cached_property
+    def expansion(self) -> Expansion:
+        """The second method: sympy's check of the shortest cases, from the definition alone."""
+        return expansion(self.claim)
+
+    def __bool__(self) -> bool:
+        return self.holds is True
+
+    def __repr__(self) -> str:
+        return f"<Verdict: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        if found := self.counterexample:
+            where = f" at {ranges.describe(found.indices)}" if found.indices else ""
+            return f"false{where}"
+        return {
+            "proved": "true for every size",
+            "listed sizes": "true for the sizes checked, and not shown beyond them",
+            "undecided": "undecided",
+        }[self.status]
+
+
+def verify(claim: str, where: str | None = None) -> Verdict:
+    """Is this equation between probabilities true of every hidden Markov model?
+
+    >>> verify("P(Y[m..N] | X[n..N]) = P(Y[m..N] | X[m..N])", where="0 <= n <= m <= N").holds
+    True
+    """
+    whole = read(claim, where)
+    verdicts = [decide(Claim(pair, whole.where)) for pair in itertools.pairwise(whole.sides)]
+    worst = min(verdicts, key=lambda verdict: get_args(Status).index(verdict.status))
+    if worst.holds is False or len(verdicts) == 1:
+        return worst
+    reach = min((-1 if v.up_to is None else v.up_to for v in verdicts if not v), default=-1)
+    return replace(worst, claim=whole, up_to=None if reach < 0 else reach)
+
+
+def expand(
+    claim: str, where: str | None = None, *, N: int = 3, J: int = 2, K: int = 2
+) -> Expansion:
+    """Check a claim with sympy alone, at one J and K, in every case that lies in times 0 to N."""
+    if not all(isinstance(size, int) for size in (N, J, K)) or min(N + 1, J, K) < 1:
+        raise InputError(f"Give whole numbers N ≥ 0, J ≥ 1 and K ≥ 1, not {N!r}, {J!r} and {K!r}.")
+    if max(J * K, 2) ** min(N + 1, 64) > MAX_OUTCOMES or max(J, K) > MAX_SIDE:
+        raise InputError(
+            f"The joint distribution would have ({J} · {K})^{N + 1} entries. The limits are "
+            f"{MAX_OUTCOMES:,} entries, and {MAX_SIDE} states or symbols; verify has no such limit."
+        )
+    return expansion(read(claim, where), N, J, K, THOROUGH)
+
+
+def read(claim: str, where: str | None = None) -> Claim:
+    typed = parse_line(claim)
+    if len(typed.sides) < 2:
+        raise InputError("A claim is an equation, and this has no = sign between two sides.")
+    return ranges.settled(Claim(typed.sides, typed.where + parse_conditions(where)))
+
+
+def decide(claim: Claim) -> Verdict:
+    """The verdict on a settled claim with two sides."""
+    suspects: list[Indices] = []
+    if letters := letters_in(*claim.sides):
+        with suppress(TooHard):
+            if (case := separation.unbalanced(claim)) is None:
+                return Verdict(claim, "proved")
+            suspects.append(case)
+
+    # Otherwise take the index values one at a time, smallest first.
+    largest = LONGEST if len(letters) < 3 else {3: 6, 4: 3, 5: 2}.get(len(letters), 1)
+    listed, unsettled = ranges.instances(claim, largest), list[int]()
+    for indices in itertools.chain(listed, suspects, _far_cases(claim)):
+        with suppress(TooHard):
+            left, right = (normal_form(side, indices) for side in claim.sides)
+            if cancels(combined((left, 1), (right, -1))):
+                continue
+            tries = 8 if len(unsettled) < 3 or indices in suspects else 1
+            if found := counterexample(left, right, indices, tries):
+                return Verdict(claim, "refuted", found)
+        unsettled.append(max(indices.values(), default=0))
+
+    bounds = (Condition(Index(letter), "<=", Index("", largest)) for letter in letters)
+    if not unsettled and implies(claim.where, *bounds):
+        return Verdict(claim, "proved")
+    up_to = min([largest, *(size - 1 for size in unsettled)])
+    if listed and max(listed[0].values(), default=0) <= up_to:
+        return Verdict(claim, "listed sizes", up_to=up_to)
+    checked = expansion(claim)
+    return Verdict(claim, "listed sizes" if checked.cases and checked.agrees else "undecided")
+
+
+def _far_cases(claim: Claim) -> Iterator[Indices]:
+    """Long sequences, and index values next to each number that the claim mentions."""
+    if not (letters := letters_in(*claim.sides)):
+        return
+    least = smallest(claim.where) or {}
+    marks = {abs(index.offset) for index in indices_in(*claim.sides)} | {*least.values(), LONGEST}
+    marks |= {abs(index.offset) for left, _, right in claim.where for index in (left, right)}
+    values = sorted({mark + step for mark in marks for step in (-1, 0, 1, 2)} - {-1})
+    for case in (least, *sorted(ranges.sampled(claim, values, 40), key=lambda c: max(c.values()))):
+        yield {letter: case[letter] for letter in letters}
