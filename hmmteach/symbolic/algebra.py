@@ -17,6 +17,7 @@ from hmmteach.symbolic.claims.syntax import (
     Times,
     Variable,
     children,
+    free_variables,
     variables,
 )
 from hmmteach.symbolic.factors import combined
@@ -25,20 +26,12 @@ from hmmteach.symbolic.polynomials import GeneralModel, Quotient
 
 def agrees(left: Expression, right: Expression, indices: Indices, model: GeneralModel) -> bool:
     """Are the sides the same function of the model's entries, for every assignment?"""
-    free = sorted(_free(left, indices) | _free(right, indices))
+    free = sorted(free_variables(left, indices) | free_variables(right, indices))
     return all(
         model.equal(_value(left, indices, codes, model), _value(right, indices, codes, model))
         for codes in _assignments(free, model)
         if _is_first_of_its_kind(codes)
     )
-
-
-def _free(node: Expression, indices: Indices) -> frozenset[Variable]:
-    if isinstance(node, Probability):
-        return variables(node.of + node.given, indices)
-    steps = node.steps(indices) if isinstance(node, Product) else [indices]
-    within = frozenset[Variable]().union(*(_free(c, s) for s in steps for c in children(node)))
-    return within - variables(node.over, indices) if isinstance(node, Sum) else within
 
 
 def _assignments(free: Sequence[Variable], model: GeneralModel) -> Iterator[dict[Variable, int]]:

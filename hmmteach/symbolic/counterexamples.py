@@ -3,18 +3,19 @@
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
+from hmmteach.core.display import Displayable
 from hmmteach.core.model import HMM
 from hmmteach.core.trellis import advance
 from hmmteach.core.validation import Label
 from hmmteach.symbolic.claims.solver import TooHard
-from hmmteach.symbolic.claims.syntax import Indices, Variable
-from hmmteach.symbolic.factors import Factor, Form, Link, in_time_order, scope
+from hmmteach.symbolic.claims.syntax import Claim, Indices, Times, Variable, free_variables
+from hmmteach.symbolic.factors import Factor, Form, Link, in_time_order
 
 # Some false claims hold whenever there are two states, or as many symbols as states.
 SIZES = ((2, 2), (3, 2), (2, 3), (4, 4))
@@ -24,7 +25,7 @@ Codes: TypeAlias = Mapping[Variable, int]  # the position of each variable's sta
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class Counterexample(Displayable):
     model: HMM
     indices: Indices
     assignment: Mapping[Variable, Label]
@@ -32,14 +33,16 @@ class Counterexample:
     right: Fraction
 
 
-def counterexample(left: Form, right: Form, indices: Indices, tries: int) -> Counterexample | None:
+def counterexample(
+    claim: Claim, indices: Indices, forms: Sequence[Form], tries: int
+) -> Counterexample | None:
     """Try a few models of each size, with a few assignments each."""
-    free, chance = in_time_order(scope([*left, *right])), random.Random(0)
+    free, chance = in_time_order(free_variables(Times(claim.sides), indices)), random.Random(0)
     for (J, K), attempt in itertools.product(SIZES, range(tries)):
         model = simple_model(J, K, attempt // 2)
         labels = {"X": model.states, "Y": model.symbols}
         codes = {v: chance.randrange(len(labels[v.kind])) if attempt else 0 for v in free}
-        values = [value(form, model, codes) for form in (left, right)]
+        values = [value(form, model, codes) for form in forms]
         if values[0] != values[1]:
             assignment = {v: labels[v.kind][code] for v, code in codes.items()}
             return Counterexample(model, indices, assignment, *values)

@@ -18,6 +18,7 @@ from hmmteach.symbolic.claims.syntax import (
     Times,
     Variable,
     variables,
+    with_indices,
 )
 
 Path: TypeAlias = tuple[Variable, ...]
@@ -72,3 +73,12 @@ def independence_in(claim: Claim, indices: Indices) -> Independence:
         case Probability(_, given), Times((Probability(a), Probability(b))):
             return Independence(*(variables(spans, indices) for spans in (a, b, given)))
     raise ValueError("This claim is not a single statement of independence.")
+
+
+def at_indices(claim: Claim, indices: Indices) -> Claim:
+    """One case of a claim, with numbers for its letters."""
+
+    def number(index: Index) -> Index:
+        return Index("", index.at(indices)) if index.letter in indices else index
+
+    return Claim(tuple(with_indices(side, number) for side in claim.sides))

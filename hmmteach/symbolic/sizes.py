@@ -17,7 +17,7 @@ from hmmteach.symbolic.claims.syntax import (
     variables,
 )
 
-QUICK = 400_000  # the work that a verdict spends on its second opinion
+QUICK = 200_000  # the work that a verdict spends on its second opinion
 THOROUGH = 20_000_000
 MAX_OUTCOMES = 1_300
 MAX_SIDE = 6

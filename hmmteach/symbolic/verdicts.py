@@ -112,7 +112,7 @@ def decide(claim: Claim) -> Verdict:
             if cancels(combined((left, 1), (right, -1))):
                 continue
             tries = 8 if len(unsettled) < 3 or indices in suspects else 1
-            if found := counterexample(left, right, indices, tries):
+            if found := counterexample(claim, indices, (left, right), tries):
                 return Verdict(claim, "refuted", found)
         unsettled.append(max(indices.values(), default=0))
 

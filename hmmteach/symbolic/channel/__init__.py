@@ -1,6 +1,8 @@
 """The lecture's exercise: a Markov chain of bits, seen through a noisy channel."""
 
 from hmmteach.symbolic.channel.checks import (
+    FILTER_PROOF,
+    PREDICTION_PROOF,
     check_emissions,
     check_filter,
     check_forecast,
@@ -27,7 +29,9 @@ from hmmteach.symbolic.channel.formulas import (
 from hmmteach.symbolic.channel.simulation import Run, simulate
 
 __all__ = [
+    "FILTER_PROOF",
     "NOISE",
+    "PREDICTION_PROOF",
     "Run",
     "a",
     "check_emissions",

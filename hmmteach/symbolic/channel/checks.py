@@ -11,8 +11,8 @@ import sympy
 
 from hmmteach.symbolic.channel import formulas
 from hmmteach.symbolic.channel.formulas import BITS, INITIAL, NOISE, TRANSITION, f, k, r
-from hmmteach.symbolic.identities.latex import latex
-from hmmteach.symbolic.identities.result import Check, Identity, Line, check_size
+from hmmteach.symbolic.identity import Check, Identity, Line, check_size
+from hmmteach.symbolic.latex import latex
 
 Bits: TypeAlias = tuple[int, ...]
 Polynomial: TypeAlias = Any
@@ -20,6 +20,20 @@ Polynomial: TypeAlias = Any
 MAX_PATHS = 16
 _RING = sympy.ring([formulas.p, formulas.q, formulas.a, formulas.p0, formulas.p1], sympy.ZZ)[0]
 _FILTER, _PREDICTION = r"\hat\pi_1(n \mid n)", r"\hat\pi_1(n+1 \mid n)"
+
+# These two hold in every hidden Markov model.
+PREDICTION_PROOF = """
+    P(X[n+1] | Y[0..n])
+    = sum_{X[n]} P(X[n+1], X[n] | Y[0..n])  # total probability
+    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n], Y[0..n])  # the chain rule
+    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n])  # the present state blocks every path
+"""
+FILTER_PROOF = """
+    P(X[n+1] | Y[0..n+1])
+    = P(X[n+1], Y[n+1] | Y[0..n]) / sum_{X[n+1]} P(X[n+1], Y[n+1] | Y[0..n])  # Bayes' rule
+    = P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1]) / sum_{X[n+1]} P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1])
+        # the chain rule; a known state cuts its symbol off from the earlier ones
+"""
 
 
 def check_emissions(N: int = 2) -> Identity:
@@ -63,6 +77,13 @@ def check_prediction(N: int = 2) -> Identity:
             Check(f"y = {_word(y)}", _gives(formula, f, _belief(y, 0), _belief(y, 1)))
             for n in range(N + 1)
             for y in _sequences(n)
+        ),
+        (
+            Line(
+                f"{_PREDICTION} = (1 - f){latex(TRANSITION[0, 1])} + f({latex(TRANSITION[1, 1])})",
+                "it is 0 and moves, or it is 1 and stays",
+            ),
+            Line(f"= {latex(formula)}", "collect the terms in f"),
         ),
     )
 

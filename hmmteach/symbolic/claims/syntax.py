@@ -148,6 +148,16 @@ def variables(spans: Spans, indices: Indices) -> frozenset[Variable]:
     return frozenset(variable for span in spans for variable in span.at(indices))
 
 
+def free_variables(node: Expression, indices: Indices) -> frozenset[Variable]:
+    if isinstance(node, Probability):
+        return variables(node.of + node.given, indices)
+    steps = node.steps(indices) if isinstance(node, Product) else [indices]
+    within = frozenset[Variable]().union(
+        *(free_variables(c, s) for s in steps for c in children(node))
+    )
+    return within - variables(node.over, indices) if isinstance(node, Sum) else within
+
+
 def children(node: Expression) -> tuple[Expression, ...]:
     match node:
         case Times(parts) | Plus(parts):

@@ -12,8 +12,8 @@ from hmmteach.core.errors import InputError
 from hmmteach.core.observations import observe
 from hmmteach.core.paths import enumerate_paths
 from hmmteach.symbolic.factors import combined
-from hmmteach.symbolic.identities.latex import latex
-from hmmteach.symbolic.identities.result import Check, Identity, Line, check_size
+from hmmteach.symbolic.identity import Check, Identity, Line, check_size
+from hmmteach.symbolic.latex import latex
 from hmmteach.symbolic.polynomials import GeneralModel, Quotient
 
 MAX_PATHS = 32

@@ -14,8 +14,8 @@ from hmmteach.core.observations import Observations, observe
 from hmmteach.core.paths import enumerate_paths
 from hmmteach.symbolic.claims.syntax import Variable
 from hmmteach.symbolic.factors import combined
-from hmmteach.symbolic.identities.latex import latex
-from hmmteach.symbolic.identities.result import Check, Identity, Line, check_size
+from hmmteach.symbolic.identity import Check, Identity, Line, check_size
+from hmmteach.symbolic.latex import latex
 from hmmteach.symbolic.polynomials import GeneralModel, Quotient
 
 MAX_SYMBOLIC_PATHS = 128

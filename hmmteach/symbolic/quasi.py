@@ -13,7 +13,7 @@ from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observations, observe
 from hmmteach.core.paths import enumerate_paths
 from hmmteach.core.validation import Label
-from hmmteach.symbolic.identities.result import Check, check_size
+from hmmteach.symbolic.identity import Check, check_size
 
 MAX_PATHS = 1_024
 _DIGITS = Context(prec=60)
@@ -30,6 +30,7 @@ class PathWeights(NamedTuple):
 class QuasiLikelihood(Displayable):
     """ln(L*/L) ≥ (Q(λ, λ*) − Q(λ, λ)) / L, worked out path by path."""
 
+    states: tuple[Label, ...]
     observations: tuple[Label, ...]
     rows: tuple[PathWeights, ...]  # the paths with u_s > 0
     L: Fraction
@@ -84,6 +85,7 @@ def quasi_likelihood(
                 Check(r"Q(\lambda, \lambda^*) \ge Q(\lambda, \lambda)", bound >= -_ROUNDING)
             )
         return QuasiLikelihood(
+            model.states,
             tuple(o.labels),
             rows,
             L,
