@@ -1,0 +1,3 @@
+"""Pictures of a model, and of EM changing it."""
+
+PUBLIC = {"baum_welch": "view", "likelihood_surface": "surface_view", "diagram": "states"}

@@ -1,0 +1,69 @@
+"""A few iterations of EM, kept whole so that they can be shown in any order."""
+
+import itertools
+from collections.abc import Collection
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from hmmteach.core.bound import lower_bound
+from hmmteach.core.em import em_steps
+from hmmteach.core.errors import InputError
+from hmmteach.core.model import HMM
+from hmmteach.core.numbers import Array
+from hmmteach.core.observations import observe_all
+from hmmteach.core.progress import with_progress
+from hmmteach.core.reestimation import Pseudocounts, Rules
+from hmmteach.core.scoring import posterior
+from hmmteach.core.training import ROUNDING, baum_welch
+
+MAX_ITERATIONS = 500
+MAX_DRAWN = 20  # sequences whose γ is drawn; all of them are counted
+
+
+def check_iterations(iterations: int) -> None:
+    if not isinstance(iterations, int | np.integer) or not 1 <= iterations <= MAX_ITERATIONS:
+        raise InputError(
+            f"iterations is {iterations!r}, but from 1 to {MAX_ITERATIONS} can be shown. "
+            "hmmteach.baum_welch runs any number."
+        )
+
+
+class Run:
+    """`models[t]` and `log_likelihoods[t]` are after t iterations; `steps[t]` starts from them."""
+
+    def __init__(
+        self,
+        model: HMM,
+        sequences: Any,
+        iterations: int,
+        fixed: Collection[str] = (),
+        pseudocounts: Pseudocounts = 0,
+    ) -> None:
+        check_iterations(iterations)
+        self.sequences = observe_all(model.symbols, sequences)
+        self.rules = Rules.checked(fixed, pseudocounts)
+        steps = em_steps(model, self.sequences, fixed=fixed, pseudocounts=pseudocounts)
+        self.steps = list(with_progress(itertools.islice(steps, iterations), "EM", iterations))
+        self.models = [model.as_floats(), *(step.model for step in self.steps)]
+        ending = baum_welch(self.models[-1], self.sequences, iterations=0)
+        self.log_likelihoods = [*(s.log_likelihood for s in self.steps), *ending.log_likelihoods]
+        self.notes = ending.notes
+        self.drawn = self.sequences[:MAX_DRAWN]
+        self.length = sum(map(len, self.drawn))
+        self.gamma = cache(self._gamma) if self.length * model.J < 100_000 else self._gamma
+
+    def _gamma(self, t: int) -> Array:
+        """γ as [n, j] under `models[t]`, with the drawn sequences end to end."""
+        return np.concatenate([posterior(self.models[t], observed) for observed in self.drawn])
+
+    def gain(self, t: int) -> float:
+        return self._beyond_rounding(self.log_likelihoods[t + 1] - self.log_likelihoods[t], t)
+
+    def bound(self, t: int) -> float:
+        return self._beyond_rounding(lower_bound(self.steps[t]), t)
+
+    def _beyond_rounding(self, change: float, t: int) -> float:
+        noise = ROUNDING / 1000 * max(1, abs(self.log_likelihoods[t]))
+        return change if abs(change) > noise else 0.0
