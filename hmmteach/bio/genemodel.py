@@ -25,7 +25,7 @@ Place: TypeAlias = tuple[int, str]  # a strand, and a place in a gene on it
 State: TypeAlias = frozenset[Place]  # no gene, one gene, or two that overlap
 
 FIRST, LAST = {1: "start", -1: "stop"}, {1: "stop", -1: "start"}
-OPEN = 1 / 150  # that a gene begins on a given strand, at a base between genes
+OPEN = 1 / 400  # that a gene begins on a given strand, at a base between genes
 OPEN_INSIDE = 1 / 3000  # the same, at a base of another gene
 CLOSE = 1 / 300  # that the next codon is a gene's last
 CLOSE_OVERLAP = 1 / 10  # the same while two genes overlap, which keeps overlaps short
@@ -70,21 +70,21 @@ def first_guess(codes: Array) -> Usage:
 
 
 def gene_model(usage: Usage, overlaps: bool = True) -> HMM:
-    """Its states are `states(overlaps)` and then "break", which alone emits a break."""
     genes = states(overlaps)
-    emission = np.zeros((len(genes) + 1, len(SYMBOLS)))
-    for j, state in enumerate(genes):
+    emission = np.zeros((len(genes), len(SYMBOLS)))
+    for row, state in zip(emission, genes, strict=True):
         # Overlapping genes share their bases, so each has half a say.
         odds = [_odds(usage, place, CONTRAST / len(state)) for place in sorted(state)]
-        emission[j, :UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
-        emission[j, UNCERTAIN] = 0 if _signals(state) else RARE
-    emission[-1, BREAK] = 1
-    transition = _transitions(overlaps)
+        row[:UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
+        # An uncertain triplet is no signal. A break may stand in for one, but is no codon.
+        row[UNCERTAIN] = 0 if count_signals(state) else RARE
+        row[BREAK] = 0 if any(name == "codon" for _, name in state) else RARE
+    initial = np.array([(1, OPEN, 0)[len(state)] for state in genes])  # even inside a gene
     return HMM(
-        transition[-1],
-        transition,
+        normalised(initial),
+        _transitions(overlaps),
         normalised(emission),
-        states=[*map(label, genes), "break"],
+        states=map(label, genes),
         symbols=SYMBOLS,
     )
 
@@ -98,16 +98,19 @@ def label(state: State) -> str:
 def states(overlaps: bool) -> tuple[State, ...]:
     places = list(itertools.product((1, -1), ("start", "codon", "2", "3", "stop")))
     groups = (itertools.combinations(places, count) for count in range(3 if overlaps else 2))
-    return tuple(filter(_is_possible, map(frozenset, itertools.chain(*groups))))
+    possible = filter(_is_possible, map(frozenset, itertools.chain(*groups)))
+    # The core is quickest when states that lead to one another stand together.
+    return tuple(sorted(possible, key=lambda state: (len(state), -sum(s for s, _ in state))))
 
 
 def _is_possible(state: State) -> bool:
-    """No triplet is two signals at once, and two genes on one strand differ in frame."""
-    frames = {(strand, name if name in ("2", "3") else "1") for strand, name in state}
-    return _signals(state) < 2 and len(frames) == len(state)
+    """Two genes on one strand differ in frame. On opposite strands, they overlap tail to tail."""
+    if len({strand for strand, _ in state}) == 2:
+        return count_signals(state) < 2 and all(name != "start" for _, name in state)
+    return len({name if name in ("2", "3") else "1" for _, name in state}) == len(state)
 
 
-def _signals(state: State) -> int:
+def count_signals(state: State) -> int:
     return sum(name in ("start", "stop") for _, name in state)
 
 
@@ -132,7 +135,7 @@ def _next_places(place: Place, close: float) -> dict[Place | None, float]:
 def _transitions(overlaps: bool) -> Array:
     """Each gene in a state moves on by one base, and a new gene may begin."""
     index = {state: j for j, state in enumerate(states(overlaps))}
-    a = np.zeros((len(index) + 1, len(index) + 1))
+    a = np.zeros((len(index), len(index)))
     for state, i in index.items():
         close = CLOSE_OVERLAP if len(state) == 2 else CLOSE
         for moves in itertools.product(*(_next_places(p, close).items() for p in state)):
@@ -141,7 +144,4 @@ def _transitions(overlaps: bool) -> Array:
             targets = {moved: 1.0} | {moved | {first}: opening for first in FIRST.items()}
             for target in targets.keys() & index.keys():
                 a[i, index[target]] += targets[target] * math.prod(p for _, p in moves)
-        if len(state) < 2:  # a record may stop or begin anywhere, even in a gene
-            a[i, -1], a[-1, i] = RARE, 1 if not state else 0.1
-    a[-1, -1] = 1
     return normalised(a)

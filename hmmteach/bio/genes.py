@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from hmmteach.bio.files import Sequences, as_records
-from hmmteach.bio.genemodel import LAST, Usage, first_guess, gene_model, label, states
+from hmmteach.bio.genemodel import Place, Usage, count_signals, first_guess, gene_model, states
 from hmmteach.bio.letters import bases
 from hmmteach.bio.prediction import Gene, Prediction
-from hmmteach.bio.triplets import BREAK, MIRROR, SYMBOLS, UNCERTAIN, triplets
+from hmmteach.bio.triplets import BREAK, MIRROR, SPACER, SYMBOLS, UNCERTAIN, triplets
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import naming
 from hmmteach.core.model import HMM
@@ -24,10 +24,10 @@ MIN_LENGTH = 90
 TRUSTED_LENGTH = 300  # chance seldom makes a gene this long, so these are the ones to learn from
 SAMPLE_BASES = 200_000  # more would take longer to train on, and teach little more
 # The bits that a gene of TRUSTED_LENGTH must show, and how many more with each halving of length.
-BAR, BAR_PER_HALVING = 14, 5
+BAR, BAR_PER_HALVING = 12, 8
 
 
-def find_genes(dna: Sequences, *, rounds: int = 2, overlaps: bool = True) -> Prediction:
+def find_genes(dna: Sequences, *, rounds: int = 1, overlaps: bool = True) -> Prediction:
     """The protein-coding genes of one genome, given as a string or as several records.
 
     Each round of training decodes with the model so far, and counts the codons of the genes found.
@@ -56,32 +56,28 @@ def _sample(observed: Observed) -> Observed:
     if len(observed) <= SAMPLE_BASES:
         return observed
     pieces = [piece[: SAMPLE_BASES // 20] for piece in np.array_split(observed.codes, 20)]
-    return Observed(SYMBOLS, np.insert(pieces, 0, BREAK, axis=1).ravel())
+    return Observed(SYMBOLS, np.pad(pieces, [(0, 0), (0, SPACER)], constant_values=BREAK).ravel())
 
 
 def _decode(model: HMM, observed: Observed, overlaps: bool) -> list[Gene]:
     """The genes on the Viterbi path whose stop codon is in the sequence."""
     x, o = viterbi(model, observed).indices, observed.codes
-    places = [*states(overlaps), frozenset()]
-    ends = np.flatnonzero(np.array([any(n in LAST.values() for _, n in s) for s in places])[x])
+    signals = np.flatnonzero(np.take([count_signals(state) > 0 for state in states(overlaps)], x))
     breaks = np.concatenate([[-1], np.flatnonzero(o == BREAK), [len(o)]])
-    with np.errstate(divide="ignore", invalid="ignore"):
-        bits = np.log2(model.emission / model.emission[0])  # against the state between genes
+    with np.errstate(divide="ignore"):
+        bits = dict(zip(states(overlaps), np.log2(model.emission / model.emission[0]), strict=True))
+
+    def visits(place: Place) -> Array:
+        return np.asarray(signals[np.take([place in state for state in bits], x[signals])])
+
     genes = []
     for strand in (1, -1):
-        row = {
-            name: bits[model.states.index(label(frozenset({(strand, name)})))]
-            for name in ("start", "codon", "stop")
-        }
-        starts, stops = (
-            ends[np.array([(strand, name) in state for state in places])[x[ends]]]
-            for name in ("start", "stop")
-        )
-        for start, stop, whole in _paired(starts, stops, breaks, strand):
-            read = o[min(start, stop) : max(start, stop) + 1 : 3][::strand]
-            score = row["codon"][read[1:-1]].sum() + row["stop"][read[-1]]
-            score += row["start"][read[0]] if whole else 0
+        first, codon, last = (bits[frozenset({(strand, n)})] for n in ("start", "codon", "stop"))
+        starts, stops = visits((strand, "start")), visits((strand, "stop"))
+        for start, stop, whole in _paired(starts, stops[o[stops] != BREAK], breaks, strand):
             left, right = sorted((start, stop))
+            score = first[o[start]] if whole else 0
+            score += codon.take(o[left + 3 : right : 3]).sum() + last[o[stop]]
             genes.append(Gene(left, right + 3, strand, bits=float(score), partial=not whole))
     return sorted(genes, key=lambda gene: gene.start)
 
@@ -91,12 +87,13 @@ def _paired(
 ) -> Iterator[tuple[int, int, bool]]:
     """Each stop with the nearest start upstream in its frame, or failing that with the edge."""
     for frame in range(3):
-        mine, theirs = stops[stops % 3 == frame], starts[starts % 3 == frame]
-        theirs = np.concatenate([[breaks[0]], theirs, [breaks[-1]]])
-        upstream = int(strand == 1)
-        nearest = theirs[np.searchsorted(theirs, mine) - upstream]
-        edges = breaks[np.searchsorted(breaks, mine) - upstream]
-        for stop, start, edge in zip(mine.tolist(), nearest.tolist(), edges.tolist(), strict=True):
+        these = stops[stops % 3 == frame]
+        candidates = np.concatenate([breaks[:1], starts[starts % 3 == frame], breaks[-1:]])
+        nearest, edges = (
+            marks[np.searchsorted(marks, these) - (strand == 1)].tolist()
+            for marks in (candidates, breaks)
+        )
+        for stop, start, edge in zip(these.tolist(), nearest, edges, strict=True):
             if (start - edge) * strand > 0:
                 yield start, stop, True
             else:

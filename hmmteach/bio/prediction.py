@@ -9,6 +9,7 @@ from urllib.parse import quote
 from hmmteach.bio.genemodel import Usage
 from hmmteach.bio.letters import reverse_complement, translate
 from hmmteach.bio.records import Record, Region
+from hmmteach.bio.triplets import SPACER
 from hmmteach.core.display import Displayable
 from hmmteach.core.files import PathLike, write_atomically
 from hmmteach.core.model import HMM
@@ -36,7 +37,7 @@ class Prediction(list[Gene], Displayable):
     ) -> None:
         """The genes come with positions in `triplets`, and are kept with those in their records."""
         self.records, self.model, self.triplets, self.usage = records, model, triplets, usage
-        offsets = [0, *itertools.accumulate(len(record.sequence) + 1 for record in records)]
+        offsets = [0, *itertools.accumulate(len(record.sequence) + SPACER for record in records)]
         for number, gene in enumerate(genes, start=1):
             index = bisect.bisect(offsets, gene.start) - 1
             start, end = gene.start - offsets[index], gene.end - offsets[index]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hmmteach.bio.letters import CODONS, bases, reverse_complement
+from hmmteach.bio.regions import runs
 from hmmteach.core.numbers import Array, read_only
 from hmmteach.core.observations import Observed
 
@@ -16,32 +17,33 @@ START_CODONS = ("ATG", "GTG", "TTG")
 _STARRED = [*START_CODONS, *map(reverse_complement, START_CODONS)]
 SYMBOLS = (*CODONS, *(codon + "*" * stars for codon in _STARRED for stars in (1, 2, 3)), "N", "|")
 UNCERTAIN = SYMBOLS.index("N")  # a triplet with an uncertain base in it
-BREAK = SYMBOLS.index("|")  # between two records, or in a long run of uncertain bases
+BREAK = SYMBOLS.index("|")  # between two records, or in a run of SPACER uncertain bases or more
+SPACER = 10
 # MIRROR[k] is symbol k as the other strand reads it, and CODON[k] is its triplet without stars.
 MIRROR = np.array([SYMBOLS.index(reverse_complement(s[:3]) + s[3:]) for s in SYMBOLS])
 CODON = np.array([CODONS.index(symbol[:3]) for symbol in SYMBOLS[:UNCERTAIN]])
 
 _BINDING_SITE = bases("AGGAGG")
 _SITE_OFFSETS = range(10, 17)  # how far before the start codon the site may begin
-_LONG_RUN = 30  # uncertain bases in a row, which no gene is followed through
+_IS_START = {1: np.isin(SYMBOLS, _STARRED[:3]), -1: np.isin(SYMBOLS, _STARRED[3:])}
+_WITH_STAR = np.array([SYMBOLS.index(c + "*") if c in _STARRED else 0 for c in CODONS])
 
 
 def triplets(records: Sequence[Array]) -> Observed:
-    """One symbol for each base of the records, with a break between one record and the next."""
-    b = np.concatenate([part for record in records for part in (record, np.uint8([4]))])
-    b = np.append(b, np.uint8(4))
+    """One symbol for each base of the records, with SPACER breaks between one and the next."""
+    spacer = np.full(SPACER, 4, np.uint8)
+    b = np.concatenate([part for record in records for part in (record, spacer)])[: 2 - SPACER]
     codes = b[:-2] * 16 + b[1:-1] * 4 + b[2:]
-    forward, backward = _stars(b, 1), _stars(b, -1)
-    for index, codon in enumerate(_STARRED):
-        at = np.flatnonzero(codes == CODONS.index(codon))
-        stars = (forward if codon in START_CODONS else backward)[at]
-        codes[at[stars > 0]] = len(CODONS) + 3 * index + stars[stars > 0] - 1
     unknown = b == 4
     codes[unknown[:-2] | unknown[1:-1] | unknown[2:]] = UNCERTAIN
-    for start, end in np.flatnonzero(np.diff(unknown, prepend=0, append=0)).reshape(-1, 2):
-        if end - start >= _LONG_RUN:
-            codes[start:end] = BREAK
-    codes[np.cumsum([len(record) + 1 for record in records[:-1]], dtype=int) - 1] = BREAK
+    stars = np.maximum.reduce(
+        [_stars(b, strand) * _IS_START[strand].take(codes) for strand in (1, -1)]
+    )
+    at = np.flatnonzero(stars)
+    codes[at] = _WITH_STAR[codes[at]] + stars[at] - 1
+    for run in runs(unknown):
+        if run.length >= SPACER:
+            codes[run.start : run.end] = BREAK
     return Observed(SYMBOLS, read_only(codes))
 
 
