@@ -1,0 +1,1 @@
+"""Judging one answer: reading it, allowing for rounding, and naming the mistake."""

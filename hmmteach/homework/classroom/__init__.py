@@ -1,0 +1,1 @@
+"""A class: rosters in, worksheets out; submissions in, marks out."""

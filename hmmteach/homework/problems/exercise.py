@@ -1,0 +1,115 @@
+"""One variant of one problem: what is shown, how it is marked, and how it is solved."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+
+from hmmteach.core.errors import InputError
+from hmmteach.core.files import naming
+from hmmteach.core.inference import forward_backward
+from hmmteach.core.modelfile import from_table
+from hmmteach.core.observations import state_indices
+from hmmteach.homework.checking.trellises import own_table
+from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.working import Working
+from hmmteach.homework.problems.drawing import Variant
+from hmmteach.homework.problems.numeric import Numeric, Trellis
+from hmmteach.homework.problems.problemset import Problem
+from hmmteach.homework.problems.question import Case, written
+from hmmteach.homework.problems.sheet import Form, Sheet
+
+
+class Exercise:
+    def __init__(self, problem: Problem, variant: Variant) -> None:
+        self.problem, self.variant, self.parts = problem, variant, problem.parts
+
+    @cached_property
+    def case(self) -> Case:
+        variant = self.variant
+        parameters = {name: Fraction(value) for name, value in variant.parameters.items()}
+        if not variant.observations:
+            return Case(parameters=parameters)
+        model = from_table(variant.model)
+        path = state_indices(model.states, variant.path) if variant.path else None
+        return Case(Working.of(model, variant.observations), path, parameters)
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        problem, variant, forms = self.problem, self.variant, {}
+        for part, question in self.parts.items():
+            with naming(f"part ({part})"):
+                forms[part] = question.posed(self.case)
+        shown = (
+            ["initial", "transition", "emission", "end"] if problem.show is None else problem.show
+        )
+        model = {name: _as_shown(variant.model[name]) for name in shown if name in variant.model}
+        if model:
+            model |= {name: variant.model[name] for name in ("states", "symbols")}
+        title, text = problem.title or problem.id, self.case.fill(problem.text)
+        return Sheet(
+            problem.id, title, text, forms, problem.level, model, variant.observations, variant.path
+        )
+
+    def mark(self, part: str, typed: Mapping[str, str]) -> Verdict:
+        """Judge one part from all the problem's boxes, since it may carry on from another."""
+        question, case = self.parts[part], self.case
+        verdict = question.check(case, self.sheet.filled(part, typed))
+        if verdict.correct:
+            return verdict
+        own = {
+            other.algorithm: table
+            for name, other in self.parts.items()
+            if isinstance(other, Trellis)
+            and other.algorithm in question.uses
+            and (table := own_table(self.sheet.filled(name, typed))) is not None
+        }
+        if not own:
+            return verdict
+        carrying_on = replace(case, working=replace(case.work, own=own))
+        return question.check(carrying_on, self.sheet.filled(part, typed))
+
+    def answer(self, part: str) -> list[list[str]]:
+        return self.parts[part].answer(self.case)
+
+    def worked(self, part: str) -> list[tuple[Form, list[list[str]]]]:
+        """Each table on the way to the answer, and then the answer."""
+        question = self.parts[part]
+        steps = [*(question.rests_on(self.case) if question.worked else ()), question]
+        return [(step.form(self.case), step.answer(self.case)) for step in steps]
+
+    def blind_spots(self, at_most: int = 1000) -> list[tuple[str, str]]:
+        """Each part and mistake that this variant fails to catch, giving up past `at_most`."""
+        found = []
+        # Most draws fail on a path, so those go first.
+        first = sorted(self.parts.items(), key=lambda item: isinstance(item[1], Numeric))
+        for part, question in first:
+            with naming(f"part ({part})"):
+                for mistake in question.blind_spots(self.case):
+                    found.append((part, mistake))
+                    if len(found) > at_most:
+                        return found
+        return found
+
+    def check_posable(self) -> None:
+        """Raise unless every part has an answer, and every text can be filled in."""
+        for part, question in self.parts.items():
+            with naming(f"part ({part})"):
+                if not question.posed(self.case).rows:
+                    raise InputError("this needs at least two observations.")
+                if question.conditional:
+                    forward_backward(self.case.work.given, self.case.work.observed)
+                question.check_posable(self.case)
+        self.case.fill(self.problem.text)
+
+    def check_solvable(self) -> None:
+        """Work every answer, which takes longer, so that a fault shows before the class sees it."""
+        for part in self.parts:
+            with naming(f"problem {self.problem.id!r}: part ({part})"):
+                self.answer(part)
+
+
+def _as_shown(table: object) -> object:
+    if isinstance(table, list):
+        return list(map(_as_shown, table))
+    return written(Fraction(str(table)))

@@ -1,0 +1,75 @@
+"""A problem as a student sees it. A graded worksheet holds these, so they hold no answers."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import msgspec
+
+from hmmteach.homework.checking.values import formula_entry
+from hmmteach.homework.checking.verdict import Entry, Place, choice_entry, number_entry
+from hmmteach.homework.problems.answers import Owner
+
+
+class Form(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One question, and the grid of boxes for its answer."""
+
+    prompt: str = ""  # Markdown
+    name: str = ""  # of what goes in the boxes, as TeX
+    rows: tuple[str, ...] = ("",)
+    columns: tuple[str, ...] = ("",)
+    timed: bool = False  # each row is a time, and is drawn as a column, as in a trellis
+    takes: Literal["number", "formula", "choice"] = "number"
+    choices: tuple[str, ...] = ()  # or the letters that a formula may use
+    claim: tuple[str, str] | None = None  # to be typeset under the prompt, with its conditions
+    marks: float = 1
+
+    @property
+    def places(self) -> list[Place]:
+        return [(r, c) for r in range(len(self.rows)) for c in range(len(self.columns))]
+
+    def read(self, typed: str) -> Entry:
+        if self.takes == "choice":
+            return choice_entry(typed, self.choices)
+        return (
+            formula_entry(typed, self.choices) if self.takes == "formula" else number_entry(typed)
+        )
+
+
+class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    title: str
+    text: str
+    forms: dict[str, Form]  # by part: a, b, …
+    level: str = ""
+    model: dict[str, Any] = {}  # the states, the symbols and the tables that are shown
+    observations: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+
+    @property
+    def marks(self) -> float:
+        return sum(form.marks for form in self.forms.values())
+
+    def filled(self, part: str, typed: Mapping[str, str]) -> list[list[str]]:
+        """The grid of one part, from what was typed in the problem's boxes."""
+        form = self.forms[part]
+        return [
+            [typed.get(box(part, (r, c)), "") for c in range(len(form.columns))]
+            for r in range(len(form.rows))
+        ]
+
+
+class Worksheet(msgspec.Struct, frozen=True):
+    """All that a graded notebook holds."""
+
+    format: int
+    owner: Owner
+    file: str  # in which the answers are saved
+    title: str
+    text: str
+    student: str
+    sheets: list[Sheet]
+
+
+def box(part: str, place: Place) -> str:
+    """The name under which one box is saved."""
+    return f"{part}:{place[0]},{place[1]}"

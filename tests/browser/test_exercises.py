@@ -1,0 +1,101 @@
+import json
+import uuid
+
+from playwright.sync_api import expect
+
+from hmmteach.homework.classroom.assignment import load_assignment
+from hmmteach.homework.problems.practice import Practice
+from tests.homework.simulated import boxes, roster, run
+
+
+def practise(lab, file, **options):
+    return lab.run(
+        f"from hmmteach import views\nviews.exercises('03-forward', {file!r})", **options
+    )
+
+
+def field(page, name):
+    return page.locator(f'[data-box="{name}"]')
+
+
+def fill(page, typed):
+    for name, text in typed.items():
+        if field(page, name).evaluate("field => field.tagName") == "SELECT":
+            field(page, name).select_option(text)
+        else:
+            field(page, name).fill(text)
+
+
+def saved(page, path, text):
+    for _ in range(300):
+        if path.exists() and text in path.read_text(encoding="utf-8"):
+            return json.loads(path.read_text(encoding="utf-8"))
+        page.wait_for_timeout(100)
+    raise AssertionError(f"{text} was never saved")
+
+
+def test_a_mistake_is_named_and_hints_end_in_the_solution(lab):
+    page = practise(lab, f"{uuid.uuid4().hex}.json")
+    exercise = Practice("03-forward").exercise(0)
+    rows = exercise.parts["a"].answer(exercise.case, "missing-initial")
+    field(page, "a:0,0").click()
+    for text in (x for row in rows for x in row):
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+    question = page.locator('[data-part="a"]')
+    expect(question).to_contain_text("Left out π")
+    expect(question.locator("svg")).to_be_visible()
+    expect(question.locator('[data-outcome="carried"]')).to_have_count(2)
+
+    for label in ("Hint 1 of 2", "Hint 2 of 2", "Show the solution"):
+        expect(question).not_to_contain_text("Solution")
+        question.get_by_role("button", name=label).click()
+    expect(question).to_contain_text(exercise.answer("a")[1][0])
+    question.get_by_role("button", name="Step through it").click()
+    expect(page.get_by_role("button", name="Next", exact=True)).to_be_visible()
+
+    fill(page, boxes(exercise))
+    question.get_by_role("button", name="Check").click()
+    expect(page.get_by_role("button", name="1. Two columns ✓")).to_be_visible()
+    page.get_by_role("button", name="Try another").click()
+    expect(field(page, "a:0,0")).to_have_value("")
+    assert not page.errors
+
+
+def test_answers_survive_two_notebooks_and_a_restart(lab):
+    file = f"{uuid.uuid4().hex}.json"
+    first, second = practise(lab, file), practise(lab, file)
+    fill(first, {"a:0,0": "3/50"})
+    expect(first.locator('[data-part="a"]')).to_contain_text("Read as 3/50 = 0.06")
+    fill(second, {"a:0,1": "0.777"})
+    [typed] = saved(second, lab.folder / file, "0.777")["answers"].values()
+    assert typed == {"a:0,0": "3/50", "a:0,1": "0.777"}
+    expect(field(second, "a:0,0")).to_have_value("3/50")
+
+    first.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    fill(first, {"a:1,0": "1"})
+    expect(first.get_by_role("alert").filter(has_text="not saved")).to_be_visible()
+    lab.command(first, "notebook:run-all-cells")
+    expect(field(first, "a:0,1")).to_have_value("0.777")
+
+
+def test_a_worksheet_from_assign_to_marks(lab, tmp_path):
+    (tmp_path / "roster.csv").write_text(roster(1), encoding="utf-8")
+    run("assign", "sample-assignment", tmp_path / "roster.csv", "-o", tmp_path / "hw")
+    assignment = load_assignment(tmp_path / "hw")
+    [paper] = assignment.papers
+    name = f"{paper.stem}.ipynb"
+    (lab.folder / name).write_bytes((tmp_path / "hw/worksheets" / name).read_bytes())
+
+    page = lab.open(name)
+    fill(page, {"b:0,0": "0.3*"})
+    expect(page.locator(".hmm-status")).to_contain_text("Cannot be read: 1b.")
+    expect(page.locator('[data-act="check"], [data-act="hint"]')).to_have_count(0)
+    for index, exercise in enumerate(assignment.exercises(paper)):
+        page.locator(f'[data-index="{index}"]').click()
+        expect(page.locator(".hmm-problem h2")).to_contain_text(exercise.sheet.title)
+        fill(page, boxes(exercise))
+    expect(page.locator(".hmm-status")).to_contain_text("Every answer is filled in")
+
+    run("grade", tmp_path / "hw", lab.folder / f"{paper.stem}.json")
+    assert "marked,20,20" in (tmp_path / "hw/marks/marks.csv").read_text(encoding="utf-8")
