@@ -68,7 +68,7 @@ class Landscape:
     def log_likelihoods(self, xs: Array, ys: Array) -> Array:
         """ln L at each point: the forward recursion, on all the models at once."""
         held = {name: LOGS.hold(table) for name, table in self.tables(xs, ys).items()}
-        return np.sum([_forward(held, observed.codes) for observed in self.sequences], axis=0)
+        return np.asarray(sum(_forward(held, observed.codes) for observed in self.sequences))
 
     def climb(self, start: Point) -> Iterator[EMStep]:
         """EM within the landscape. There too, Q is greatest at each entry's share of the counts."""

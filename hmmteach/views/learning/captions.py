@@ -16,7 +16,7 @@ from hmmteach.views.player.film import Frame
 from hmmteach.views.text.maths import maths
 from hmmteach.views.text.numbers import decimal, fixed
 
-MAX_ITEMISED = 5_000  # terms in all the counts of moves together
+MAX_ITEMISED = 1_000  # terms in all the counts of moves together
 SETTLED = 1e-6  # a gain in ln L too small to matter
 _SUM = r"\sum\nolimits"
 _COUNTS = {

@@ -12,7 +12,7 @@ from hmmteach.views.drawing.scene import Point
 
 def grid(size: int) -> Array:
     """Closer together near 0 and 1, where logarithms change fastest."""
-    return np.clip((1 - np.cos(np.linspace(0, np.pi, size))) / 2, 1e-6, 1 - 1e-6)
+    return np.asarray(np.sin(np.linspace(0, np.pi / 2, size)) ** 2).clip(1e-6, 1 - 1e-6)
 
 
 class Contours:

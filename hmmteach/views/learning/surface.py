@@ -17,7 +17,7 @@ from hmmteach.views.drawing.scene import Area, Box, Line, Scene, Shape, Text, be
 from hmmteach.views.learning.contours import Contours, grid
 from hmmteach.views.learning.entries import named_entries, probability
 from hmmteach.views.learning.run import check_iterations
-from hmmteach.views.learning.section import BOUND, YOURS, section
+from hmmteach.views.learning.section import BOUND, YOURS, is_moving, section
 from hmmteach.views.player.film import Film, Frame, Page
 from hmmteach.views.text.maths import maths
 from hmmteach.views.text.numbers import decimal, fixed
@@ -57,6 +57,8 @@ class Surface:
         self.restarts = [self.run((x, y)) for x, y in with_progress(starts, "Restarts", restarts)]
 
     def run(self, start: Point) -> list[EMStep]:
+        if len(start) != 2 or not all(0 <= value <= 1 for value in start):
+            raise InputError(f"start is {start!r}, but it must be two probabilities.")
         if self.land.one_row and sum(start) > 1 + 1e-9:
             raise InputError(f"{' and '.join(self.names)} share a row, so their sum is 1 at most.")
         return list(itertools.islice(self.land.climb(start), self.iterations + 1))
@@ -106,16 +108,18 @@ class SurfaceFilm(Film):
         step = self.runs[0][t]
         now, then = (self.land.point(model) for model in (step.before, step.model))
         heights = [run[t].log_likelihood for run in self.runs[1:]]
-        text = Markup(
-            "<p><b>{}</b> your run is at λ = ({}, {}), where ln L = {}. The bound touches ln L "
-            "there, and peaks at λ* = ({}, {}), which is {} higher. EM goes there next.</p>"
-        ).format(
+        text = Markup("<p><b>{}</b> your run is at λ = ({}, {}), where ln L = {}. ").format(
             f"After {t} iteration{'s' * (t > 1)}" if t else "At the start",
             *map(probability, now),
             fixed(step.log_likelihood),
-            *map(probability, then),
-            decimal(max(0, round(lower_bound(step), 10)), 2),
         )
+        if is_moving(self.land, step):
+            text += Markup(
+                "The bound touches ln L there, and promises a gain everywhere inside the dashed "
+                "loop. It promises most, {}, at λ* = ({}, {}), so EM goes there next.</p>"
+            ).format(decimal(max(0, lower_bound(step)), 2), *map(probability, then))
+        else:
+            text += Markup("The bound now peaks where it touches, so EM has all but stopped.</p>")
         if heights:
             levels = dict.fromkeys(fixed(height, 1) for height in sorted(heights, reverse=True))
             text += Markup("<p>The other runs are at ln L = {}.</p>").format(", ".join(levels))
@@ -129,11 +133,12 @@ class SurfaceFilm(Film):
         chart.shapes.append(Line(promised.line(0), BOUND, 2, dashed=True))
         for index, path in reversed(list(enumerate(self.paths))):
             colour, width = ("ink", 1.2) if index else (YOURS, 2.5)
+            xs, ys = path[: t + 1].T
             chart.shapes.append(Line(chart.points(*path[t:].T), colour, 1, 0.35))
-            chart.line(*path[: t + 1].T, colour=colour, width=width)
-            chart.dots(*path[: t + 1].T, colour=colour, radius=width + 0.6)
-            chart.dots(*path[:1].T, colour=colour, radius=4, hollow=True)
-            chart.dots(*path[t : t + 1].T, colour=colour, radius=3 + width)
+            chart.line(xs, ys, colour, width=width)
+            chart.dots(xs, ys, colour, radius=width + 0.6)
+            chart.dots(xs[:1], ys[:1], colour, radius=4, hollow=True)
+            chart.dots(xs[t:], ys[t:], colour, radius=3 + width)
         x, y = chart.x(self.paths[0, t, 0]), chart.y(self.paths[0, t, 1])
         beside_it = (x + (14 if x < 300 else -14), y + (-12 if y > 60 else 14))
         chart.shapes.append(Text(*beside_it, "λ", 16, YOURS, bold=True))

@@ -25,6 +25,7 @@ class likelihood_surface(FilmPanel):
         x: str | None = None,
         y: str | None = None,
         *,
+        start: Point | None = None,
         iterations: int = 15,
         restarts: int = 5,
         seed: int = 0,
@@ -34,6 +35,7 @@ class likelihood_surface(FilmPanel):
 
         x, y: such as "b(cold, 1)", "a(cold, hot)" or "π(cold)". By default, how likely the first
         two states are to emit the first symbol.
+        start: their values where your own run begins; by default, the model's.
         """
         self.inputs, self._busy = inputs_of(model, observations), False
         self._iterations, self._restarts, self._seed = iterations, restarts, seed
@@ -52,7 +54,7 @@ class likelihood_surface(FilmPanel):
         self._fill_menus(
             [self._entry(n) if n else d for n, d in zip((x, y), defaults, strict=True)]
         )
-        super().__init__(self._new_map())
+        super().__init__(self._new_map(start))
         self.watch(self._follow, self.inputs)
         self.watch(lambda: self._show(new_map=True), *self.menus)
         self.watch(lambda: self._show(new_map=False), *self.sliders)
@@ -85,16 +87,17 @@ class likelihood_surface(FilmPanel):
             self._fill_menus(chosen if kept else _defaults(self.inputs.model))
         self._show(new_map=True)
 
-    def _new_map(self) -> SurfaceFilm:
+    def _new_map(self, start: Point | None = None) -> SurfaceFilm:
         self._surface: Surface | None = None
         model, observed = self.inputs.value
         land = Landscape(model, [observed], *(menu.value for menu in self.menus))
         self._surface = Surface(land, self._iterations, self._restarts, self._seed)
+        film = SurfaceFilm(self._surface, start := start or land.point(land.model))
         self._busy = True
-        for slider, value in zip(self.sliders, start := land.point(land.model), strict=True):
+        for slider, value in zip(self.sliders, start, strict=True):
             slider.value = value
         self._busy = False
-        return SurfaceFilm(self._surface, start)
+        return film
 
     def _show(self, new_map: bool) -> None:
         if self._busy:

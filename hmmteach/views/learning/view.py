@@ -73,7 +73,7 @@ class baum_welch(FilmPanel):
         )
         self.learn = {
             name: ipywidgets.Checkbox(
-                name not in rules.fixed, description=title, indent=False, layout={"width": "auto"}
+                name not in rules.fixed, description=title, indent=False, layout={"width": "90px"}
             )
             for name, title in _TABLES.items()
         }

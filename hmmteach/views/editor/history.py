@@ -1,0 +1,67 @@
+"""Undo and redo, and a copy on disk that outlives the kernel."""
+
+import copy
+import hashlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from hmmteach.core.files import naming, write_atomically
+from hmmteach.views.editor.draft import Draft
+
+FOLDER = ".hmmteach-drafts"
+MAX_UNDONE = 500
+
+
+class History:
+    def __init__(self, start: Draft) -> None:
+        self.draft = start
+        self.past: deque[Draft] = deque(maxlen=MAX_UNDONE)
+        self.future: list[Draft] = []
+        self._typing_in: str | None = None
+        # Named after the start, so that running the same cell again finds it.
+        digest = hashlib.sha256(msgspec.json.encode(start)).hexdigest()[:16]
+        self._path, self._kept = Path.cwd() / FOLDER / f"{digest}.json", start
+        self.earlier: Draft | None = None  # what an earlier run of the cell was left holding
+        with suppress(OSError, msgspec.DecodeError):
+            if (left := msgspec.json.decode(self._path.read_bytes(), type=Draft)) != start:
+                self.earlier = left
+
+    @contextmanager
+    def changing(self, typing_in: str | None = None) -> Iterator[Draft]:
+        """Change a copy, so that a change which fails half way leaves no trace."""
+        yield (draft := copy.deepcopy(self.draft))
+        self.replace(draft, typing_in)
+
+    def replace(self, draft: Draft, typing_in: str | None = None) -> None:
+        """Keystrokes in one box are undone together."""
+        if draft == self.draft:
+            return
+        if typing_in is None or typing_in != self._typing_in:
+            self.past.append(self.draft)
+        self.draft, self._typing_in, self.future = draft, typing_in, []
+
+    def undo(self) -> None:
+        if self.past:
+            self.future.append(self.draft)
+            self.draft, self._typing_in = self.past.pop(), None
+
+    def redo(self) -> None:
+        if self.future:
+            self.past.append(self.draft)
+            self.draft = self.future.pop()
+
+    def restore(self) -> None:
+        if self.earlier:
+            self.replace(self.earlier)
+            self.earlier = None
+
+    def keep(self) -> None:
+        if self.draft != self._kept:
+            with naming(f"No spare copy of your edits can be kept in {FOLDER}"):
+                self._path.parent.mkdir(exist_ok=True)
+                write_atomically(self._path, msgspec.json.encode(self.draft))
+            self._kept = self.draft
