@@ -6,6 +6,7 @@ from hmmteach.bio.composition import (
     cpg_islands_by_window,
     cpg_model,
     gc_content,
+    pair_ratios,
 )
 from hmmteach.bio.datasets import chlamydia, chlamydia_genes, fn3, human_mhc, kinases, lambda_phage
 from hmmteach.bio.files import is_sequence_file, read_alignment, read_sequences
@@ -40,6 +41,7 @@ __all__ = [
     "kinases",
     "lambda_phage",
     "open_reading_frames",
+    "pair_ratios",
     "profile_from_alignment",
     "protein",
     "read_alignment",

@@ -79,6 +79,14 @@ def gc_content(dna: str, window: int = 1_000) -> Array:
     return np.asarray(gc / np.where(known, known, np.nan))
 
 
+def pair_ratios(dna: str) -> Array:
+    """How often each base follows each other, as [first, second], over what chance would give."""
+    b = bases(dna)
+    pairs = np.bincount(b[:-1] * 5 + b[1:], minlength=25).reshape(5, 5)[:4, :4]
+    expected = np.outer(pairs.sum(axis=1), pairs.sum(axis=0))
+    return np.asarray(pairs * pairs.sum() / np.maximum(expected, 1))
+
+
 def _window_sums(marks: Array, window: int, least: int = 2) -> Array:
     if not isinstance(window, int | np.integer) or window < least:
         raise InputError("The window is a whole number of bases, 2 or more.")

@@ -79,7 +79,7 @@ def row_weights(matches: Array) -> Array:
     for column in matches.T:
         counts = np.bincount(column)
         weights += 1 / (counts[column] * np.count_nonzero(counts))
-    return weights / weights.mean()
+    return len(weights) * normalised(weights)
 
 
 def match_emissions(matches: Array, weights: Array, pseudocounts: float) -> Array:

@@ -42,9 +42,10 @@ def as_records(given: Sequences) -> list[Record]:
     for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
         if isinstance(item, str) and item.lstrip().startswith(">"):
             records += _records(item)
+        elif isinstance(item, Record):
+            records.append(item)
         else:
-            named = isinstance(item, Record)
-            records.append(item if named else Record(f"sequence{len(records) + 1}", item))
+            records.append(Record(f"sequence{len(records) + 1}", item))
     if not records:
         raise InputError("The list of sequences is empty.")
     [(name, count)] = Counter(record.name for record in records).most_common(1)

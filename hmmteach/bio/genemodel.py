@@ -43,6 +43,11 @@ class Usage(NamedTuple):
     codon: Array
     stop: Array
 
+    @property
+    def codon_odds(self) -> Array:
+        """For each of CODONS, whatever its stars: how much commoner as a codon than anywhere."""
+        return np.bincount(CODON, self.codon) / np.bincount(CODON, self.anywhere)
+
     def updated(self, start: Array, codon: Array, stop: Array) -> "Usage":
         """Counts from predicted genes, with this usage as the pseudocounts."""
         return Usage(

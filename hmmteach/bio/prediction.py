@@ -11,6 +11,7 @@ from hmmteach.bio.letters import reverse_complement, translate
 from hmmteach.bio.records import Record, Region
 from hmmteach.bio.triplets import SPACER
 from hmmteach.core.display import Displayable
+from hmmteach.core.errors import InputError
 from hmmteach.core.files import PathLike, write_atomically
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observed
@@ -37,12 +38,32 @@ class Prediction(list[Gene], Displayable):
     ) -> None:
         """The genes come with positions in `triplets`, and are kept with those in their records."""
         self.records, self.model, self.triplets, self.usage = records, model, triplets, usage
-        offsets = [0, *itertools.accumulate(len(record.sequence) + SPACER for record in records)]
+        self._offsets = offsets = [
+            0,
+            *itertools.accumulate(len(record.sequence) + SPACER for record in records),
+        ]
         for number, gene in enumerate(genes, start=1):
             index = bisect.bisect(offsets, gene.start) - 1
             start, end = gene.start - offsets[index], gene.end - offsets[index]
             name, record = f"gene{number}", records[index].name
             self.append(replace(gene, start=start, end=end, name=name, record=record))
+
+    def __repr__(self) -> str:
+        return f"<Prediction of {len(self):,} genes>"
+
+    @property
+    def strands(self) -> dict[str, list[str]]:
+        """The model's states that lie in a gene, for each strand."""
+        labels = list(map(str, self.model.states))
+        signs = {"forward gene": "+", "reverse gene": "−"}
+        return {name: [label for label in labels if sign in label] for name, sign in signs.items()}
+
+    def triplets_of(self, name: str) -> Observed:
+        """What the model observed along one record."""
+        for record, offset in zip(self.records, self._offsets, strict=False):
+            if record.name == name:
+                return self.triplets[offset : offset + len(record.sequence)]
+        raise InputError(f"No record is named {name!r}. The first is {self.records[0].name!r}.")
 
     def proteins(self) -> list[str]:
         sequences = {record.name: record.sequence for record in self.records}

@@ -43,9 +43,12 @@ class Hit(Displayable):
 
 @dataclass(frozen=True, eq=False)
 class Profile(Displayable):
-    columns: Array = field(repr=False)  # [k] the alignment's column for each match state
-    match: Array = field(repr=False)  # [k, amino acid]
-    moves: estimation.Moves = field(repr=False)
+    columns: Array  # [k] the alignment's column for each match state
+    match: Array  # [k, amino acid]
+    moves: estimation.Moves
+
+    def __repr__(self) -> str:
+        return f"<Profile of {len(self):,} match states>"
 
     def __len__(self) -> int:
         return len(self.match)
@@ -66,7 +69,7 @@ class Profile(Displayable):
         m, (to_match, to_insert, _) = len(self), self.moves.match.T
         M, I, before, after = 1 + np.arange(m), 1 + m + np.arange(m - 1), 0, 2 * m  # noqa: E741
         a = np.zeros((2 * m + 1, 2 * m + 1))
-        jumps = self._deletions()
+        jumps = self.deletions
         a[np.ix_(M, M)], a[M, after] = jumps[:, :-1], jumps[:, -1]
         a[M[:-1], M[1:]], a[M[:-1], I], a[M[-1], after] = to_match, to_insert, 1
         a[I, M[1:]], a[I, I] = self.moves.insert.T
@@ -109,8 +112,9 @@ class Profile(Displayable):
         )
         return Hit(self, tidy(protein), self.score(protein), tuple(domains))
 
-    def _deletions(self) -> Array:
-        """The silent states, folded: [k, l] is P(M_k → D_k+1 → … → D_l−1 → M_l), for l ≤ m + 1."""
+    @cached_property
+    def deletions(self) -> Array:
+        """The silent states, folded: P(M → D → … → D → M) as [from, to]. The last `to` is out."""
         m = len(self)
         opens = self.moves.match[:, 2]
         closes, goes_on = np.vstack([self.moves.delete, [1, 0]]).T  # the last delete can only leave

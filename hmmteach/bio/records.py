@@ -35,8 +35,11 @@ class Record:
 class Alignment(Sequence[str], Displayable):
     """Rows of equal length, with '-' for a gap. It behaves as the list of its rows."""
 
-    names: tuple[str, ...] = field(repr=False)
-    rows: tuple[str, ...] = field(repr=False)
+    names: tuple[str, ...]
+    rows: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Alignment of {len(self):,} rows>"
 
     def __len__(self) -> int:
         return len(self.rows)

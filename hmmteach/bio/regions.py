@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,10 +37,16 @@ def open_reading_frames(dna: str, min_length: int = 90) -> list[Region]:
 class Comparison(Displayable):
     """Predicted genes beside annotated ones. Two are the same gene if they share a stop codon."""
 
-    right: tuple[Region, ...] = field(repr=False)  # predicted and annotated
-    extra: tuple[Region, ...] = field(repr=False)  # predicted only
-    missed: tuple[Region, ...] = field(repr=False)  # annotated only
+    right: tuple[Region, ...]  # predicted and annotated
+    extra: tuple[Region, ...]  # predicted only
+    missed: tuple[Region, ...]  # annotated only
     same_start: int  # how many of the right ones agree on the start codon too
+
+    def __repr__(self) -> str:
+        counts = (
+            f"{len(self.right):,} right, {len(self.extra):,} extra, {len(self.missed):,} missed"
+        )
+        return f"<Comparison: {counts}, F1 {self.f1:.3f}>"
 
     @property
     def precision(self) -> float:

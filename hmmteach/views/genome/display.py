@@ -1,0 +1,133 @@
+"""How alignments, profiles and predicted genes look as a cell's last line."""
+
+from collections.abc import Iterable, Iterator
+
+from markupsafe import Markup
+
+from hmmteach.bio.letters import AMINO_ACIDS, BACKGROUND
+from hmmteach.bio.prediction import Prediction
+from hmmteach.bio.profiles import Domain, Hit, Profile
+from hmmteach.bio.records import Alignment
+from hmmteach.bio.regions import Comparison
+from hmmteach.views.display import html
+from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.svg import svg
+from hmmteach.views.genome.logos import RESIDUE_COLOURS, logo
+from hmmteach.views.text.style import asset
+from hmmteach.views.text.tables import note, table
+
+ROWS, COLUMNS, LINE, LOGO = 12, 600, 80, 135  # the most that is shown of each
+
+
+def _said(text: str) -> Markup:
+    return Markup("<p>{}</p>").format(text)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _bits(value: float) -> str:
+    return f"{value:,.1f}".replace("-", "−").replace("inf", "∞")
+
+
+def _lines(lines: Iterable[tuple[str, str]]) -> Markup:
+    """Named lines of residues, each residue in the colour of its chemistry."""
+    named = [(shortened(name, 22), letters) for name, letters in lines]
+    width, span = max(len(name) for name, _ in named), Markup('<span class="hmm-{}">{}</span>')
+    text = Markup("\n").join(
+        span.format("muted", name.ljust(width + 2))
+        + Markup().join(span.format(RESIDUE_COLOURS.get(c.upper(), "muted"), c) for c in letters)
+        for name, letters in named
+    )
+    style = Markup(f"<style>{asset('genome/genome.css')}</style>")
+    return style + Markup('<pre class="hmm-letters" tabindex="0">{}</pre>').format(text)
+
+
+@html.register
+def _(alignment: Alignment) -> Markup:
+    if not alignment:
+        return _said("No sequences.")
+    width, shown = len(alignment[0]), alignment[:ROWS]
+    summary = f"{_counted(len(alignment), 'sequence')} in {_counted(width, 'column')}."
+    if len(alignment) > ROWS or width > COLUMNS:
+        summary += (
+            f" Here are the first {len(shown)}" + f", to column {COLUMNS}" * (width > COLUMNS) + "."
+        )
+    return _said(summary) + _lines(zip(shown.names, (row[:COLUMNS] for row in shown), strict=True))
+
+
+@html.register
+def _(profile: Profile) -> Markup:
+    summary = (
+        f"A profile with {_counted(len(profile), 'match state')}, "
+        f"which hold {profile.information.sum():,.0f} bits in all."
+    )
+    if len(profile) > LOGO:
+        summary += f" This is the logo of the first {LOGO}; views.logo(profile) draws them all."
+    return _said(summary) + svg(logo(profile, 1, min(LOGO, len(profile))))
+
+
+@html.register
+def _(hit: Hit) -> Markup:
+    summary = f"Score {_bits(hit.bits)} bits, over {_counted(len(hit.protein), 'residue')}."
+    parts = [_said(summary)]
+    if hit.bits <= 0:
+        parts.append(note("The background fits better. Viterbi gives its best path all the same."))
+    for domain in hit.domains[:ROWS]:
+        first, last = domain.path[0], domain.path[-1]
+        parts.append(_said(f"protein[{domain.start}:{domain.end}] goes from {first} to {last}:"))
+        lines = ["".join(line) for line in zip(*_columns(hit, domain), strict=True)]
+        for at in range(0, len(lines[0]), LINE):
+            names = ("consensus", "", "protein", "state")
+            parts.append(_lines(zip(names, (line[at : at + LINE] for line in lines), strict=True)))
+    if len(hit.domains) > ROWS:
+        parts.append(_said(f"… and {_counted(len(hit.domains) - ROWS, 'more domain')}."))
+    return Markup().join(parts)
+
+
+def _columns(hit: Hit, domain: Domain) -> Iterator[tuple[str, str, str, str]]:
+    """The consensus, a mark, the residue and the kind of state. A skip unfolds into deletes."""
+    consensus, reached = hit.profile.consensus, int(domain.path[0][1:])
+    for residue, state in zip(hit.protein[domain.start : domain.end], domain.path, strict=True):
+        if state[0] == "I":
+            yield ".", " ", residue.lower(), "i"
+            continue
+        k, index = int(state[1:]), AMINO_ACIDS.find(residue)
+        yield from ((skipped, " ", "-", "d") for skipped in consensus[reached : k - 1])
+        favoured = index >= 0 and hit.profile.match[k - 1, index] > BACKGROUND[index]
+        mark = "|" if residue == consensus[k - 1] else "+" if favoured else " "
+        yield consensus[k - 1], mark, residue, "·"
+        reached = k
+
+
+@html.register
+def _(genes: Prediction) -> Markup:
+    size, several = sum(len(r.sequence) for r in genes.records), len(genes.records) > 1
+    forward = sum(gene.strand == 1 for gene in genes)
+    summary = (
+        f"{_counted(len(genes), 'gene')} in {_counted(size, 'base')}: {forward:,} on the forward "
+        f"strand and {len(genes) - forward:,} on the reverse."
+    )
+    rows = [
+        [
+            gene.name + " (no start codon)" * gene.partial,
+            *[shortened(gene.record)] * several,
+            *(f"{number:,}" for number in (gene.start, gene.end, gene.length)),
+            "+−"[gene.strand < 0],
+            _bits(gene.bits),
+        ]
+        for gene in genes[:6]
+    ]
+    header = ["", *["record"] * several, "start", "end", "length", "strand", "bits"]
+    return _said(summary) + (table(header, rows + [["…"]] * (len(genes) > 6)) if rows else "")
+
+
+@html.register
+def _(result: Comparison) -> Markup:
+    counts = (len(result.right), result.same_start, len(result.extra), len(result.missed))
+    shares = (result.precision, result.recall, result.f1)
+    return table(
+        ["", "right", "with the same start", "extra", "missed", "precision", "recall", "F1"],
+        [["genes", *(f"{count:,}" for count in counts), *(f"{share:.3f}" for share in shares)]],
+    )
