@@ -1,10 +1,15 @@
 """The `hmmteach` command. Each subcommand imports what it needs only when it runs."""
 
+import io
+import sys
 from typing import Any
 
 import click
 
+from hmmteach.cli.classroom import assign, grade
+from hmmteach.cli.export import export
 from hmmteach.cli.lab import lab
+from hmmteach.cli.solve import solve
 from hmmteach.core.errors import InputError
 
 
@@ -16,7 +21,11 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=Commands, commands=[lab])
+@click.group(cls=Commands, commands=[lab, solve, export, assign, grade])
 @click.version_option(package_name="hmmteach")
 def main() -> None:
     """An interactive course on hidden Markov models. Start with `hmmteach lab`."""
+    # Redirected output on Windows has a legacy encoding, in which α and δ cannot be written.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")

@@ -30,6 +30,10 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
     from jupyterlab.labapp import LabApp
 
     options = arguments[has_folder:]
-    defaults = {"ServerApp.root_dir": folder, "LabApp.default_url": f"/lab/tree/{START_PAGE}"}
+    defaults = {
+        "ServerApp.root_dir": folder,
+        "LabApp.default_url": f"/lab/tree/{START_PAGE}",
+        "MappingKernelManager.transport_encryption": "auto",  # or others on the machine could listen
+    }
     unset = [f"--{name}={value}" for name, value in defaults.items() if name not in str(options)]
     LabApp.launch_instance(argv=[*unset, *options])

@@ -2,7 +2,7 @@
 
 import random
 from bisect import bisect
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MAX_LENGTH = 10**7
 class Sample(Displayable):
     path: tuple[Label, ...]
     observations: tuple[Label, ...]
+    states: tuple[Label, ...] = field(repr=False)
 
 
 def sample(model: HMM, length: int | None = None, *, seed: int | None = None) -> Sample:
@@ -47,4 +48,4 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
         path.append(model.states[j])
         observations.append(model.symbols[draw(b[j])])
         j = draw(a[j])
-    return Sample(tuple(path), tuple(observations))
+    return Sample(tuple(path), tuple(observations), model.states)

@@ -4,7 +4,17 @@ from importlib import import_module
 from typing import Any
 
 # Each folder's PUBLIC says which of its modules holds which name.
-_FOLDERS = ("trellis", "results", "learning", "editor", "proofs", "channel", "genome", "homework")
+_FOLDERS = (
+    "trellis",
+    "results",
+    "export",
+    "learning",
+    "editor",
+    "proofs",
+    "channel",
+    "genome",
+    "homework",
+)
 _HOMES = {
     name: f"{folder}.{module}"
     for folder in _FOLDERS

@@ -34,12 +34,16 @@ def _(scene: Scene) -> Markup:
     return svg(scene)
 
 
-def mimebundle(result: object) -> dict[str, str]:
+def drawn(result: object) -> Markup:
     for defined_in in type(result).__mro__[:-2]:
         for name in _DRAWN_BY.get(defined_in.__module__.partition(".")[2].partition(".")[0], ()):
             import_module(f"hmmteach.views.{name}")
+    return html(result)
+
+
+def mimebundle(result: object) -> dict[str, str]:
     wrap = block if os.environ.get(EXPORTING) else styled  # an exported page has the stylesheet
-    return {"text/html": str(wrap(html(result)))}
+    return {"text/html": str(wrap(drawn(result)))}
 
 
 class Html(Displayable):

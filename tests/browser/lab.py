@@ -52,6 +52,9 @@ def running_lab(browser, scratch, command=(sys.executable, "-m", "hmmteach")):
     scratch.mkdir(parents=True, exist_ok=True)
     private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     env = os.environ | {name: str(scratch / name) for name in private} | {"JUPYTER_TOKEN": token}
+    settings = scratch / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     options = [
         "--no-browser",
         "--allow-root",

@@ -5,8 +5,10 @@ import warnings
 from functools import cache
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
@@ -14,6 +16,7 @@ from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
+from hmmteach.core.numbers import Array
 from hmmteach.views.drawing.lettering import SCRIPT_RISE, SCRIPT_SCALE, runs
 from hmmteach.views.drawing.palette import print_colour
 from hmmteach.views.drawing.scene import Area, Box, Line, Scene, Text, leaves, strokes
@@ -22,15 +25,24 @@ from hmmteach.views.drawing.scene import Area, Box, Line, Scene, Text, leaves, s
 _FONTS = ["DejaVu Sans", "Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS"]
 
 
-def rendered(scene: Scene, file_format: str, scale: float = 2) -> bytes:
+def rendered(scene: Scene, file_format: str, scale: float = 2, maker: str = "") -> bytes:
     """A "png" with `scale` pixels to the unit, or a "pdf" with one point to the unit."""
-    figure = Figure(figsize=(scene.width / 72, scene.height / 72), facecolor=print_colour("paper"))
-    figure.add_artist(_SceneArtist(scene))
-    file = io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the picture shows a box instead
-        figure.savefig(file, format=file_format, dpi=72 * scale)
+    file, metadata = io.BytesIO(), {"Creator": maker}
+    _figure(scene).savefig(file, format=file_format, dpi=72 * scale, metadata=metadata)
     return file.getvalue()
+
+
+def pixels(scene: Scene) -> Array:
+    """RGBA, one pixel to the unit."""
+    canvas: Any = FigureCanvasAgg(_figure(scene))
+    canvas.draw()
+    return np.asarray(canvas.buffer_rgba())
+
+
+def _figure(scene: Scene) -> Figure:
+    figure = Figure((scene.width / 72, scene.height / 72), 72, facecolor=print_colour("paper"))
+    figure.add_artist(_SceneArtist(scene))
+    return figure
 
 
 @cache
@@ -56,7 +68,9 @@ class _SceneArtist(Artist):
         for shape, dx, dy in leaves(self.scene.shapes):
             if isinstance(shape, Text):
                 x, y = shape.x + dx, self.scene.height - shape.y - dy
-                _write(renderer, shape, complex(x, y) * scale, scale)
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    # A letter that no font has is drawn as a box, which says as much.
+                    _write(renderer, shape, complex(x, y) * scale, scale)
             else:
                 placed = Affine2D().translate(dx, dy - self.scene.height).scale(scale, -scale)
                 _paint(renderer, shape, placed)

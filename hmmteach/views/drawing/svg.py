@@ -26,10 +26,11 @@ _DASHES = ' stroke-dasharray="5 4"'
 
 def svg(scene: Scene) -> Markup:
     """For an element of class `hmm`. It is sized in ems, so it grows with the type around it."""
-    clickable = any(isinstance(s, Group) and (s.key or s.link is not None) for s in scene.shapes)
+    body = elements(scene.shapes)
+    role = "group" if 'role="button"' in body else "img"
     return Markup(
-        f'<svg class="hmm-scene" role="{"group" if clickable else "img"}" {_frame(scene)} '
-        f'style="width:{scene.width / FONT_SIZE:.3f}em">{elements(scene.shapes)}</svg>'
+        f'<svg class="hmm-scene" role="{role}" {_frame(scene)} '
+        f'style="width:{scene.width / FONT_SIZE:.3f}em">{body}</svg>'
     )
 
 
@@ -85,7 +86,10 @@ def elements(shapes: Iterable[Shape], paint: Callable[[str], str] = _THEMED.__ge
             fill = f'fill="{paint(s.fill)}" fill-opacity="{s.opacity:.2f}"'
             parts.append(f'<path d="{_path(s.points)}" {fill}/>')
         elif type(s) is Group:
-            parts.append(f"<g{_group_attributes(s)}>{elements(s.shapes, paint)}</g>")
+            inside = elements(s.shapes, paint)
+            if s.label:  # on the first shape, so that a reader goes on to speak the group's text
+                inside = inside.replace(" ", f' role="img" aria-label="{escape(s.label)}" ', 1)
+            parts.append(f"<g{_group_attributes(s)}>{inside}</g>")
     return "".join(parts)
 
 
@@ -97,7 +101,6 @@ def _group_attributes(group: Group) -> str:
         "" if group.link is None else f' data-link="{group.link}" role="button" tabindex="-1"',
         f' data-key="{escape(group.key)}"' if group.key else "",
         ' role="button" tabindex="0"' if group.key and group.label and group.link is None else "",
-        f' aria-label="{escape(group.label)}"' if group.label else "",
         f' class="{group.role}"' if group.role else "",
     ]
     return "".join(attributes)

@@ -9,6 +9,7 @@ from hmmteach.views.drawing.scene import Area, Box, Leaf, Line, Scene, leaves, s
 _MATHS = {
     "−": "-",
     "×": r"\times",
+    "÷": r"\div",
     "·": r"\cdot",
     "≈": r"\approx",
     "≤": r"\leq",

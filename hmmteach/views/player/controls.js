@@ -25,7 +25,7 @@ const SKELETON = `
   <div class="hmm-stage" data-part="stage">
     <div data-part="gutter" aria-hidden="true"></div>
     <div class="hmm-window" data-part="window" tabindex="0" role="group"
-      aria-label="Picture. Left and right arrows step; Enter moves among the cells."></div>
+      aria-label="Picture. Press Enter, then the arrows, to move among its cells."></div>
   </div>
   <div class="hmm-overview" data-part="overview" title="The whole sequence: click to go there">
     <div data-part="strip"></div><div class="hmm-lens" data-part="lens"></div>
@@ -63,7 +63,7 @@ function buildControls(el) {
   root.className = "hmm hmm-player mathjax_ignore";
   root.role = "group";
   root.tabIndex = -1;
-  root.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  keepKeysFromNotebook(root);
   root.innerHTML = SKELETON;
   el.replaceChildren(root);
   const parts = [...root.querySelectorAll("[data-part]")];

@@ -81,12 +81,16 @@ class Film(ABC):
                 yield (page := self.page(step, reading))
                 played |= {index for index, frame in page.frames.items() if not frame.spare}
 
-    def still(self, step: int = -1, reading: str | None = None) -> Scene:
-        """One frame with its caption, as a picture. Negative steps count from the end."""
+    def checked_step(self, step: int) -> int:
+        """Negative steps count from the end."""
         if not -len(self) <= step < len(self):
             raise InputError(f"There is no step {step}: the steps run from 0 to {len(self) - 1}.")
-        step %= len(self)
-        page = self.printed_page(step, self.checked_reading(reading))
+        return step % len(self)
+
+    def still(self, step: int = -1, reading: str | None = None, wide: bool = False) -> Scene:
+        """One frame with its caption. A wide one holds all that the player could scroll to."""
+        step = self.checked_step(step)
+        page = (self.page if wide else self.printed_page)(step, self.checked_reading(reading))
         frame, scene = page.frames[step], page.scene
         shapes = [*at_frame(scene.shapes, step), *frame.overlay]
         picture = Scene(scene.width, scene.height, shapes, scene.description)
@@ -99,7 +103,7 @@ class Film(ABC):
 
 def _caption(caption: str, width: float) -> Scene:
     """Each paragraph of a caption as wrapped lines, without the small print under its terms."""
-    paragraphs = re.sub("<small>.*?</small>", "", caption).replace("</p>", "\n").splitlines()
+    paragraphs = re.sub("<(small|style)>.*?</\\1>", "", caption).replace("</p>", "\n").splitlines()
     lines = [line for text in paragraphs for line in wrapped(Markup(text), width)]
     texts = [Text(0, 13 + 24 * row, line, anchor="start") for row, line in enumerate(lines)]
     return Scene(width, 24 * len(lines), texts, " ".join(map(plain, lines)))

@@ -13,8 +13,8 @@ ALL_READINGS_UP_TO = 400  # frames; a longer film keeps only the chosen reading
 
 def player_script() -> str:
     """The player's files as one module, since there is no build step to follow imports."""
-    parts = ("controls", "stage", "quiz", "player")
-    return "\n".join(asset(f"player/{part}.js") for part in parts)
+    parts = ("widgets/keys", "player/controls", "player/stage", "player/quiz", "player/player")
+    return "\n".join(asset(f"{part}.js") for part in parts)
 
 
 def player_head() -> Markup:

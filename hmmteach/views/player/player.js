@@ -209,9 +209,8 @@ function render({ model, el }) {
     paused(go)(frames[Math.floor(((clientX - left) / width) * frames.length)] ?? step);
   };
   ui.root.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || !handled(event)) return;
-    event.preventDefault();
-    event.stopPropagation();
+    const modified = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
+    if (!modified && handled(event)) event.preventDefault();
   };
   // JupyterLab gives the focus to the cell on a click, and the keys would then go with it.
   ui.root.onclick = () => ui.root.contains(document.activeElement) || ui.root.focus({ preventScroll: true });

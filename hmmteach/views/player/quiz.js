@@ -1,6 +1,6 @@
 // Quiz mode: before a cell is revealed, ask which cells feed it, and then its value.
 const NUMBER = /^(-?(?:\d+\.?\d*|\.\d+))(?:\/(\d+\.?\d*)|(?:e|[x×*·]10\^)(-?\d+))?(%)?$/;
-const CLOSE_ENOUGH = 0.006; // three significant figures
+const CLOSE_ENOUGH = 0.007; // of the leading digit's place: three significant figures, and a little
 
 // As [mantissa, exponent], because an answer can be too small for a float.
 function readNumber(text) {
@@ -11,7 +11,8 @@ function readNumber(text) {
 
 function agrees([typed, typedPower], [right, rightPower]) {
   if (right === 0) return typed === 0;
-  return Math.abs((typed / right) * 10 ** (typedPower - rightPower) - 1) <= CLOSE_ENOUGH;
+  const place = 10 ** Math.floor(Math.log10(Math.abs(right)));
+  return Math.abs(typed * 10 ** (typedPower - rightPower) - right) <= CLOSE_ENOUGH * place;
 }
 
 class Quiz {

@@ -97,7 +97,7 @@ class Stage {
     if (x !== null && this.page.gutter) {
       const at = (x / this.page.width) * this.svg.clientWidth;
       const offset = (at - view.scrollLeft) / view.clientWidth;
-      if (this.jump || offset < 0.25 || offset > 0.75) {
+      if (this.jump || offset < 0.32 || offset > 0.68) {
         const near = !this.jump && offset > -0.5 && offset < 1.5;
         view.scrollTo({ left: at - view.clientWidth / 2, behavior: near ? "auto" : "instant" });
       }
@@ -119,19 +119,31 @@ class Stage {
   placeLens() {
     const { scrollLeft, scrollWidth, clientWidth } = this.ui.window;
     const [from, to] = this.page.span;
+    // Fade the picture out on a side where there is more to see.
+    const hidden = { left: scrollLeft, right: scrollWidth - clientWidth - scrollLeft };
+    for (const [side, amount] of Object.entries(hidden)) {
+      this.ui.window.style.setProperty(`--fade-${side}`, amount > 2 ? "3em" : "0%");
+    }
     this.ui.lens.style.left = `${100 * (from + ((to - from) * scrollLeft) / scrollWidth)}%`;
     this.ui.lens.style.width = `${(100 * (to - from) * clientWidth) / scrollWidth}%`;
   }
 
-  // On a full screen, the largest type at which everything fits. It only ever shrinks.
+  // On a full screen, the largest type at which everything fits. Stepping only ever shrinks it.
   fit(afresh) {
     const { root } = this.ui;
-    if (document.fullscreenElement !== root) {
-      if (afresh) root.style.fontSize = "";
-      return;
+    if (afresh) {
+      root.style.fontSize = "";
+      root.classList.remove("hmm-crowded");
     }
-    let size = afresh ? innerHeight / 26 : parseFloat(root.style.fontSize);
+    if (document.fullscreenElement !== root) return;
+    let size = parseFloat(root.style.fontSize) || innerHeight / 26;
     do root.style.fontSize = `${size}px`;
-    while (root.scrollHeight > root.clientHeight && (size *= 0.96) > 13);
+    while (root.scrollHeight > root.clientHeight && (size *= 0.97) > 13);
+    // Type that the back of the room can read matters more than the tables.
+    if (size < innerHeight / 40 && !root.classList.contains("hmm-crowded")) {
+      root.classList.add("hmm-crowded");
+      root.style.fontSize = "";
+      this.fit(false);
+    }
   }
 }

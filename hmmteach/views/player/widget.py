@@ -24,7 +24,7 @@ class Player(Clickable):
     reading = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, film: Film, step: int = 0, reading: str | None = None) -> None:
-        super().__init__(step=step % len(film), reading=film.checked_reading(reading))
+        super().__init__(step=film.checked_step(step), reading=film.checked_reading(reading))
         self.edition = 0  # tells a late page of the film before from a page of this one
         self.show(film)
         self.on_msg(self._send_page)
@@ -67,7 +67,7 @@ class FilmPanel(Panel):
         return offline_player(self.player.film, self.player.reading, self.player.step)
 
     def save(self, path: PathLike, step: int | None = None, *, overwrite: bool = False) -> None:
-        """Write .svg, .pdf, .png or .tex of one step (by default the last); .gif or .html of all."""
+        """Write one step (default: the last) as .svg, .pdf, .png or .tex; all as .gif or .html."""
         from hmmteach.views.export.files import save_film
 
         save_film(self.player.film, path, step, self.player.reading, overwrite=overwrite)

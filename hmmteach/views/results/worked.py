@@ -32,6 +32,8 @@ def worked_solution(
     model: HMM, observations: Observations, algorithm: str, reading: str | None = None
 ) -> Solution:
     """For "forward", "backward", "posterior" or "viterbi"."""
+    if algorithm not in _SOLVERS:
+        raise InputError(f"The algorithm is one of {', '.join(_SOLVERS)}; not {algorithm!r}.")
     observed = observe(model.symbols, observations)
     if len(observed) * model.J > MAX_CELLS:
         raise InputError(
@@ -93,7 +95,9 @@ def _result(reading: Decimals, name: str, held: object) -> Markup:
 
 
 def _likelihood(reading: Decimals) -> Markup:
-    return _result(reading, "L", reading.arithmetic.sum(closing_terms(reading.sweeps["forward"][-1])))
+    return _result(
+        reading, "L", reading.arithmetic.sum(closing_terms(reading.sweeps["forward"][-1]))
+    )
 
 
 def _forward(reading: Decimals) -> Iterator[Table | str]:
@@ -129,4 +133,9 @@ def _viterbi(reading: Decimals) -> Iterator[Table | str]:
         yield "More paths tie."
 
 
-_SOLVERS = {"forward": _forward, "backward": _backward, "posterior": _posterior, "viterbi": _viterbi}
+_SOLVERS = {
+    "forward": _forward,
+    "backward": _backward,
+    "posterior": _posterior,
+    "viterbi": _viterbi,
+}

@@ -32,6 +32,10 @@ def maths(latex: str, block: bool = False) -> Markup:
             and "form" not in element.attrib
         ):
             element.attrib.setdefault("stretchy", "false")
+        if element.tag == "mo" and element.text in tuple("()[]{}/"):
+            element.attrib |= {"lspace": "0", "rspace": "0"}
+        if element.tag == "mover" and element[-1].text in ("^", "&#x0005E;"):
+            element.attrib["accent"], element[-1].text = "true", "ˆ"
     return Markup(tostring(root, encoding="unicode"))
 
 

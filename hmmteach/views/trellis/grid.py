@@ -15,7 +15,7 @@ from hmmteach.views.drawing.scene import Box, Line, Point, Scene, Shape, Text
 
 HEADER = 50
 MARGIN = 8
-COMFORTABLE_WIDTH = 760  # a short trellis spreads out to about this
+COMFORTABLE_WIDTH = 700  # a short trellis spreads out to about this
 _FRACTION = re.compile(r"(\d+)/(\d+)")
 
 

@@ -20,7 +20,7 @@ def marked_trellis(
     edges: Mapping[tuple[int, int, int], str] | None = None,
     columns: range | None = None,
 ) -> Scene:
-    """`texts[n][j]` fill the cells. `rings` colours cells (n, j), and `edges` moves (n, i, j) into n."""
+    """`texts[n][j]` fill the cells. Colours go to cells (n, j), and to moves (n, i, j) into n."""
     observed = observe(model.symbols, observations)
     columns = columns or range(len(observed))
     cells = [(n, j) for n in columns for j in range(model.J)]

@@ -72,7 +72,8 @@ class PosteriorFilm(TrellisFilm):
         for n in np.flatnonzero(self.model.transition[path[:-1], path[1:]] == 0)[:1].tolist():
             return caption + said(
                 f"<b>As a path this is impossible:</b> A forbids the move from "
-                f"{reading.states[path[n]]} to {reading.states[path[n + 1]]} after n = {n + self.origin}."
+                f"{reading.states[path[n]]} to {reading.states[path[n + 1]]} "
+                f"after n = {n + self.origin}."
             )
         return caption
 
@@ -168,7 +169,7 @@ class _Meeting:
         for j in np.flatnonzero(film.model.transition[i] != 0).tolist():
             move = [working.entry("transition", i, j), working.entry("emission", j, k)]
             note = f"to {reading.states[j]}, emit {reading.symbols[k]}"
-            term = working.term(f"{i}>{j}", j, move, note)
+            term = working.term(f"{i}:{j}", j, move, note)
             formula = reading.product(self.alpha(n, i), term, self.beta(n + 1, j))
             name = reading.variable("ξ", n, i, j)
             caption += equation(name, reading.quotient(formula, self.L), reading.number(xi[j]))
@@ -176,7 +177,7 @@ class _Meeting:
                 0.3 if film.model.kind == "symbolic" else float(reading.arithmetic.release(xi[j]))
             )
             overlay.append(
-                Line(self.grid.edge(n + 1, i, j), state_colour(j), 2 + 5 * share, key=f"{i}>{j}")
+                Line(self.grid.edge(n + 1, i, j), state_colour(j), 2 + 5 * share, key=f"{i}:{j}")
             )
         caption = caption or said(f"No move leaves {reading.states[i]}.")
         overlay.append(self.grid.ring(n, i))

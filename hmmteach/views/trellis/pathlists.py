@@ -38,9 +38,8 @@ class PathLists:
         if depth >= DEEPEST:
             return said(f"It sums all the paths {way}, {drawn}.")
         if (log_count := self._log_counts[depth][j]) > math.log(MOST_LISTED + 0.5):
-            return said(
-                f"It sums the {from_log(log_count, 9 if log_count < 20 else 2)} paths {way}, {drawn}."
-            )
+            many = from_log(log_count, 4 if log_count < 20 else 2)
+            return said(f"It sums the {many} paths {way}, {drawn}.")
         rows = [
             [Markup(path_text(reading, path)), Markup(self._probability(reading, n, path))]
             for path in self._paths(n, j)

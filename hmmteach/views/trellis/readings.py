@@ -82,7 +82,7 @@ class Decimals:
         return " · ".join(factors)
 
     def quotient(self, top: str, bottom: str) -> str:
-        return f"{top} / {bottom}" if "/" not in bottom.replace("</", "") else f"{top} / ({bottom})"
+        return f"{top} ÷ {bottom}"
 
     def sum(self, terms: Sequence[str], bracketed: bool = False) -> str:
         text = " + ".join(terms) or "0"
@@ -119,7 +119,7 @@ class Normalised(Decimals):
     def divisor(self, step: Step, before: Step | None) -> str:
         if (step.held_values == -math.inf).all():
             return ""
-        return f" / {self.number(self._log_sum(step) - self._log_sum(before))}"
+        return f" ÷ {self.number(self._log_sum(step) - self._log_sum(before))}"
 
     def scale(self, step: Step) -> str:
         return f"{self.number(self._log_sum(step))} · "
@@ -132,7 +132,8 @@ class Logs(Decimals):
         return numbers.fixed(held)
 
     def parameter(self, value: Number) -> str:
-        return numbers.fixed(math.log(value) if value else -math.inf)
+        log = math.log(value) if value else -math.inf
+        return numbers.decimal(log, 2) if abs(log) < 0.01 else numbers.fixed(log)
 
     def variable(self, letter: str, n: int, *states: int) -> str:
         return f"ln {super().variable(letter, n, *states)}"

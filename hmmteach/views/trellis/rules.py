@@ -5,7 +5,8 @@ from hmmteach.views.text.maths import maths
 _PLAIN = {
     "forward about": r"\alpha_n(j) = P(Y_0 = o_0, \dots, Y_n = o_n,\; X_n = j)",
     "forward start": r"\alpha_0(j) = \pi_j \cdot b_j(o_0)",
-    "forward step": r"\alpha_n(j) = \left[ SUM_i \alpha_{n-1}(i) \cdot a_{ij} \right] \cdot b_j(o_n)",
+    "forward step": r"\alpha_n(j) = \left[ SUM_i \alpha_{n-1}(i) \cdot a_{ij} \right] "
+    r"\cdot b_j(o_n)",
     "forward close": r"L = SUM_j \alpha_N(j) END",
     "backward about": r"\beta_n(j) = P(Y_{n+1} = o_{n+1}, \dots, Y_N = o_N \mid X_n = j)",
     "backward start": r"\beta_N(j) = STOP",
@@ -14,7 +15,8 @@ _PLAIN = {
     "viterbi about": r"\delta_n(j) = \max_{j_0 \dots j_{n-1}} "
     r"P(X_0 = j_0, \dots, X_n = j,\; Y_0 = o_0, \dots, Y_n = o_n)",
     "viterbi start": r"\delta_0(j) = \pi_j \cdot b_j(o_0)",
-    "viterbi step": r"\delta_n(j) = \left[ \max_i \delta_{n-1}(i) \cdot a_{ij} \right] \cdot b_j(o_n)",
+    "viterbi step": r"\delta_n(j) = \left[ \max_i \delta_{n-1}(i) \cdot a_{ij} \right] "
+    r"\cdot b_j(o_n)",
     "viterbi close": r"P^* = \max_j \delta_N(j) END",
     "viterbi back": r"j^*_n = \psi_{n+1}(j^*_{n+1})",
     "posterior about": r"\gamma_n(j) = P(X_n = j \mid Y_0 = o_0, \dots, Y_N = o_N)",

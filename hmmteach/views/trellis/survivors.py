@@ -50,7 +50,7 @@ class ViterbiFilm(ForwardFilm):
             factors = [sheet.text(n - 1, i), working.entry("transition", i, j)]
             note = ": ".join(filter(None, [reading.states[i], reading.scaled(before, scores[i])]))
             note = f"✓ {note}" if i in survivors else note
-            terms.append(working.term(f"{j}<{i}", i, factors, note, beaten=i not in survivors))
+            terms.append(working.term(f"{j}:{i}", i, factors, note, beaten=i not in survivors))
         return reading.product(reading.max(terms), self.emission(working, n, j))
 
     def remark(self, reading: Decimals, n: int, j: int) -> str:

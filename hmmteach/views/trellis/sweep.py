@@ -122,7 +122,7 @@ class ForwardFilm(TrellisFilm):
                 state_colour(i),
                 round(2 + 3.5 * weights[i], 1) if i in counted else 1.5,
                 dashed=i not in counted,
-                key=f"{j}<{i}",
+                key=f"{j}:{i}",
             )
             for i in sources
         ]
@@ -160,7 +160,7 @@ class ForwardFilm(TrellisFilm):
         reading = sheet.reading
         terms = [
             working.term(
-                f"{j}<{i}",
+                f"{j}:{i}",
                 i,
                 [sheet.text(n - 1, i), working.entry("transition", i, j)],
                 f"from {reading.states[i]}",
@@ -216,7 +216,7 @@ class BackwardFilm(ForwardFilm):
         k, reading = int(self.observed.codes[n + 1]), sheet.reading
         terms = [
             working.term(
-                f"{j}<{i}",
+                f"{j}:{i}",
                 i,
                 [
                     working.entry("transition", j, i),

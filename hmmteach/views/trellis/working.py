@@ -10,8 +10,8 @@ from hmmteach.views.trellis.readings import Decimals
 def equation(name: str, *sides: str) -> str:
     """name = working = result. A side that adds nothing, as a result in symbols, is left out."""
     *working, result = sides
-    parts = [name, *working] + ([f"<b>{result}</b>"] if result not in ("", name, *working) else [])
-    return f'<p class="hmm-sum">{" = ".join(parts)}</p>'
+    shown = f" <b>= {result}</b>" if result not in ("", name, *working) else ""
+    return f'<p class="hmm-sum">{" = ".join([name, *working])}{shown}</p>'
 
 
 def said(sentence: str) -> str:

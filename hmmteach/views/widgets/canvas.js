@@ -10,7 +10,7 @@ function render({ model, el }) {
   };
   const report = (event) => keyOf(event.target) && model.send({ key: keyOf(event.target) });
 
-  el.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  keepKeysFromNotebook(el);
   el.addEventListener("click", report);
   el.addEventListener("keydown", (event) => {
     if (!["Enter", " "].includes(event.key) || event.target.role !== "button") return;

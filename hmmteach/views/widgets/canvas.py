@@ -18,7 +18,7 @@ class Clickable(anywidget.AnyWidget):
 
 
 class Canvas(Clickable):
-    _esm = asset("widgets/canvas.js")
+    _esm = asset("widgets/keys.js") + asset("widgets/canvas.js")
     _css = stylesheet()
 
     html = traitlets.Unicode().tag(sync=True)

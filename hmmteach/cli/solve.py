@@ -1,0 +1,95 @@
+"""`hmmteach solve`: a worked solution in the terminal, or as a picture, animation or page."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from hmmteach.core import examples, modelfile
+from hmmteach.core.errors import InputError
+from hmmteach.core.model import HMM
+from hmmteach.core.observations import Observed
+
+if TYPE_CHECKING:
+    from hmmteach.views.player.film import Film
+
+ALGORITHMS = ("forward", "backward", "posterior", "viterbi", "em")
+READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
+
+
+@click.command()
+@click.argument("model_name", metavar="MODEL")
+@click.argument("observations")
+@click.option(
+    "--algorithm", "-a", type=click.Choice(ALGORITHMS, False), default="forward", show_default=True
+)
+@click.option(
+    "--output",
+    "-o",
+    type=Path,
+    metavar="FILE",
+    help="An .svg, .pdf, .png, .tex (TikZ), .gif or .html file.",
+)
+@click.option("--reading", type=click.Choice(READINGS, False), help="How numbers are printed.")
+@click.option(
+    "--step", type=int, help="The step to draw, as the player counts. [default: the last]"
+)
+@click.option("--iterations", type=click.IntRange(1), default=10, show_default=True, help="For em.")
+@click.option(
+    "--overwrite", is_flag=True, help="Replace FILE even if it is not an unedited export."
+)
+def solve(
+    model_name: str,
+    observations: str,
+    algorithm: str,
+    output: Path | None,
+    reading: str | None,
+    step: int | None,
+    iterations: int,
+    overwrite: bool,
+) -> None:
+    """Work an algorithm through, in the terminal or into a file.
+
+    MODEL is a TOML file, or the name of an example such as casino. OBSERVATIONS are the symbols
+    themselves, such as 6616 or "normal cold dizzy", or a text, CSV, FASTA or GenBank file.
+    """
+    from hmmteach.cli.observations import given_sequences
+    from hmmteach.views.results.worked import as_text, worked_solution
+
+    model = _model(model_name)
+    sequences = given_sequences(model.symbols, observations)
+    if len(sequences) > 1 and algorithm != "em":
+        raise InputError(
+            f"{observations} holds {len(sequences)} sequences, but {algorithm} takes one."
+        )
+    if output:
+        from hmmteach.views.export.files import save_film
+
+        film = _film(model, sequences, algorithm, iterations)
+        save_film(film, output, step, reading, overwrite=overwrite)
+        click.echo(f"Wrote {output}")
+    elif algorithm == "em":
+        from hmmteach.views.learning.worked import worked_em
+
+        click.echo(as_text(worked_em(model, sequences, iterations)))
+    else:
+        click.echo(as_text(worked_solution(model, sequences[0], algorithm, reading)))
+
+
+def _film(model: HMM, sequences: list[Observed], algorithm: str, iterations: int) -> "Film":
+    if algorithm == "em":
+        from hmmteach.views.learning.film import EMFilm
+
+        return EMFilm(model, sequences, iterations)
+    from hmmteach.views.trellis.films import FILMS
+
+    return FILMS[algorithm](model, sequences[0])
+
+
+def _model(name: str) -> HMM:
+    known = {key: value for key, value in vars(examples).items() if isinstance(value, HMM)}
+    if Path(name).exists():
+        return modelfile.load(name)
+    if name not in known:
+        raise InputError(f"There is no file {name}, and the examples are {', '.join(known)}.")
+    return known[name]

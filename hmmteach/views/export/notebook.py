@@ -1,0 +1,110 @@
+"""One notebook, run and turned into the body of a page."""
+
+import base64
+import html
+import mimetypes
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+from markupsafe import Markup
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from hmmteach.core.errors import InputError
+from hmmteach.views.export import EXPORTING
+from hmmteach.views.text.maths import prose
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_IMAGES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif")
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    try:
+        notebook: NotebookNode = nbformat.read(path, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise InputError("this is not a Jupyter notebook.") from None
+    return notebook
+
+
+def run_for_export(notebook: NotebookNode, folder: Path) -> None:
+    """Fill in the outputs, in memory. Each view gives its offline form in place of a widget."""
+    client = NotebookClient(
+        notebook,
+        kernel_name="python3",
+        resources={"metadata": {"path": folder}},
+        store_widget_state=False,
+    )
+    try:
+        client.execute(env=os.environ | {EXPORTING: "1"}, transport_encryption="auto")
+    except CellExecutionError as error:
+        raise InputError(f"a cell failed with {error.ename}: {error.evalue}") from None
+
+
+def title_of(notebook: NotebookNode, otherwise: str) -> str:
+    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    heading = re.search(r"^# +(.+)$", "\n".join(texts), re.MULTILINE)
+    return heading[1] if heading else otherwise
+
+
+def body_of(notebook: NotebookNode, folder: Path, exported: Collection[str]) -> Markup:
+    """`exported` names the notebooks that get pages too, and so can be linked to."""
+    parts = []
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            text = str(prose(cell.source, raw_html=True))
+            parts.append(_with_images(_with_links(text, exported), cell, folder))
+        elif cell.cell_type == "code" and cell.source.strip():
+            parts.append(highlight(cell.source, PythonLexer(), HtmlFormatter()))
+            parts += [f'<div class="hmm-output">{o}</div>' for o in map(_output, cell.outputs) if o]
+    return Markup("\n".join(parts))
+
+
+def _with_links(text: str, exported: Collection[str]) -> str:
+    def link(found: re.Match[str]) -> str:
+        stem, words = found[1], found[2]
+        return f'<a href="{stem}.html">{words}</a>' if unquote(stem) in exported else words
+
+    return re.sub(r'<a href="(?:\./)?([^":]+)\.ipynb[^"]*">(.*?)</a>', link, text, flags=re.DOTALL)
+
+
+def _with_images(text: str, cell: NotebookNode, folder: Path) -> str:
+    """Put attached and neighbouring pictures inside the page."""
+
+    def source(found: re.Match[str]) -> str:
+        name = unquote(html.unescape(found[2]))
+        for kind, data in (
+            cell.get("attachments", {}).get(name.removeprefix("attachment:"), {}).items()
+        ):
+            return f'{found[1]}"data:{kind};base64,{data}"'
+        if (kind := mimetypes.guess_type(name)[0]) in _IMAGES and (folder / name).is_file():
+            data = base64.b64encode((folder / name).read_bytes()).decode()
+            return f'{found[1]}"data:{kind};base64,{data}"'
+        return found[0]
+
+    return re.sub(r'(<img [^>]*?src=)"(?!data:)([^"]+)"', source, text)
+
+
+def _output(output: NotebookNode) -> str:
+    data = output.get("data", {})
+    if _WIDGET in data:  # a control that needs Python
+        return ""
+    if "text/html" in data:
+        return str(data["text/html"])
+    for kind in (kind for kind in _IMAGES if kind in data):
+        encoded = base64.b64encode(data[kind].encode()).decode() if "svg" in kind else data[kind]
+        description = html.escape(data.get("text/plain", ""))
+        return f'<img src="data:{kind};base64,{encoded}" alt="{description}">'
+    for kind in (kind for kind in ("text/markdown", "text/latex") if kind in data):
+        return str(prose(data[kind]))
+    if output.output_type == "error":
+        return f"<pre>{html.escape(f'{output.ename}: {output.evalue}')}</pre>"
+    text = output.get("text") or data.get("text/plain", "")
+    return f"<pre>{html.escape(text)}</pre>" if text.strip() else ""

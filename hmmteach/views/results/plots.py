@@ -1,0 +1,111 @@
+"""Small charts for the lessons."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.core.errors import InputError
+from hmmteach.core.inference import filtered
+from hmmteach.core.model import HMM
+from hmmteach.core.observations import Observations, observe, state_indices
+from hmmteach.core.paths import path_indices
+from hmmteach.core.scoring import posterior
+from hmmteach.core.trellis import forward_steps
+from hmmteach.core.validation import Label
+from hmmteach.views.drawing.chart import Chart, ticks
+from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import Scene
+
+MOST_POINTS = 2_000
+SMALLEST_FLOAT = math.log10(math.ulp(0))
+
+
+def beliefs(
+    model: HMM,
+    observations: Observations,
+    state: Label,
+    *,
+    truth: Iterable[Label] | None = None,
+    show: Iterable[str] = ("filtered", "smoothed"),
+) -> Scene:
+    """One state's probability along the sequence, shaded where a true path is in that state."""
+    observed = observe(model.symbols, observations)
+    [j], N = state_indices(model.states, [state]).tolist(), len(observed) - 1
+    name = shortened(model.states[j])
+    chart = Chart((0, N), (0, 1), title=f"P({name})", x_label="position n", y_ticks=ticks(0, 1, 2))
+    starts = np.unique(np.linspace(0, N + 1, MOST_POINTS, endpoint=False).astype(int))
+
+    def averaged(values: Iterable[float]) -> list[float]:
+        return list(
+            np.add.reduceat(np.array(values, float), starts) / np.diff(starts, append=N + 1)
+        )
+
+    if truth is not None:
+        inside = np.repeat(averaged(path_indices(model, observed, truth) == j), 2)
+        edges = np.repeat([0, *(starts[1:] - 0.5), N], 2)[1:-1].tolist()
+        chart.area(edges, 0 * inside, inside, state_colour(j), f"really {name}", opacity=0.16)
+    curves = {"filtered": filtered, "smoothed": posterior}
+    for kind in (kinds := [show] if isinstance(show, str) else list(show)):
+        if kind not in curves:
+            raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
+        faint = kind == "filtered" and len(kinds) > 1
+        values = averaged(curves[kind](model.as_floats(), observed)[:, j])
+        chart.line(starts, values, "muted" if faint else state_colour(j), kind, 1 if faint else 2.2)
+    high = np.mean(np.array(values) > 0.5) if kinds else 0
+    return chart.scene(
+        f"The probability of {name} at each position. It is above ½ at {high:.0%} of them."
+    )
+
+
+def _powers_of_ten(low: float, high: float) -> dict[float, str]:
+    return {
+        power: Markup(f"10<sup>{label}</sup>") for power, label in ticks(low, high, 5, True).items()
+    }
+
+
+def cost(states: int = 2, longest: int = 100) -> Scene:
+    """The operations needed for L: by listing the paths, and by the forward algorithm."""
+    if states < 1 or longest < 2:
+        raise InputError("Give at least 1 state and 2 observations.")
+    lengths = np.unique(np.linspace(1, longest, 200).astype(int))
+    listing = np.log10(2 * lengths) + lengths * math.log10(states)
+    forward = np.log10(2 * lengths * states**2)
+    top = max(listing[-1], forward[-1], 1)
+    chart = Chart(
+        (0, longest),
+        (0, top),
+        title="Operations",
+        x_label="number of observations",
+        y_ticks=_powers_of_ten(0, top),
+    )
+    chart.line(lengths, listing, "s1", "listing every path", dashed=True)
+    chart.line(lengths, forward, "s0", "the forward algorithm")
+    return chart.scene(
+        f"With {states} states and {longest} observations, listing takes about "
+        f"10^{listing[-1]:.0f} operations and the forward algorithm {10 ** forward[-1]:.0f}."
+    )
+
+
+def underflow(model: HMM, observations: Observations) -> Scene:
+    """How Σ_j α_n(j) shrinks, against the smallest number that a float can hold."""
+    steps = forward_steps(model.as_floats(), observations)
+    powers = np.array([np.logaddexp.reduce(step.log_values) for step in steps]) / math.log(10)
+    N, low = len(powers) - 1, min(powers[np.isfinite(powers)].min(initial=0), SMALLEST_FLOAT) * 1.08
+    chart = Chart(
+        (0, N),
+        (low, 0),
+        title="Probability so far",
+        x_label="position n",
+        y_ticks=_powers_of_ten(low, 0),
+    )
+    chart.area(
+        [0, N], [low, low], [SMALLEST_FLOAT] * 2, "bad", "a float can only say 0", opacity=0.14
+    )
+    every = 1 + N // MOST_POINTS
+    chart.line(range(0, N + 1, every), powers[::every], "accent", "the true value")
+    lost = np.flatnonzero(powers < SMALLEST_FLOAT)
+    ending = f"falls below the smallest float at n = {lost[0]}" if len(lost) else "stays in range"
+    return chart.scene(f"The probability of the observations so far {ending}.")

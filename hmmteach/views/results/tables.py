@@ -1,0 +1,52 @@
+"""Small tables for the lessons."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+from markupsafe import Markup
+
+from hmmteach.core.model import HMM
+from hmmteach.core.observations import Observations, observe
+from hmmteach.core.paths import enumerate_paths, path_indices
+from hmmteach.core.validation import Label
+from hmmteach.views.display import Html
+from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.results.strips import strips
+from hmmteach.views.results.worked import as_html, worked_solution
+from hmmteach.views.text.numbers import decimal
+from hmmteach.views.text.tables import state_name, table
+
+
+def solution(
+    model: HMM, observations: Observations, algorithm: str, reading: str | None = None
+) -> Html:
+    """The worked table of "forward", "backward", "posterior" or "viterbi"."""
+    return Html(as_html(worked_solution(model, observations, algorithm, reading)))
+
+
+def all_paths(model: HMM, observations: Observations, top: int = 16) -> Html:
+    """Every path, found by brute force, with the most probable first."""
+    observed = observe(model.symbols, observations)
+    paths = sorted(enumerate_paths(model.as_floats(), observed), key=lambda p: -p.probability)
+    if any(not isinstance(path.probability, float) for path in paths):  # too small for a float
+        paths = [p._replace(probability=Fraction(p.probability)) for p in paths]
+    total = sum(path.probability for path in paths)
+
+    def row(name: object, probability: float) -> list[object]:
+        return [name, decimal(probability), f"{float(probability / total):.1%}" if total else "–"]
+
+    def written(path: Iterable[Label]) -> Markup:
+        return Markup(" → ").join(state_name(s, model.states.index(s)) for s in path)
+
+    rows = [row(written(path), probability) for path, probability in paths[:top]]
+    if rest := paths[top:]:
+        rows.append(row(f"the other {len(rest):,} paths", sum(p.probability for p in rest)))
+    rows.append(row(Markup("<b>sum of all {:,}</b>").format(len(paths)), total))
+    return Html(table(["path", "P(path, observations)", "share"], rows))
+
+
+def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Label]) -> Scene:
+    """Paths, named by their keywords, one under another."""
+    observed = observe(model.symbols, observations)
+    indices = {name: path_indices(model, observed, path).tolist() for name, path in paths.items()}
+    return strips(observed.labels, model.states, indices)

@@ -1,0 +1,127 @@
+"""The trellis player in real JupyterLab."""
+
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+SETUP = "import hmmteach as ht\nfrom hmmteach import views\nfrom hmmteach import examples as ex"
+CLINIC = "views.forward(ex.clinic, ex.clinic_visits)"
+
+
+def player_of(page):
+    player = page.locator(".hmm-player")
+    expect(player.locator("[data-link]").first).to_be_attached()
+    return player
+
+
+def press(player, name):
+    player.get_by_role("button", name=name, exact=True).click()
+
+
+def at(player, step):
+    expect(player).to_have_attribute("data-step", str(step))
+
+
+def test_the_lab_needs_its_token_and_opens_the_start_page(lab):
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        urllib.request.urlopen(f"{lab.url}/api/contents")
+    page = lab.browser.new_page()
+    lab.pages.append(page)
+    page.goto(f"{lab.url}/?token={lab.token}")
+    expect(page.get_by_role("heading", name="Hidden Markov models")).to_be_visible(timeout=90_000)
+
+
+def test_mouse_and_keyboard(lab):
+    page = lab.run(SETUP, CLINIC)
+    player = player_of(page)
+    for _ in range(4):
+        press(player, "Next")
+    expect(player).to_contain_text("= 0.0342")
+    expect(player.locator(".hmm-lit")).to_have_text(["0.3", "0.6", "0.3"])
+    player.locator(".hmm-term").first.hover()
+    expect(player.locator(".hmm-overlay path:not(.hmm-dimmed)")).to_have_count(1)
+
+    for key, step in [("ArrowLeft", 3), ("PageDown", 4), ("End", 7), ("PageUp", 6), ("Home", 0)]:
+        page.keyboard.press(key)
+        at(player, step)
+    for key in "ddx":  # in the notebook, these would delete the cell
+        page.keyboard.press(key)
+    player.get_by_label("Move by").select_option("by column")
+    press(player, "Next")
+    at(player, 2)
+    player.get_by_label("Speed").select_option("16")
+    press(player, "Play")
+    at(player, 7)
+    expect(player.get_by_role("button", name="Play")).to_be_visible()
+
+    player.get_by_role("button", name="α_1(fever)").click()
+    expect(player).to_contain_text("It sums the 2 paths")
+    player.get_by_label("Show numbers as").select_option("fractions")
+    expect(player).to_contain_text("= 171/5000")
+    at(player, 7)
+    assert page.errors == []
+
+
+def test_controls_keep_the_step_and_show_errors(lab):
+    page = lab.run(SETUP, "views.forward(ex.casino, '66')")
+    player = player_of(page)
+    player.get_by_label("Step").fill("3")
+    page.get_by_label("Observations").fill("617")
+    expect(page.locator(".hmm-note")).to_contain_text("'7' at position 2")
+    page.get_by_label("Observations").fill("161")
+    expect(player).to_contain_text("3 / 7")
+    expect(page.locator(".hmm-note")).to_have_count(0)
+    page.locator(".noUi-handle").press("ArrowLeft")
+    expect(player.locator(".hmm-term").first).to_contain_text("0.08333 · 0.94")
+    at(player, 3)
+
+
+def test_a_long_sequence_fetches_its_pages(lab):
+    dna = "from hmmteach import bio\ndna = bio.lambda_phage()[:5000]"
+    page = lab.run(SETUP, dna, "views.viterbi(ex.gc_content, dna)")
+    player = player_of(page)
+    player.get_by_label("Step").fill("6001")
+    expect(player.locator("[data-part=caption]")).to_contain_text("δ3000(high)")
+    expect(player.locator(".hmm-current")).to_be_in_viewport()
+    player.locator(".hmm-overview").click(position={"x": 1, "y": 5})
+    at(player, 2)
+
+
+def test_full_screen_with_a_clicker_and_the_quiz(lab):
+    page = lab.run(SETUP, "views.forward(ex.clinic, ex.clinic_visits, at=0)", size=(1280, 720))
+    player = player_of(page)
+    press(player, "Full screen")
+    page.wait_for_function("parseFloat(document.fullscreenElement?.style.fontSize) >= 20")
+    assert player.evaluate("root => root.scrollHeight <= root.clientHeight")
+    page.keyboard.press("PageDown")
+    at(player, 3)
+
+    page.keyboard.press("q")
+    expect(player).to_contain_text("Which cells feed α1(fever)?")
+    expect(player.get_by_text("0.0342").first).to_be_hidden()
+    player.get_by_role("button", name="α_0(fever)").click()
+    press(player, "Check")
+    expect(player).to_contain_text("Not those")
+    player.get_by_role("button", name="α_0(healthy)").click()
+    press(player, "Check")
+    for guess, step in (("0.034", 3), ("3,42e-2", 4)):
+        player.get_by_label("Your value").fill(guess)
+        page.keyboard.press("Enter")
+        at(player, step)
+    for _ in range(3):  # a clicker alone gets through both questions
+        page.keyboard.press("PageDown")
+    at(player, 5)
+
+
+def test_a_saved_notebook_keeps_a_picture_without_its_kernel(lab):
+    page = lab.run(SETUP, CLINIC)
+    player_of(page)
+    picture = ".jp-OutputArea img"
+    expect(page.locator(picture)).to_be_attached()
+    expect(page.locator(picture)).to_be_hidden()
+    lab.command(page, "docmanager:save")
+    name = page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    lab.close_pages()
+    expect(lab.open(name, run=False).locator(picture)).to_be_visible()
