@@ -48,7 +48,7 @@ def _is_first_of_its_kind(codes: Mapping[Variable, int]) -> bool:
 def _value(
     node: Expression, indices: Indices, codes: Mapping[Variable, int], model: GeneralModel
 ) -> Quotient:
-    model.spend(20)
+    model.budget.spend(20)
     match node:
         case Probability(of, given):
             top, bottom = (

@@ -13,13 +13,12 @@ from hmmteach.core.display import Displayable
 from hmmteach.core.model import HMM
 from hmmteach.core.trellis import advance
 from hmmteach.core.validation import Label
-from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.budget import Budget
 from hmmteach.symbolic.claims.syntax import Claim, Indices, Times, Variable, free_variables
 from hmmteach.symbolic.factors import Factor, Form, Link, in_time_order
 
 # Some false claims hold whenever there are two states, or as many symbols as states.
 SIZES = ((2, 2), (3, 2), (2, 3), (4, 4))
-MAX_WORK = 30_000  # factors evaluated, and steps along the chain, for one value
 
 Codes: TypeAlias = Mapping[Variable, int]  # the position of each variable's state or symbol
 
@@ -34,7 +33,7 @@ class Counterexample(Displayable):
 
 
 def counterexample(
-    claim: Claim, indices: Indices, forms: Sequence[Form], tries: int
+    claim: Claim, indices: Indices, forms: Sequence[Form], tries: int, budget: Budget
 ) -> Counterexample | None:
     """Try a few models of each size, with a few assignments each."""
     free, chance = in_time_order(free_variables(Times(claim.sides), indices)), random.Random(0)
@@ -42,7 +41,7 @@ def counterexample(
         model = simple_model(J, K, attempt // 2)
         labels = {"X": model.states, "Y": model.symbols}
         codes = {v: chance.randrange(len(labels[v.kind])) if attempt else 0 for v in free}
-        values = [value(form, model, codes) for form in forms]
+        values = [value(form, model, codes, budget) for form in forms]
         if values[0] != values[1]:
             assignment = {v: labels[v.kind][code] for v, code in codes.items()}
             return Counterexample(model, indices, assignment, *values)
@@ -63,25 +62,25 @@ def simple_model(J: int, K: int, seed: int) -> HMM:
     return HMM(*tables, states=range(1, J + 1), symbols="abcdefgh"[:K], row_sums="normalise")
 
 
-def value(form: Form, model: HMM, codes: Codes) -> Fraction:
+def value(form: Form, model: HMM, codes: Codes, budget: Budget) -> Fraction:
     """The exact value of a normal form. Remembering inner sums makes it variable elimination."""
     remembered: dict[tuple[Factor, tuple[int, ...]], Fraction] = {}
-    work = 0
 
     def product(powers: Iterable[tuple[Factor, int]], codes: Codes) -> Fraction:
-        return math.prod((one(f, codes) ** power for f, power in powers), start=Fraction(1))
+        bases = [(one(factor, codes), power) for factor, power in powers]
+        bits = sum(base.denominator.bit_length() * abs(power) for base, power in bases)
+        budget.spend(bits**2 // 100_000)  # reducing a fraction takes quadratic time
+        return math.prod((base**power for base, power in bases), start=Fraction(1))
 
     def one(factor: Factor, codes: Codes) -> Fraction:
-        nonlocal work
         if isinstance(factor, Fraction):
             return factor
         key = factor, tuple(codes[variable] for variable in sorted(factor.scope))
-        if (work := work + 1 + (key not in remembered) * len(key[1])) > MAX_WORK:
-            raise TooHard
+        budget.spend(10 + len(key[1]))
         if key in remembered:
             return remembered[key]
         if isinstance(factor, Link):
-            return remembered.setdefault(key, _link_value(factor, model, codes))
+            return remembered.setdefault(key, _link_value(factor, model, codes, budget))
         cases = [codes]
         if over := factor.over:
             cases = [{**codes, over: k} for k in range(model.J if over.kind == "X" else model.K)]
@@ -91,9 +90,10 @@ def value(form: Form, model: HMM, codes: Codes) -> Fraction:
     return product(form.items(), codes)
 
 
-def _link_value(link: Link, model: HMM, codes: Codes) -> Fraction:
+def _link_value(link: Link, model: HMM, codes: Codes, budget: Budget) -> Fraction:
     """Sum out the hidden states from the link's condition to its last variable."""
     start, last = link.given.time if link.given else 0, max(link.of, key=lambda v: v.time)
+    budget.spend(5 * model.J**2 * (last.time + 1 - start))
     column = model.initial
     if link.given:
         column = column * [j == codes[link.given] for j in range(model.J)] / column

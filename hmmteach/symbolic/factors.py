@@ -15,7 +15,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.budget import Budget, TooHard
 from hmmteach.symbolic.claims.syntax import (
     Expression,
     Indices,
@@ -29,8 +29,7 @@ from hmmteach.symbolic.claims.syntax import (
     variables,
 )
 
-MAX_WORK = 400_000  # variables read, over all the factors of an expression
-MAX_OPEN_SUMS = 64  # nested sums that do not simplify
+MAX_OPEN_SUMS = 40  # nested sums that do not simplify
 
 T = TypeVar("T")
 
@@ -101,55 +100,63 @@ def links(known: frozenset[Variable]) -> Form:
     return dict.fromkeys([*found, Link(frozenset(since_cut), cut)] if since_cut else found, 1)
 
 
-def normal_form(expression: Expression, indices: Indices) -> Form:
-    work = 0
+def normal_form(node: Expression, indices: Indices, budget: Budget) -> Form:
+    def form(part: Expression, at: Indices = indices) -> Form:
+        return normal_form(part, at, budget)
 
-    def spend(amount: int) -> None:
-        nonlocal work
-        if (work := work + amount + 10) > MAX_WORK:
-            raise TooHard
-
-    def form(node: Expression, indices: Indices) -> Form:
-        spend(0)
-        match node:
-            case Probability(of, given):
-                everything = variables(of + given, indices)
-                spend(len(everything))
-                return combined((links(everything), 1), (links(variables(given, indices)), -1))
-            case Times(parts):
-                return combined(*((form(part, indices), 1) for part in parts))
-            case Over(top, bottom):
-                return combined((form(top, indices), 1), (form(bottom, indices), -1))
-            case Product(body=body):
-                return combined(*((form(body, step), 1) for step in node.steps(indices)))
-            case Plus(parts):
-                terms = (frozenset(form(part, indices).items()) for part in parts)
-                return {Total(tuple(sorted(terms, key=hash))): 1}
-            case Sum(over, body):
-                result = form(body, indices)
-                # The Y's go first: they are leaves, so that summing one ties nothing together.
-                for variable in sorted(variables(over, indices), reverse=True):
-                    spend(len(result))
-                    result = _summed(result, variable)
-                return result
-        return {} if node == 1 else {node: 1}
-
-    return form(expression, indices)
+    budget.spend(10)
+    match node:
+        case Probability(of, given):
+            everything = variables(of + given, indices)
+            budget.spend(4 * len(everything))
+            return combined((links(everything), 1), (links(variables(given, indices)), -1))
+        case Times(parts):
+            return combined(*((form(part), 1) for part in parts))
+        case Over(top, bottom):
+            return combined((form(top), 1), (form(bottom), -1))
+        case Product(body=body):
+            return combined(*((form(body, step), 1) for step in node.steps(indices)))
+        case Plus(parts):
+            terms = (frozenset(form(part).items()) for part in parts)
+            return {Total(tuple(sorted(terms, key=hash))): 1}
+        case Sum(over, body):
+            result = form(body)
+            # The Y's go first: they are leaves, so that summing one ties nothing together.
+            for variable in sorted(variables(over, indices), reverse=True):
+                result = _summed(result, variable, budget)
+            return result
+    return {} if node == 1 else {node: 1}
 
 
-def _summed(form: Form, variable: Variable) -> Form:
+def _summed(form: Form, variable: Variable, budget: Budget) -> Form:
     """One step of variable elimination: only the factors with the variable stay in the sum."""
-    inner: Form = {
-        f: n for f, n in form.items() if not isinstance(f, Fraction) and variable in f.scope
-    }
-    known = scope(inner) | {variable}
-    rest = combined((inner, 1), (links(known), -1))
-    if variable not in scope(rest):  # they are P(known) times a constant, so they marginalise
-        return combined((form, 1), (links(known), -1), (links(known - {variable}), 1))
+    if (simpler := _marginalised(form, variable, budget)) is not None:
+        return simpler
+    inner = _with(form, variable)
     total = Total((frozenset(inner.items()),), variable)
     if total.depth > MAX_OPEN_SUMS:
         raise TooHard
     return combined((form, 1), (inner, -1), ({total: 1}, 1))
+
+
+def _marginalised(form: Form, variable: Variable, budget: Budget) -> Form | None:
+    """Σ_v c · P(T) = c · P(T without v), if the form is of that kind."""
+    inner = _with(form, variable)
+    known = scope(inner) | {variable}
+    budget.spend(20 + 2 * len(form) + 4 * len(known))
+    if variable not in scope(combined((inner, 1), (links(known), -1))):
+        return combined((form, 1), (links(known), -1), (links(known - {variable}), 1))
+    # It may become so once this sum has changed places with one inside it.
+    for total, power in inner.items():
+        if isinstance(total, Total) and total.over and power == 1 and total.over not in known:
+            opened = combined((inner, 1), ({total: 1}, -1), (dict(total.terms[0]), 1))
+            if (simpler := _marginalised(opened, variable, budget)) is not None:
+                return combined((form, 1), (inner, -1), (_summed(simpler, total.over, budget), 1))
+    return None
+
+
+def _with(form: Form, variable: Variable) -> Form:
+    return {f: n for f, n in form.items() if not isinstance(f, Fraction) and variable in f.scope}
 
 
 def cancels(ratio: Form) -> bool:

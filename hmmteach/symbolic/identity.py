@@ -37,9 +37,11 @@ class Identity(Displayable):
         return f"<{self.title}: {'holds' if self.holds else 'FAILS'} for {self.scope}>"
 
 
-def check_size(J: int, N: int, most_paths: int) -> None:
-    if not (isinstance(J, Integral) and isinstance(N, Integral) and J >= 2 and N >= 1):
-        raise InputError(f"Give whole numbers J ≥ 2 and N ≥ 1, not J = {J!r} and N = {N!r}.")
+def check_size(J: int, N: int, most_paths: int, least: int = 1) -> None:
+    if not (isinstance(J, Integral) and isinstance(N, Integral) and min(J - 1, N) >= least):
+        raise InputError(
+            f"Give whole numbers J ≥ {least + 1} and N ≥ {least}, not J = {J!r} and N = {N!r}."
+        )
     if int(J) ** min(int(N) + 1, 64) > most_paths:
         raise InputError(
             f"J = {J} and N = {N} make {J}^{N + 1} paths. This check lists every path, "

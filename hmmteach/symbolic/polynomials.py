@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import sympy
 
 from hmmteach.core.model import HMM
-from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.budget import Budget
 from hmmteach.symbolic.claims.syntax import Variable
 from hmmteach.symbolic.factors import combined
 
@@ -26,7 +26,7 @@ Quotient: TypeAlias = Mapping[Polynomial, int]  # each factor's power
 class GeneralModel:
     def __init__(self, J: int, symbols: Iterable[str], work: int = MAX_WORK) -> None:
         self.symbols = tuple(symbols)
-        self.J, self.K, self.work_left = J, len(self.symbols), work
+        self.J, self.K, self.budget = J, len(self.symbols), Budget(work)
         states, comma = range(1, J + 1), "," * (J > 9)
         self.rows = [  # π, then the rows of A, then the rows of B; the names are LaTeX
             [sympy.Symbol(rf"\pi_{{{j}}}") for j in states],
@@ -64,15 +64,10 @@ class GeneralModel:
             self.entries[entry] for entry in (self.rows[0][x[0]], *moves, *emitted)
         )
 
-    def spend(self, work: int) -> None:
-        self.work_left -= work
-        if self.work_left < 0:
-            raise TooHard
-
     def _product(self, factors: Iterable[Polynomial]) -> Polynomial:
         result = self.ring.one
         for factor in sorted(factors, key=len):
-            self.spend(len(result) * len(factor) + 10)
+            self.budget.spend(len(result) * len(factor) + 10)
             result *= factor
         return result
 

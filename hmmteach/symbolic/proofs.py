@@ -13,6 +13,7 @@ from hmmteach.symbolic.claims.syntax import Claim, Conditions, Expression
 from hmmteach.symbolic.verdicts import Verdict, decide
 
 MAX_STEPS = 40
+MAX_CHARACTERS = 20_000
 
 _OPERATORS = ("*", "·", "×", "/", "+", r"\cdot")
 
@@ -64,6 +65,8 @@ def check_proof(text: str, where: str | None = None) -> Proof:
     """Check each = sign. A line that starts with = carries on from the line before."""
     if not isinstance(text, str):
         raise InputError(f"Expected the proof as text in quotes, not {type(text).__name__}.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"This has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
     sides: list[Expression] = []
     links: list[tuple[int, _Line, str]] = []  # each = sign: its right side, its line, its reason
     conditions: Conditions = parse_conditions(where)

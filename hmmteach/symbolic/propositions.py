@@ -139,6 +139,19 @@ TEMPTATIONS = {
     ),
 }
 
+FLAWED = Statement(
+    "P(X[n] | Y[0..N]) = P(X[n] | Y[0..n])",
+    "0 <= n < N",
+    """
+    P(X[n] | Y[0..N])
+    = P(X[n]) P(Y[0..N] | X[n]) / P(Y[0..N])  # the chain rule
+    = P(X[n]) P(Y[0..n] | X[n]) P(Y[n+1..N] | X[n]) / P(Y[0..N])  # Proposition 4
+    = P(X[n] | Y[0..n]) P(Y[n+1..N] | X[n]) / P(Y[n+1..N] | Y[0..n])  # the chain rule
+    = P(X[n] | Y[0..n]) P(Y[n+1..N] | X[n]) / P(Y[n+1..N] | X[n])  # the Markov property
+    = P(X[n] | Y[0..n])  # cancel
+    """,
+)
+
 
 def proposition(number: int) -> Proof:
     """One of the six, with its proof checked line by line."""

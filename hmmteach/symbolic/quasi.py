@@ -60,7 +60,7 @@ def quasi_likelihood(
     """Compare λ = `model` with λ* = `other`, which by default is one exact Baum-Welch step on."""
     model = model.as_fractions()
     o = observe(model.symbols, examples.clinic_visits if observations is None else observations)
-    check_size(model.J, len(o) - 1, MAX_PATHS)
+    check_size(model.J, len(o) - 1, MAX_PATHS, least=0)
     star = (
         next(em.em_steps(model, [o], exact=True)).model if other is None else other.as_fractions()
     )

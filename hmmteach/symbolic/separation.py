@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from hmmteach.symbolic.budget import TooHard
 from hmmteach.symbolic.claims.ranges import inside
-from hmmteach.symbolic.claims.solver import TooHard, both, either, number, smallest, solve, term
+from hmmteach.symbolic.claims.solver import both, either, number, smallest, solve, term
 from hmmteach.symbolic.claims.syntax import (
     Claim,
     Condition,
@@ -50,7 +51,7 @@ def unbalanced(claim: Claim) -> Indices | None:
     left, right = claim.sides
     ratio = _form(Over(left, right), claim.where)
     case = smallest(claim.where, _stray_link(ratio)) if ratio else None
-    return case and {letter: case[letter] for letter in letters_in(left, right)}
+    return None if case is None else {letter: case[letter] for letter in letters_in(left, right)}
 
 
 def _powers(node: Expression) -> dict[Expression, int]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hmmteach.core.display import Displayable
-from hmmteach.symbolic.claims import ranges
-from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.budget import TooHard
+from hmmteach.symbolic.claims.cases import instances
 from hmmteach.symbolic.claims.syntax import (
     Claim,
     Expression,
@@ -46,7 +46,7 @@ def expansion(claim: Claim, N: int = 3, J: int = 2, K: int = 2, work: int = QUIC
     from hmmteach.symbolic.polynomials import GeneralModel
 
     model, done = GeneralModel(J, map(str, range(1, K + 1)), work), list[Indices]()
-    for indices in ranges.instances(claim, N if len(claim.letters) < 6 else 1):
+    for indices in instances(claim, N if len(claim.letters) < 6 else 1):
         if not all(_fits(side, indices, N) for side in claim.sides):
             continue
         try:

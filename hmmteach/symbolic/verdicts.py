@@ -1,7 +1,6 @@
 """Deciding a claim, and saying exactly how much was shown."""
 
 import itertools
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,15 +9,15 @@ from typing import Literal, TypeAlias, get_args
 from hmmteach.core.display import Displayable
 from hmmteach.core.errors import InputError
 from hmmteach.symbolic import separation
+from hmmteach.symbolic.budget import TooHard
 from hmmteach.symbolic.claims import ranges
+from hmmteach.symbolic.claims.cases import describe
 from hmmteach.symbolic.claims.parser import parse_conditions, parse_line
-from hmmteach.symbolic.claims.solver import TooHard, implies, smallest
-from hmmteach.symbolic.claims.syntax import Claim, Condition, Index, Indices, indices_in, letters_in
-from hmmteach.symbolic.counterexamples import Counterexample, counterexample
-from hmmteach.symbolic.factors import cancels, combined, normal_form
+from hmmteach.symbolic.claims.syntax import Claim, letters_in
+from hmmteach.symbolic.counterexamples import Counterexample
+from hmmteach.symbolic.induction import by_induction
+from hmmteach.symbolic.search import search
 from hmmteach.symbolic.sizes import MAX_OUTCOMES, MAX_SIDE, THOROUGH, Expansion, expansion
-
-LONGEST = 12  # the search for a counterexample goes at least this far
 
 Status: TypeAlias = Literal["refuted", "undecided", "listed sizes", "proved"]  # worst first
 
@@ -49,7 +48,7 @@ class Verdict(Displayable):
     @property
     def summary(self) -> str:
         if found := self.counterexample:
-            where = f" at {ranges.describe(found.indices)}" if found.indices else ""
+            where = f" at {describe(found.indices)}" if found.indices else ""
             return f"false{where}"
         return {
             "proved": "true for every size",
@@ -96,43 +95,20 @@ def read(claim: str, where: str | None = None) -> Claim:
 
 def decide(claim: Claim) -> Verdict:
     """The verdict on a settled claim with two sides."""
-    suspects: list[Indices] = []
-    if letters := letters_in(*claim.sides):
+    suspect = None
+    if letters_in(*claim.sides):
         with suppress(TooHard):
-            if (case := separation.unbalanced(claim)) is None:
+            if (suspect := separation.unbalanced(claim)) is None:
                 return Verdict(claim, "proved")
-            suspects.append(case)
-
-    # Otherwise take the index values one at a time, smallest first.
-    largest = LONGEST if len(letters) < 3 else {3: 6, 4: 3, 5: 2}.get(len(letters), 1)
-    listed, unsettled = ranges.instances(claim, largest), list[int]()
-    for indices in itertools.chain(listed, suspects, _far_cases(claim)):
         with suppress(TooHard):
-            left, right = (normal_form(side, indices) for side in claim.sides)
-            if cancels(combined((left, 1), (right, -1))):
-                continue
-            tries = 8 if len(unsettled) < 3 or indices in suspects else 1
-            if found := counterexample(claim, indices, (left, right), tries):
-                return Verdict(claim, "refuted", found)
-        unsettled.append(max(indices.values(), default=0))
-
-    bounds = (Condition(Index(letter), "<=", Index("", largest)) for letter in letters)
-    if not unsettled and implies(claim.where, *bounds):
+            if suspect is None and by_induction(claim):
+                return Verdict(claim, "proved")
+    found = search(claim, suspect)
+    if found.counterexample:
+        return Verdict(claim, "refuted", found.counterexample)
+    if found.exhausted:
         return Verdict(claim, "proved")
-    up_to = min([largest, *(size - 1 for size in unsettled)])
-    if listed and max(listed[0].values(), default=0) <= up_to:
-        return Verdict(claim, "listed sizes", up_to=up_to)
+    if found.up_to is not None:
+        return Verdict(claim, "listed sizes", up_to=found.up_to)
     checked = expansion(claim)
     return Verdict(claim, "listed sizes" if checked.cases and checked.agrees else "undecided")
-
-
-def _far_cases(claim: Claim) -> Iterator[Indices]:
-    """Long sequences, and index values next to each number that the claim mentions."""
-    if not (letters := letters_in(*claim.sides)):
-        return
-    least = smallest(claim.where) or {}
-    marks = {abs(index.offset) for index in indices_in(*claim.sides)} | {*least.values(), LONGEST}
-    marks |= {abs(index.offset) for left, _, right in claim.where for index in (left, right)}
-    values = sorted({mark + step for mark in marks for step in (-1, 0, 1, 2)} - {-1})
-    for case in (least, *sorted(ranges.sampled(claim, values, 40), key=lambda c: max(c.values()))):
-        yield {letter: case[letter] for letter in letters}

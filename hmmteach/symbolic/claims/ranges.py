@@ -1,11 +1,11 @@
 """Which index values a claim speaks of."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from hmmteach.core.errors import InputError
+from hmmteach.symbolic.claims.cases import describe
 from hmmteach.symbolic.claims.solver import implies, smallest, solve
 from hmmteach.symbolic.claims.syntax import (
     BOUND,
@@ -28,6 +28,7 @@ from hmmteach.symbolic.claims.values import check_values
 
 MAX_LETTERS = 8
 MAX_NESTED_PRODUCTS = 2
+MAX_PRODUCT = 2_500  # factors
 
 ZERO, LAST = Index(""), Index("N")
 Ranged = TypeVar("Ranged", Span, Product)
@@ -59,31 +60,6 @@ def inside(product: Product, where: Conditions) -> Conditions:
     return (*where, Condition(product.first, "<=", own), Condition(own, "<=", product.last))
 
 
-def instances(claim: Claim, largest: int) -> list[Indices]:
-    """Every choice of the sides' letters, up to `largest`, that the conditions allow."""
-    used, found = letters_in(*claim.sides), list[Indices]([{}])
-    for letter in used:
-        known = {"", *used[: used.index(letter) + 1]}
-        testable = [c for c in claim.where if {c.left.letter, c.right.letter} <= known]
-        longer = ({**some, letter: value} for some in found for value in range(largest + 1))
-        found = [some for some in longer if all(c.at(some) for c in testable)]
-    if used != claim.letters:
-        found = [some for some in found if _extends(claim, some)]
-    return sorted(found, key=lambda some: (max(some.values(), default=0), sum(some.values())))
-
-
-def _extends(claim: Claim, some: Indices) -> bool:
-    """Can the letters that only the conditions use be given values too?"""
-    spare = dict.fromkeys(claim.letters, 10**6)  # as a rule there is one, the upper bound N
-    fixed = tuple(Condition(Index(k), "=", Index("", value)) for k, value in some.items())
-    easily = all(condition.at({**spare, **some}) for condition in claim.where)
-    return easily or solve(claim.where + fixed) is not None
-
-
-def describe(indices: Indices) -> str:
-    return ", ".join(f"{Index(letter)} = {value}" for letter, value in indices.items())
-
-
 def _check_size(claim: Claim) -> None:
     if len(claim.letters) > MAX_LETTERS:
         raise InputError(
@@ -96,6 +72,17 @@ def _check_size(claim: Claim) -> None:
         )
     if max(map(_depth, claim.sides)) > MAX_NESTED_PRODUCTS:
         raise InputError(f"Products may be nested {MAX_NESTED_PRODUCTS} deep, and no deeper.")
+    at_zero = dict.fromkeys(claim.letters, 0)
+    if (factors := max(_length(side, at_zero) for side in claim.sides)) > MAX_PRODUCT:
+        raise InputError(f"These products have {factors:,} factors; the limit is {MAX_PRODUCT:,}.")
+
+
+def _length(node: Expression, indices: Indices) -> int:
+    """The number of factors in the longest product, with every free letter at 0."""
+    if isinstance(node, Product):
+        nested = _depth(node) > 1
+        return sum(_length(node.body, step) if nested else 1 for step in node.steps(indices))
+    return max((_length(child, indices) for child in children(node)), default=1)
 
 
 def _depth(node: Expression) -> int:
@@ -105,13 +92,17 @@ def _depth(node: Expression) -> int:
 def _ascending(node: Expression, where: Conditions) -> Expression:
     """Turn X_n, …, X_0 round. Y_{N+1}, …, Y_N is not backwards: it is empty."""
 
+    def may_exceed(a: Index, b: Index, by: int) -> bool:
+        return not implies(where, Condition(a, "<", b.plus(by)))
+
     def turned(run: Ranged) -> Ranged:
-        backwards = (
-            run.dotted
-            and implies(where, Condition(run.first.plus(1), ">=", run.last))
-            and not implies(where, Condition(run.first, "<=", run.last.plus(1)))
+        first, last = run.first, run.last
+        # Read upwards it could never be long, and read downwards it could.
+        backwards = run.dotted and any(
+            not may_exceed(last, first, up) and may_exceed(first, last, down)
+            for up, down in ((2, 2), (4, 10**6))
         )
-        return replace(run, first=run.last, last=run.first) if backwards else run
+        return replace(run, first=last, last=first) if backwards else run
 
     if isinstance(node, Product):
         node = turned(node)
@@ -159,15 +150,3 @@ def _check_times_exist(nodes: tuple[Expression, ...], where: Conditions) -> None
                 )
         within = inside(node, where) if isinstance(node, Product) else where
         _check_times_exist(children(node), within)
-
-
-def sampled(claim: Claim, values: list[int], count: int) -> Iterator[Indices]:
-    """Up to `count` choices of the letters from these values, spread over all that there are."""
-    letters, total = claim.letters, len(values) ** len(claim.letters)
-    stride = 1_000_003  # a prime, so the walk meets each choice once
-    codes = (step * stride % total for step in range(min(total, 50 * count)))
-    choices = (
-        {k: values[code // len(values) ** at % len(values)] for at, k in enumerate(letters)}
-        for code in codes
-    )
-    return itertools.islice((c for c in choices if all(w.at(c) for w in claim.where)), count)

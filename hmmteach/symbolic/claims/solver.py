@@ -4,15 +4,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from threading import Lock
 
+from hmmteach.symbolic.budget import TooHard
 from hmmteach.symbolic.claims.syntax import Condition, Conditions, Index, Indices
 
 EFFORT = 20_000_000  # in z3's own steps, so that a verdict does not depend on the machine's speed
 
 _ONE_AT_A_TIME = Lock()  # z3 is not thread-safe, and widgets may call from a thread of their own
-
-
-class TooHard(Exception):
-    """A method has reached its limit, and so shows nothing either way."""
 
 
 def number(value: int) -> str:

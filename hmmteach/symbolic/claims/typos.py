@@ -48,7 +48,8 @@ def explained(text: str, error: UnexpectedInput) -> InputError:
     wanted = [words for name, words in _EXPECTED.items() if name in accepted]
     if unclosed := _unclosed(before):
         opened = unclosed[-1]
-        if (ended or found in "=)]}") and _CLOSES[text[opened]] in wanted:
+        closable = (ended or found in "=)]}") and _CLOSES[text[opened]] in wanted
+        if closable or ("NAME" in accepted and found in ("P", "p")):
             return pointing_at(text, opened, f"This {text[opened]} is never closed.")
     elif found and found in ")]}":
         return pointing_at(text, position, f"This {found} closes nothing.")

@@ -91,7 +91,7 @@ def viterbi(model: HMM = examples.clinic, observations: Observations | None = No
     """δ_n(j) is the largest probability of a path to j, and backtracking finds the best path."""
     model = model.as_fractions()
     o = observe(model.symbols, examples.clinic_visits if observations is None else observations)
-    check_size(model.J, N := len(o) - 1, MAX_EXACT_PATHS)
+    check_size(model.J, N := len(o) - 1, MAX_EXACT_PATHS, least=0)
     steps = list(trellis.viterbi_steps(model, o))
     unending = model.replace(end=None, row_sums="as typed")  # δ leaves the end probability out
     checks = []

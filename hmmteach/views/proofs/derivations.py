@@ -26,10 +26,9 @@ def proof_html(proof: Proof) -> Markup:
         doubts = (paragraph(f"Line {n}. {reach(v)}") for n, v, _ in proof.steps if not v)
         return card(None, "No line fails, but some are not settled", _range(proof), lines, *doubts)
     whole = Claim(tuple(side for s in proof.steps for side in s.verdict.claim.sides))
-    headline = f"very line is true for {notation.every_size(whole)}"
     return card(
         True,
-        f"{proof.title}: e{headline}" if proof.title else f"E{headline}",
+        f"{proof.title or 'Each line'} is true for {notation.every_size(whole)}",
         notation.equation(proof.conclusion) if proof.conclusion else _range(proof),
         lines,
     )

@@ -47,7 +47,9 @@ def _claim(name: str) -> Claim:
 class Explorer(Panel):
     def __init__(self, name: str, N: int) -> None:
         super().__init__()
-        self.menu = ipywidgets.Dropdown(options=[OWN, *STATEMENTS], value=name)
+        self.menu = ipywidgets.Dropdown(
+            options=[OWN, *STATEMENTS], value=name, layout={"width": "250px"}
+        )
         self.sliders = {
             letter: ipywidgets.IntSlider(
                 value, int(letter == "N"), LONGEST, description=letter, style=_FIT
@@ -55,9 +57,9 @@ class Explorer(Panel):
             for letter, value in {"N": N, "n": (N - 1) // 2, "m": N // 2 + 1}.items()
         }
         for slider in self.sliders.values():
-            slider.layout.width = "170px"
+            slider.layout.width = "200px"
         self.role = ipywidgets.ToggleButtons(
-            options=[("A", 0), ("B", 1), ("known", 2)], value=2, style={"button_width": "70px"}
+            options=[("S", 0), ("T", 1), ("known", 2)], value=2, style={"button_width": "70px"}
         )
         self.sets = [{Variable("Y", 0)}, {Variable("Y", (N + 1) // 2 + (N > 1))}, set[Variable]()]
         self.picture, self.verdict = Canvas(), Canvas(announce=True)
@@ -110,7 +112,7 @@ class Explorer(Panel):
         question, general = self.question, Markup()
         if self.menu.value == OWN:
             if not question.paths:
-                return plain_card(paragraph("Put at least one variable in A, and one in B."))
+                return plain_card(paragraph("Put at least one variable in S, and one in T."))
             claim, outcomes = question.claim, ("Independent in every model", "Not independent")
         else:
             statement = _claim(self.menu.value)

@@ -35,7 +35,7 @@ def described(question: Independence) -> str:
     if path := question.open_path:
         return f"An open path: {' – '.join(map(_name, path))}. Nothing on it is known."
     blockers = {next(v for v in path if v in question.given) for path in question.paths}
-    return f"Every path from A to B is blocked, at {' or '.join(map(_name, sorted(blockers)))}."
+    return f"Every path from S to T is blocked, at {' or '.join(map(_name, sorted(blockers)))}."
 
 
 def _name(variable: Variable) -> str:
@@ -71,8 +71,8 @@ def _arrow(start: Variable, end: Variable) -> list[Shape]:
 def _node(variable: Variable, question: Independence) -> Group:
     roles = (
         (question.given, "known", "muted"),
-        (question.first, "A", FIRST),
-        (question.second, "B", SECOND),
+        (question.first, "S", FIRST),
+        (question.second, "T", SECOND),
     )
     role, colour = next(((r, c) for members, r, c in roles if variable in members), ("", None))
     x, y = _centre(variable)

@@ -77,11 +77,11 @@ def pieces(node: Expression) -> list[str]:
         case Over(top, bottom):
             return [rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"]
         case Sum(over, body):
-            below = over[0].value or r" \\ ".join(map(_span, over))
+            below = over[0].value or r" \\ ".join(map(span_latex, over))
             below = rf"\substack{{{below}}}" if len(over) > 1 else below
-            return after(rf"\sum_{{{below}}}", _factor(body))
+            return after(rf"\sum\limits_{{{below}}}", _factor(body))
         case Product(letter, first, last, body):
-            sign = rf"\prod_{{{Index(letter)}={first}}}^{{{last}}}"
+            sign = rf"\prod\limits_{{{Index(letter)}={first}}}^{{{last}}}"
             several = isinstance(body, Times)
             return after(sign, [_bracketed(body)] if several else _factor(body))
     return [_number(node)]
@@ -115,10 +115,10 @@ def _number(value: Expression) -> str:
 
 
 def _spans(spans: Spans) -> str:
-    return ", ".join(map(_span, spans))
+    return ", ".join(map(span_latex, spans))
 
 
-def _span(span: Span) -> str:
+def span_latex(span: Span) -> str:
     if span.first.letter == span.last.letter and span.first.offset > span.last.offset:
         return r"\text{nothing}"
     times = str(span.first) if span.first == span.last else rf"{span.first}\text{{..}}{span.last}"
@@ -127,5 +127,5 @@ def _span(span: Span) -> str:
 
 
 def every_size(claim: Claim) -> str:
-    letters = letters_in(*claim.sides)
-    return f"every {', '.join([*letters, 'J'])} and K"
+    letters = ", ".join(letters_in(*claim.sides))
+    return "every J and K" + (f", and all {letters} in this range" if letters else "")

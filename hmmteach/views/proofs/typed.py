@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from hmmteach.core.errors import InputError
 from hmmteach.symbolic.proofs import Proof, check_proof
+from hmmteach.symbolic.propositions import FLAWED
 from hmmteach.views.proofs import notation
 from hmmteach.views.proofs.cards import card, paragraph, plain_card
 from hmmteach.views.proofs.derivations import proof_html, unmarked_html
@@ -19,6 +20,11 @@ from hmmteach.views.widgets.panel import Panel, row
 def checker(text: str = "", where: str = "") -> "Checker":
     """Type a claim, or a proof with one step to a line. Its verdict waits for the button."""
     return Checker(textwrap.dedent(text).strip(), where)
+
+
+def find_the_error() -> "Checker":
+    """A proof with one wrong line."""
+    return checker(FLAWED.proof, FLAWED.where)
 
 
 class Checker(Panel):

@@ -4,13 +4,14 @@ from fractions import Fraction
 
 from markupsafe import Markup
 
-from hmmteach.symbolic.claims import ranges
-from hmmteach.symbolic.claims.solver import TooHard
+from hmmteach.symbolic.budget import Budget, TooHard
+from hmmteach.symbolic.claims.cases import describe, instances
 from hmmteach.symbolic.claims.syntax import (
     Claim,
     Indices,
     Probability,
     Product,
+    Span,
     Sum,
     Times,
     letters_in,
@@ -52,35 +53,34 @@ def reach(verdict: Verdict) -> str:
 
 
 def counterexample_html(found: Counterexample) -> Markup:
-    at = [Markup("Take {} and this model.").format(notation.values(found.indices))]
-    assignment = [rf"{v.kind}_{{{v.time}}} = {label}" for v, label in found.assignment.items()]
-    chosen = Markup("With {}, the").format(Markup(", ").join(map(maths, assignment[:16])))
-    listing = Markup()
-    if len(assignment) > 16:
-        chosen = Markup("With the values below, the")
-        listing = folded("The values", ", ".join(f"{v} = {x}" for v, x in found.assignment.items()))
-    left, right = _value(found.left), _value(found.right)
-    gap = abs(found.left - found.right)
-    close = gap < found.left / 10**4
+    where = notation.values(found.indices) + " and " if found.indices else ""
+    left, right, gap = _value(found.left), _value(found.right), abs(found.left - found.right)
     return Markup().join(
         [
-            paragraph(*at if found.indices else ["Take this model."]),
+            paragraph("Take ", where, "this model:"),
             parameter_tables(found.model, Markup),
             paragraph(
-                chosen if assignment else "The",
+                Markup("With {}, the").format(_assignment(found)) if found.assignment else "The",
                 Markup(" left side is {} and the right side is {}.").format(left, right),
-                Markup(" They differ by {}.").format(decimal(gap, 2)) if close else "",
+                Markup(" They differ by {}.").format(decimal(gap, 2)) * (gap < found.left / 10**4),
             ),
-            listing,
         ]
     )
+
+
+def _assignment(found: Counterexample) -> Markup:
+    def written(span: Span) -> Markup:
+        labels = " ".join(str(found.assignment[variable]) for variable in span.at({}))
+        return maths(notation.span_latex(span)) + f" = {labels}"
+
+    return Markup(" and ").join(map(written, runs(frozenset(found.assignment))))
 
 
 def _value(value: Fraction) -> Markup:
     if value.denominator == 1 and value < 10**6:
         return Markup("<b>{}</b>").format(value)
     if max(value.denominator, value.numerator) < 10**9:
-        return Markup("<b>{}</b> ≈ {}").format(value, decimal(value, 5))
+        return Markup("<b>{}</b>&nbsp;≈&nbsp;{}").format(value, decimal(value, 5))
     return Markup("about <b>{}</b>").format(decimal(value, 5))
 
 
@@ -90,19 +90,19 @@ def _argument(claim: Claim) -> Markup:
         "A known state separates what lies before it, what lies after it, and its own symbol. "
         "Cut every probability at its known states, and both sides fall into the same pieces.",
         " Each sum adds up a joint distribution, so it drops its variables." * (Sum in kinds),
-        " Each product is taken one factor at a time." * (Product in kinds),
+        " Products are handled by induction, a factor at a time." * (Product in kinds),
         " That was checked for all the index values allowed." * bool(letters_in(*claim.sides)),
     ) + _pieces(claim)
 
 
 def _pieces(claim: Claim) -> Markup:
     """The links of both sides, for one choice of indices at which no range is trivial."""
-    cases = ranges.instances(claim, 4) if len(claim.letters) < 5 else []
+    cases = instances(claim, 4) if len(claim.letters) < 5 else []
     if not cases:
         return Markup()
     indices = max(cases, key=lambda case: (len({0, *case.values()}), sum(case.values())))
     try:
-        form = normal_form(claim.sides[0], indices)
+        form = normal_form(claim.sides[0], indices, Budget(50_000))
     except TooHard:
         return Markup()
     links = [(link, power) for link, power in form.items() if isinstance(link, Link)]
@@ -136,7 +136,7 @@ def _second_opinion(verdict: Verdict) -> Markup:
 
 def _cases(checked: Expansion) -> Markup:
     def label(indices: Indices) -> str:
-        return ranges.describe(indices) or "the claim as it stands"
+        return describe(indices) or "the claim as it stands"
 
     failed = [] if checked.failure is None else [(label(checked.failure), False)]
     return paragraph(

@@ -1,0 +1,76 @@
+"""The checker against `sympy.cancel`, on the same identities with J = K = 2, N = 3 and n = 1.
+
+`cancel` is given one assignment of the variables, already written out. The checker starts from
+the text, with its caches emptied, and covers every assignment.
+"""
+
+import itertools
+import math
+import time
+
+import sympy
+from tabulate import tabulate
+
+from hmmteach.symbolic import expand, factors, sizes, verify
+from hmmteach.symbolic.claims import solver
+from hmmteach.symbolic.propositions import PROPOSITIONS
+
+N = 3
+X, Y = (0, 1, 0, 1), (0, 1, 1, 0)
+pi, a0, a1, b0, b1 = sympy.symbols("pi a0 a1 b0 b1")
+PI, A, B = (pi, 1 - pi), ((a0, 1 - a0), (a1, 1 - a1)), ((b0, 1 - b0), (b1, 1 - b1))
+
+
+def joint(ys, xs):
+    paths = itertools.product(*([X[n]] if n in xs else (0, 1) for n in range(N + 1)))
+    return sum(
+        PI[x[0]]
+        * math.prod(A[i][j] for i, j in itertools.pairwise(x))
+        * math.prod(B[x[n]][Y[n]] for n in ys)
+        for x in paths
+    )
+
+
+def P(ys, xs):
+    return joint(ys, xs) / joint((), xs)
+
+
+IDENTITIES = {
+    2: ("P(Y[2..3] | X[0..1]) = P(Y[2..3] | X[1])", P((2, 3), (0, 1)) - P((2, 3), (1,))),
+    4: (
+        "P(Y[0..3] | X[1]) = P(Y[0..1] | X[1]) P(Y[2..3] | X[1])",
+        P(range(4), (1,)) - P((0, 1), (1,)) * P((2, 3), (1,)),
+    ),
+    6: (
+        "P(Y[0..3] | X[1], X[2]) = P(Y[0..1] | X[1]) P(Y[2..3] | X[2])",
+        P(range(4), (1, 2)) - P((0, 1), (1,)) * P((2, 3), (2,)),
+    ),
+}
+
+
+def seconds(check, repeats):
+    times = []
+    for _ in range(repeats):
+        for cached in (solver.solve, factors.links, sizes.expansion):
+            cached.cache_clear()
+        start = time.perf_counter()
+        assert check()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def row(number):
+    claim, difference = IDENTITIES[number]
+    general, where, _ = PROPOSITIONS[number]
+    ours = [
+        seconds(lambda: verify(claim).holds, 5),
+        seconds(lambda: verify(general, where).holds, 5),
+        seconds(lambda: expand(claim).cases, 5),
+    ]
+    cancel = seconds(lambda: sympy.cancel(difference) == 0, 1)
+    return [number, f"{cancel:.1f} s", *(f"{t * 1e3:.1f} ms ({cancel / t:,.0f}×)" for t in ours)]
+
+
+if __name__ == "__main__":
+    heads = ["proposition", "sympy.cancel", "verify", "verify, for every N", "expand (sympy only)"]
+    print(tabulate(map(row, IDENTITIES), heads, tablefmt="github"))

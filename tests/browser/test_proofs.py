@@ -1,0 +1,59 @@
+from playwright.sync_api import expect
+
+SETUP = "from hmmteach import views\nfrom hmmteach.symbolic import *"
+
+
+def test_clicking_a_state_blocks_the_path(lab):
+    page = lab.run(SETUP, "views.independence()")
+    verdict = page.locator(".hmm-headline")
+    expect(verdict).to_contain_text("An open path")
+    page.get_by_role("button", name="X 2, not chosen").click()
+    expect(verdict).to_contain_text("blocked, at X₂")
+    page.keyboard.press("Enter")  # the same variable still has the focus
+    expect(verdict).to_contain_text("An open path")
+    page.locator(".jp-OutputArea select").select_option("Proposition 1")
+    expect(verdict).to_contain_text("True here")
+    assert not page.errors
+
+
+def test_a_student_types_a_proof_and_learns_which_line_fails(lab):
+    page = lab.run(SETUP, "views.checker()")
+    box, verdict = page.locator(".hmm-typing textarea"), page.locator(".hmm-headline")
+    start = "P(Y_0, …, Y_n | X_n)\n= P(Y[0..n], X[n]) / P(X[n])\n= "
+    for ending, expected in [
+        ("P(Y[0..n] | X[0..n])", "Line 3 is the first that fails"),
+        ("P(Y[0..n] | Z)", "could not be read"),
+        ("P(Y[0..n-1] | X[n]) P(Y[n] | X[n])", "Each line is true"),
+    ]:
+        box.fill(start + ending)
+        page.get_by_role("button", name="Check the change").click()
+        expect(verdict).to_contain_text(expected)
+
+
+def test_long_formulas_wrap_inside_a_narrow_window(lab):
+    page = lab.run(SETUP, "proposition(6)", size=(800, 900))
+    expect(page.locator(".hmm-step")).to_have_count(6)
+    overflow = "flows => flows.map(flow => flow.scrollWidth - flow.clientWidth)"
+    assert max(page.locator(".hmm-flow").evaluate_all(overflow)) <= 1
+
+
+def test_the_channels_solution_opens_after_an_attempt(lab):
+    page = lab.run(SETUP, 'views.channel_exercise("b")')
+    reveal = page.get_by_role("button", name="Show the solution")
+    expect(reveal).to_be_disabled()
+    page.get_by_placeholder("a formula in p, q and f").press_sequentially(
+        "p(1-f) + (1-q)f", delay=20
+    )
+    page.get_by_role("button", name="Check", exact=True).click()
+    expect(page.locator(".hmm-card")).to_contain_text("✓ prediction")
+    reveal.click()
+    expect(page.locator(".hmm-headline").last).to_contain_text("The prediction formula")
+
+
+def test_one_noise_slider_pushes_the_other_down(lab):
+    page = lab.run(SETUP, "views.binary_channel()")
+    readouts = page.locator(".widget-readout")
+    readouts.nth(3).fill("1")
+    readouts.nth(3).press("Enter")
+    expect(readouts.nth(4)).to_have_text("0.00")
+    expect(page.locator(".hmm-scene")).to_contain_text("changed 0 of 50 bits")

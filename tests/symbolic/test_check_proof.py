@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from hmmteach import InputError
+from hmmteach.symbolic import channel, check_proof, proposition
+from hmmteach.symbolic.propositions import FLAWED, PROPOSITIONS
+from hmmteach.symbolic.verdicts import read
+
+
+@pytest.mark.parametrize("number", PROPOSITIONS)
+def test_each_proof_proves_its_proposition_and_gives_every_reason(number):
+    proof = proposition(number)
+    assert proof.holds and proof.conclusion == read(*PROPOSITIONS[number][:2])
+    assert all(step.reason for step in proof.steps)
+    assert all(step.verdict.expansion.cases for step in proof.steps)
+    assert all(step.verdict.expansion.agrees for step in proof.steps)
+
+
+@pytest.mark.parametrize("number", PROPOSITIONS)
+def test_spoiling_any_line_of_a_proof_is_caught_at_that_line(number):
+    _, where, text = PROPOSITIONS[number]
+    starts = [match.end() for match in re.finditer(r"^ *= ", text, re.MULTILINE)]
+    for line, start in enumerate(starts, start=2):
+        spoilt = text[:start] + "P(Y[N] | Y[0]) " + text[start:]
+        assert check_proof(spoilt, where).first_wrong.line == line
+
+
+def test_the_first_proof_breaks_where_it_uses_its_range():
+    assert check_proof(PROPOSITIONS[1].proof, "0 <= m < n <= N").first_wrong.line == 6
+
+
+def test_the_flawed_proof_has_exactly_one_wrong_line():
+    proof = check_proof(FLAWED.proof, FLAWED.where)
+    assert [step.line for step in proof.steps if not step.verdict] == [5]
+    assert proof.holds is False and proof.conclusion == read(FLAWED.claim, FLAWED.where)
+
+
+@pytest.mark.parametrize("text", [channel.PREDICTION_PROOF, channel.FILTER_PROOF])
+def test_the_channels_proofs(text):
+    assert check_proof(text).holds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P(X_n, Y_n)\n= P(X_n) P(Y_n | X_n)  # chain\n= P(Y_n) P(X_n | Y_n)",
+        "\r\nP(X_n, Y_n) =\r\n\r\nP(X_n) P(Y_n | X_n) =  # chain\r\nP(Y_n) P(X_n | Y_n)\r\n",
+        "P(X_n, Y_n) =\n= P(X_n) ·\n· P(Y_n | X_n)\n# chain\n= P(Y_n) P(X_n | Y_n)",
+        "P(X_n, Y_n) &= P(X_n) P(Y_n | X_n) \\\\ # chain\n&= P(Y_n) P(X_n | Y_n)",
+        "P(X_n, Y_n) = P(X_n) P(Y_n | X_n) # chain\nP(X_n) P(Y_n | X_n) = P(Y_n) P(X_n | Y_n)",
+    ],
+)
+def test_ways_to_lay_out_a_proof(text):
+    proof = check_proof(text)
+    assert [step.reason for step in proof.steps] == ["chain", ""]
+    assert proof.holds and proof.conclusion == read("P(X_n, Y_n) = P(Y_n) P(X_n | Y_n)")
+
+
+def test_true_equations_that_do_not_join_up_conclude_nothing():
+    proof = check_proof("P(X_0) = P(X_0)\nP(Y_0) = P(Y_0)")
+    assert proof.holds and proof.conclusion is None
+
+
+def test_a_step_that_is_not_settled_leaves_the_proof_unsettled():
+    assert check_proof("2 P(X_0)\n= P(X_0) + P(X_0)").holds is None
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "at least one ="),
+        ("P(X_0)", "at least one ="),
+        ("= P(X_0)", "Line 1"),
+        ("P(X_0)\nP(X_0)", "Line 2"),
+        ("P(X_0)\n= P(X_0)\n= P(Z_0)", "Line 3. At character"),
+        ("P(X_0)" + "\n= P(X_0)" * 41, "40 steps"),
+        ("P(X_0)" + "\n* P(X_0)" * 3_000, "limit is 20,000"),
+    ],
+)
+def test_a_proof_that_cannot_be_read(text, words):
+    with pytest.raises(InputError, match=words):
+        check_proof(text)
+
+
+def test_there_are_six_propositions():
+    with pytest.raises(InputError, match="1 to 6"):
+        proposition(7)

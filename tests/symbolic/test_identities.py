@@ -1,0 +1,138 @@
+"""Each identity holds of the core as it is, and fails once the core is given a fault."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+
+import hmmteach as ht
+from hmmteach.core import arithmetic, counts, em, readable, reestimation, trellis
+from hmmteach.symbolic import identities
+from hmmteach.symbolic.identities import learning
+from tests.strategies import possible_problems
+
+SYMBOLIC = [
+    identities.forward,
+    identities.backward,
+    identities.likelihood,
+    identities.weighted_counts,
+    identities.maximisation,
+]
+ALL = [*SYMBOLIC, identities.viterbi, identities.quasi_likelihood]
+
+
+@pytest.mark.parametrize("identity", ALL)
+def test_it_holds(identity):
+    assert identity().holds
+
+
+@pytest.mark.parametrize("identity", SYMBOLIC)
+def test_it_holds_with_three_states(identity):
+    assert identity(J=3).holds
+
+
+def test_every_cell_is_checked():
+    assert len(identities.forward(N=4).checks) == len(identities.backward(N=4).checks) == 10
+    assert len(identities.likelihood(N=4).checks) == 5
+    assert len(identities.weighted_counts("abc").checks) == 2 + 4 + 6
+
+
+@settings(max_examples=25)
+@given(possible_problems(longest=4))
+def test_the_exact_identities_hold_of_any_model(problem):
+    assert identities.viterbi(*problem).holds
+    quasi = identities.quasi_likelihood(*problem)
+    assert quasi.holds and quasi.gain >= quasi.kept - 1e-12 >= quasi.bound - 2e-12 >= -1e-11
+
+
+@pytest.mark.parametrize("identity", ALL)
+def test_a_transposed_transition_matrix_is_caught(identity, monkeypatch):
+    def transposed(model):
+        return lambda k: model.transition.T * model.emitting[k]
+
+    monkeypatch.setattr(trellis, "edge_weights", transposed)
+    monkeypatch.setattr(em, "reestimated", lambda model, _: model)  # its rows would be refused
+    assert not identity().holds
+
+
+def test_a_sum_in_place_of_the_maximum_is_caught(monkeypatch):
+    summing = replace(arithmetic.EXACT, max=arithmetic.EXACT.sum, reaches=lambda a, b: a <= b)
+    monkeypatch.setattr("hmmteach.core.model.EXACT", summing)
+    failed = [check.label for check in identities.viterbi().checks if not check.agrees]
+    assert failed[0] == r"\delta_{1}(1)" and "backtracked" in failed[-1]
+
+
+@pytest.mark.parametrize("identity", [identities.weighted_counts, identities.maximisation])
+def test_counting_the_last_visit_as_a_departure_is_caught(identity, monkeypatch):
+    def faulty(model, counted, rules, right=reestimation.ratios):
+        ratios = right(model, counted, rules)
+        visits = ratios["emission"].denominator
+        return ratios | {"transition": ratios["transition"]._replace(denominator=visits)}
+
+    monkeypatch.setattr(reestimation, "ratios", faulty)
+    assert [check.label[0] for check in identity().checks if not check.agrees] == ["a"] * 4
+
+
+@pytest.mark.parametrize("identity", [identities.weighted_counts, identities.maximisation])
+def test_treating_neighbouring_states_as_independent_is_caught(identity, monkeypatch):
+    def faulty(both):
+        pairs = both.gamma[:-1].T @ both.gamma[1:]
+        return counts.expected_counts(both)._replace(transition=pairs)
+
+    monkeypatch.setattr(readable, "expected_counts", faulty)
+    assert not identity("ab").holds
+
+
+def test_the_symbolic_step_is_the_one_that_em_steps_takes():
+    step = learning._step("ab", 2)
+    general = step.general
+    model = next(ht.em_steps(general.hmm, ["ab"], exact=True)).model
+    rows = [model.initial, *model.transition, *model.emission]
+    for entries, values in zip(general.rows, rows, strict=True):
+        for entry, value in zip(entries, values, strict=True):
+            assert general.equal(step.new[entry], general.convert(value))
+
+
+def test_a_step_that_lowers_Q_is_caught(monkeypatch):
+    worse = ht.examples.clinic.replace(initial=[0.01, 0.99])
+    monkeypatch.setattr(em, "reestimated", lambda *_: worse)
+    assert not identities.quasi_likelihood().holds
+
+
+def test_the_table_against_floats():
+    model, o = ht.examples.clinic, ht.examples.clinic_visits
+    quasi, trained = identities.quasi_likelihood(), ht.baum_welch(model, [o], iterations=1).model
+    assert len(quasi.rows) == 8 and float(quasi.L) == pytest.approx(0.03628)
+    assert quasi.gain == pytest.approx(ht.log_likelihood(trained, o) - ht.log_likelihood(model, o))
+    Q = [sum(row.u * math.log(row[column]) for row in quasi.rows) for column in (1, 2)]
+    assert quasi.bound == pytest.approx((Q[1] - Q[0]) / quasi.L)
+
+
+def test_the_inequality_when_one_model_forbids_paths():
+    free, o = ht.examples.clinic, ht.examples.clinic_visits
+    strict = free.replace(transition=[[0.7, 0.3], [0, 1]])
+    narrower, wider = (
+        identities.quasi_likelihood(a, o, b) for a, b in [(free, strict), (strict, free)]
+    )
+    assert narrower.holds and narrower.Q_star == narrower.bound == -math.inf
+    assert wider.holds and len(wider.rows) == 4 and wider.gain > wider.kept
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: identities.forward(N=7),
+        lambda: identities.backward(N=10**9),
+        lambda: identities.likelihood(J=0),
+        lambda: identities.maximisation("ababab"),
+        lambda: identities.weighted_counts("a1"),
+        lambda: identities.viterbi(ht.examples.casino, "6" * 15),
+        lambda: identities.quasi_likelihood(ht.examples.casino, "6" * 11),
+        lambda: identities.quasi_likelihood(other=ht.examples.casino),
+        lambda: identities.viterbi(ht.examples.casino),
+    ],
+)
+def test_bad_input_is_refused(call):
+    with pytest.raises(ht.InputError):
+        call()

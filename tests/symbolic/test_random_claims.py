@@ -1,0 +1,83 @@
+"""The methods against each other, and against brute force. HMMTEACH_CLAIMS sets how many."""
+
+import os
+import random
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hmmteach import InputError
+from hmmteach.symbolic import verify
+from hmmteach.symbolic.budget import Budget
+from hmmteach.symbolic.claims.cases import instances
+from hmmteach.symbolic.claims.syntax import Variable
+from hmmteach.symbolic.factors import normal_form
+from hmmteach.symbolic.graph import Independence
+from hmmteach.symbolic.verdicts import decide
+from tests.symbolic import oracle
+
+COUNT = int(os.environ.get("HMMTEACH_CLAIMS", "20"))
+JOINTS = [oracle.Joint.random(2, 2), oracle.Joint.random(3, 2, seed=1)]
+
+
+def check_counterexample(found, sides, where):
+    letters = {"n": 0, "m": 0, "N": 0} | found.indices
+    if where and max(letters.values()) < oracle.TIMES - 2:
+        assert any(found.indices.items() <= case.items() for case in oracle.cases(where))
+    assert found.left != found.right
+    if found.model.J * found.model.K > 6:
+        return
+    joint, place = oracle.Joint.of(*found.model.parameters.values()), [0] * 2 * oracle.TIMES
+    for (kind, time), label in found.assignment.items():
+        labels = found.model.states if kind == "X" else found.model.symbols
+        place[oracle.axis(kind, time)] = labels.index(label)
+    for side, claimed in zip(sides, (found.left, found.right), strict=True):
+        values = np.broadcast_to(side.value(joint, letters), joint.table.shape)
+        assert values[tuple(place)] == pytest.approx(float(claimed), rel=1e-10)
+
+
+@pytest.mark.parametrize("literal", [False, True])
+@pytest.mark.parametrize("shape", oracle.SHAPES)
+def test_verdicts_agree_with_brute_force_and_with_sympy(shape, literal):
+    chance, seen = random.Random(f"{shape}{literal}"), Counter()
+    while seen.total() < COUNT or not (seen[True] and seen[False]):
+        left, right = oracle.random_claim(chance, shape, literal)
+        text = f"{left.text} = {right.text}"
+        where = None if literal and "N" not in text else chance.choice(list(oracle.RANGES))
+        try:
+            verdict = verify(text, where)
+        except InputError as error:
+            assert "does not exist" in str(error)
+            continue
+        seen[verdict.holds] += 1
+        assert seen.total() < 1_000 + COUNT
+        if verdict.counterexample:
+            with suppress(oracle.OutOfReach):
+                check_counterexample(verdict.counterexample, (left, right), where)
+            if verdict.counterexample.model.emission.shape == (2, 2):
+                assert verdict.counterexample.indices not in verdict.expansion.cases, text
+            continue
+        assert verdict.holds or shape not in ("dropped", "split", "quotient"), text
+        assert verdict.expansion.agrees, text
+        for number, letters in enumerate(oracle.cases(where) if where else [{}]):
+            joint = JOINTS[number % 8 == 0]
+            with suppress(oracle.OutOfReach):
+                values = left.value(joint, letters), right.value(joint, letters)
+                assert np.allclose(*values, rtol=1e-10, atol=0), (text, where, letters)
+        if verdict.holds:  # and in longer cases than brute force can reach
+            cases = instances(verdict.claim, 9)
+            for letters in chance.sample(cases, min(len(cases), 12)):
+                forms = [normal_form(side, letters, Budget(10**7)) for side in verdict.claim.sides]
+                assert forms[0] == forms[1], (text, where, letters)
+
+
+@given(st.lists(st.sampled_from("STC..."), min_size=16, max_size=16))
+def test_an_open_path_is_exactly_what_makes_sets_dependent(roles):
+    nodes = [Variable(kind, n) for n in range(8) for kind in "XY"]
+    sets = (frozenset(v for v, r in zip(nodes, roles, strict=True) if r == role) for role in "STC")
+    question = Independence(*sets)
+    assert decide(question.claim).holds is (question.open_path is None)

@@ -1,0 +1,128 @@
+import itertools
+import re
+
+import pytest
+from markupsafe import Markup
+
+import hmmteach as ht
+from hmmteach import views
+from hmmteach.symbolic import check_proof, expand, identities, proposition, verify
+from hmmteach.symbolic.verdicts import read
+from hmmteach.views.proofs import notation
+from hmmteach.views.proofs.explorer import OWN, STATEMENTS
+
+
+def words(html):
+    assert "<code>" not in html  # which is how a formula that cannot be typeset shows
+    text = Markup(re.sub(r"<style>.*?</style>", "", html, flags=re.DOTALL)).striptags()
+    assert "\\" not in text
+    return text
+
+
+def shown(result):
+    return words(result._repr_mimebundle_()["text/html"])
+
+
+@pytest.mark.parametrize(
+    ("claim", "expected"),
+    [
+        ("P(Y[n] | X[0..n]) = P(Y[n] | X[n])", ["True for every J and K, and all n", "sympy"]),
+        ("P(Y[2] | Y[0]) = P(Y[2])", ["False", "5/9", "53/96", "3/4"]),
+        ("P(X[60] | X[0]) = P(X[60])", ["False", "They differ by"]),
+        ("P(X[n]) + 1 = 1 + P(X[n])", ["listed sizes only", "n up to 12"]),
+        ("P(X[0]) + P(X[0]) = 2 P(X[0])", ["listed sizes only", "J = 2, K = 2"]),
+        ("P(X[9]) + P(X[9]) = 2 P(X[9])", ["Undecided"]),
+        ("P(Y[3..2]) = sum_j P(X_0 = j)", ["True for every J and K", "nothing"]),
+    ],
+)
+def test_a_verdict_says_exactly_what_was_shown(claim, expected):
+    text = shown(verify(claim))
+    assert all(phrase in text for phrase in expected), text
+    assert ("True for every" in text) == expected[0].startswith("True for every")
+
+
+def test_sympys_own_verdict_never_claims_every_size():
+    assert "listed sizes" in shown(expand("P(Y[n] | X[0..n]) = P(Y[n] | X[n])"))
+    assert "False" in shown(expand("P(Y[1] | Y[0]) = P(Y[1])"))
+    assert "Undecided" in shown(expand("P(Y[9]) = P(Y[9])"))
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("(sum_{X_0} P(X_0)) P(X_0)", r"\left({}\sum\limits_{X_{0}} P(X_{0})\right)\,P(X_{0})"),
+        ("(1 + P(X_0)) 2", r"\left(1\,{}+ P(X_{0})\right)\,{}\cdot 2"),
+    ],
+)
+def test_brackets_that_matter_are_kept(text, latex):
+    assert notation.latex(read(f"{text} = 1").sides[0]) == latex
+
+
+@pytest.mark.parametrize("number", range(1, 7))
+def test_a_proposition_shows_a_tick_and_a_reason_for_each_line(number):
+    proof = proposition(number)
+    assert all(f"✓ {step.reason}" in shown(proof) for step in proof.steps)
+
+
+def test_a_reason_stays_text():
+    html = check_proof("P(X_0)\n= P(X_0)\n= P(X_0) # <b>so</b>")._repr_mimebundle_()["text/html"]
+    assert "&lt;b&gt;so" in html and "<b>so" not in html
+
+
+@pytest.mark.parametrize("name", [name for name in identities.__all__ if name.islower()])
+def test_each_identity_is_typeset(name):
+    text = shown(getattr(identities, name)())
+    assert "✓" in text and "✗" not in text
+
+
+def test_an_infinite_Q_is_shown():
+    strict = ht.examples.clinic.replace(transition=[[0.7, 0.3], [0, 1]])
+    assert "−∞" in shown(identities.quasi_likelihood(other=strict))
+
+
+@pytest.mark.parametrize("name", STATEMENTS)
+def test_the_explorers_picture_and_verdict_agree_at_every_setting(name):
+    explorer = views.independence(name, N=3)
+    for values in itertools.product(range(1, 4), range(4), range(4)):
+        for slider, value in zip(explorer.sliders.values(), values, strict=True):
+            slider.value = value
+        text = words(explorer.verdict.html)
+        assert not explorer.problem.html
+        assert ("False here" in text) == ("An open path" in text) != ("True here" in text)
+
+
+def test_clicking_moves_a_variable_in_and_out_of_a_set():
+    explorer = views.independence()
+    for key, expected in [("X2", "blocked, at X₂"), ("X2", "An open path"), ("Y2", "An open path")]:
+        explorer.click(key)
+        assert expected in words(explorer.verdict.html)
+    explorer.click("Y0")
+    assert "Put at least one variable" in words(explorer.verdict.html)
+
+
+def test_clicking_starts_from_the_statement_on_show():
+    explorer = views.independence(4)
+    explorer.click("X2")
+    assert explorer.menu.value == OWN and "Not independent" in words(explorer.verdict.html)
+
+
+def test_the_error_is_not_given_away_before_the_button_is_pressed():
+    checker = views.find_the_error()
+    assert not {"✓", "✗"} & {*words(checker.result.html)}
+    checker.button.click()
+    assert "Line 5 is the first that fails" in words(checker.result.html)
+    assert "Line 5 is the first that fails" in words(checker.offline())
+
+
+def test_the_checker_points_at_a_typo_and_recovers():
+    checker = views.checker()
+    for text, expected in [("P(<b>) = 1", "At character 3"), ("P(X_n) = P(X_n)", "True for every")]:
+        checker.text.value = text
+        checker.button.click()
+        assert expected in words(checker.result.html) and "<b>)" not in checker.result.html
+
+
+@pytest.mark.parametrize("arguments", [(7,), ("nonsense",), (1, 0), (1, 10)])
+def test_the_explorer_refuses_what_it_cannot_draw(arguments):
+    with pytest.raises(ht.InputError):
+        views.independence(*arguments)
