@@ -4,6 +4,7 @@
 first, and on its very first use compiled. docs/engine.md gives the rule in words.
 """
 
+import importlib
 import threading
 import time
 from collections.abc import Sequence
@@ -45,12 +46,12 @@ def posterior(model: HMM, observed: Observed) -> Array:
 
 def viterbi(model: HMM, observed: Observed) -> tuple[Array, float]:
     """The state indices of the best path, and its log probability."""
-    return cast(tuple[Array, float], _chooser.run("viterbi", model, observed))
+    return cast("tuple[Array, float]", _chooser.run("viterbi", model, observed))
 
 
 def expectation(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, float]:
     """The expected counts and ln L, both summed over the sequences."""
-    return cast(tuple[Counts, float], _chooser.run("expectation", model, sequences))
+    return cast("tuple[Counts, float]", _chooser.run("expectation", model, sequences))
 
 
 def _free_memory() -> int:
@@ -63,27 +64,22 @@ class Chooser:
     """Remembers how much waiting the readable twin has caused."""
 
     def __init__(self) -> None:
-        self.loaded = False
+        self.compiled: Any = None  # the module, once it has been worth importing
         self.had_large_call = False
         self.waited = 0.0  # on readable work lately; a pause wears it off
         self.idle_since = time.monotonic()
         self._lock = threading.Lock()
 
     def run(self, name: str, model: HMM, data: Observed | Sequence[Observed]) -> Any:
-        sequences = [data] if isinstance(data, Observed) else data
-        symbols = sum([len(observed.codes) for observed in sequences])
-        worth_loading = self._worth_loading(_SWEEPS[name], symbols, symbols * model.J**2)
-        if worth_loading or self.loaded:
-            from hmmteach.core import compiled
-
-            token = compiled.may_compile.set(worth_loading)
+        if self.compiled is not None:
             try:
-                return getattr(compiled, name)(model, data)
-            except compiled.NotCompiledError:
+                return self._run_compiled(name, model, data, may_compile=False)
+            except self.compiled.NotCompiledError:
                 pass
-            finally:
-                compiled.may_compile.reset(token)
-                self.loaded = True
+        symbols = sum(map(len, [data] if isinstance(data, Observed) else data))
+        if self._worth_loading(_SWEEPS[name], symbols, symbols * model.J**2):
+            self.compiled = importlib.import_module("hmmteach.core.compiled")
+            return self._run_compiled(name, model, data, may_compile=True)
         start = time.monotonic()
         try:
             return getattr(readable, name)(model, data)
@@ -91,6 +87,13 @@ class Chooser:
             with self._lock:
                 self.idle_since = time.monotonic()
                 self.waited += self.idle_since - start
+
+    def _run_compiled(self, name: str, model: HMM, data: object, may_compile: bool) -> Any:
+        token = self.compiled.may_compile.set(may_compile)
+        try:
+            return getattr(self.compiled, name)(model, data)
+        finally:
+            self.compiled.may_compile.reset(token)
 
     def _worth_loading(self, sweeps: int, symbols: int, terms: int) -> bool:
         with self._lock:

@@ -1,5 +1,7 @@
 """Turning observations, however they are given, into positions in the model's alphabet."""
 
+import itertools
+import math
 import re
 import reprlib
 from collections.abc import Iterable
@@ -63,8 +65,8 @@ def observe_all(symbols: tuple[Label, ...], sequences: Any) -> list[Observed]:
     """Check a list of sequences, or one sequence on its own."""
     if isinstance(sequences, str | Observed) or not isinstance(sequences, Iterable):
         return [observe(symbols, sequences)]
-    numeric = isinstance(sequences, np.ndarray) and sequences.dtype.kind in "iuf"
-    if numeric and sequences.shape[1:] in ((), (1,)):
+    array = sequences if isinstance(sequences, np.ndarray) else None
+    if array is not None and array.dtype.kind in "iuf" and array.shape[1:] in ((), (1,)):
         return [observe(symbols, sequences)]
     items, known = list(sequences), _lookup(symbols, "symbols")
     if not any(_is_sequence(item, known) for item in items):
@@ -130,6 +132,8 @@ def _encode(labels: tuple[Label, ...], given: Any, noun: str) -> Array:
     dtype = np.uint8 if unknown < 256 else np.uint16
     if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
         given = given[:, 0]
+    if (largest := _largest(given)) < _own_codes(labels, noun):
+        return read_only(given.astype(dtype))
     if not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise InputError(f"Expected a string or a list of {noun}, not {reprlib.repr(given)}.")
 
@@ -137,10 +141,9 @@ def _encode(labels: tuple[Label, ...], given: Any, noun: str) -> Array:
     # Genomes and integer arrays are looked up all at once; anything else, an item at a time.
     if isinstance(given, str) and given.isascii() and (table := _letter_table(labels, noun)):
         codes = np.frombuffer(given.encode().translate(*table), np.uint8)
-    elif isinstance(given, np.ndarray) and (span := _small_span(given)):
-        by_value = [known.get(value, unknown) for value in span]
-        unchanged = by_value == list(span)
-        codes = given.astype(dtype) if unchanged else np.array(by_value, dtype).take(given)
+    elif isinstance(given, np.ndarray) and largest < 2**16:
+        by_value = [known.get(value, unknown) for value in range(int(largest) + 1)]
+        codes = np.array(by_value, dtype).take(given)
     else:
         given = _items(labels, given)
         try:
@@ -150,8 +153,7 @@ def _encode(labels: tuple[Label, ...], given: Any, noun: str) -> Array:
 
     if not len(codes):
         raise InputError(f"The sequence of {noun} is empty.")
-    if codes.max() == unknown:
-        position = int(codes.argmax())
+    if codes[position := int(codes.argmax())] == unknown:
         item = _items(labels, given)[position]
         alphabet = ", ".join(map(str, labels[:40])) + (", …" if len(labels) > 40 else "")
         raise InputError(
@@ -161,12 +163,21 @@ def _encode(labels: tuple[Label, ...], given: Any, noun: str) -> Array:
     return read_only(codes)
 
 
-def _small_span(array: Array) -> range | None:
-    """The values from 0 to the array's largest, if it holds only small natural numbers."""
-    if array.dtype.kind not in "iu" or not array.size:
-        return None
-    largest = int(array.view(array.dtype.str.replace("i", "u")).max())  # negatives wrap to huge
-    return range(largest + 1) if largest < min(2**16, 2 ** (8 * array.itemsize - 1)) else None
+def _largest(given: Any) -> float:
+    """The largest value in an array of natural numbers; ∞ for anything else."""
+    if not isinstance(given, np.ndarray) or given.dtype.kind not in "iu":
+        return math.inf
+    if given.ndim != 1 or not given.size or not given.dtype.isnative:
+        return math.inf
+    largest = int(np.maximum.reduce(given.view(given.dtype.char.upper())))  # negatives wrap to huge
+    return math.inf if largest >> (8 * given.itemsize - 1) and given.dtype.kind == "i" else largest
+
+
+@lru_cache(maxsize=64)
+def _own_codes(labels: tuple[Label, ...], noun: str) -> int:
+    """How many of 0, 1, 2, … are labels with those very codes, and so need no looking up."""
+    known = _lookup(labels, noun)
+    return next(n for n in itertools.count() if known.get(n) != n)
 
 
 def _items(labels: tuple[Label, ...], given: Any) -> list[Any]:

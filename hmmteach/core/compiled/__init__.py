@@ -1,11 +1,14 @@
 """The fast twin of `readable`: the same four answers, from machine code. Importing it loads numba.
 
-sums, paths    the four functions, which run the kernels a segment at a time
-kernels        the recursions themselves
-tables, edges  a model, laid out for the kernels
-formats        the three ways of holding a probability
-lanes, simd    what lets a kernel work on several states at once
-loading        compiling a kernel, or fetching it from the cache
+Its files, from the top down:
+
+    sums, paths          the four functions
+    sweep                runs the kernels along sequences, a segment at a time
+    kernels, columns     the recursions, and their pieces
+    tables, edges        a model, laid out for the kernels
+    formats              the three ways of holding a probability
+    lanes, access, simd  what lets a kernel work on several states at once
+    loading              compiles a kernel, or fetches it from the cache
 """
 
 from hmmteach.core.compiled.loading import NotCompiledError, may_compile

@@ -18,8 +18,8 @@ class Layout(NamedTuple):
     first: Array  # [block] its first term; one more entry closes the last block
     diagonal: Array  # [block] are its terms pieces of diagonals?
     source: Array  # [term]  the state that feeds the first lane, plus a margin of one block
-    used: Array  # [term, lane] is there an edge?
-    cells: Array  # the flat index in the matrix of each edge, in the order of `used`
+    slots: Array  # [edge]  its flat index among the weights, which are [term, lane]
+    cells: Array  # [edge]  its flat index in the matrix
 
 
 def layout_of(matrix: Array, width: int) -> Layout:
@@ -32,9 +32,8 @@ def _layout(pattern: bytes, J: int, width: int) -> Layout:
     blocks, lanes = -(-J // width), np.arange(width)
     size = blocks * width
     edge = np.zeros((size + 2 * width, size), bool)
-    edge[width : width + J, :J] = np.unpackbits(np.frombuffer(pattern, np.uint8))[: J * J].reshape(
-        J, J
-    )
+    bits = np.unpackbits(np.frombuffer(pattern, np.uint8), count=J * J)
+    edge[width : width + J, :J] = bits.reshape(J, J)
     rows, diagonals = np.zeros((2, size + width, blocks), bool)
     for lane in lanes:
         rows |= edge[: size + width, lane::width]
@@ -51,4 +50,6 @@ def _layout(pattern: bytes, J: int, width: int) -> Layout:
     used = edge[i, j]
     first = np.searchsorted(block, np.arange(blocks + 1))
     cells = ((i - width) * J + j)[used]
-    return Layout(first.astype(np.uint32), diagonal, source.astype(np.uint32), used, cells)
+    return Layout(
+        first.astype(np.int64), diagonal, source.astype(np.int32), np.flatnonzero(used), cells
+    )

@@ -1,7 +1,7 @@
 """Three ways of holding a probability, so that the same kernels serve them all.
 
-A held number has one float in each of its format's *planes*. `hold` fills tables, with numpy;
-the other methods say what the kernels' arithmetic means.
+A held number has one float in each of its format's *planes*. `hold` and `is_zero` work on tables,
+with numpy; the other methods say what a kernel's arithmetic means.
 """
 
 from typing import TypeAlias
@@ -15,12 +15,20 @@ from hmmteach.core.numbers import Array
 Held: TypeAlias = list[Vector]
 
 # A scaled column starts at TOP, and moves by STRIDE whenever its largest entry leaves
-# [TOP / STRIDE, TOP]. Two such entries multiply without overflow, and nothing that underflows
-# can matter to a sum above FLOOR.
-TOP_BITS, STRIDE_BITS = 480, 80
-TOP, STRIDE, FLOOR = 2.0**TOP_BITS, 2.0**STRIDE_BITS, 2.0**-500
+# [TOP / STRIDE, TOP]. That is as high as lets two entries multiply without overflow.
+TOP_BITS, STRIDE_BITS = 490, 64
+TOP, STRIDE = 2.0**TOP_BITS, 2.0**STRIDE_BITS
 
-ZERO_EXPONENT = -(2.0**48)  # stands for 0 in the wide format: no real product comes near it
+# The forward sweep alone is right if every entry is at least SAFE, or truly 0. An underflow can
+# pass for a true 0 only in a model where some a_ij · b_j(k) is below SAFE_WEIGHT.
+SAFE, SAFE_WEIGHT = 2.0**-500, 2.0**-470
+
+# With both sweeps, small entries are raised to FLOOR instead, so that α and β are upper bounds.
+# Each raise adds at most FLOOR · TOP / Σ_j α_n(j) β_n(j) to any posterior. While that sum is at
+# least OVERLAP, billions of raises together add less than the smallest float.
+FLOOR, OVERLAP = 2.0**-960, 2.0**640
+
+ZERO_EXPONENT = -(2.0**44)  # stands for 0 in the wide format: no real product comes near it
 
 
 class Scaled:
@@ -45,6 +53,9 @@ class Scaled:
 
     def times_top(self, x: Held) -> Held:
         return [x[0] * TOP]
+
+    def raised(self, x: Held, floor: Vector) -> Held:
+        return [x[0].maximum(floor)]
 
     def tidy(self, x: Held) -> Held:
         return x
@@ -78,7 +89,11 @@ class Wide(Scaled):
     def times_top(self, x: Held) -> Held:
         return [x[0], x[1] + TOP_BITS]
 
+    def raised(self, x: Held, floor: Vector) -> Held:
+        return x
+
     def tidy(self, x: Held) -> Held:
+        """Bring m back to [1, 2). It drifts slowly, so every few steps is enough."""
         m, e = x[0].split()
         return [m, (x[1] + e).maximum(ZERO_EXPONENT)]
 
@@ -100,6 +115,9 @@ class Best(Scaled):
 
     def plus(self, x: Held, y: Held) -> Held:
         return [x[0].maximum(y[0])]
+
+    def raised(self, x: Held, floor: Vector) -> Held:
+        return x
 
 
 FORMATS = {"scaled": Scaled(), "wide": Wide(), "best": Best()}

@@ -1,220 +1,184 @@
 """The recursions, over one segment of the observations, in any format.
 
 `codes` holds whole sequences end to end, and sequence s is codes[bounds[s]:bounds[s + 1]].
-`column` carries the recursion from one segment to the next. `source` is room for the column that
-is being read, with a margin of one block on each side for diagonals to run into.
+`carried` takes a column from one segment to the next, and `room` is space for `source`.
+`doubtful` is None in every format but the scaled one, and numba then drops the branches on it.
 """
 
 from typing import Any
 
-import numpy as np
+from numpy import uint64
 
 from hmmteach.core.arithmetic import TIE_TOLERANCE
-from hmmteach.core.compiled.formats import FLOOR, STRIDE, STRIDE_BITS, TOP
+from hmmteach.core.compiled.access import load, local, spread, store, tally
+from hmmteach.core.compiled.columns import advance, copy, dot, emit, feed, is_unsafe, rescale, terms
+from hmmteach.core.compiled.formats import FLOOR, OVERLAP
 from hmmteach.core.compiled.lanes import (
-    above,
     below,
     is_single,
-    load,
+    lowest_bit,
+    reaches,
     reciprocal,
     released,
-    spread,
-    store,
-    tally,
-    tidy,
     times_top,
-    total,
     width_of,
 )
-from hmmteach.core.compiled.loading import inlined
 from hmmteach.core.numbers import Array
 
 OUT_OF_RANGE = 1 << 62  # returned when the scaled format cannot vouch for its result
-START, STOP = 0, 1  # the rows of `ends`
-
-
-@inlined
-def _term(form: Any, edges: Any, source: Array, block: int, t: int) -> Any:
-    if is_single(form):
-        values = spread(form, source, 0, width_of(form) + t)
-    elif edges[1][block]:
-        values = load(form, source, 0, edges[2][t])
-    else:
-        values = spread(form, source, 0, edges[2][t])
-    return values * load(form, edges[3], t, 0)
-
-
-@inlined
-def _advance(form: Any, edges: Any, source: Array, column: Array, blocks: int) -> None:
-    """column[j] = Σ_i source[i] · weight[i, j]."""
-    width = width_of(form)
-    for block in range(blocks):
-        t = 0 if is_single(form) else np.int64(edges[0][block])
-        stop = width if is_single(form) else np.int64(edges[0][block + 1])
-        x = _term(form, edges, source, block, t)
-        t += 1
-        while t + 1 < stop:  # in pairs, so that each addition need not wait for the one before
-            x = x + (
-                _term(form, edges, source, block, t) + _term(form, edges, source, block, t + 1)
-            )
-            t += 2
-        if t < stop:
-            x = x + _term(form, edges, source, block, t)
-        store(tidy(x), column, 0, block * width)
-
-
-@inlined
-def _rescale(form: Any, column: Array, doubtful: Array, blocks: int) -> int:
-    """Keep a scaled column near TOP. Returns the power of two by which it was multiplied."""
-    width, large, too_large, too_small = width_of(form), 0, 0, 0
-    for block in range(blocks):
-        x = load(form, column, 0, block * width)
-        large |= above(x, TOP / STRIDE)
-        too_large |= above(x, TOP)
-        too_small |= below(x, FLOOR) & (above(x, 0.0) | doubtful[block])
-    if too_small:
-        return OUT_OF_RANGE
-    if large and not too_large:
-        return 0
-    for j in range(blocks * width):
-        column[0, 0, j] *= 1 / STRIDE if large else STRIDE
-    return -STRIDE_BITS if large else STRIDE_BITS
+_TIDY_EVERY = 8  # steps
 
 
 def forward(
     form: Any,
     edges: Any,
     doubtful: Array | None,
-    emitting: Array,
-    ends: Array,
+    by_state: Array,
     codes: Array,
     bounds: Array,
     s: int,
     first: int,
     stop: int,
-    column: Array,
-    source: Array,
+    carried: Array,
+    room: Array,
     kept: Array,
     likelihoods: Array,
+    floor: float,
 ) -> int:
     """Write α_n to any rows of `kept`, and L for each sequence that ends. Returns the rescaling.
 
-    `column` holds Σ_i α_{n−1}(i) a_ij, which is α_n(j) before the emission.
+    The column holds Σ_i α_{n−1}(i) a_ij, which is α_n(j) before the emission.
     """
-    width, shift = width_of(form), 0
-    blocks = 1 if is_single(form) else column.shape[2] // width
-    last = bounds[s + 1] - 1
+    width, rows = width_of(form), by_state.shape[1]
+    blocks = 1 if is_single(form) else carried.shape[2] // width
+    column, source = local(form, carried), local(form, room)
+    copy(form, carried, 0, 0, column, 0, blocks)
+    shift, last = 0, bounds[s + 1] - 1
     for n in range(first, stop):
-        k = codes[np.uint64(n)]
-        for block in range(blocks):
-            j = block * width
-            alpha = load(form, column, 0, j) * load(form, emitting, k, j)
-            if kept.shape[1]:
-                store(alpha, kept, n - first, j)
-            store(alpha, source, 0, width + j)
-        if n < last:
-            _advance(form, edges, source, column, blocks)
-            if doubtful is not None:
-                moved = _rescale(form, column, doubtful, blocks)
-                if moved == OUT_OF_RANGE:
-                    return OUT_OF_RANGE
-                shift += moved
-        else:
-            store(_dot(form, source, 0, width, ends, STOP, blocks), likelihoods, s, 0)
+        emit(form, column, floor, by_state, codes[uint64(n)], source, blocks)
+        if kept.shape[1]:
+            copy(form, source, 0, width, kept, n - first, blocks)
+        if n == last:
+            store(dot(form, source, 0, width, by_state, rows - 1, blocks), likelihoods, s, 0)
+            copy(form, by_state, rows - 2, 0, column, 0, blocks)
             s += 1
             last = bounds[min(s + 1, len(bounds) - 1)] - 1
-            for block in range(blocks):
-                store(load(form, ends, START, block * width), column, 0, block * width)
+            continue
+        advance(form, edges, source, column, blocks)
+        if doubtful is not None:
+            if not floor and is_unsafe(form, column, doubtful, blocks):
+                return OUT_OF_RANGE
+            shift += rescale(form, column, blocks)
+        elif not n & (_TIDY_EVERY - 1):
+            copy(form, column, 0, 0, column, 0, blocks)
+    copy(form, column, 0, 0, carried, 0, blocks)
     return shift
-
-
-@inlined
-def _dot(form: Any, x: Array, x_row: int, margin: int, y: Array, y_row: int, blocks: int) -> Any:
-    dot = load(form, x, x_row, margin) * load(form, y, y_row, 0)
-    for block in range(1, blocks):
-        j = block * width_of(form)
-        dot = dot + load(form, x, x_row, margin + j) * load(form, y, y_row, j)
-    return total(dot)
 
 
 def backward(
     form: Any,
     edges: Any,
     doubtful: Array | None,
-    emitting: Array,
-    ends: Array,
+    by_state: Array,
     codes: Array,
     bounds: Array,
     s: int,
     first: int,
     stop: int,
-    column: Array,
-    source: Array,
+    carried: Array,
+    room: Array,
     kept: Array,
     moves: Array,
     visits: Array,
 ) -> int:
     """Bring β back to meet the α in `kept`, and turn that into γ, or else add to the counts.
 
-    `moves` gathers TOP · ξ for each of the edges. `visits` gathers γ: a row for each code, then
-    one for starts and one for stops. With no rows in `visits`, nothing is counted.
+    `moves` gathers TOP · ξ for each edge; in the scaled format, without the factor a_ij.
+    `visits` gathers γ for each entry of `by_state`. If it has no rows, nothing is counted.
     """
-    width, rows = width_of(form), visits.shape[1]
-    blocks = 1 if is_single(form) else column.shape[2] // width
+    width, rows = width_of(form), by_state.shape[1]
+    blocks = 1 if is_single(form) else carried.shape[2] // width
+    column, source = local(form, carried), local(form, room)
+    copy(form, carried, 0, 0, column, 0, blocks)
+    opening, last = bounds[s], bounds[s + 1] - 1
     for n in range(stop - 1, first - 1, -1):
-        if n < bounds[s]:
+        if n < opening:
             s -= 1
-        is_first, is_last = n == bounds[s], n == bounds[s + 1] - 1
-        if is_last:
-            for block in range(blocks):
-                store(load(form, ends, STOP, block * width), column, 0, block * width)
+            opening, last = bounds[s], n
+        if n == last:
+            copy(form, by_state, rows - 1, 0, column, 0, blocks)
         else:
-            k = codes[np.uint64(n + 1)]
-            for block in range(blocks):
-                j = block * width
-                store(load(form, column, 0, j) * load(form, emitting, k, j), source, 0, width + j)
-            _advance(form, edges, source, column, blocks)
+            emit(form, column, FLOOR, by_state, codes[uint64(n + 1)], source, blocks)
+            advance(form, edges, source, column, blocks)
 
-        likelihood = _dot(form, kept, n - first, 0, column, 0, blocks)
+        likelihood = dot(form, kept, n - first, 0, column, 0, blocks)
         share = reciprocal(likelihood)
         for block in range(blocks):
             j = block * width
             alpha = load(form, kept, n - first, j)
             gamma = alpha * load(form, column, 0, j) * share
-            if not rows:
+            if not visits.shape[1]:
                 store(released(gamma), kept, n - first, j)
                 continue
-            tally(gamma, visits, codes[np.uint64(n)], j)
-            if is_first:
+            tally(gamma, visits, codes[uint64(n)], j)
+            if n == opening:
                 tally(gamma, visits, rows - 2, j)
-            if is_last:
+            if n == last:
                 tally(gamma, visits, rows - 1, j)
                 continue
             leaving = alpha * times_top(share)
-            t = 0 if is_single(form) else np.int64(edges[0][block])
-            for u in range(t, width if is_single(form) else np.int64(edges[0][block + 1])):
-                tally(leaving * _term(form, edges, source, block, u), moves, u, 0)
+            begin, end, diagonal = terms(form, edges, block)
+            for t in range(begin, end):
+                move = leaving * feed(form, edges, source, diagonal, t)
+                if doubtful is None:
+                    move = move * load(form, edges[3], 0, t * width)
+                tally(move, moves, 0, t * width)
 
         if doubtful is not None:
-            if below(likelihood, TOP):
+            if below(likelihood, OVERLAP):
                 return OUT_OF_RANGE
-            if not is_last and _rescale(form, column, doubtful, blocks) == OUT_OF_RANGE:
-                return OUT_OF_RANGE
+            rescale(form, column, blocks)
+        elif not n & (_TIDY_EVERY - 1):
+            copy(form, column, 0, 0, column, 0, blocks)
+    copy(form, column, 0, 0, carried, 0, blocks)
     return 0
 
 
 def backtrack(
-    arrivals: Any, emitting: Array, codes: Array, first: int, last: int, delta: Array, x: Array
+    arrivals: Any, by_state: Array, codes: Array, first: int, last: int, delta: Array, x: Array
 ) -> None:
     """From x[last], fill in x[first:last] by the tie rule. Row 0 of `delta` is δ_first."""
     starts, sources, weights = arrivals
-    j = np.uint64(x[last])
+    j = uint64(x[last])
     for n in range(last, first, -1):
-        row = np.uint64(n - first)
-        best, b = delta[row, j], emitting[codes[np.uint64(n)], j]
+        best, b = delta[0, uint64(n - first), j], by_state[0, codes[uint64(n)], j]
         enough = best - TIE_TOLERANCE * (1 + abs(best))
-        before, edge = np.uint64(n - first - 1), np.uint64(starts[j])
-        while delta[before, sources[edge]] + weights[edge] + b < enough:
-            edge += np.uint64(1)
-        j = np.uint64(sources[edge])
-        x[np.uint64(n - 1)] = j
+        before, edge = uint64(n - first - 1), uint64(starts[j])
+        while delta[0, before, sources[edge]] + weights[edge] + b < enough:
+            edge += uint64(1)
+        j = uint64(sources[edge])
+        x[uint64(n - 1)] = j
+
+
+def backtrack_one_block(
+    form: Any,
+    weights: Array,
+    by_state: Array,
+    codes: Array,
+    first: int,
+    last: int,
+    delta: Array,
+    x: Array,
+) -> None:
+    """The same with no branch to mispredict: bit width · i + j says whether i survives into j."""
+    width, j, into_first = width_of(form), x[last], 0
+    for i in range(width):
+        into_first |= 1 << (width * i)
+    for n in range(last, first, -1):
+        best, b = load(form, delta, n - first, 0), load(form, by_state, codes[uint64(n)], 0)
+        survivors = 0
+        for i in range(width):
+            term = spread(form, delta, n - first - 1, i) * load(form, weights, 0, i * width) * b
+            survivors |= reaches(term, best) << (width * i)
+        j = lowest_bit((survivors >> j) & into_first) >> lowest_bit(width)
+        x[uint64(n - 1)] = j

@@ -8,10 +8,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 from hmmteach.core.arithmetic import TIE_TOLERANCE
 
@@ -22,7 +23,7 @@ NOTICE = "Compiling a fast routine for long inputs. It takes a few seconds, the 
 may_compile = ContextVar("may_compile", default=True)
 
 # Kernels allocate nothing, so they need no reference counts, and cannot divide by zero.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # numba notices a change only in the file that defines a kernel, so its name carries the rest.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _VERSION = zlib.crc32(_SOURCES + repr(TIE_TOLERANCE).encode())
@@ -38,7 +39,7 @@ class NotCompiledError(Exception):
 
 def inlined(function: F) -> F:
     """Mark a piece of a kernel."""
-    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def run(kernel: Callable[..., Any], variant: str, *arguments: Any) -> Any:
@@ -54,7 +55,8 @@ def run(kernel: Callable[..., Any], variant: str, *arguments: Any) -> Any:
                 _loaded[key] = _load(kernel, variant, arguments)
         finally:
             _lock.release()
-    return _loaded[key](*arguments)
+    _, entry = _loaded[key]  # skips numba's choice by type, which takes longer than a short input
+    return entry(*arguments)
 
 
 def _load(kernel: Callable[..., Any], variant: str, arguments: tuple[Any, ...]) -> Any:
@@ -64,7 +66,7 @@ def _load(kernel: Callable[..., Any], variant: str, arguments: tuple[Any, ...]) 
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(copy)
     with suppress(RuntimeError):  # there is nowhere to write, so each process compiles
         dispatcher.enable_caching()
-    signature = tuple(map(numba.typeof, arguments))
+    signature = tuple(map(_type, arguments))
     with ExitStack() as stack:
         stack.enter_context(event.install_listener("numba:compile", _OnMiss(dispatcher, stack)))
         try:
@@ -72,11 +74,15 @@ def _load(kernel: Callable[..., Any], variant: str, arguments: tuple[Any, ...]) 
         except OSError:  # a full disk stops the code from being saved, not from being used
             if not dispatcher.signatures:
                 raise
-    dispatcher.disable_compile()
-    return dispatcher
+    return dispatcher, dispatcher.overloads[signature].entry_point
 
 
-class _OnMiss(event.Listener):  # type: ignore[misc]
+def _type(argument: object) -> Any:
+    kind = numba.typeof(argument)  # whether the codes are read-only must not change the signature
+    return kind.copy(readonly=False) if isinstance(kind, numba.types.Array) else kind
+
+
+class _OnMiss(event.Listener):
     """numba calls this only when the cache has nothing for it."""
 
     def __init__(self, dispatcher: Any, stack: ExitStack) -> None:

@@ -6,6 +6,7 @@ another state, that segment is computed and traced again.
 """
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -23,12 +24,15 @@ def viterbi(model: HMM, observed: Observed) -> tuple[Array, float]:
     tables = tables_of(model, "best")
     sweep = Sweep(tables, [observed.codes])
     N, ahead = sweep.N, min(256, sweep.length // 8 + 1)
-    x = np.empty(N, np.uint8 if model.J <= 256 else np.uint16)
+    x = np.empty(N, np.intp)
     column, delta = sweep.first_column(), sweep.rows(sweep.length + ahead)
 
     def trace(first: int, last: int) -> None:
-        arguments = (tables.arrivals, tables.emitting[0], sweep.codes, first, last, delta[0], x)
-        run(kernels.backtrack, sweep.codes.dtype.char + x.dtype.char, *arguments)
+        place = (tables.by_state, sweep.codes, first, last, delta, x)
+        if tables.size <= 4:  # with more states, the branches cost less than the bits
+            run(kernels.backtrack_one_block, sweep.variant, tables.form, tables.forwards[3], *place)
+        else:
+            run(kernels.backtrack, sweep.codes.dtype.char, tables.arrivals, *place)
 
     guesses = []
     for first, stop in sweep.segments:
@@ -38,10 +42,10 @@ def viterbi(model: HMM, observed: Observed) -> tuple[Array, float]:
             sweep.forward(stop, last + 1, column.copy(), delta[:, stop - first :])
         terms = delta[0, last - first]
         if last == N - 1:
-            terms = terms + tables.ends[0, kernels.STOP]
-        if (best := float(terms.max())) == -math.inf:
+            terms = terms + tables.by_state[0, -1]
+        if (best := float(terms[terms.argmax()])) == -math.inf:
             raise sweep.impossibility()
-        x[last] = LOGS.reaches(terms, np.float64(best)).argmax()
+        x[last] = LOGS.reaches(terms, cast(Array, best)).argmax()
         trace(first, last)
         if stop < N:
             guesses.append((first, stop, saved, x[stop]))

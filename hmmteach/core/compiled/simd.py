@@ -57,7 +57,7 @@ class Vector:
         return self.builder.zext(bits, _INTEGER)
 
     def shuffled(self, order: list[int]) -> "Vector":
-        indices = ir.VectorType(_INDEX, self.width)(order)
+        indices = ir.VectorType(_INDEX, len(order))(order)
         return Vector(self.builder, self.builder.shuffle_vector(self.value, self.value, indices))
 
     def power_of_two(self, less: Operand = 0) -> "Vector":

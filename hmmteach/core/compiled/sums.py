@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from hmmteach.core.compiled.formats import FLOOR, TOP, TOP_BITS
+from hmmteach.core.compiled.formats import FLOOR, SAFE, TOP
 from hmmteach.core.compiled.sweep import OutOfRangeError, Sweep, segment_length
-from hmmteach.core.compiled.tables import Tables, tables_of, zeros
+from hmmteach.core.compiled.tables import Tables, aligned, tables_of
 from hmmteach.core.counts import Counts
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
@@ -16,6 +16,7 @@ from hmmteach.core.observations import Observed
 
 T = TypeVar("T")
 
+STORED_CELLS = 2**24  # training stores an α up to this size
 _NO_ROWS = np.empty((1, 0, 1))
 
 
@@ -31,7 +32,7 @@ def posterior(model: HMM, observed: Observed) -> Array:
     gamma = np.empty((len(observed), model.J))
 
     def compute(tables: Tables) -> None:
-        sweep = Sweep(tables, [observed.codes])
+        sweep = Sweep(tables, [observed.codes], FLOOR)
         if _forward_backward(sweep, _NO_ROWS, _NO_ROWS, gamma) == -math.inf:
             raise sweep.impossibility()
 
@@ -45,17 +46,21 @@ def expectation(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, floa
 
     def compute(tables: Tables) -> tuple[Counts, float]:
         layout, total = tables.backward_layout, 0.0
-        moves, visits = zeros(1, *layout.used.shape), zeros(1, model.K + 3, tables.size)
+        moves, visits = (
+            aligned(1, *tables.backwards[3].shape[1:]),
+            aligned(1, model.K + 3, tables.size),
+        )
         for first, stop in _batches(tables, codes):
-            sweep = Sweep(tables, codes[first:stop])
+            sweep = Sweep(tables, codes[first:stop], FLOOR)
             total += _forward_backward(sweep, moves, visits, None)
             if total == -math.inf:
                 s = first + int(tables.format.is_zero(sweep.likelihoods[:, :, 0]).argmax())
                 raise Sweep(tables, [codes[s]]).impossibility().among(s, len(codes))
         arriving = np.zeros((model.J, model.J))
-        arriving.put(layout.cells, moves[0, layout.used] / TOP)
+        arriving.put(layout.cells, moves.take(layout.slots))
+        transition = (arriving.T * model.transition if tables.is_scaled else arriving.T) / TOP
         by_state = visits[0, :, : model.J]
-        return Counts(by_state[-2], arriving.T, by_state[: model.K].T, by_state[-1]), total
+        return Counts(by_state[-2], transition, by_state[: model.K].T, by_state[-1]), total
 
     return _in_range(model, compute)
 
@@ -79,38 +84,54 @@ def _batches(tables: Tables, codes: Sequence[Array]) -> Iterator[tuple[int, int]
     yield first, len(codes)
 
 
-def _forward(sweep: Sweep, kept: Array) -> tuple[float, list[Array]]:
-    """ln L, and the column at the start of each segment. `kept` is left with the last segment."""
+def _forward(sweep: Sweep, kept: Array, alpha: Array | None = None) -> tuple[float, list[Array]]:
+    """ln L, and the column at the start of each segment.
+
+    The last segment of α is left in `kept`, and the others go to `alpha`, if there is one.
+    """
     column, saved, shift = sweep.first_column(), [], 0
     for first, stop in sweep.segments:
         if kept.size:
             saved.append(column.copy())
-        shift += sweep.forward(first, stop, column, kept if stop == sweep.N else _NO_ROWS)
+        wanted = stop == sweep.N or alpha is not None
+        shift += sweep.forward(first, stop, column, kept if wanted else _NO_ROWS)
+        if alpha is not None and stop < sweep.N:
+            _rows(alpha, alpha.shape[1])[first:stop] = _rows(kept[0], alpha.shape[1])
 
-    held = sweep.likelihoods[:, :, 0]
-    m, e = np.frexp(held[0])
-    if sweep.tables.is_scaled:
-        if held.min() < FLOOR * TOP:
+    m, *e = sweep.likelihoods[:, :, 0].tolist()
+    if not e:
+        if min(m) < SAFE * TOP:
             raise OutOfRangeError
-        shift += 2 * TOP_BITS * len(m)  # π and the end probabilities are both held times TOP
-    elif sweep.tables.format.is_zero(held).any():
+        m = [x / TOP**2 for x in m]  # π and the end probabilities are both held times TOP
+    elif sweep.tables.format.is_zero(sweep.likelihoods).any():
         return -math.inf, saved
     else:
-        shift -= int(held[1].sum())
-    return float(np.log(m).sum()) + (int(e.sum()) - shift) * math.log(2), saved
+        shift -= sum(e[0])
+    return math.fsum(map(math.log, m)) - shift * math.log(2), saved
 
 
 def _forward_backward(sweep: Sweep, moves: Array, visits: Array, gamma: Array | None) -> float:
     """Add to the counts, or fill in γ, unless the ln L that it returns is −∞."""
+    J, alpha = sweep.tables.J, None
+    # With one block, or an exponent to store as well, α is computed again rather than stored.
+    if sweep.tables.is_scaled and J > sweep.tables.width and len(sweep.segments) > 1:
+        alpha = np.empty((sweep.N, J)) if gamma is None and sweep.N * J < STORED_CELLS else gamma
     kept, beta = sweep.rows(sweep.length), sweep.first_column()
-    total, saved = _forward(sweep, kept)
+    total, saved = _forward(sweep, kept, alpha)
     if total == -math.inf:
         return total
     for first, stop in reversed(sweep.segments):
         column = saved.pop()
-        if stop < sweep.N:
+        if stop < sweep.N and alpha is not None:
+            _rows(kept[0], J)[:] = _rows(alpha, J)[first:stop]
+        elif stop < sweep.N:
             sweep.forward(first, stop, column, kept)
         sweep.backward(first, stop, beta, kept, moves, visits)
         if gamma is not None:
-            gamma[first:stop] = kept[0, : stop - first, : gamma.shape[1]]
+            _rows(gamma, J)[first:stop] = _rows(kept[0], J)[: stop - first]
     return total
+
+
+def _rows(table: Array, J: int) -> Array:
+    """The first J entries of each row as one item, which numpy copies much faster."""
+    return table[:, :J].view(f"V{8 * J}")

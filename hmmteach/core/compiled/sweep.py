@@ -1,9 +1,10 @@
 """Running the kernels along sequences, a segment at a time.
 
-Only one segment of the trellis is in memory at once; the rest is worked out again from the column
-at its start. Between segments Python is in control, so Ctrl-C is heard.
+Only one segment of the trellis need be in memory at once; any other can be worked out again from
+the column at its start. Between segments Python is in control, so Ctrl-C is heard.
 """
 
+import bisect
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -12,11 +13,13 @@ import numpy as np
 
 from hmmteach.core.compiled import kernels
 from hmmteach.core.compiled.loading import run
-from hmmteach.core.compiled.tables import Tables, aligned, zeros
-from hmmteach.core.errors import ImpossibleError
-from hmmteach.core.numbers import Array, read_only
+from hmmteach.core.compiled.tables import Tables, aligned
+from hmmteach.core.errors import ImpossibleError, InputError
+from hmmteach.core.numbers import Array
 
-SEGMENT_CELLS = 2**17  # a megabyte, which stays in the processor's cache
+SEGMENT_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
+
+_UNREAD = np.empty(0, np.uint8)
 
 
 class OutOfRangeError(Exception):
@@ -29,36 +32,41 @@ def segment_length(tables: Tables, N: int) -> int:
 
 
 class Sweep:
-    """The working memory for some sequences, end to end. Each call, and so each thread, has one."""
+    """The working memory for some sequences, end to end. Each call, and so each thread, has one.
 
-    def __init__(self, tables: Tables, sequences: Sequence[Array]) -> None:
-        joined = np.concatenate(sequences) if len(sequences) > 1 else sequences[0]
-        self.tables, self.codes = tables, read_only(np.ascontiguousarray(joined).view())
-        self.bounds = np.array([0, *itertools.accumulate(map(len, sequences))])
-        self.N = len(joined)
+    A scaled sweep raises small entries to `floor`, or with none, checks that they are safe.
+    """
+
+    def __init__(self, tables: Tables, sequences: Sequence[Array], floor: float = 0.0) -> None:
+        codes = np.concatenate(sequences) if len(sequences) > 1 else sequences[0]
+        self.tables, self.floor = tables, floor
+        self.codes = _checked(codes, tables.emission.shape[1])
+        self.starts = [0, *itertools.accumulate(map(len, sequences))]
+        self.bounds = np.array(self.starts, np.int64)
+        self.N = len(codes)
         self.length = min(self.N, segment_length(tables, self.N))
         self.segments = [(n, min(n + self.length, self.N)) for n in range(0, self.N, self.length)]
-        self.source = zeros(tables.format.planes, 1, tables.size + 2 * tables.width)
+        self.room = aligned(tables.format.planes, 1, tables.size + 2 * tables.width)
         self.likelihoods = np.empty((tables.format.planes, len(sequences), tables.width))
+        self.variant = tables.form.name + self.codes.dtype.char
+        self.doubtful = (_UNREAD if floor else tables.doubtful) if tables.is_scaled else None
 
     def first_column(self) -> Array:
-        return self.tables.ends[:, kernels.START, np.newaxis].copy()
+        return self.tables.by_state[:, -2:-1].copy()
 
     def rows(self, count: int) -> Array:
-        return aligned(np.empty, (self.tables.format.planes, count, self.tables.size))
+        return aligned(self.tables.format.planes, count, self.tables.size, make=np.empty)
 
     def forward(self, first: int, stop: int, column: Array, kept: Array) -> int:
-        place = (self.codes, self.bounds, self._sequence_at(first), first, stop)
-        memory = (column, self.source, kept, self.likelihoods)
-        return self._run(kernels.forward, *self.tables.forwards, *place, *memory)
+        memory = (column, self.room, kept, self.likelihoods, self.floor)
+        return self._run(kernels.forward, self.tables.forwards, first, first, stop, *memory)
 
     def backward(self, first: int, stop: int, column: Array, kept: Array, *counts: Array) -> None:
-        place = (self.codes, self.bounds, self._sequence_at(stop - 1), first, stop)
-        memory = (column, self.source, kept, *counts)
-        self._run(kernels.backward, *self.tables.backwards, *place, *memory)
+        memory = (column, self.room, kept, *counts)
+        self._run(kernels.backward, self.tables.backwards, stop - 1, first, stop, *memory)
 
     def impossibility(self) -> ImpossibleError:
-        """Where the first sequence, which is known to be impossible, fails."""
+        """Where a sequence that is known to be impossible fails."""
         column, kept = self.first_column(), self.rows(self.length)
         for first, stop in self.segments:
             self.forward(first, stop, column, kept)
@@ -67,11 +75,19 @@ class Sweep:
                 return ImpossibleError(first + int(dead.argmax()))
         return ImpossibleError(self.N - 1, at_end=True)
 
-    def _sequence_at(self, n: int) -> int:
-        return int(self.bounds.searchsorted(n, "right")) - 1 if len(self.bounds) > 2 else 0
-
-    def _run(self, kernel: Callable[..., int], *arguments: object) -> int:
-        shift: int = run(kernel, self.tables.form.name + self.codes.dtype.char, *arguments)
+    def _run(self, kernel: Callable[..., int], edges: object, n: int, *rest: object) -> int:
+        model = (self.tables.form, edges, self.doubtful, self.tables.by_state)
+        s = bisect.bisect(self.starts, n) - 1  # the sequence that the kernel starts in
+        shift: int = run(kernel, self.variant, *model, self.codes, self.bounds, s, *rest)
         if shift == kernels.OUT_OF_RANGE:
             raise OutOfRangeError
         return shift
+
+
+def _checked(codes: Array, K: int) -> Array:
+    """Kernels check no bounds, so an Observed that was put together by hand is checked here."""
+    if codes.dtype.char not in "BH":
+        codes = codes.clip(0, K + 1).astype(np.uint16) if codes.min() >= 0 else codes[:0]
+    if not codes.size or np.maximum.reduce(codes) > K:
+        raise InputError(f"Expected one or more codes from 0 to {K}.")
+    return np.ascontiguousarray(codes)

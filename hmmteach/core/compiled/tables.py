@@ -1,6 +1,7 @@
 """A float model as the tables that the kernels read, made once and kept with the model."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -8,25 +9,21 @@ import numpy as np
 
 from hmmteach.core.arithmetic import log_floats
 from hmmteach.core.compiled.edges import Layout, layout_of
-from hmmteach.core.compiled.formats import FORMATS, TOP
+from hmmteach.core.compiled.formats import FORMATS, SAFE_WEIGHT, TOP
 from hmmteach.core.compiled.lanes import form_of
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
 
 WIDEST = 8  # states in a block
-_CACHE_LINE = 64  # bytes; a block that straddles two is slower to load and store
-# While a_ij · b_j(k) is never smaller, no scaled product underflows, so every zero is a true one.
-_SAFE_WEIGHT = 2.0**-470
+_CACHE_LINE = 8  # floats; a block that straddles two lines is slower to load and store
 
 
-def zeros(*shape: int) -> Array:
-    return aligned(np.zeros, shape)
-
-
-def aligned(make: Any, shape: tuple[int, ...]) -> Array:
-    size = math.prod(shape)
-    room = make(size + _CACHE_LINE // 8)
-    skip = -room.ctypes.data % _CACHE_LINE // 8
+def aligned(*shape: int, make: Callable[[Any], Array] = np.zeros) -> Array:
+    """A new float array that starts on a cache line, unless it is too small for that to matter."""
+    if (size := math.prod(shape)) < 512:
+        return make(shape)
+    room = make(size + _CACHE_LINE)
+    skip = -room.ctypes.data // 8 % _CACHE_LINE
     return room[skip : skip + size].reshape(shape)
 
 
@@ -39,27 +36,26 @@ def tables_of(model: HMM, format_name: str) -> "Tables":
 
 
 class Tables:
+    """`by_state` has a row of b_j(k) for each code k, then π, then β_N."""
+
     def __init__(self, model: HMM, format_name: str) -> None:
-        self.J, self.transition = model.J, model.transition
+        J, self.transition, self.emission = model.J, model.transition, model.emission
         self.format, self.is_scaled = FORMATS[format_name], format_name == "scaled"
-        self.width = min(WIDEST, max(2, 1 << (model.J - 1).bit_length()))
-        self.size = -(-model.J // self.width) * self.width
+        self.J, self.width = J, min(WIDEST, max(2, 1 << (J - 1).bit_length()))
+        self.size = -(-J // self.width) * self.width  # J, padded to whole blocks
         self.form = form_of(format_name, self.width, self.size == self.width)
-        ends = np.array([model.initial, model.stopping])
-        self.ends = self._held(ends * TOP if self.is_scaled else ends, self.size)
-        self.emitting = self._held(model.emitting, self.size)
-        self._may_underflow = self.is_scaled and (
-            _smallest(model.transition) * _smallest(model.emitting) < _SAFE_WEIGHT
-        )
+        rows, unit = aligned(model.K + 3, self.size), TOP if self.is_scaled else 1
+        rows[:-3, :J], rows[-3, :J], rows[-2, :J] = model.emission.T, 1, model.initial * unit
+        rows[-1, :J] = unit if model.end is None else model.end * unit
+        self.by_state = self._held(rows)
 
     @cached_property
-    def forwards(self) -> tuple[Any, ...]:
-        """The first arguments of the forward kernel."""
-        return self._arguments(self.transition, layout_of(self.transition, self.width))
+    def forwards(self) -> tuple[Array, ...]:
+        return self._edges(self.transition, layout_of(self.transition, self.width))
 
     @cached_property
-    def backwards(self) -> tuple[Any, ...]:
-        return self._arguments(self.transition.T, self.backward_layout)
+    def backwards(self) -> tuple[Array, ...]:
+        return self._edges(self.transition.T, self.backward_layout)
 
     @cached_property
     def backward_layout(self) -> Layout:
@@ -72,25 +68,27 @@ class Tables:
         starts = np.searchsorted(j, np.arange(self.J))
         return starts.astype(np.uint32), i.astype(np.uint32), log_floats(self.transition[i, j])
 
-    def _arguments(self, matrix: Array, layout: Layout) -> tuple[Any, ...]:
-        weights = np.zeros(layout.used.shape)
-        weights[layout.used] = matrix.take(layout.cells)
-        edges = (layout.first, layout.diagonal, layout.source, self._held(weights, self.width))
-        doubtful = None
-        if self.is_scaled:  # a bit for each state whose 0 might be an underflow
-            reached = np.zeros(self.size, bool)
-            if self._may_underflow:
-                reached[: self.J] = matrix.any(axis=0)
-            doubtful = np.packbits(reached, bitorder="little")
-        return self.form, edges, doubtful, self.emitting, self.ends
+    @cached_property
+    def doubtful(self) -> Array:
+        """A byte for each block, with a bit for each state whose 0 might be an underflow."""
+        reached = np.zeros(self.size, bool)
+        if _smallest(self.transition) * _smallest(self.emission) < SAFE_WEIGHT:
+            reached[: self.J] = self.transition.any(axis=0)
+        return np.packbits(reached, bitorder="little")
 
-    def _held(self, rows: Array, size: int) -> Array:
-        padded = np.zeros((len(rows), size))
-        padded[:, : rows.shape[1]] = rows
-        held = aligned(np.empty, (self.format.planes, *padded.shape))
-        held[:] = self.format.hold(padded)
+    def _edges(self, matrix: Array, layout: Layout) -> tuple[Array, ...]:
+        weights = aligned(1, len(layout.source) * self.width)
+        weights.put(layout.slots, matrix.take(layout.cells))
+        return layout.first, layout.diagonal, layout.source, self._held(weights)
+
+    def _held(self, rows: Array) -> Array:
+        if self.is_scaled:
+            return self.format.hold(rows)
+        held = aligned(self.format.planes, *rows.shape, make=np.empty)
+        held[:] = self.format.hold(rows)
         return held
 
 
 def _smallest(table: Array) -> float:
-    return float(table.min(initial=1, where=table > 0))
+    positive = table[table > 0]
+    return float(positive[positive.argmin()]) if positive.size else 1.0
