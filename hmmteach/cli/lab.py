@@ -33,7 +33,7 @@ def lab(arguments: tuple[str, ...], copy_only: bool) -> None:
     defaults = {
         "ServerApp.root_dir": folder,
         "LabApp.default_url": f"/lab/tree/{START_PAGE}",
-        "MappingKernelManager.transport_encryption": "auto",  # or others on the machine could listen
+        "MappingKernelManager.transport_encryption": "auto",  # or other users could listen in
     }
     unset = [f"--{name}={value}" for name, value in defaults.items() if name not in str(options)]
     LabApp.launch_instance(argv=[*unset, *options])

@@ -32,8 +32,10 @@ class Decoding(Displayable):
     @cached_property
     def path(self) -> Array:
         """The label of the state at each n."""
+        if self.states == tuple(range(len(self.states))):
+            return self.indices
         one_type = len(set(map(type, self.states))) == 1
-        return read_only(np.array(self.states, None if one_type else object).take(self.indices))
+        return read_only(np.array(self.states, None if one_type else object)[self.indices])
 
     @property
     def is_possible(self) -> bool:

@@ -88,6 +88,12 @@ class HMM(Displayable):
         """A copy with some of the constructor's arguments changed."""
         return HMM(**self._arguments() | changes)
 
+    def with_valid_tables(self, tables: dict[str, Array]) -> "HMM":
+        """`replace` without its checks, which cost as much as a small EM iteration does."""
+        new = object.__new__(HMM)
+        vars(new).update(self._arguments() | {name: read_only(t) for name, t in tables.items()})
+        return new
+
     def as_floats(self) -> "HMM":
         return self if self.kind == "float" else self._floats
 
@@ -101,7 +107,7 @@ class HMM(Displayable):
             tables = {name: table.astype(float) for name, table in self.parameters.items()}
         except TypeError:
             raise InputError("This needs numbers, and the model holds sympy symbols.") from None
-        return self.replace(**tables)
+        return self.with_valid_tables(tables)
 
     def _arguments(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -15,6 +15,17 @@ def with_progress(items: Iterable[T], description: str, total: int) -> Iterator[
     for done, item in enumerate(remaining, start=1):
         yield item
         if time.monotonic() > deadline and done < total:
-            from tqdm.auto import tqdm
+            yield from _with_bar(remaining, description, total, done)
 
-            yield from tqdm(remaining, description, total, leave=False, initial=done)
+
+def _with_bar(items: Iterator[T], description: str, total: int, done: int) -> Iterator[T]:
+    from tqdm.auto import tqdm
+
+    bar = tqdm(desc=description, total=total, initial=done, leave=False)
+    try:
+        for item in items:
+            yield item
+            bar.update()
+    finally:
+        bar.n = total  # a notebook keeps an unfinished bar, in red, though stopping early is fine
+        bar.close()

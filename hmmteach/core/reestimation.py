@@ -76,8 +76,8 @@ def ratios(model: HMM, counts: Counts, rules: Rules) -> dict[str, Ratio]:
 
 def reestimated(model: HMM, estimates: Mapping[str, Ratio]) -> HMM:
     """Divide out each ratio. A row with no counts has nothing to learn from, and stays."""
-    return model.replace(
-        **{
+    return model.with_valid_tables(
+        {
             name: np.divide(top, bottom, out=model.parameters[name].copy(), where=bottom != 0)
             for name, (top, bottom) in estimates.items()
         }

@@ -95,23 +95,28 @@ class Lab:
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(str(error)))
         page.goto(f"{self.url}/lab/workspaces/{uuid.uuid4().hex}/tree/{name}?token={self.token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-            "?.connectionStatus === 'connected'"
-        )
-        page.evaluate("""async () => {
-            await jupyterapp.restored;
-            await jupyterapp.shell.currentWidget.sessionContext.session.kernel.info;
-            jupyterapp.shell.collapseLeft();
-        }""")
+        self.wait_for_kernel(page, name)
+        page.evaluate("jupyterapp.shell.collapseLeft()")
         if page.evaluate("document.body.dataset.jpThemeLight === 'false'") != dark:
             theme = "JupyterLab Dark" if dark else "JupyterLab Light"
             self.command(page, "apputils:change-theme", theme=theme)
-            page.wait_for_selector(f'body[data-jp-theme-name="{theme}"]')
+            page.wait_for_selector(f'body[data-jp-theme-name="{theme}"]', state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
         if run:
             self.command(page, "notebook:run-all-cells")
         return page
+
+    @staticmethod
+    def wait_for_kernel(page, name):
+        connected = """name => {
+            const session = window.jupyterapp?.shell.currentWidget?.sessionContext?.session;
+            return session?.path.endsWith(name) && session.kernel?.connectionStatus === "connected";
+        }"""
+        page.wait_for_function(connected, arg=str(name))
+        page.evaluate("""async () => {
+            await jupyterapp.restored;
+            await jupyterapp.shell.currentWidget.sessionContext.session.kernel.info;
+        }""")
 
     @staticmethod
     def command(page, name, **arguments):
