@@ -26,7 +26,7 @@ function render({ model, el }) {
   root.className = "hmm hmm-editor mathjax_ignore";
   root.role = "group";
   root.ariaLabel = "Model editor";
-  root.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  keepKeysFromNotebook(root);
   const named = (name) => root.querySelector(`[name="${CSS.escape(name)}"]`);
   let awaited; // the id of the last message, until Python has answered it
   let held; // keystrokes that wait their turn, so that fast typing builds no queue
@@ -73,6 +73,7 @@ function render({ model, el }) {
   });
   // Up, down and Enter move along a column, as in a spreadsheet.
   root.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") event.stopPropagation(); // Shift+Enter would start a fresh editor
     const [table, i, j] = event.target.name?.split(":") ?? [];
     const move = { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
     const next = move && j && !event.isComposing && named(`${table}:${Number(i) + move}:${j}`);

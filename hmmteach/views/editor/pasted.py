@@ -12,6 +12,7 @@ MAX_CHARACTERS = 200_000
 _TOTALS = {"total", "totals", "sum", "row sum", "σ", "∑"}
 _RULE = re.compile(r"[\s|:+=]*-{3}[-\s|:+=]*|\s*sep=.\s*|\s*#.*")
 _LATEX = re.compile(r"\\(begin|end)\{\w+\}(\{[lcr| ]+\})?|\\(hline|toprule|midrule|bottomrule)")
+_ITEM = re.compile(r'"[^"]*"|[^\s,/\[\]]+(?:\s*/\s*[\d.]+)?')  # in a Python or MATLAB list
 
 
 class Pasted(NamedTuple):
@@ -31,6 +32,7 @@ def read_table(text: str, known: Collection[str] = ()) -> Pasted:
     rows = _trimmed(_split(text))
     if not any(_is_number(cell) for row in rows for cell in row):
         raise InputError("There are no numbers in what was pasted.")
+    rows = _names_first(rows)
     header = rows.pop(0) if len(rows) > 1 and _is_header(rows, known) else None
     width = max(map(len, rows))
     first = [row[0] for row in rows]
@@ -56,10 +58,14 @@ def _split(text: str) -> list[list[str]]:
         text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", _LATEX.sub("", text))
         text = text.replace("$", "").replace("\\\\", "\n").replace("&", "\t")
     elif listed := re.fullmatch(r"[\w\s=.(]*\[(.*)\][\s,)]*", text, re.DOTALL):
-        rows = re.split(r"\][\s,]*\[|;", listed[1])
-        text = "\n".join(" ".join(row.strip("[], \r\n").split()) for row in rows).replace("'", '"')
+        rows = re.split(r"\][\s,]*\[|;", listed[1].replace("'", '"'))
+        text = "\n".join("\t".join(_ITEM.findall(row)) for row in rows)
     lines = [line for line in text.splitlines() if line.strip() and not _RULE.fullmatch(line)]
-    delimiter = next((mark for mark in "\t;|" if any(mark in line for line in lines)), None)
+    numeric = [line for line in lines if re.search(r"\d", line)]
+    if not numeric:
+        return []
+    most = (mark for mark in "\t;|" if 2 * sum(mark in line for line in numeric) > len(numeric))
+    delimiter = next(most, None)
     if delimiter is None and _commas_separate(lines):
         delimiter = ","
     if delimiter is None:
@@ -74,12 +80,11 @@ def _split(text: str) -> list[list[str]]:
 
 def _commas_separate(lines: Sequence[str]) -> bool:
     """Or are they decimal commas, as in 0,7 0,3?"""
-    last = lines[-1].strip() if lines else ""
     if all(re.fullmatch(r"\s*\d+,\d+\s*", line) for line in lines):
         if any(re.fullmatch(r"\s*0,([2-9]|\d\d+)\s*", line) for line in lines):
             return False  # as two numbers, a row would be a count of zero and a count
         raise InputError(
-            f"{last!r} could be one number or two. Separate numbers with spaces or semicolons."
+            f"{lines[-1].strip()!r} could be one number or two. Separate numbers with spaces or semicolons."
         )
     spaced = any(re.search(r"\d,\d+%?\s+[\d.]|^[^,]+\s\d+,\d+%?\s*$", line) for line in lines)
     return any("," in line for line in lines) and not spaced
@@ -92,13 +97,22 @@ def _trimmed(rows: list[list[str]]) -> list[list[str]]:
     if not numeric:
         return rows
     first, width = numeric[0], max(len(rows[i]) for i in numeric)
-    while first < numeric[-1] and _is_title(rows[first], width):
-        first += 1
     above = rows[first - 1] if first else []
-    headed = width - 1 <= len(above) <= width and not _is_title(above, width) and bool(above)
+    headed = bool(above) and width - 1 <= len(above) <= width and not _is_title(above)
     rows = rows[first - headed : numeric[-1] + 1]
     used = [j for j in range(width) if any(row[j] for row in rows if j < len(row))]
     return [row[used[0] : used[-1] + 1] for row in rows]
+
+
+def _names_first(rows: list[list[str]]) -> list[list[str]]:
+    """Under headings, the first column of words holds the names, and any others are remarks."""
+    if len(rows) < 3 or len(set(map(len, rows))) > 1 or not _are_names(rows[0]):
+        return rows
+    columns = list(zip(*rows, strict=True))
+    words = [c for c in columns if _are_names(c[1:]) and not any(map(_is_number, c[1:]))]
+    names = [column for column in words if len(set(column[1:])) == len(rows) - 1][:1]
+    kept = [*names, *(column for column in columns if column not in words)]
+    return list(map(list, zip(*kept, strict=True))) if names and len(kept) > 1 else rows
 
 
 def _is_row(row: Sequence[str]) -> bool:
@@ -106,26 +120,27 @@ def _is_row(row: Sequence[str]) -> bool:
     return sum(map(_is_number, row)) >= sum(bool(c) and not _is_number(c) for c in row[1:])
 
 
-def _is_title(row: Sequence[str], width: int) -> bool:
+def _is_title(row: Sequence[str]) -> bool:
     words = [cell for cell in row if cell]
-    return (
-        len(words) == 1
-        and not _is_number(words[0])
-        and (width > 2 or (len(row) > 1 and not row[1]))
-    )
+    return len(words) == 1 and not _is_number(words[0])
 
 
 def _is_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
-    corner, *rest = top = rows[0]
+    top, *below = rows
+    corner, *rest = top
     if _are_names(rest or top):
         return True
-    if corner in known and not _is_number(corner):
+    # Symbols are often numbered, as the faces of a die are, and then they look like a row.
+    numbers = top if _is_number(corner) else rest
+    whole = all(cell.isdecimal() for cell in numbers) and len(set(numbers)) == len(numbers) > 1
+    if not whole or (corner in known and not _is_number(corner)):
         return False
-    # Symbols are often numbered, as the faces of a die are.
-    if not _is_number(corner) and _counts_up(rest):
-        return rest[0] == "1" or not corner or len(rest) > 2 or len(rows) == len(known) + 1
-    wider_below = len(rows[1]) == len(top) + 1
-    return _counts_up(top) and (wider_below or (top != ["0", "1"] and len(rows) == len(known) + 1))
+    if not corner or len(below[0]) > len(top):
+        return _counts_up(numbers) or _are_names([row[0] for row in below])
+    if sorted(numbers) == ["0", "1"]:  # which is also a row of probabilities
+        return not _is_number(corner) and len(below) == len(known) and below[0][0] in known
+    over_fractions = any(_is_number(cell) and not cell.isdecimal() for cell in below[0])
+    return over_fractions or (_counts_up(numbers) and len(below) == len(known))
 
 
 def _is_corner(header: Sequence[str]) -> bool:

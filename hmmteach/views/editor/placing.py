@@ -79,8 +79,8 @@ def _adopt(draft: Draft, noun: str, names: Sequence[str] | None, count: int) -> 
         if "" in names or len(set(names)) < len(names):
             raise InputError(f"The pasted {noun} need a different name each.")
         sources = [_index(name, old) for name in names]
-        if all(source is None for source in sources):  # all renamed, so they keep their places
-            sources = [i if i < len(old) else None for i in range(len(names))]
+        renamed = iter([i for i in range(len(old)) if i not in sources])  # new names take these
+        sources = [next(renamed, None) if source is None else source for source in sources]
         draft.arrange(noun, names, sources)
 
 

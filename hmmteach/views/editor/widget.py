@@ -20,7 +20,7 @@ from hmmteach.views.widgets.panel import Panel
 
 
 class Form(anywidget.AnyWidget):
-    _esm = asset("editor/editor.js")
+    _esm = asset("widgets/keys.js") + asset("editor/editor.js")
     _css = stylesheet(with_font=False) + asset("editor/editor.css")
 
     html = traitlets.Unicode().tag(sync=True)

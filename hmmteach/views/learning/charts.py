@@ -106,9 +106,11 @@ def _abbreviated(labels: list[str], width: float) -> list[str]:
 
 def climb(curves: Sequence[Sequence[float]], width: float, height: float, first: int = 0) -> Chart:
     """Axes for ln L against the iteration, with room for the values from `first` on."""
+    heights = span((value for curve in curves for value in curve[first:] or curve), 0.1)
     return Chart(
         (0, max(map(len, curves)) - 1),
-        span((value for curve in curves for value in curve[first:] or curve), 0.1),
+        heights,
+        y_ticks=ticks(*heights, 5),
         width=width,
         height=height,
         title="ln L by iteration",

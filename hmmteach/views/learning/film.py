@@ -67,10 +67,7 @@ class EMFilm(Film):
         run, done = self.run, len(self.run.steps)
         earlier = range(min(done, 10) if run.length <= MAX_TRACED else 1)
         name = f"iterations 1 to {len(earlier)}" if len(earlier) > 1 else "at the start"
-        bands = [
-            ledger.parameters(run.models[0], "at the start"),
-            ledger.parameters(run.models[-1], "trained", current=True),
-        ]
+        bands = ledger.training(run.models[0], run.models[-1])
         scene = self._scene(
             self.lanes.scene(done, earlier, name), progress(run, done, False, CURVE_WIDTH), bands
         )

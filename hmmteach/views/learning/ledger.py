@@ -10,10 +10,11 @@ from hmmteach.views.drawing.lettering import plain, shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Group, Line, Scene, Shape, Text, stacked
 from hmmteach.views.learning.entries import LETTERS, Column, columns, count, probability, quotient
+from hmmteach.views.text.numbers import fixed
 
 MAX_WIDTH = 940  # wider matrices go on in another block, below
 _TITLES = {"π": "π", "A": "A: from row to column", "B": "B: row emits column"}
-_HEAD, _GAP, _MARGIN, _COLUMN = 40, 12, 84, 78
+_HEAD, _GAP, _MARGIN, _COLUMN, _TALL = 40, 12, 90, 78, 36
 
 
 class Cell(NamedTuple):
@@ -30,12 +31,26 @@ class Band(NamedTuple):
     current: bool = False
 
 
-def parameters(model: HMM, *titles: str, current: bool = False) -> Band:
+def _parameters(model: HMM, title: str) -> Band:
     def cell(column: Column, j: int) -> Cell:
         value = column.at(model.parameters, j)
         return Cell(probability(value), shade=value)
 
-    return Band(titles, cell, current=current)
+    return Band([title], cell)
+
+
+def training(start: HMM, trained: HMM) -> list[Band]:
+    """As tall as an iteration, so that the player's buttons stay under the pointer."""
+
+    def change(column: Column, j: int) -> Cell:
+        difference = round(column.at(trained.parameters, j) - column.at(start.parameters, j), 3)
+        return Cell("+" * int(difference > 0) + fixed(difference) if difference else "–")
+
+    return [
+        _parameters(start, "at the start"),
+        Band(["change"], change),
+        _parameters(trained, "trained")._replace(row_height=_TALL, current=True),
+    ]
 
 
 def iteration(
@@ -54,9 +69,9 @@ def iteration(
         return Cell(probability(value), quotient(column, step, j), value, link(column, j, True))
 
     return [
-        parameters(step.before, "before: λ"),
+        _parameters(step.before, "before: λ"),
         Band(["E: expected", "counts"], counted, current=not maximised),
-        Band(["M: after, λ*"], divided, 36, maximised),
+        Band(["M: after, λ*"], divided, _TALL, maximised),
     ]
 
 

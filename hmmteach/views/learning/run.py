@@ -1,6 +1,7 @@
 """A few iterations of EM, kept whole so that they can be shown in any order."""
 
 import itertools
+import re
 from collections.abc import Collection
 from functools import cache
 from typing import Any
@@ -49,7 +50,8 @@ class Run:
         self.models = [model.as_floats(), *(step.model for step in self.steps)]
         ending = baum_welch(self.models[-1], self.sequences, iterations=0)
         self.log_likelihoods = [*(s.log_likelihood for s in self.steps), *ending.log_likelihoods]
-        self.notes = ending.notes
+        # A view has no restarts to pass.
+        self.notes = [re.sub(", or pass restarts.*", ".", note) for note in ending.notes]
         self.drawn = self.sequences[:MAX_DRAWN]
         self.length = sum(map(len, self.drawn))
         self.gamma = cache(self._gamma) if self.length * model.J < 100_000 else self._gamma

@@ -1,0 +1,77 @@
+"""The model editor in real JupyterLab."""
+
+from fractions import Fraction
+
+from playwright.sync_api import expect
+
+import hmmteach as ht
+from tests.browser.accessibility import serious_findings
+
+SETUP = "from hmmteach import examples as ex, views"
+
+
+def paste(page, box, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    box.press("ControlOrMeta+a")
+    box.press("ControlOrMeta+v")
+
+
+def press(editor, name):
+    editor.get_by_role("button", name=name, exact=True).click()
+
+
+def test_typing_pasting_and_saving_while_a_view_follows(lab):
+    page = lab.run(SETUP, "(editor := views.edit(ex.clinic, 'cold'))", "views.forward(editor)")
+    editor, tables = page.locator(".hmm-editor"), page.locator(".hmm-aside")
+    expect(tables).to_contain_text("0.7")
+
+    editor.get_by_label("A: healthy, healthy").fill("")
+    page.keyboard.type("1/7")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("oops")
+    expect(editor).to_contain_text("'oops' is not a number")
+    expect(editor).to_contain_text("0.4429 ≠ 1")
+    expect(tables).not_to_contain_text("1/7")
+    assert serious_findings(page, ".hmm-editor") == []
+    editor.get_by_label("A: fever, healthy").fill("0,4")
+    press(editor, "Normalise rows")
+    expect(tables).to_contain_text("10/31")
+    for key in ("x", "d", "d", "Shift+Enter"):  # in the notebook, these would replace the editor
+        editor.get_by_role("button", name="Redo").press(key)
+
+    table = "\tcold\tsneeze\r\nhealthy\t25%\t75%\r\nfever\t5/6\t1/6\r\n"
+    paste(page, editor.get_by_label("B: healthy, normal"), table)
+    expect(tables).to_contain_text("sneeze")
+    paste(page, editor.get_by_label("π: start, fever"), "0,4")
+    expect(editor.get_by_label("π: start, fever")).to_have_value("0,4")
+
+    (file := lab.folder / "my-model.toml").write_text("# mine", encoding="utf-8")
+    press(editor, "Save")
+    expect(editor).to_contain_text("already exists")
+    assert file.read_text(encoding="utf-8") == "# mine"
+    press(editor, "Replace it")
+    expect(editor).to_contain_text("Saved")
+    saved = ht.load(file)
+    assert (saved.transition[0, 0], saved.emission[1, 1]) == (Fraction(10, 31), Fraction(1, 6))
+    assert page.errors == []
+
+
+def test_no_keystroke_is_lost(lab):
+    slow = "import time\neditor.inputs.observe(lambda _: time.sleep(0.1))"
+    page = lab.run(SETUP, "(editor := views.edit(ex.casino, '6'))", slow)
+    editor, rolls = page.locator(".hmm-editor"), "123456" * 8
+    name, observations = editor.get_by_label("Name of state 1"), editor.get_by_role("textbox").last
+    observations.press("Home")
+    page.keyboard.type(rolls, delay=15)
+    name.press("Home")
+    page.keyboard.type("<b>$un$", delay=15)
+    expect(editor).to_have_attribute("aria-busy", "false")
+    expect(observations).to_have_value(rolls + "6")
+    expect(editor.locator("svg")).to_contain_text("<b>$un$fair")
+
+    lab.command(page, "notebook:run-all-cells")
+    expect(observations).to_have_value("6")
+    press(editor, "Restore those edits")
+    expect(observations).to_have_value(rolls + "6")
+    expect(name).to_have_value("<b>$un$fair")

@@ -1,0 +1,197 @@
+"""The editor, driven by the messages that its form sends."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import hmmteach as ht
+from hmmteach import examples as ex
+from hmmteach import views
+from hmmteach.views.editor.draft import Draft
+from hmmteach.views.editor.review import Review
+from tests.strategies import models
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _away_from_the_project(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("editor"))
+        yield
+
+
+@pytest.fixture
+def editor(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return views.edit(ex.clinic, ex.clinic_visits)
+
+
+def do(editor, action, place="", text=""):
+    editor.form._handle_custom_msg({"action": action, "place": place, "text": text, "id": "1"}, [])
+    assert not editor.problem.html
+
+
+@given(models())
+def test_a_model_survives_being_a_draft(model):
+    assert Review(Draft.of(model, "?")).model == model
+    assert Review(Draft.of(model.as_floats(), "?")).model == model.as_floats()
+
+
+def test_odd_models_survive_too():
+    tiny = ex.clinic.replace(initial=np.array([5e-324, 1.0]))
+    loose = ex.clinic.replace(initial=[0.333, 0.333], row_sums="as typed")
+    for model in (tiny, loose, ex.gc_content.replace(symbols="ab c")):
+        assert Review(Draft.of(model, "?")).model == model
+
+
+def test_a_half_finished_edit_stays_in_the_form_and_out_of_the_views(editor):
+    followers = [getattr(views, n)(editor) for n in ("forward", "viterbi", "baum_welch")]
+    do(editor, "type", "transition:0:0", "1/")
+    do(editor, "type", "emission:1:2", "0,7")
+    assert 'value="1/"' in editor.form.html and "sums to 1.1, not 1" in editor.form.html
+    assert editor.inputs.model == ex.clinic and not any(view.problem.html for view in followers)
+    with pytest.raises(ht.InputError, match=r"not finished\. A, row 'healthy'"):
+        editor.model  # noqa: B018
+    do(editor, "type", "transition:0:0", "1/2")
+    do(editor, "normalise")
+    assert editor.model.transition.tolist()[0] == [Fraction(5, 8), Fraction(3, 8)]
+    assert editor.model.emission[1, 2] == Fraction(7, 11)
+    assert followers[0].player.film.model == editor.model
+    assert followers[2].player.film.run.models[0] == editor.model.as_floats()
+
+
+def test_thirds_can_be_normalised_or_used_as_typed(editor):
+    do(editor, "paste", "emission:0:0", ".333 .333 .333")
+    assert "sums to 0.999, not 1" in editor.form.html
+    do(editor, "as typed")
+    assert editor.model.emission[0, 0] == Fraction(333, 1000)
+    do(editor, "normalise")
+    assert editor.model.emission[0, 0] == Fraction(1, 3)
+
+
+def test_a_transposed_matrix_is_called_so(editor):
+    do(editor, "paste", "transition:0:0", ".7 .4\n.3 .6")
+    assert "looks transposed" in editor.form.html
+
+
+def test_states_and_symbols_come_and_go_while_every_view_follows(editor):
+    names = ("forward", "backward", "posterior", "viterbi", "baum_welch", "likelihood_surface")
+    followers = [getattr(views, name)(editor) for name in names]
+    do(editor, "add", "states")
+    do(editor, "add", "symbols")
+    assert (editor.inputs.model.J, editor.inputs.model.K) == (3, 4)
+    do(editor, "remove", "states:0")
+    do(editor, "normalise")
+    do(editor, "end")
+    do(editor, "type", "transition:0:2", "1")
+    do(editor, "normalise")
+    assert editor.model.states == ("fever", "state3") and editor.model.end[0] == 0.5
+    assert [view.problem.html for view in followers] == [""] * 6
+    for _ in range(7):
+        do(editor, "undo")
+    assert editor.inputs.model == ex.clinic
+    do(editor, "redo")
+    assert editor.model.J == 3
+
+
+def test_renaming_a_symbol_renames_it_in_the_observations(editor):
+    for text in ("", "cold", "c", "calm day"):
+        do(editor, "type", "symbols:0", text)
+    assert editor.inputs.observed.labels == ["calm day", "cold", "dizzy"]
+    do(editor, "undo")
+    assert editor.inputs.observed.labels == ["normal", "cold", "dizzy"]
+
+
+def test_removing_a_symbol_leaves_the_observations_as_typed(editor):
+    do(editor, "remove", "symbols:0")
+    do(editor, "add", "symbols")
+    do(editor, "normalise")
+    assert "normal, cold, dizzy</textarea>" in editor.form.html
+    assert "at position 0" in editor.form.html and editor.inputs.model == ex.clinic
+    do(editor, "sample")
+    assert len(editor.inputs.observed) == 12 and editor.inputs.model == editor.model
+
+
+def test_a_refused_paste_changes_nothing(editor):
+    do(editor, "paste", "transition:0:0", "\ta\tb\nc\t1\t0\nd\t0\t1")
+    assert "do not match" in editor.form.html and editor.model == ex.clinic
+
+
+def test_saving_asks_before_it_replaces_a_different_file(editor):
+    (path := Path("my-model.toml")).write_text("# mine", encoding="utf-8")
+    for action in ("replace", "cancel", "save"):  # the first was never offered
+        do(editor, action)
+        assert path.read_text(encoding="utf-8") == "# mine"
+    assert "Replace it" in editor.form.html
+    do(editor, "replace")
+    assert ht.load(path) == ex.clinic
+    do(editor, "paste", "initial:0:0", "1/6 5/6")
+    do(editor, "save")
+    assert ht.load(path).initial[0] == Fraction(1, 6)
+    ht.save(ex.casino, path, overwrite=True)
+    do(editor, "save")
+    assert ht.load(path) == ex.casino
+
+
+def test_a_half_finished_model_is_not_saved_and_a_notebook_is_never_the_target(editor):
+    do(editor, "type", "file", "notes.ipynb")
+    do(editor, "type", "initial:0:0", "x")
+    do(editor, "save")
+    assert "not finished" in editor.form.html and not list(Path().glob("notes*"))
+    do(editor, "undo")
+    do(editor, "save")
+    assert list(Path().glob("notes*")) == [Path("notes.ipynb.toml")]
+
+
+def test_opening_can_be_undone(editor):
+    do(editor, "type", "initial:0:0", "half")
+    do(editor, "open")
+    assert "my-model.toml: " in editor.form.html and 'value="half"' in editor.form.html
+    ht.save(ex.casino, "my-model.toml")
+    do(editor, "open")
+    assert editor.model == ex.casino
+    do(editor, "undo")
+    assert 'value="half"' in editor.form.html
+
+
+def test_edits_outlive_the_cell(editor):
+    do(editor, "type", "initial:0:0", "half")
+    again = views.edit(ex.clinic, ex.clinic_visits)
+    assert again.model == ex.clinic and "Restore" in again.form.html
+    do(again, "type", "file", "other")
+    do(again := views.edit(ex.clinic, ex.clinic_visits), "restore")
+    assert 'value="half"' in again.form.html
+    assert "Restore" not in views.edit(ex.casino, "66").form.html
+
+
+def test_editing_goes_on_where_no_spare_copy_can_be_kept(editor):
+    Path(".hmmteach-drafts").touch()
+    do(editor, "paste", "initial:0:0", "1 0")
+    assert "No spare copy" in editor.form.html and editor.inputs.model.initial[0] == 1
+
+
+def test_a_change_from_python_shows_and_can_be_undone(editor):
+    do(editor, "type", "initial:0:0", "half")
+    editor.inputs.set(ex.casino, "66")
+    assert editor.model == ex.casino
+    do(editor, "undo")
+    assert 'value="half"' in editor.form.html
+
+
+def test_labels_stay_text(editor):
+    for place in ("states:0", "symbols:0", "initial:0:0", "observations", "file"):
+        do(editor, "type", place, '"></textarea><img src=x>{{ 7*7 }}')
+        assert "<img" not in editor.form.html + editor.offline()
+
+
+def test_limits():
+    def uniform(J, K):
+        return ht.HMM([1] * J, [[1] * J] * J, [[1] * K] * J, row_sums="normalise")
+
+    do(largest := views.edit(uniform(24, 64), [0]), "add", "states")
+    assert "up to 24 states" in largest.form.html and largest.model.J == 24
+    for model, observations in [(uniform(25, 1), [0]), (ex.casino, "6" * 200_001)]:
+        with pytest.raises(ht.InputError, match="takes up to"):
+            views.edit(model, observations)
