@@ -16,7 +16,7 @@ def strips(
 ) -> Scene:
     """The observations above each named path of state indices. It shows the start of a long one."""
     used = sorted({j for path in paths.values() for j in path[: 60 * MOST_LINES]})
-    marks = {j: _mark(states[j], [states[i] for i in used]) for j in used}
+    marks = {j: state_mark(states[j], [states[i] for i in used]) for j in used}
     written = [shortened(symbol, 12) for symbol in symbols[: 60 * MOST_LINES]]
     pitch = max(text_width(text, 13) for text in {*written, *marks.values()})
     pitch += 3 if pitch < 14 else 10
@@ -54,7 +54,7 @@ def strips(
     return Scene(width, height + 14 * bool(footnote), shapes, " ".join(described))
 
 
-def _mark(label: object, labels: Sequence[object]) -> str:
+def state_mark(label: object, labels: Sequence[object]) -> str:
     """A state's initial, if no other state shares it."""
     initials = [str(other)[0].upper() for other in labels]
     is_word = len(str(label)) > 2 and len(set(initials)) == len(initials)

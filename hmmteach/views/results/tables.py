@@ -11,7 +11,7 @@ from hmmteach.core.paths import enumerate_paths, path_indices
 from hmmteach.core.validation import Label
 from hmmteach.views.display import Html
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.results.strips import strips
+from hmmteach.views.results.strips import state_mark, strips
 from hmmteach.views.results.worked import as_html, worked_solution
 from hmmteach.views.text.numbers import decimal
 from hmmteach.views.text.tables import state_name, table
@@ -36,7 +36,14 @@ def all_paths(model: HMM, observations: Observations, top: int = 16) -> Html:
         return [name, decimal(probability), f"{float(probability / total):.1%}" if total else "–"]
 
     def written(path: Iterable[Label]) -> Markup:
-        return Markup(" → ").join(state_name(s, model.states.index(s)) for s in path)
+        is_short = len(observed) * max(len(str(state)) + 3 for state in model.states) < 60
+        names = (
+            state_name(
+                state if is_short else state_mark(state, model.states), model.states.index(state)
+            )
+            for state in path
+        )
+        return Markup(" → " if is_short else " ").join(names)
 
     rows = [row(written(path), probability) for path, probability in paths[:top]]
     if rest := paths[top:]:
