@@ -8,6 +8,7 @@ import itertools
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from hmmteach.symbolic.claims.rewriting import with_indices
 from hmmteach.symbolic.claims.syntax import (
     Claim,
     Index,
@@ -18,7 +19,6 @@ from hmmteach.symbolic.claims.syntax import (
     Times,
     Variable,
     variables,
-    with_indices,
 )
 
 Path: TypeAlias = tuple[Variable, ...]

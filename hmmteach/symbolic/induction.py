@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from hmmteach.symbolic.budget import TooHard
+from hmmteach.symbolic.claims.rewriting import substituted, with_children
 from hmmteach.symbolic.claims.solver import both, either, formula, solve
 from hmmteach.symbolic.claims.syntax import (
     Claim,
@@ -16,9 +17,7 @@ from hmmteach.symbolic.claims.syntax import (
     Product,
     Times,
     letters_in,
-    substituted,
     walk,
-    with_children,
 )
 from hmmteach.symbolic.separation import unbalanced
 
@@ -84,10 +83,9 @@ def _written_out(node: Expression) -> Expression:
 
 
 def _where(where: Conditions, letter: str, by: Index) -> Conditions:
-    def moved(index: Index) -> Index:
-        return by.plus(index.offset) if index.letter == letter else index
-
-    return tuple(Condition(moved(left), sign, moved(right)) for left, sign, right in where)
+    return tuple(
+        Condition(a.replacing(letter, by), sign, b.replacing(letter, by)) for a, sign, b in where
+    )
 
 
 def _edges(conditions: Conditions, letter: str) -> list[Index]:

@@ -6,14 +6,13 @@ there are none, the sides are equal for every N, J and K. Sums and products are 
 each by a rule whose premise the solver checks in the same way.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
-from typing import TypeAlias
 
 from hmmteach.symbolic.budget import TooHard
 from hmmteach.symbolic.claims.ranges import inside
-from hmmteach.symbolic.claims.solver import both, either, number, smallest, solve, term
+from hmmteach.symbolic.claims.solver import smallest, solve
 from hmmteach.symbolic.claims.syntax import (
     Claim,
     Condition,
@@ -31,16 +30,7 @@ from hmmteach.symbolic.claims.syntax import (
     letters_in,
 )
 from hmmteach.symbolic.factors import combined
-
-
-@dataclass(frozen=True)
-class Without:
-    whole: "Region"
-    removed: "Region"
-
-
-Region: TypeAlias = frozenset[Span | Without]  # a set of variables: the union of its parts
-Form: TypeAlias = Mapping[Region, int]  # the power of each region's probability
+from hmmteach.symbolic.regions import Form, Region, Without, stray_link
 
 
 def unbalanced(claim: Claim) -> Indices | None:
@@ -50,7 +40,7 @@ def unbalanced(claim: Claim) -> Indices | None:
     """
     left, right = claim.sides
     ratio = _form(Over(left, right), claim.where)
-    case = smallest(claim.where, _stray_link(ratio)) if ratio else None
+    case = smallest(claim.where, stray_link(ratio)) if ratio else None
     return None if case is None else {letter: case[letter] for letter in letters_in(left, right)}
 
 
@@ -84,7 +74,7 @@ def _quotient(top: Region, bottom: Region) -> Form:
 
 
 def _is_one(form: Form, where: Conditions, touching: Region | None = None) -> bool:
-    return not form or solve(where, _stray_link(form, touching)) is None
+    return not form or solve(where, stray_link(form, touching)) is None
 
 
 def _marginalised(node: Sum, where: Conditions) -> Form:
@@ -109,12 +99,8 @@ def _mentioned(node: Expression) -> Region:
 
 def _swept(region: Region, product: Product, last: Index) -> Region:
     """What a region covers while the product's index runs up to `last`."""
-
-    def moved(index: Index, limit: Index) -> Index:
-        return limit.plus(index.offset) if index.letter == product.letter else index
-
     return frozenset(
-        Span(part.kind, moved(part.first, product.first), moved(part.last, last))
+        part.swept(product.letter, product.first, last)
         if isinstance(part, Span)
         else Without(_swept(part.whole, product, last), _swept(part.removed, product, last))
         for part in region
@@ -149,65 +135,3 @@ def _telescoped(product: Product, where: Conditions) -> Form:
     if not (_is_one(closed(i), before_start) and _is_one(step, inside(product, where))):
         raise TooHard
     return closed(product.last)
-
-
-def _spans(region: Region) -> Iterator[Span]:
-    for part in region:
-        yield from [part] if isinstance(part, Span) else _spans(part.whole | part.removed)
-
-
-def _has(region: Region, kind: str, time: str) -> str:
-    return either(
-        sorted(
-            f"(<= {term(part.first)} {time} {term(part.last)})"
-            if isinstance(part, Span)
-            else f"(and {_has(part.whole, kind, time)} (not {_has(part.removed, kind, time)}))"
-            for part in region
-            if isinstance(part, Without) or part.kind == kind
-        )
-    )
-
-
-def _stray_link(form: Form, touching: Region | None = None) -> str:
-    """A script that asks for a link whose powers in the form do not add up to 0.
-
-    It is either P(Y_cut | X_cut), or P(some Y's, X_next | X_cut). In the second kind cut = −1
-    stands for no condition, and `endless` for no X_next. Between the two X's, membership of a
-    span can change only at a span's edge, so the edges are the only times that need testing.
-    """
-    spans = [span for region in [*form, touching or frozenset()] for span in _spans(region)]
-
-    def edges(kind: str) -> list[str]:
-        times = {term(i) for s in spans if s.kind == kind for i in (s.first, s.last.plus(1))}
-        return ["(+ cut 1)", *sorted(times)]
-
-    def between(time: str) -> str:
-        return f"(and (< cut {time}) (or endless (< {time} next)))"
-
-    chosen = {time: f"chosen{k}" for k, time in enumerate(edges("Y"))}  # is Y_time in the link?
-
-    def emission(r: Region) -> str:
-        return f"(and {_has(r, 'X', 'cut')} {_has(r, 'Y', 'cut')})"
-
-    def stretch(r: Region) -> str:
-        ends = f"(or (= cut (- 1)) {_has(r, 'X', 'cut')}) (or endless {_has(r, 'X', 'next')})"
-        uncut = (f"(not (and {between(t)} {_has(r, 'X', t)}))" for t in edges("X"))
-        same = (f"(= {y} (and {between(t)} {_has(r, 'Y', t)}))" for t, y in chosen.items())
-        return both([ends, *uncut, *same])
-
-    counts = (
-        f"(ite (ite emits {emission(r)} {stretch(r)}) {number(n)} 0)" for r, n in form.items()
-    )
-    facts = [
-        f"(distinct 0 (+ 0 {' '.join(counts)}))",
-        "(ite emits (<= 0 cut) (and (<= (- 1) cut) (< cut next)))",
-        f"(or emits (not endless) {either(chosen.values())})",  # a link is never empty
-    ]
-    if touching is not None:
-        ends = [f"(and (<= 0 cut) {_has(touching, 'X', 'cut')})"]
-        ends += [f"(and emits {_has(touching, 'Y', 'cut')})"]
-        within = [f"(and (not endless) {_has(touching, 'X', 'next')})"]
-        within += [f"(and {y} {_has(touching, 'Y', t)})" for t, y in chosen.items()]
-        facts.append(either([*ends, f"(and (not emits) {either(within)})"]))
-    flags = "".join(f"(declare-const {f} Bool)" for f in ["emits", "endless", *chosen.values()])
-    return f"(declare-const cut Int)(declare-const next Int){flags}(assert {both(facts)})"

@@ -126,7 +126,7 @@ def test_the_inequality_when_one_model_forbids_paths():
         lambda: identities.backward(N=10**9),
         lambda: identities.likelihood(J=0),
         lambda: identities.maximisation("ababab"),
-        lambda: identities.weighted_counts("a1"),
+        lambda: identities.weighted_counts("a b"),
         lambda: identities.viterbi(ht.examples.casino, "6" * 15),
         lambda: identities.quasi_likelihood(ht.examples.casino, "6" * 11),
         lambda: identities.quasi_likelihood(other=ht.examples.casino),

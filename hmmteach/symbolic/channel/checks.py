@@ -19,7 +19,7 @@ Polynomial: TypeAlias = Any
 
 MAX_PATHS = 16
 _RING = sympy.ring([formulas.p, formulas.q, formulas.a, formulas.p0, formulas.p1], sympy.ZZ)[0]
-_FILTER, _PREDICTION = r"\hat\pi_1(n \mid n)", r"\hat\pi_1(n+1 \mid n)"
+_FILTER, _PREDICTION = r"\hat{\pi}_1(n \mid n)", r"\hat{\pi}_1(n+1 \mid n)"
 
 # These two hold in every hidden Markov model.
 PREDICTION_PROOF = """
@@ -95,7 +95,7 @@ def check_filter(N: int = 2) -> Identity:
     return Identity(
         "The filter update",
         tuple(
-            rf"\hat\pi_1(n+1 \mid n+1) = {latex(update)}"
+            rf"\hat{{\pi}}_1(n+1 \mid n+1) = {latex(update)}"
             rf"\qquad\text{{if }} Y_{{n+1}} = {y}"
             for y, update in enumerate(updates)
         ),
@@ -126,7 +126,7 @@ def check_forecast() -> Identity:
     return Identity(
         "Prediction k steps ahead",
         (
-            rf"\hat\pi_1(n+k \mid n) = {_latex(limit)} + ({_latex(slope)})^k"
+            rf"\hat{{\pi}}_1(n+k \mid n) = {_latex(limit)} + ({_latex(slope)})^k"
             rf"\left({_FILTER} - {_latex(limit)}\right)",
         ),
         "all parameters with p + q > 0: every k by induction, and k ≤ 3 by brute force at n = 1",

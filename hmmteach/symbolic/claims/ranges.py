@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from hmmteach.core.errors import InputError
 from hmmteach.symbolic.claims.cases import describe
+from hmmteach.symbolic.claims.rewriting import with_children, with_spans
 from hmmteach.symbolic.claims.solver import implies, smallest, solve
 from hmmteach.symbolic.claims.syntax import (
     BOUND,
@@ -21,8 +22,6 @@ from hmmteach.symbolic.claims.syntax import (
     letters_in,
     own_spans,
     walk,
-    with_children,
-    with_spans,
 )
 from hmmteach.symbolic.claims.values import check_values
 

@@ -1,8 +1,8 @@
 """What a claim is made of."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
@@ -39,6 +39,9 @@ class Index(NamedTuple):
     def plus(self, steps: int) -> "Index":
         return Index(self.letter, self.offset + steps)
 
+    def replacing(self, letter: str, by: "Index") -> "Index":
+        return by.plus(self.offset) if self.letter == letter else self
+
     def __str__(self) -> str:
         if not self.letter:
             return str(self.offset)
@@ -58,6 +61,11 @@ class Span:
     def at(self, indices: Indices) -> Iterator[Variable]:
         times = range(self.first.at(indices), self.last.at(indices) + 1)
         return (Variable(self.kind, time) for time in times)
+
+    def swept(self, letter: str, first: Index, last: Index) -> "Span":
+        """What the span covers, at most, while a letter runs from first to last."""
+        ends = self.first.replacing(letter, first), self.last.replacing(letter, last)
+        return Span(self.kind, *ends, self.value)
 
     def __str__(self) -> str:
         times = self.first if self.first == self.last else f"{self.first}..{self.last}"
@@ -190,33 +198,3 @@ def indices_in(*nodes: Expression) -> Iterator[Index]:
 def letters_in(*nodes: Expression) -> list[str]:
     letters = {index.letter for index in indices_in(*nodes) if not index.letter.endswith(BOUND)}
     return sorted(letters - {""}, key=str.swapcase)
-
-
-def with_children(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
-    match node:
-        case Times(parts) | Plus(parts):
-            return type(node)(tuple(map(change, parts)))
-        case Over(top, bottom):
-            return Over(change(top), change(bottom))
-        case Sum(body=body) | Product(body=body):
-            return replace(node, body=change(body))
-    return node
-
-
-def with_spans(node: Expression, change: Callable[[Span], Span]) -> Expression:
-    """The node with its own spans changed, and its children's left alone."""
-    if isinstance(node, Probability):
-        return Probability(tuple(map(change, node.of)), tuple(map(change, node.given)))
-    return Sum(tuple(map(change, node.over)), node.body) if isinstance(node, Sum) else node
-
-
-def with_indices(node: Expression, change: Callable[[Index], Index]) -> Expression:
-    """The tree with every index changed, in the order of `indices_in`."""
-    if isinstance(node, Product):
-        node = replace(node, first=change(node.first), last=change(node.last))
-    node = with_spans(node, lambda s: replace(s, first=change(s.first), last=change(s.last)))
-    return with_children(node, lambda child: with_indices(child, change))
-
-
-def substituted(node: Expression, letter: str, by: Index) -> Expression:
-    return with_indices(node, lambda i: by.plus(i.offset) if i.letter == letter else i)

@@ -6,6 +6,7 @@ from typing import Any
 
 from lark import Token
 
+from hmmteach.symbolic.claims.rewriting import substituted, with_indices
 from hmmteach.symbolic.claims.syntax import (
     BOUND,
     Expression,
@@ -20,9 +21,7 @@ from hmmteach.symbolic.claims.syntax import (
     indices_in,
     letters_in,
     own_spans,
-    substituted,
     walk,
-    with_indices,
 )
 from hmmteach.symbolic.claims.typos import Misread
 

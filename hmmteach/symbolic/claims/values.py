@@ -12,7 +12,6 @@ from hmmteach.symbolic.claims.syntax import (
     Condition,
     Conditions,
     Expression,
-    Index,
     Probability,
     Product,
     Span,
@@ -44,12 +43,7 @@ def _named(node: Expression, where: Conditions) -> list[Span]:
 def _over_whole_product(span: Span, product: Product) -> Span:
     if product.letter == span.first.letter and not span.value.endswith("_"):
         raise InputError(f"The value {span.value} is given to every {span}. {_RULE}")
-
-    def moved(index: Index, limit: Index) -> Index:
-        return limit.plus(index.offset) if index.letter == product.letter else index
-
-    first, last = moved(span.first, product.first), moved(span.last, product.last)
-    return Span(span.kind, first, last, span.value)
+    return span.swept(product.letter, product.first, product.last)
 
 
 def _check(named: list[Span], where: Conditions) -> None:

@@ -1,7 +1,6 @@
 """Baum-Welch's three formulas: they are u_s-weighted counts, and they maximise Q."""
 
 import itertools
-from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +30,7 @@ class _Step(NamedTuple):
         return [int(u.as_powers_dict().get(entry, 0)) for u in self.u]
 
 
-def weighted_counts(observations: str = "aba", J: int = 2) -> Identity:
+def weighted_counts(observations: str = "121", J: int = 2) -> Identity:
     """Each re-estimate from α and β is its count along the paths, weighted by u_s."""
     step = _step(observations, J)
     general, checks = step.general, []
@@ -66,7 +65,7 @@ def weighted_counts(observations: str = "aba", J: int = 2) -> Identity:
     )
 
 
-def maximisation(observations: str = "aba", J: int = 2) -> Identity:
+def maximisation(observations: str = "121", J: int = 2) -> Identity:
     """The re-estimates meet the Lagrange conditions for the largest Q(λ, λ*), which is concave."""
     step = _step(observations, J)
     general, checks = step.general, []
@@ -85,7 +84,7 @@ def maximisation(observations: str = "aba", J: int = 2) -> Identity:
     return Identity(
         "The re-estimates maximise Q",
         (
-            r"Q(\lambda, \lambda^*) = \sum_s u_s \ln v_s",
+            r"Q(\lambda, \lambda^*) = \sum_s u_s\,\ln\,v_s",
             r"\frac{\partial Q}{\partial \theta} = \mu_{\text{row}}"
             r"\quad\text{for each entry }\theta\text{ of a row of }\lambda^*,"
             r"\qquad \sum_{\text{row}} \theta = 1",
@@ -93,7 +92,7 @@ def maximisation(observations: str = "aba", J: int = 2) -> Identity:
         step.scope,
         tuple(checks),
         (
-            Line(r"Q = \sum_\theta c_\theta \ln \theta", "c ≥ 0 is the u-weighted count of θ"),
+            Line(r"Q = \sum_\theta c_\theta\,\ln\,\theta", "c ≥ 0 is the u-weighted count of θ"),
             Line(r"c_\theta / \theta = \mu_{\text{row}}", "the slopes in a row are equal"),
             Line(
                 r"\theta = c_\theta / \textstyle\sum_{\text{row}} c",
@@ -104,10 +103,10 @@ def maximisation(observations: str = "aba", J: int = 2) -> Identity:
 
 
 def _step(observations: str, J: int) -> _Step:
-    if not isinstance(observations, str) or not {*observations} <= {*ascii_lowercase}:
-        raise InputError('Give the observations as small letters, such as "aba".')
+    if not isinstance(observations, str) or not (observations.isascii() and observations.isalnum()):
+        raise InputError('Give the observations as digits or letters, such as "121".')
     check_size(J, len(observations) - 1, MAX_PATHS)
-    general = GeneralModel(J, sorted({*observations, "a", "b"}))
+    general = GeneralModel(J, sorted({*observations}) + ["rest"] * (len({*observations}) == 1))
     # The E step and the M step of `em_steps`, less its slow check that the result is a model.
     counts, _ = readable.expectation(general.hmm, [observe(general.symbols, observations)])
     ratios = reestimation.ratios(general.hmm, counts, reestimation.Rules.checked())

@@ -8,6 +8,7 @@ import sympy
 
 from hmmteach.core import examples, trellis
 from hmmteach.core.decoding import backtrack
+from hmmteach.core.errors import InputError
 from hmmteach.core.inference import forward_backward
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observations, observe
@@ -34,13 +35,15 @@ def forward(N: int = 3, J: int = 2) -> Identity:
         for step in steps
         for j, value in enumerate(step.values)
     )
-    shown = steps[min(2, N)]
+    shown = steps[min(2 if J == 2 else 1, N)]
+    paths = ((*x, 1) for x in itertools.product(range(1, J + 1), repeat=shown.n))
+    terms = (rf"\pi_{{{x[0]}}}\,b_{{{x[0]}}}(o_0){_moves(x, 0)}" for x in paths)
     return Identity(
         "α equals its definition",
         (r"\alpha_n(j) = P(Y_0 = o_0, \ldots, Y_n = o_n, X_n = j)",),
         _scope(N, J),
         tuple(checks),
-        _unfolded(rf"\alpha_{shown.n}(1)", shown.values[0], "path that ends in state 1"),
+        _unfolded(rf"\alpha_{shown.n}(1)", shown.values[0], terms, "path that ends in state 1"),
     )
 
 
@@ -61,13 +64,15 @@ def backward(N: int = 3, J: int = 2) -> Identity:
         for step in steps
         for j, value in enumerate(step.values)
     )
-    shown = steps[min(2, N)]
+    shown = steps[min(2 if J == 2 else 1, N)]
+    paths = itertools.product(range(1, J + 1), repeat=N - shown.n)
+    terms = (_moves((1, *x), shown.n) for x in paths)
     return Identity(
         "β equals its definition",
         (r"\beta_n(j) = P(Y_{n+1} = o_{n+1}, \ldots, Y_N = o_N \mid X_n = j)",),
         _scope(N, J),
         tuple(checks),
-        _unfolded(rf"\beta_{{{shown.n}}}(1)", shown.values[0], "way to go on from state 1"),
+        _unfolded(rf"\beta_{{{shown.n}}}(1)", shown.values[0], terms, "way to go on from state 1"),
     )
 
 
@@ -89,7 +94,8 @@ def likelihood(N: int = 3, J: int = 2) -> Identity:
 
 def viterbi(model: HMM = examples.clinic, observations: Observations | None = None) -> Identity:
     """δ_n(j) is the largest probability of a path to j, and backtracking finds the best path."""
-    model = model.as_fractions()
+    if (model := model.as_fractions()).kind == "symbolic":
+        raise InputError("This needs numbers, and the model holds sympy symbols.")
     o = observe(model.symbols, examples.clinic_visits if observations is None else observations)
     check_size(model.J, N := len(o) - 1, MAX_EXACT_PATHS, least=0)
     steps = list(trellis.viterbi_steps(model, o))
@@ -121,7 +127,7 @@ def viterbi(model: HMM = examples.clinic, observations: Observations | None = No
                 f"= {_maximum(rivals)}",
                 f"the definition: one term for each path that ends in state {j + 1}",
             ),
-            Line(f"= {latex(last.values[j])}"),
+            Line(f"= {_number(last.values[j])}"),
         ),
     )
 
@@ -142,14 +148,29 @@ def _seen(general: GeneralModel, times: Iterable[int], *states: tuple[int, int])
     return {general.probability(codes): 1}
 
 
-def _unfolded(name: str, value: sympy.Expr, path: str) -> tuple[Line, ...]:
+def _unfolded(name: str, value: sympy.Expr, terms: Iterable[str], path: str) -> tuple[Line, ...]:
     return (
         Line(f"{name} = {latex(value)}", "as the recursion builds it"),
-        Line(f"= {latex(sympy.expand(value))}", f"one term for each {path}"),
+        Line(f"= {' + '.join(terms)}", f"multiplied out: one term for each {path}"),
+    )
+
+
+def _moves(x: tuple[int, ...], start: int) -> str:
+    """The factors along a path from time `start`, in the order of time, which sympy forgets."""
+    pairs = enumerate(itertools.pairwise(x), start=start + 1)
+    return "".join(rf"\,a_{{{i}{j}}}\,b_{{{j}}}(o_{n})" for n, (i, j) in pairs)
+
+
+def _number(value: Fraction) -> str:
+    """A decimal where that is exact, since decimals are easier to compare."""
+    return (
+        f"{float(value):.12f}".rstrip("0").rstrip(".")
+        if 10**12 % value.denominator == 0
+        else latex(value)
     )
 
 
 def _maximum(values: Iterable[Fraction]) -> str:
-    shown = [latex(value) for value in itertools.islice(values, 9)]
+    shown = [_number(value) for value in itertools.islice(values, 9)]
     listed = ", ".join(shown if len(shown) < 9 else [*shown[:6], r"\ldots"])
     return rf"\max\left({listed}\right)"

@@ -66,7 +66,8 @@ class Exercise(Panel):
             label: ipywidgets.Text(
                 description=f"{label} =",
                 placeholder=f"a formula in {part.letters}",
-                layout={"width": "330px" if len(self.answers) > 1 else "480px"},
+                style={"description_width": "initial"},
+                layout={"width": "300px" if len(self.answers) > 1 else "480px"},
             )
             for label in self.answers
         }

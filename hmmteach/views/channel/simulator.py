@@ -16,7 +16,7 @@ from hmmteach.views.widgets.canvas import Canvas
 from hmmteach.views.widgets.panel import Panel, row
 
 LONGEST = 300
-LEFT = 70
+LEFT = 78
 PARAMETERS = {
     "p": ("p", "the chance that a 0 is followed by a 1"),
     "q": ("q", "the chance that a 1 is followed by a 0"),

@@ -118,8 +118,8 @@ class Explorer(Panel):
             statement = _claim(self.menu.value)
             claim, outcomes = at_indices(statement, self.indices), ("True here", "False here")
             inside = all(condition.at(self.indices) for condition in statement.where)
-            outside = "" if inside else " These values are outside its range."
-            general = paragraph(f"The statement in general.{outside}") + notation.equation(
+            outside = "" if inside else "These values are out of range. "
+            general = paragraph(f"{outside}The statement in general:") + notation.equation(
                 statement
             )
         verdict = decide(claim)

@@ -47,22 +47,22 @@ def quasi_html(quasi: QuasiLikelihood) -> Markup:
     gain, kept, bound = (_signed(value) for value in (quasi.gain, quasi.kept, quasi.bound))
     lines = [
         (
-            r"\ln\frac{L^*}{L}",
-            Markup("{}, as L = {} and L* = {}").format(
+            r"\,\ln\,\frac{L^*}{L}",
+            Markup("{}, as L&nbsp;=&nbsp;{} and L*&nbsp;=&nbsp;{}").format(
                 gain, *map(decimal, (quasi.L, quasi.L_star))
             ),
         ),
         (
-            r"{}\ge \ln\frac{\sum_s v_s}{L} = \ln\sum_s \frac{u_s}{L}\cdot\frac{v_s}{u_s}",
+            r"{}\ge \,\ln\,\frac{\sum_s v_s}{L} = \ln\,\sum_s \frac{u_s}{L}\cdot\frac{v_s}{u_s}",
             kept + ": λ* may allow further paths, which only add to L*",
         ),
         (
-            r"{}\ge \sum_s \frac{u_s}{L}\ln\frac{v_s}{u_s}",
+            r"{}\ge \sum_s \frac{u_s}{L}\,\ln\,\frac{v_s}{u_s}",
             bound + ": the log of an average is at least the average of the logs (Jensen)",
         ),
         (
             r"{}= \frac{Q(\lambda,\lambda^*) - Q(\lambda,\lambda)}{L}",
-            Markup("Q(λ, λ*) = {} and Q(λ, λ) = {}").format(*map(_signed, (quasi.Q_star, quasi.Q))),
+            Markup("Q(λ, λ*) = {}<br>Q(λ, λ) = {}").format(*map(_signed, (quasi.Q_star, quasi.Q))),
         ),
     ]
     paths = _paths(quasi)

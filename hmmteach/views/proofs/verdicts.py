@@ -80,7 +80,8 @@ def _value(value: Fraction) -> Markup:
     if value.denominator == 1 and value < 10**6:
         return Markup("<b>{}</b>").format(value)
     if max(value.denominator, value.numerator) < 10**9:
-        return Markup("<b>{}</b>&nbsp;≈&nbsp;{}").format(value, decimal(value, 5))
+        sign = "≈" if 10**5 % value.denominator or value > 1 else "="
+        return Markup("<b>{}</b>&nbsp;{}&nbsp;{}").format(value, sign, decimal(value, 5))
     return Markup("about <b>{}</b>").format(decimal(value, 5))
 
 
