@@ -1,4 +1,7 @@
-"""Checking answers, setting problems and marking a class. Read `checking`, then `problems`."""
+"""Checking answers, setting problems and marking a class.
+
+Each folder builds on the one before: `checking`, `questions`, `problems`, `classroom`.
+"""
 
 from hmmteach.homework.check import check_path, check_table, check_update, check_value
 from hmmteach.homework.checking.functions import Trial, check_function

@@ -16,18 +16,18 @@ from hmmteach.homework.checking.typed import read
 from hmmteach.homework.checking.values import formula_entry, judge, random_point
 from hmmteach.homework.checking.verdict import Verdict, in_shape
 from hmmteach.homework.checking.working import Working
-from hmmteach.homework.problems import learning, numeric, states
-from hmmteach.homework.problems.question import Case, Question
+from hmmteach.homework.questions import inference, learning, states, tables
+from hmmteach.homework.questions.question import Case, Question
 
 _TABLES: dict[str, type[Question]] = {
-    "forward": numeric.Forward,
-    "backward": numeric.Backward,
-    "viterbi": numeric.Viterbi,
+    "forward": tables.Forward,
+    "backward": tables.Backward,
+    "viterbi": tables.Viterbi,
     "pointers": states.Pointers,
-    "posterior": numeric.Posterior,
-    "filtered": numeric.Filtered,
-    "pairs": numeric.Pairs,
-    "likelihood": numeric.Likelihood,
+    "posterior": inference.Posterior,
+    "filtered": inference.Filtered,
+    "pairs": inference.Pairs,
+    "likelihood": inference.Likelihood,
 }
 
 

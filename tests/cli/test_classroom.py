@@ -86,7 +86,7 @@ def test_worksheets_hold_no_answers_and_no_seed():
     work = assigned()
     nbformat.validate(nbformat.read("hw/worksheets/hw-s1.ipynb", 4))
     last = work[0]["answers"]["walk"]["a:2,0"]
-    assert last in read("hw/key.html")
+    assert last in read("hw/key/hw-s1.html")
     handed_out = read("hw/worksheets/hw-s1.ipynb") + read("hw/worksheets/hw-s1.html")
     for secret in ("PRIVATE", "q/(p", last, "Béta"):
         assert secret not in handed_out
@@ -290,6 +290,9 @@ def test_an_unclear_column_is_asked_for():
     command = "grade", "hw", write("a.json", work[0]), "--gradebook", "book.csv"
     write("book.csv", CANVAS.replace("Homework 1", "Lab"))
     assert "Quiz (11), Lab (12)" in run(*command, fails=True)
+    write("book.csv", CANVAS.replace("Homework 1 (12)", "Notes"))
+    assert "fill: Quiz (11)." in run(*command, fails=True)
+    write("book.csv", CANVAS.replace("Homework 1", "Lab"))
     run(*command, "--column", "lab")
     assert rows("upload")[2]["Lab (12)"] == "20"
 
@@ -328,6 +331,8 @@ def test_a_moodle_worksheet_in_any_language(header, participant, as_roster):
     assert [row[4] for row in filled] == ["100", "100", "100", ""]
     assert [row[-1] for row in filled[:2]] == ["Marks by question: Q1a 6/6; Q2a 4/4.", "Mine"]
     assert filled[0][-2] == "-"
+    write("book.csv", book.replace("100.00", "n/a"))
+    assert run("grade", "hw", "in.zip", "--gradebook", "book.csv", fails=True)
 
 
 def test_namesakes_are_told_apart_or_left_unmatched():

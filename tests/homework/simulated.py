@@ -7,8 +7,8 @@ import zipfile
 from click.testing import CliRunner
 
 from hmmteach.cli import main
-from hmmteach.homework.problems.numeric import Numeric
-from hmmteach.homework.problems.sheet import box
+from hmmteach.homework.questions.numeric import Numeric
+from hmmteach.homework.questions.sheet import box
 
 
 def run(*arguments, fails=False):

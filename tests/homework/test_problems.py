@@ -9,11 +9,11 @@ import hmmteach as ht
 from hmmteach.core.course import EXERCISES
 from hmmteach.homework import MISTAKES
 from hmmteach.homework.problems.answers import AnswerFile, Owner
-from hmmteach.homework.problems.numeric import Numeric
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.homework.problems.problemset import ASKS, load_problems, parse_problems
-from hmmteach.homework.problems.sheet import box
 from hmmteach.homework.problems.variants import Dealer
+from hmmteach.homework.questions.numeric import Numeric
+from hmmteach.homework.questions.sheet import box
 from tests.homework import by_hand
 from tests.homework.simulated import boxes
 
@@ -141,6 +141,8 @@ def test_a_path_carries_on_from_the_students_table():
     path = [["healthy"]] * 3
     assert exercise.mark("b", typed(a=delta, b=path)).correct
     assert not exercise.mark("b", typed(b=path)).correct
+    unfinished = exercise.mark("b", typed(b=path[:2]))
+    assert [cell.outcome for cell in unfinished.cells.values()] == ["unjudged", "unjudged", "blank"]
 
 
 @pytest.mark.parametrize(

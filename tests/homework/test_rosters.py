@@ -21,6 +21,7 @@ def read(tmp_path, text):
         "sep=;\nStudent ID;Full name;Group\n007;Test Åe;1\n\n12;Test, B;\n",
         "Class list, autumn\n\n\tname\tid\r\t Test  A\u030ae \t007\r\tTest, B\t12\r",
         'First name,Last name,ID number\nTest,Åe,="007"\n"Test,",B,12\nTest,Åe,\'007\n',
+        "id;name\n007;Test Åe\x00\n12.0;Test, B",
         'id, name\n007, Test Åe\nid, name\n12, "Test, B"',
     ],
 )
@@ -44,6 +45,7 @@ def test_a_workbook(tmp_path):
         ("1,Test A\n2,Test B\n", "header"),
         ("id,name\n1,Test A\n01,Test B\n", "row 3: 01 is also the id of Test A"),
         ("id,name\n1,Test A\n,Test B\n", r"row 3 \(Test B\) has no id"),
+        ("id,name\n1,Test A\nTotal,\n", "no name"),
         ("id,name\n1,Test, A\n", "row 2 has more cells"),
         ("id,name\n1.23457E+11,Test A\n", "rounded"),
         ("name\nTest A\nTest A\n", "Add an id"),

@@ -19,7 +19,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 def listening(name):
     desk, sent = views.exercises(name), []
-    desk.paper.send = sent.append
+    desk.paper.send = lambda message: len(message) > 1 and sent.append(message)
     return desk, sent
 
 

@@ -71,7 +71,11 @@ def check_best_path(work: Working, path: Sequence[Any], by_hand: bool = False) -
                 if any(_picks(x, mistaken_states(w, mistake)) for w in {correctly, work})
             )
     cells = {(n, 0): entry.judged(right, carried) for n, entry in enumerate(entries)}
-    return Verdict(cells, float(right or carried), range(len(x)), ("path",), suspects)
+    if None in x:
+        cells |= {
+            p: c._replace(outcome="unjudged") for p, c in cells.items() if c.outcome == "wrong"
+        }
+    return Verdict(cells, float(right or carried), range(len(x)), ("path",), suspects, "path")
 
 
 def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:

@@ -12,7 +12,7 @@ from hmmteach.core.counts import Counts, expected_counts, path_counts
 from hmmteach.core.inference import shares
 from hmmteach.core.numbers import Array
 from hmmteach.core.paths import held_path_probability
-from hmmteach.core.reestimation import Rules, ratios
+from hmmteach.core.reestimation import Ratio, Rules, ratios
 from hmmteach.core.trellis import advance
 from hmmteach.core.validation import Label
 from hmmteach.homework.checking.rounding import BY_HAND, ByHand, spans
@@ -61,7 +61,7 @@ def check_quantity(
         if min(wrong) in explained and len(explained) > max(len(right | carried), len(given) / 2):
             scores[mistake] = len(explained)
     suspects = tuple(mistake for mistake, score in scores.items() if score == max(scores.values()))
-    return Verdict(cells, share_earned(cells, entries.values()), *labels, suspects, numeric=True)
+    return Verdict(cells, share_earned(cells, entries.values()), *labels, suspects, "numbers")
 
 
 def _single(value: Any) -> Array:
@@ -170,14 +170,19 @@ def counts(work: Working, x: Array | None) -> Counts:
     return expected
 
 
-def update(work: Working, table: str, x: Array | None = None, pseudocount: Any = 0) -> Array:
-    """One table of the re-estimated model. A row with no counts stays as it was."""
+def ratio(work: Working, table: str, x: Array | None, pseudocount: Any) -> Ratio:
     counted = counts(work, x)
     added = 0 if work.mistake == "missing-pseudocounts" else pseudocount
     top, bottom = ratios(work.model, counted, Rules.checked((), added))[table]
-    if work.mistake == "undivided-counts":
-        return np.atleast_2d(top)
     if work.mistake == "last-visit-counted" and work.model.end is None:
         bottom = bottom + counted.end[:, np.newaxis]
+    return Ratio(top, bottom)
+
+
+def update(work: Working, table: str, x: Array | None = None, pseudocount: Any = 0) -> Array:
+    """One table of the re-estimated model. A row with no counts stays as it was."""
+    top, bottom = ratio(work, table, x, pseudocount)
+    if work.mistake == "undivided-counts":
+        return np.atleast_2d(top)
     old = work.model.parameters[table].copy()
     return np.atleast_2d(np.divide(top, bottom, out=old, where=bottom != 0))

@@ -32,7 +32,7 @@ def check_trellis(work: Working, algorithm: Algorithm, rows: Rows) -> Verdict:
         range(len(rows)),
         work.model.states,
         _suspects(work, algorithm, entries, cells),
-        numeric=True,
+        kind="numbers",
         trellis=(work, algorithm),
     )
 

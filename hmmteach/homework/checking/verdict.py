@@ -1,7 +1,7 @@
 """The result of checking one answer. Every answer is a grid, if only of one cell."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,8 +14,8 @@ from hmmteach.homework.checking.rounding import Span, decimal, figures
 from hmmteach.homework.checking.typed import read
 from hmmteach.homework.checking.working import Working
 
-# "carried" is right, given the student's own earlier work.
-Outcome: TypeAlias = Literal["right", "carried", "wrong", "blank", "unreadable"]
+# "carried" is right, given the student's own earlier work; "unjudged" is part of a path with gaps.
+Outcome: TypeAlias = Literal["right", "carried", "wrong", "blank", "unreadable", "unjudged"]
 Place: TypeAlias = tuple[int, int]
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
@@ -43,15 +43,15 @@ class Cell(NamedTuple):
         return self.outcome in ("right", "carried")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict(Displayable):
-    cells: dict[Place, Cell] = field(repr=False)  # in the order in which they are worked out
+    cells: dict[Place, Cell]  # in the order in which they are worked out
     credit: float  # from 0 to 1
-    rows: Sequence[Label] = field(default=("",), repr=False)
-    columns: Sequence[Label] = field(default=("",), repr=False)
+    rows: Sequence[Label] = ("",)
+    columns: Sequence[Label] = ("",)
     suspects: tuple[str, ...] = ()  # the mistakes that explain the answer equally well
-    numeric: bool = field(default=False, repr=False)
-    trellis: tuple[Working, Algorithm] | None = field(default=None, repr=False)
+    kind: Literal["numbers", "path", "other"] = "other"
+    trellis: tuple[Working, Algorithm] | None = None
 
     @property
     def correct(self) -> bool:
@@ -73,6 +73,10 @@ class Verdict(Displayable):
 
     def __bool__(self) -> bool:
         return self.correct
+
+    def __repr__(self) -> str:
+        shown = ("correct", "credit", "first_wrong", "mistake")
+        return f"Verdict({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
 def share_earned(cells: dict[Place, Cell], entries: Iterable[Entry] = ()) -> float:

@@ -13,6 +13,7 @@ from hmmteach.core.observations import Observations, Observed, observe
 from hmmteach.core.trellis import Algorithm, advance, edge_weights
 from hmmteach.homework.checking.rounding import BY_HAND, ByHand
 
+LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ"}
 _ON_EDGES = ("transposed-transition", "missing-emission", "previous-symbol", "source-emission")
 _AT_START = ("missing-initial", "extra-transition", "missing-first-emission")
 TRELLIS_MISTAKES: dict[Algorithm, tuple[str, ...]] = {

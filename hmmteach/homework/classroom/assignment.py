@@ -13,11 +13,10 @@ from hmmteach.core.files import PathLike, naming, read_text
 from hmmteach.core.progress import with_progress
 from hmmteach.homework.classroom.roster import Student, key
 from hmmteach.homework.problems import problemset
-from hmmteach.homework.problems.answers import Owner, fingerprint
+from hmmteach.homework.problems.answers import Owner, Worksheet, fingerprint
 from hmmteach.homework.problems.drawing import Variant
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.problemset import ProblemSet, parse_problems
-from hmmteach.homework.problems.sheet import Worksheet
 from hmmteach.homework.problems.variants import Dealer
 
 FORMAT = 1

@@ -15,7 +15,6 @@ from hmmteach.homework.classroom.matching import Notice
 from hmmteach.homework.classroom.overrides import TOTAL
 from hmmteach.homework.classroom.tables import mark_text, read_table, squashed, tidy, to_csv
 
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
 _OURS = "Marks by question:"  # how a comment starts that may be replaced
 
 
@@ -32,6 +31,8 @@ class Gradebook:
         with naming(path):
             self.listed = roster.students_in(self.table)
             self.column = self._named(column) if column else self._guessed()
+            self.maximum = self._maximum()
+        self.out_of = float(exact(self.maximum or 0)) or assignment.out_of
         found = {n: roll.find(who.keys, who.name, who.id) for n, who in self.listed.items()}
         for number, student in found.items():
             listed = self.listed[number]
@@ -64,40 +65,49 @@ class Gradebook:
     def _guessed(self) -> int:
         names = {squashed(self.assignment.name), squashed(self.assignment.problems.title)}
         if titles := self._titles() if self.canvas else {}:
-            columns = [c for c, title in titles.items() if title in names] or list(titles)
+            columns = [
+                c
+                for c, title in titles.items()
+                if title and any(name.endswith(title) for name in names)
+            ]
+            # A column under another title that already has marks is another assignment's.
+            if not columns and len(titles) == 1:
+                rows = [self.table.rows[number] for number in self.listed]
+                columns = [c for c in titles if not any(tidy(row[c]) for row in rows)]
         elif (headed := self.table.column(*sorted(names), "grade", "mark")) is not None:
             columns = [headed]
         else:  # in any language, Moodle's grade comes before the maximum, which all rows share
-            shared = (c for c in range(3, len(self.table.header)) if self._constant(c))
+            shared = (c for c in range(3, len(self.table.header)) if self._shared(c))
             columns = [c - 1 for c in shared if self.moodle]
         if len(columns) != 1:
-            choices = [self.table.header[c] for c in columns] or self.table.header
+            choices = [self.table.header[c] for c in columns or titles] or self.table.header
             raise InputError(f"say with --column which column to fill: {', '.join(choices)}.")
         return columns[0]
 
-    def _constant(self, column: int) -> str:
+    def _shared(self, column: int) -> bool:
+        """Do all the rows hold the same number here?"""
         values = {tidy(row[column]) for row in self.table.rows.values()}
-        return value if len(values) == 1 and _NUMBER.fullmatch(value := values.pop()) else ""
+        return len(values) == 1 and bool(re.fullmatch(r"\d+([.,]\d+)?", values.pop()))
 
-    @property
-    def maximum(self) -> str:
+    def _maximum(self) -> str:
         """The column's full marks, as the sheet writes them, if it does."""
-        if self.moodle and self.column + 1 < len(self.table.header):
-            return self._constant(self.column + 1)
-        others = (row for number, row in self.table.rows.items() if number not in self.listed)
-        points = (tidy(row[self.column]) for row in others)
-        return next(filter(_NUMBER.fullmatch, points), "")
-
-    @property
-    def out_of(self) -> float:
-        return float(exact(self.maximum or 0)) or self.assignment.out_of
+        if self.moodle:
+            column = self.table.column("maximumgrade") or self.column + 1
+            cells = {tidy("".join(row[column : column + 1])) for row in self.table.rows.values()}
+        else:  # Canvas has a row for them, and perhaps another about posting, which has no number
+            rows = (row for number, row in self.table.rows.items() if number not in self.listed)
+            cells = {tidy(row[self.column]) for row in rows if re.search(r"\d", row[self.column])}
+        with naming("the maximum grade cannot be read"):
+            if len(set(map(exact, cells))) > 1:
+                raise InputError("it differs from row to row.")
+        return max(cells, default="")
 
     def filled(self, results: Iterable[Result]) -> bytes:
         """Scaled to the column's full marks. A student with no mark keeps what the sheet had."""
         rows = {number: list(row) for number, row in self.table.rows.items()}
         comma = "," in self.maximum or ("." not in self.maximum and self.table.delimiter == ";")
-        last = squashed(self.table.header[-1])
-        comments = self.moodle and re.search("feedback|[ck]omm?ent", last)
+        headings = enumerate(map(squashed, self.table.header) if self.moodle else ())
+        comments = [c for c, heading in headings if re.search("feedback|[ck]omm?ent", heading)]
         for result in results:
             for row in map(rows.__getitem__, self.rows.get(result.paper.student.id, ())):
                 if result.status == "excused" and not self.moodle:
@@ -106,8 +116,9 @@ class Gradebook:
                     continue
                 mark = mark_text(result.total * self.out_of / self.assignment.out_of)
                 row[self.column] = mark.replace(".", ",") if comma else mark
-                if comments and (not row[-1].strip() or _OURS in row[-1]):
-                    row[-1] = html.escape(self._comment(result), quote=False)
+                for c in comments[-1:]:
+                    if not row[c].strip() or _OURS in row[c]:
+                        row[c] = html.escape(self._comment(result), quote=False)
         return to_csv([self.table.header, *rows.values()], self.table.delimiter)
 
     def _comment(self, result: Result) -> str:

@@ -1,5 +1,6 @@
 """A teaching assistant's decisions. They live in a file that marking reads and never writes."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -30,9 +31,10 @@ def read_overrides(path: PathLike, assignment: Assignment, roll: Roll) -> dict[s
     labels |= {short[1:]: label for short, label in labels.items()} | {"": TOTAL, TOTAL: TOTAL}
     worth = assignment.worth | {TOTAL: assignment.out_of}
     overrides: dict[str, Override] = defaultdict(Override)
-    for heading in filter(None, map(squashed, table.header)):
-        if heading not in HEADER or table.column("student") is None:
-            raise InputError(f"{path}: the header must be {','.join(HEADER)}.")
+    headings = set(map(squashed, table.header)) - {""}
+    # Beside a missing column, an unknown one is probably that column, misspelt.
+    if "student" not in headings or (headings - {*HEADER} and {*HEADER} - headings):
+        raise InputError(f"{path}: the header must hold {','.join(HEADER)}.")
     for number, row in table.rows.items():
         who, question, mark, comment, file = (table.cell(row, name) for name in HEADER)
         with naming(f"{path}, row {number}"):
@@ -54,7 +56,7 @@ def read_overrides(path: PathLike, assignment: Assignment, roll: Roll) -> dict[s
 
 
 def _mark(text: str, most: float) -> float:
-    if "/" in text:
+    if re.search(r"\d\s*/", text):
         raise InputError(f"{text!r} could be a fraction, or a mark out of a total. Give a decimal.")
     mark = float(exact(text)) * (most if text.endswith("%") else 1)
     if not 0 <= mark <= most + 1e-9:

@@ -28,21 +28,28 @@ class Student(msgspec.Struct, frozen=True):
 
 def key(identifier: str) -> str:
     """Excel drops the zeros at the front of a number, so they never count."""
-    return tidy(identifier).casefold().lstrip("0") or identifier
+    return _whole(tidy(identifier)).casefold().lstrip("0") or identifier
+
+
+def _whole(identifier: str) -> str:
+    """Some programs write the number 123 as 123.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", identifier)
 
 
 def is_canvas(table: Table) -> bool:
     headings = list(map(squashed, table.header))
-    return "id" in headings[1:3] and bool({"section", "sisuserid", "sisloginid"} & {*headings})
+    if "id" in headings and {"sisuserid", "sisloginid"} & {*headings}:
+        return True
+    return "id" in headings[1:3] and "section" in headings
 
 
 def is_moodle(table: Table) -> bool:
     """Its headings follow the site's language, but each row starts like "Participant 123"."""
-    if table.column("identifier") != 0 and len(table.header) < 7:
+    if (column := table.column("identifier")) is None and len(table.header) < 7:
         return False
     # A word, where a student number such as ab123 has only a letter or two.
     pattern = r"(\D{5,}|[^\x00-\x7f]\D*)\d+"
-    starts = [re.fullmatch(pattern, tidy(row[0])) for row in table.rows.values()]
+    starts = [re.fullmatch(pattern, tidy(row[column or 0])) for row in table.rows.values()]
     return None not in starts and len({start[1].casefold() for start in starts if start}) == 1
 
 
@@ -66,7 +73,7 @@ def students_in(table: Table) -> dict[int, Student]:
     if len(names) < 2 and (whole := table.column(*_NAMES)) is not None:
         names = [whole]
     if moodle:
-        columns["identifier"], names = 0, names or [1]
+        columns["identifier"], names = table.column("identifier") or 0, names or [1]
     if not columns and not names:
         raise InputError("no column is headed id or name. Put a header row above the students.")
 
@@ -78,9 +85,11 @@ def students_in(table: Table) -> dict[int, Student]:
     students = {}
     for number, row in rows.items():
         name = " ".join(filter(None, (row[c] for c in names)))
-        identifier = name if id_column is None else row[id_column]
+        identifier = name if id_column is None else _whole(row[id_column])
         if not identifier:
             raise InputError(f"row {number} ({name or 'no name'}) has no id.")
+        if not name and names and any(other[names[0]] for other in rows.values()):
+            raise InputError(f"row {number} ({identifier}) has no name. Give one, or delete it.")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", identifier, re.IGNORECASE):
             raise InputError(
                 f"row {number}: a spreadsheet has rounded the id to {identifier}. "
@@ -90,7 +99,7 @@ def students_in(table: Table) -> dict[int, Student]:
         if canvas:
             keys["id"] = f"canvas:{keys['id']}"
         if moodle:
-            keys["identifier"] = "moodle:" + re.sub(r"\D", "", row[0])
+            keys["identifier"] = "moodle:" + re.sub(r"\D", "", keys["identifier"])
         students[number] = Student(identifier, name or identifier, tuple(keys.values()))
     if not students:
         raise InputError("there are no students under the header.")

@@ -36,7 +36,8 @@ class Table:
 
 def tidy(cell: str) -> str:
     """Without stray spaces, or the marks that make a spreadsheet keep it as text."""
-    text = " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    words = unicodedata.normalize("NFC", cell).split()
+    text = re.sub("[\x00-\x1f\u200b]", "", " ".join(words))
     return re.sub(r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text)
 
 

@@ -1,1 +1,1 @@
-"""Problem sets: their file format, the kinds of question, variants, and saved answers."""
+"""Problem sets: their file format, their variants, and saved answers."""

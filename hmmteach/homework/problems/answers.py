@@ -9,6 +9,7 @@ import msgspec
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import PathLike, naming, read_text, write_atomically
+from hmmteach.homework.questions.sheet import Sheet
 
 FORMAT = 1
 MAX_BYTES = 2_000_000
@@ -21,6 +22,18 @@ class Owner(msgspec.Struct, frozen=True):
     assignment: str
     student: str
     code: str
+
+
+class Worksheet(msgspec.Struct, frozen=True):
+    """All that a graded notebook holds."""
+
+    format: int
+    owner: Owner
+    file: str  # in which the answers are saved
+    title: str
+    text: str
+    student: str
+    sheets: list[Sheet]
 
 
 class Answers(msgspec.Struct, kw_only=True):

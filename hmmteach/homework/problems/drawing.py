@@ -19,8 +19,8 @@ from hmmteach.core.observations import observe
 from hmmteach.core.paths import path_indices, path_probability
 from hmmteach.core.sampling import Sample, sample
 from hmmteach.homework.checking.typed import read
-from hmmteach.homework.problems.channel import channel_model
 from hmmteach.homework.problems.problemset import MAX_LENGTH, Problem
+from hmmteach.homework.questions.channel import channel_model
 
 T = TypeVar("T")
 

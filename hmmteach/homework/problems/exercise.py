@@ -14,10 +14,11 @@ from hmmteach.homework.checking.trellises import own_table
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.problems.drawing import Variant
-from hmmteach.homework.problems.numeric import Numeric, Trellis
 from hmmteach.homework.problems.problemset import Problem
-from hmmteach.homework.problems.question import Case, written
-from hmmteach.homework.problems.sheet import Form, Sheet
+from hmmteach.homework.questions.numeric import Numeric
+from hmmteach.homework.questions.question import Case, written
+from hmmteach.homework.questions.sheet import Form, Sheet
+from hmmteach.homework.questions.tables import Trellis
 
 
 class Exercise:

@@ -10,22 +10,30 @@ import msgspec
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import PathLike, naming, parse_toml, read_text
-from hmmteach.homework.problems import channel, learning, numeric, scores, statements, states
-from hmmteach.homework.problems.question import Question
+from hmmteach.homework.questions import (
+    channel,
+    inference,
+    learning,
+    scores,
+    statements,
+    states,
+    tables,
+)
+from hmmteach.homework.questions.question import Question
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
 MAX_LENGTH = 100  # observations
 
 AnyQuestion: TypeAlias = (
-    numeric.Forward
-    | numeric.Backward
-    | numeric.Viterbi
-    | numeric.Likelihood
-    | numeric.BestProbability
-    | numeric.Filtered
-    | numeric.Posterior
-    | numeric.Pairs
+    tables.Forward
+    | tables.Backward
+    | tables.Viterbi
+    | inference.Likelihood
+    | inference.BestProbability
+    | inference.Filtered
+    | inference.Posterior
+    | inference.Pairs
     | states.Pointers
     | states.BestPath
     | states.BestStates
@@ -80,7 +88,7 @@ def load_problems(path: PathLike) -> ProblemSet:
 
 def parse_problems(text: str, name: str) -> ProblemSet:
     table = _lower_keys(parse_toml(text), depth=2)
-    if (version := table.get("format", FORMAT)) != FORMAT:
+    if str(version := table.get("format", FORMAT)) != str(FORMAT):
         raise InputError(f"the file has format {version!r}, which needs a newer hmmteach.")
     try:
         problems = msgspec.convert(table, ProblemSet, strict=False)
@@ -113,6 +121,8 @@ def _in_plain_words(message: str) -> str:
     cause, _, path = message.partition(" - at `$.")
     counted = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", path.rstrip("`"))
     choices = f" Choose from {', '.join(ASKS)}." if path.endswith(".ask`") else ""
+    if "regex" in cause:
+        cause = "an id has up to 60 letters, digits, hyphens and underscores"
     return f"{counted.replace('.', ', ') or 'the top of the file'}: {cause}.{choices}"
 
 

@@ -10,8 +10,12 @@ function render({ model, el }) {
   const one = (selector) => el.querySelector(selector);
   const boxes = (within = el) => [...within.querySelectorAll("[data-box]")];
   const problem = () => one("[data-problem]")?.dataset.problem;
-  const send = (message) => problem() && model.send({ problem: problem(), ...message });
-  let unsaved = {}, readings = {}, timer;
+  let unsaved = {}, readings = {}, timer, failure, ticket;
+
+  function send(message) {
+    if (["enter", "sync"].includes(message.act)) ticket = Math.random();
+    if (problem()) model.send({ problem: problem(), ticket, ...message });
+  }
 
   function warn(text) {
     one(".hmm-unsaved").textContent = text;
@@ -19,13 +23,14 @@ function render({ model, el }) {
   }
 
   function expectAnswer() {
-    timer ??= setTimeout(() => warn(SILENCE), PATIENCE_MS);
+    timer ??= setTimeout(() => warn(failure ?? SILENCE), PATIENCE_MS);
   }
 
   function answered() {
     timer = clearTimeout(timer);
-    if (Object.keys(unsaved).length) expectAnswer();
-    else warn("");
+    if (Object.keys(unsaved).length) return expectAnswer();
+    failure = undefined;
+    warn("");
   }
 
   function mark(field, outcome, sign) {
@@ -53,11 +58,9 @@ function render({ model, el }) {
 
   function receive(message) {
     if (message.problem !== problem()) return;
-    if (message.failure) {
-      timer = clearTimeout(timer);
-      return warn(`Not saved. ${message.failure}`);
-    }
-    if (message.saved) {
+    if (message.failure) return warn((failure = `Not saved. ${message.failure}`));
+    // A reply to any but the latest keystroke would put back what has since been changed.
+    if (message.saved && message.ticket === ticket) {
       for (const field of boxes()) {
         const name = field.dataset.box, saved = message.saved[name] ?? "";
         if (unsaved[name] === saved) delete unsaved[name];

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from hmmteach.core.errors import InputError
 from hmmteach.homework.problems.answers import AnswerFile
-from hmmteach.homework.problems.sheet import Sheet, box
+from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.views.homework import sheets
 from hmmteach.views.text.style import asset, stylesheet
 from hmmteach.views.widgets.panel import Panel
@@ -58,6 +58,8 @@ class Desk(Panel):
     def receive(self, message: Mapping[str, Any]) -> None:
         with self.reporting():
             getattr(self, f"on_{message['act']}")(message)
+        if message["act"] not in ("enter", "sync"):  # even after an error: the kernel is alive
+            self.paper.send({"problem": message.get("problem")})
 
     def draw(self) -> None:
         key, sheet = self.opened()
@@ -116,6 +118,5 @@ class Desk(Panel):
             for name in {box(part, place) for place in form.places} & typed.keys():
                 entry = form.read(typed[name])
                 readings[name] = [entry.note, entry.value is None and bool(entry.note)]
-        self.paper.send(
-            {"problem": key, "saved": typed, "readings": readings, "status": self.status()}
-        )
+        reply = {"saved": typed, "readings": readings, "status": self.status()}
+        self.paper.send(reply | {"problem": key, "ticket": message.get("ticket")})

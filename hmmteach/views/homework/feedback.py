@@ -6,8 +6,9 @@ from markupsafe import Markup
 
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.verdict import Place, Verdict
+from hmmteach.homework.checking.working import LETTERS
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.problems.statements import Claim
+from hmmteach.homework.questions.statements import Claim
 from hmmteach.views.display import drawn
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.svg import svg
@@ -15,7 +16,6 @@ from hmmteach.views.homework import sheets
 from hmmteach.views.text.tables import note
 from hmmteach.views.trellis.marked import marked_trellis
 
-_LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ"}
 WINDOW = 6  # columns of the trellis around the first wrong cell
 
 
@@ -40,8 +40,7 @@ def feedback(verdict: Verdict) -> Markup:
 def _summary(verdict: Verdict, wrong: Place | None) -> Iterator[str]:
     cells = list(verdict.cells.values())
     outcomes = [cell.outcome for cell in cells]
-    whole = len(cells) == 1 or (set(outcomes) == {"wrong"} and verdict.columns == ("path",))
-    if wrong and whole:
+    if wrong and (len(cells) == 1 or verdict.kind == "path"):
         yield "✗ That is not right." if len(cells) == 1 else "✗ Another path is more probable."
     elif wrong:
         yield Markup("✗ The first wrong cell is {}.").format(_name(verdict, wrong))
@@ -50,19 +49,17 @@ def _summary(verdict: Verdict, wrong: Place | None) -> Iterator[str]:
     if blank := outcomes.count("blank"):
         yield f"{blank} of the {len(cells)} boxes {'is' if blank == 1 else 'are'} empty."
     if unread := next((cell for cell in cells if cell.outcome == "unreadable"), None):
-        yield f"“{shortened(unread.typed, 30)}”: {unread.note}"
+        yield f"You typed “{shortened(unread.typed, 30)}”. {unread.note}"
     if wrong and (typed := verdict.cells[wrong]).note:
         yield f"{shortened(typed.note, 200)}."
-    if wrong and not verdict.suspects and verdict.numeric:
+    if wrong and not verdict.suspects and verdict.kind == "numbers":
         yield "No usual mistake fits. Check the arithmetic, and keep three significant figures."
 
 
 def _name(verdict: Verdict, place: Place) -> Markup:
     row, column = verdict.rows[place[0]], verdict.columns[place[1]]
     if verdict.trellis:
-        return Markup("<b>{}<sub>{}</sub>({})</b>").format(
-            _LETTERS[verdict.trellis[1]], row, column
-        )
+        return Markup("<b>{}<sub>{}</sub>({})</b>").format(LETTERS[verdict.trellis[1]], row, column)
     labels = [
         f"n = {row}" if isinstance(row, int) else row,
         column if len(verdict.columns) > 1 else "",
@@ -111,7 +108,7 @@ def solution(exercise: Exercise, part: str) -> Markup:
     parts = [
         *steps,
         sheets.markdown(f"$${formula}$$") if formula and question.worked else "",
-        Markup("<p>{}</p>").format(arithmetic) if arithmetic else "",
+        Markup('<p class="hmm-lines">{}</p>').format(arithmetic) if arithmetic else "",
         answer,
         sheets.markdown(case.fill(question.solution)),
     ]

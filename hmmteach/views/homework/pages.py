@@ -11,8 +11,8 @@ from hmmteach.homework.classroom.assignment import Assignment, Paper, label
 from hmmteach.homework.classroom.grading import Marked, Result
 from hmmteach.homework.classroom.overrides import TOTAL
 from hmmteach.homework.classroom.tables import mark_text
+from hmmteach.homework.problems.answers import Worksheet
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.problems.sheet import Worksheet
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.feedback import feedback, solution
 from hmmteach.views.text.style import document
@@ -37,13 +37,14 @@ def _whose(paper: Paper) -> str:
 
 def handouts(assignment: Assignment) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
-    keys = []
     for paper in with_progress(assignment.papers, "Writing worksheets", len(assignment.papers)):
         sheet = assignment.worksheet(paper)
         yield f"worksheets/{paper.stem}.ipynb", notebook(sheet)
         yield f"worksheets/{paper.stem}.html", printable(sheet, _whose(paper))
-        keys.append(_key(assignment, paper))
-    yield "key.html", _key_page(assignment, keys)
+        yield f"key/{paper.stem}.html", _key(assignment, paper)
+    link = Markup('<li><a href="key/{}.html">{}</a></li>')
+    links = sheets.joined(link.format(paper.stem, _whose(paper)) for paper in assignment.papers)
+    yield "key.html", page(f"{assignment.problems.title}: key", Markup("<ul>{}</ul>").format(links))
 
 
 def notebook(sheet: Worksheet) -> str:
@@ -97,14 +98,12 @@ def _answers(exercise: Exercise, number: int) -> Markup:
     return sheets.problem(sheet, number, parts)
 
 
-def _key(assignment: Assignment, paper: Paper) -> Markup:
-    numbered = enumerate(assignment.exercises(paper), start=1)
-    return folded(_whose(paper), sheets.joined(_answers(exercise, k) for k, exercise in numbered))
-
-
-def _key_page(assignment: Assignment, keys: list[Markup]) -> str:
-    warning = note("For teachers only. Open a name to see that student's numbers and answers.")
-    return page(f"{assignment.problems.title}: key", warning, *keys)
+def _key(assignment: Assignment, paper: Paper) -> str:
+    return page(
+        f"{assignment.problems.title}: key",
+        note(f"For teachers only. These are the numbers and the answers of {_whose(paper)}."),
+        *(_answers(exercise, k) for k, exercise in enumerate(assignment.exercises(paper), start=1)),
+    )
 
 
 def feedback_page(

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from hmmteach.homework.checking.verdict import Cell, Place
 from hmmteach.homework.classroom.tables import mark_text
-from hmmteach.homework.problems.sheet import Form, Sheet, box
+from hmmteach.homework.questions.sheet import Form, Sheet, box
 from hmmteach.views.text.maths import maths, prose
 from hmmteach.views.text.style import asset
 from hmmteach.views.text.tables import side_by_side, state_name, table
@@ -16,7 +16,14 @@ from hmmteach.views.text.tables import side_by_side, state_name, table
 Filler: TypeAlias = Callable[[Place], Markup]
 
 markdown = lru_cache(maxsize=2048)(prose)  # a class shares nearly all of its text
-SIGNS = {"right": "✓", "carried": "(✓)", "wrong": "✗", "unreadable": "?", "blank": ""}
+SIGNS = {
+    "right": "✓",
+    "carried": "(✓)",
+    "wrong": "✗",
+    "unreadable": "?",
+    "blank": "",
+    "unjudged": "",
+}
 LONGEST = 80  # characters of a typed answer that a page repeats
 
 

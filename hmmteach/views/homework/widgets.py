@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import PathLike
-from hmmteach.homework.problems.answers import AnswerFile
+from hmmteach.homework.problems.answers import AnswerFile, Worksheet
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.practice import Practice
-from hmmteach.homework.problems.sheet import Sheet, Worksheet, box
+from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.views.drawing.scene import Scene, Text
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.desk import Desk, button

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import msgspec
 
@@ -16,7 +16,7 @@ from hmmteach.homework.checking.rounding import decimal, figures
 from hmmteach.homework.checking.typed import read
 from hmmteach.homework.checking.verdict import Rows, Verdict
 from hmmteach.homework.checking.working import Working
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.sheet import Form
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +114,5 @@ class Question(
 
     def posed(self, case: Case) -> Form:
         form = self.form(case)
-        return changed(form, prompt=case.fill(self.text) or form.prompt, marks=self.marks)
-
-
-def changed(form: Form, **changes: Any) -> Form:
-    return msgspec.structs.replace(form, **changes)
+        prompt = case.fill(self.text) or form.prompt
+        return msgspec.structs.replace(form, prompt=prompt, marks=self.marks)

@@ -10,9 +10,11 @@ from hmmteach.core.numbers import Array
 from hmmteach.core.paths import path_indices
 from hmmteach.homework.checking import quantities
 from hmmteach.homework.checking.working import Working
-from hmmteach.homework.problems.numeric import Filtered, Forward, Likelihood, Numeric, about_the_end
-from hmmteach.homework.problems.question import Case, Question, written
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.inference import Filtered, Likelihood
+from hmmteach.homework.questions.numeric import Numeric, about_the_end
+from hmmteach.homework.questions.question import Case, Question, written
+from hmmteach.homework.questions.sheet import Form
+from hmmteach.homework.questions.tables import Forward
 
 Labels = str | tuple[str | int, ...]
 

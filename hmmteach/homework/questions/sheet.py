@@ -7,7 +7,6 @@ import msgspec
 
 from hmmteach.homework.checking.values import formula_entry
 from hmmteach.homework.checking.verdict import Entry, Place, choice_entry, number_entry
-from hmmteach.homework.problems.answers import Owner
 
 
 class Form(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -56,18 +55,6 @@ class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
             [typed.get(box(part, (r, c)), "") for c in range(len(form.columns))]
             for r in range(len(form.rows))
         ]
-
-
-class Worksheet(msgspec.Struct, frozen=True):
-    """All that a graded notebook holds."""
-
-    format: int
-    owner: Owner
-    file: str  # in which the answers are saved
-    title: str
-    text: str
-    student: str
-    sheets: list[Sheet]
 
 
 def box(part: str, place: Place) -> str:

@@ -1,8 +1,6 @@
-"""Questions answered from the trellis: its tables, and the probabilities that they give."""
+"""Questions on what the trellises give: probabilities of the observations, and of the states."""
 
-from collections.abc import Iterator
-from contextlib import suppress
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -10,103 +8,14 @@ import numpy as np
 from hmmteach.core.errors import InputError
 from hmmteach.core.numbers import Array
 from hmmteach.core.observations import state_indices
-from hmmteach.core.trellis import Algorithm
 from hmmteach.homework.checking import quantities
-from hmmteach.homework.checking.trellises import check_trellis
-from hmmteach.homework.checking.verdict import Rows, Verdict
 from hmmteach.homework.checking.working import TRELLIS_MISTAKES, Working
-from hmmteach.homework.problems.question import Case, Question
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.numeric import Numeric, about_the_end
+from hmmteach.homework.questions.question import Case, Question
+from hmmteach.homework.questions.sheet import Form
+from hmmteach.homework.questions.tables import Backward, Forward, Viterbi
 
 Time = Annotated[int, msgspec.Meta(ge=0)]
-
-
-class Numeric(Question, frozen=True, kw_only=True):
-    """A grid of numbers that the core computes."""
-
-    def values(self, case: Case, work: Working) -> Array:
-        raise NotImplementedError
-
-    def mistakes(self, case: Case) -> tuple[str, ...]:
-        return ()
-
-    def check(self, case: Case, rows: Rows) -> Verdict:
-        form = self.form(case)
-        labels = ([int(n) for n in form.rows] if form.timed else form.rows), form.columns
-        return quantities.check_quantity(
-            case.work, lambda work: self.values(case, work), self.mistakes(case), rows, labels
-        )
-
-    def answer(self, case: Case, mistake: str | None = None) -> list[list[str]]:
-        return [list(map(repr, row)) for row in self.values(case, case.work.making(mistake))]
-
-    def blind_spots(self, case: Case) -> Iterator[str]:
-        truth = self.values(case, case.work)
-        for mistake in self.mistakes(case):
-            with suppress(ArithmeticError):
-                mistaken = self.values(case, case.work.making(mistake))
-                if all(x.admits(y) for x, y in zip(truth.flat, mistaken.flat, strict=True)):
-                    yield mistake
-
-
-def about_the_end(case: Case, mistakes: tuple[str, ...]) -> tuple[str, ...]:
-    """These, and forgetting the end if there is one to forget."""
-    others = tuple(mistake for mistake in mistakes if mistake != "missing-end")
-    return others if case.work.model.end is None else (*others, "missing-end")
-
-
-class Trellis(Numeric, frozen=True, kw_only=True):
-    algorithm: ClassVar[Algorithm]
-    letter: ClassVar[str]
-
-    def form(self, case: Case) -> Form:
-        name = rf"\{self.letter}_n(j)"
-        title = "Viterbi" if self.algorithm == "viterbi" else self.algorithm
-        return Form(f"Fill in the {title} table, ${name}$.", name, case.times, case.states, True)
-
-    def values(self, case: Case, work: Working) -> Array:
-        return work.table(self.algorithm)
-
-    def mistakes(self, case: Case) -> tuple[str, ...]:
-        mistakes = TRELLIS_MISTAKES[self.algorithm]
-        return about_the_end(case, mistakes) if self.algorithm == "backward" else mistakes
-
-    def check(self, case: Case, rows: Rows) -> Verdict:
-        return check_trellis(case.work, self.algorithm, rows)
-
-
-class Forward(Trellis, frozen=True, kw_only=True):
-    algorithm, letter = "forward", "alpha"
-    idea = (
-        "Work from left to right. A cell gathers one term from each cell of the column before: "
-        "be there, move here, then emit this column's symbol."
-    )
-    rule = (
-        r"\alpha_0(j) = \pi_j\, b_j(o_0), \qquad "
-        r"\alpha_n(j) = b_j(o_n) \sum_i \alpha_{n-1}(i)\, a_{ij}"
-    )
-
-
-class Backward(Trellis, frozen=True, kw_only=True):
-    algorithm, letter = "backward", "beta"
-    idea = (
-        "Work from right to left. A cell gathers one term from each cell of the column after: "
-        "move there, emit that column's symbol, then go on from there."
-    )
-
-    def formula(self, case: Case) -> str:
-        last = "1" if case.work.model.end is None else r"\text{end}_i"
-        step = r"\beta_n(i) = \sum_j a_{ij}\, b_j(o_{n+1})\, \beta_{n+1}(j)"
-        return rf"\beta_N(i) = {last}, \qquad {step}"
-
-
-class Viterbi(Trellis, frozen=True, kw_only=True):
-    algorithm, letter = "viterbi", "delta"
-    idea = "The terms are those of the forward algorithm, but each cell keeps only its largest."
-    rule = (
-        r"\delta_0(j) = \pi_j\, b_j(o_0), \qquad "
-        r"\delta_n(j) = b_j(o_n) \max_i \delta_{n-1}(i)\, a_{ij}"
-    )
 
 
 class Likelihood(Numeric, frozen=True, kw_only=True):

@@ -9,9 +9,9 @@ from hmmteach.core.errors import InputError
 from hmmteach.core.model import HMM
 from hmmteach.homework.checking.typed import Formula as Parsed
 from hmmteach.homework.checking.typed import read
-from hmmteach.homework.problems.question import Case
-from hmmteach.homework.problems.sheet import Form
-from hmmteach.homework.problems.statements import Algebraic
+from hmmteach.homework.questions.question import Case
+from hmmteach.homework.questions.sheet import Form
+from hmmteach.homework.questions.statements import Algebraic
 
 
 def _channel() -> Any:

@@ -10,8 +10,8 @@ from hmmteach.homework.checking.typed import Formula as Parsed
 from hmmteach.homework.checking.typed import read
 from hmmteach.homework.checking.values import formula_entry, judge, random_point
 from hmmteach.homework.checking.verdict import Rows, Verdict, choice_entry, share_earned
-from hmmteach.homework.problems.question import Case, Question
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.question import Case, Question
+from hmmteach.homework.questions.sheet import Form
 
 
 class Algebraic(Question, frozen=True, kw_only=True):

@@ -3,14 +3,16 @@
 from typing import Annotated, Literal
 
 import msgspec
+import numpy as np
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.numbers import Array
 from hmmteach.homework.checking import quantities
 from hmmteach.homework.checking.working import Working
-from hmmteach.homework.problems.numeric import Numeric, Pairs, Posterior
-from hmmteach.homework.problems.question import Case, Question, changed
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.inference import Pairs, Posterior
+from hmmteach.homework.questions.numeric import Numeric
+from hmmteach.homework.questions.question import Case, Question
+from hmmteach.homework.questions.sheet import Form
 
 _LETTERS = {"initial": r"\pi", "transition": "A", "emission": "B", "end": r"\text{end}"}
 
@@ -35,6 +37,20 @@ class Estimate(Numeric, frozen=True, kw_only=True):
         columns = tuple(map(str, model.symbols)) if self.table == "emission" else case.states
         return Form(prompt, name, case.states, columns)
 
+    def path(self, case: Case) -> Array | None:
+        return None
+
+    def values(self, case: Case, work: Working) -> Array:
+        return quantities.update(work, self.table, self.path(case), self.pseudocount)
+
+    def arithmetic(self, case: Case) -> str:
+        ratio = quantities.ratio(case.work, self.table, self.path(case), self.pseudocount)
+        tops, bottoms = map(np.atleast_2d, np.broadcast_arrays(*ratio))
+        return "\n".join(
+            f"{name or 'Counts over totals'}: " + ",  ".join(map("{} / {}".format, top, bottom))
+            for name, top, bottom in zip(self.form(case).rows, tops, bottoms, strict=True)
+        )
+
     def forgettable(self) -> tuple[str, ...]:
         return ("missing-pseudocounts",) if self.pseudocount else ()
 
@@ -46,9 +62,6 @@ class Update(Estimate, frozen=True, kw_only=True):
 
     def form(self, case: Case) -> Form:
         return self.grid(case, "Find NAME, after one step of Baum-Welch.")
-
-    def values(self, case: Case, work: Working) -> Array:
-        return quantities.update(work, self.table, None, self.pseudocount)
 
     def mistakes(self, case: Case) -> tuple[str, ...]:
         fair = "last-visit-counted" if case.work.model.end is not None else None
@@ -81,8 +94,8 @@ class Count(Estimate, frozen=True, kw_only=True):
             raise InputError("counting needs the problem's path.")
         return self.grid(case, "Estimate NAME by counting along the path.")
 
-    def values(self, case: Case, work: Working) -> Array:
-        return quantities.update(work, self.table, case.path, self.pseudocount)
+    def path(self, case: Case) -> Array | None:
+        return case.path
 
     def mistakes(self, case: Case) -> tuple[str, ...]:
         no_end = self.table == "transition" and case.work.model.end is None
@@ -94,14 +107,3 @@ class Count(Estimate, frozen=True, kw_only=True):
         totals = getattr(quantities.counts(case.work, case.path), self.table)
         if totals.ndim == 2 and not self.pseudocount and (totals.sum(axis=1) == 0).any():
             raise InputError("a state has nothing to count on the path: lengthen the path.")
-
-    def rests_on(self, case: Case) -> list[Question]:
-        return [_Tally(table=self.table)]
-
-
-class _Tally(Count, frozen=True, kw_only=True):
-    def form(self, case: Case) -> Form:
-        return changed(super().form(case), name=r"\text{counts}")
-
-    def values(self, case: Case, work: Working) -> Array:
-        return super().values(case, work.making("undivided-counts"))

@@ -6,9 +6,10 @@ from hmmteach.core.decoding import backtrack
 from hmmteach.core.trellis import viterbi_steps
 from hmmteach.homework.checking import paths
 from hmmteach.homework.checking.verdict import Rows, Verdict
-from hmmteach.homework.problems.numeric import Posterior, Viterbi
-from hmmteach.homework.problems.question import Case, Question
-from hmmteach.homework.problems.sheet import Form
+from hmmteach.homework.questions.inference import Posterior
+from hmmteach.homework.questions.question import Case, Question
+from hmmteach.homework.questions.sheet import Form
+from hmmteach.homework.questions.tables import Viterbi
 
 
 def _one_state_a_time(case: Case, prompt: str, name: str) -> Form:
