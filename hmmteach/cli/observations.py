@@ -1,8 +1,11 @@
 """Observations from the command line: the symbols themselves, or a file of them."""
 
+import csv
 import difflib
+import itertools
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import click
@@ -41,47 +44,62 @@ def _readable(symbols: Symbols, text: str) -> bool:
     return True
 
 
-def _cells(line: str) -> list[str]:
-    cells = [cell.strip().strip('"') for cell in re.split("[,;\t]", line)]
-    return [cell for cell in cells if cell]
-
-
 def _symbols_in(symbols: Symbols, text: str) -> str:
     """One sequence, wrapped over lines or down a column, below any title and header."""
-    lines = [(number, _cells(line)) for number, line in enumerate(text.splitlines(), start=1)]
-    lines = [
-        (n, cells) for n, cells in lines if cells and (cells[0] in symbols or cells[0][0] != "#")
-    ]
-    header: Sequence[str] = ()
-    while len(lines) > 1 and _is_heading(symbols, lines[0][1]):
-        number, header = lines.pop(0)
-        click.echo(f"Line {number} is read as a heading: {', '.join(header)[:60]}", err=True)
-    rows = [cells if len(cells) > 1 else cells[0].split() for _, cells in lines]
-    if len(rows) > 1 and len(rows[0]) > 1 and len({len(row) for row in rows}) == 1:
-        columns = list(zip(*rows, strict=True))
-        if len(header) == len(columns) or any(map(_counts_up, columns)):
-            return _only_column(symbols, columns)
-    whole = "\n".join(",".join(cells) for _, cells in lines)
+    rows, header = _rows(symbols, text), list[str]()
+    while (
+        len(rows) > 1 and len(header) < 2 and _is_heading(symbols, rows[first := next(iter(rows))])
+    ):
+        header = [cell for cell in rows.pop(first) if cell]
+        click.echo(f"Line {first} is read as a heading: {', '.join(header)[:60]}", err=True)
+    spaced = {n: cells if len(cells) > 1 else cells[0].split() for n, cells in rows.items()}
+    columns = list(itertools.zip_longest(*spaced.values(), fillvalue=""))
+    if len(columns) > 1 and len(rows) > 1 and (len(header) > 1 or any(map(_counts_up, columns))):
+        rows = {n: [cell] for n, cell in zip(rows, _best_column(symbols, columns), strict=True)}
+    for number, cells in rows.items():
+        if not any(cells):
+            raise InputError(f"line {number} has no observation. For a missing one, write ?.")
+    whole = ",".join(itertools.chain(*rows.values()))
     if not _readable(symbols, whole):
-        for number, cells in lines:
+        for number, cells in rows.items():
             with naming(f"line {number}"):
                 observe(symbols, ",".join(cells))
     return whole
 
 
+def _rows(symbols: Symbols, text: str) -> dict[int, list[str]]:
+    """The cells of each line that holds any, by its number."""
+    last = text.rstrip("\r\n").rpartition("\n")[2]
+    separator = next((mark for mark in "\t;," if mark in last), ",")
+    rows = {}
+    for number, line in enumerate(text.splitlines(), start=1):
+        try:
+            cells = (
+                next(csv.reader([line], delimiter=separator))
+                if '"' in line
+                else line.split(separator)
+            )
+        except csv.Error as error:
+            raise InputError(f"line {number}: {error}.") from None
+        cells = [cell.strip() for cell in cells]
+        if any(cells) and (cells[0] in symbols or not cells[0].startswith("#")):
+            rows[number] = cells
+    return rows
+
+
 def _is_heading(symbols: Symbols, cells: Sequence[str]) -> bool:
     """Words that are nothing like the symbols, as opposed to symbols with a slip among them."""
     names = {str(symbol).lower() for symbol in symbols}
-    words = re.findall(r"[^\s,]+", ",".join(cells).lower())
+    words = re.findall(r"[^\s,;]+", ",".join(cells).lower())
+    if _readable(symbols, ",".join(cells)):
+        return words in (["dna"], ["rna"])  # which IUPAC's letters happen to spell
+    if not words or words[0][0].isdigit() or names & {cell.lower() for cell in cells}:
+        return False
     if all(len(name) == 1 for name in names):
         letters = "".join(words)
-        if _readable(symbols, letters):
-            return letters in ("dna", "rna")  # which IUPAC's letters happen to spell
-        return (
-            letters[0] not in "0123456789" and sum(c in names for c in letters) <= len(letters) / 2
-        )
+        return sum(letter in names for letter in letters) <= len(letters) / 2
     alike = sum(bool(difflib.get_close_matches(word, names, cutoff=0.75)) for word in words)
-    return not _readable(symbols, ",".join(cells)) and alike < len(words) / 2
+    return alike < len(words) / 2
 
 
 def _counts_up(column: Sequence[str]) -> bool:
@@ -90,11 +108,18 @@ def _counts_up(column: Sequence[str]) -> bool:
     )
 
 
-def _only_column(symbols: Symbols, columns: Sequence[Sequence[str]]) -> str:
-    texts = [",".join(column) for column in columns if not _counts_up(column)]
-    fitting = [text for text in texts if _readable(symbols, text)]
+def _best_column(symbols: Symbols, columns: Sequence[Sequence[str]]) -> Sequence[str]:
+    """The one that holds mostly symbols."""
+
+    def holds_symbols(column: Sequence[str]) -> bool:
+        counts = Counter(column)
+        return 2 * sum(n for cell, n in counts.items() if _readable(symbols, cell)) > len(column)
+
+    fitting = [column for column in columns if not _counts_up(column) and holds_symbols(column)]
     if len(fitting) > 1:
+        raise InputError(f"{len(fitting)} columns could be the observations. Keep one of them.")
+    if not fitting:
         raise InputError(
-            f"{len(fitting)} columns could be the observations. Keep only one of them."
+            f"no column holds the model's symbols: {', '.join(map(str, symbols[:40]))}."
         )
-    return (fitting or texts or [",".join(columns[-1])])[-1]
+    return fitting[0]

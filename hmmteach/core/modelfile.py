@@ -42,14 +42,13 @@ def from_table(table: Mapping[str, Any]) -> HMM:
     fields = {key.lower(): value for key, value in table.items()}
     if len(fields) < len(table):
         raise InputError("a key is given twice, in different letter case.")
-    if (version := fields.get("format", FORMAT)) != FORMAT:
-        raise InputError(f"the file has format {version!r}, which needs a newer hmmteach.")
+    if str(version := fields.pop("format", FORMAT)) != str(FORMAT):
+        raise InputError(f"the format is {version!r}, not {FORMAT}. Is it from a newer hmmteach?")
     try:
         arguments = msgspec.structs.asdict(msgspec.convert(fields, ModelTable))
     except msgspec.ValidationError as error:
         keys = ", ".join(ModelTable.__struct_fields__)
         raise InputError(f"{error}. A model has the keys {keys}.") from None
-    del arguments["format"]
     if arguments.pop("numbers") == "float":
         for name in ("initial", "transition", "emission", "end"):
             # Anything but a full table of floats goes on as it is, for HMM to read or refuse.

@@ -18,4 +18,3 @@ class ModelTable(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     end: list[Entry] | None = None
     row_sums: RowSums = "check"
     numbers: Literal["exact", "float"] = "exact"
-    format: int = 1

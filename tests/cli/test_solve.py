@@ -98,6 +98,8 @@ def test_observations_as_people_save_them(model, inline, saved, folder):
         ("casino", "a,b\n6,1\n6,1\n", "2 columns"),
         ("casino", ">a\n66\n>b\n1\n", "2 sequences"),
         ("casino", "\n", "empty"),
+        ("clinic", "day,how\n1,ill\n2,cold\n3,cold\n", "line 2: 'ill'"),
+        ("clinic", "day,how\n1,cold\n2,\n3,cold\n", "line 3 has no observation"),
     ],
 )
 def test_a_doubtful_file_is_refused(model, saved, message, folder):
