@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hmmteach.bio.letters import BASES, bases, normalised
+from hmmteach.bio.letters import BASES, LONG_GAP, bases, normalised
 from hmmteach.bio.records import Region
 from hmmteach.bio.regions import runs
 from hmmteach.core.errors import InputError
@@ -27,6 +27,7 @@ OUTSIDE = [
 ]
 ISLAND_STATES = tuple(base + "+" for base in BASES)
 MIN_ISLAND = 200  # bases, by the usual definition
+MAX_WINDOW = 10_000_000
 _C, _G = BASES.index("C"), BASES.index("G")
 
 
@@ -52,9 +53,12 @@ def cpg_model(island_length: float = 1_000, spacing: float = 100_000) -> HMM:
 
 def cpg_islands(dna: str, model: HMM | None = None) -> list[Region]:
     """Where the Viterbi path stays in the + states for at least 200 bases."""
-    model = model or cpg_model()
-    x = viterbi(model, Observed(tuple(BASES), bases(dna))).indices
+    model, b = model or cpg_model(), bases(dna)
+    x = viterbi(model, Observed(tuple(BASES), b)).indices
     inside = np.array([state in ISLAND_STATES for state in model.states])[x]
+    # Through missing observations Viterbi picks the bases that suit it, and those suit an island.
+    for unknown in runs(b == 4):
+        inside[unknown.start : unknown.end] &= unknown.length < LONG_GAP
     return [island for island in runs(inside) if island.length >= MIN_ISLAND]
 
 
@@ -63,9 +67,10 @@ def cpg_islands_by_window(dna: str, window: int = MIN_ISLAND) -> list[Region]:
 
     This is the rule of Gardiner-Garden and Frommer (1987).
     """
+    _check_window(window)
     b = bases(dna)
     c, g = _window_sums(b == _C, window), _window_sums(b == _G, window)
-    cpg = _window_sums((b[:-1] == _C) & (b[1:] == _G), window - 1, least=1)
+    cpg = _window_sums((b[:-1] == _C) & (b[1:] == _G), window - 1)
     covered = np.zeros(len(b), bool)
     for run in runs((2 * (c + g) > window) & (5 * cpg * window > 3 * c * g)):
         covered[run.start : run.end + window - 1] = True
@@ -74,7 +79,8 @@ def cpg_islands_by_window(dna: str, window: int = MIN_ISLAND) -> list[Region]:
 
 def gc_content(dna: str, window: int = 1_000) -> Array:
     """At each position, the share of G and C among the known bases of the window around it."""
-    b = np.pad(bases(dna), (max(window, 0) // 2, max(window - 1, 0) // 2), constant_values=4)
+    _check_window(window)
+    b = np.pad(bases(dna), (window // 2, (window - 1) // 2), constant_values=4)
     gc, known = _window_sums((b == _C) | (b == _G), window), _window_sums(b < 4, window)
     return np.asarray(gc / np.where(known, known, np.nan))
 
@@ -87,8 +93,11 @@ def pair_ratios(dna: str) -> Array:
     return np.asarray(pairs * pairs.sum() / np.maximum(expected, 1))
 
 
-def _window_sums(marks: Array, window: int, least: int = 2) -> Array:
-    if not isinstance(window, int | np.integer) or window < least:
-        raise InputError("The window is a whole number of bases, 2 or more.")
+def _check_window(window: int) -> None:
+    if not isinstance(window, int | np.integer) or not 2 <= window <= MAX_WINDOW:
+        raise InputError(f"The window is a whole number from 2 to {MAX_WINDOW:,}, not {window!r}.")
+
+
+def _window_sums(marks: Array, window: int) -> Array:
     totals = np.concatenate([[0], np.cumsum(marks)])
     return np.asarray(totals[window:] - totals[:-window])

@@ -5,7 +5,6 @@ import io
 import re
 import warnings
 import zlib
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,8 @@ MAX_BYTES = 300_000_000  # once unzipped; the longest human chromosome fits
 _OPENING = re.compile(
     r"^[ \t]*(?:(?P<fasta>>)|(?P<genbank>LOCUS )|(?P<stockholm># STOCKHOLM))", re.MULTILINE
 )
+_TITLES = {"genbank": "GenBank", "stockholm": "Stockholm"}
+_FILE_NAME = re.compile(r"\.(fa|fna|fasta|gb|gbk|gbff|gz|txt)$")
 
 Sequences: TypeAlias = str | Record | Iterable[str | Record]
 
@@ -38,20 +39,26 @@ def read_sequences(path: PathLike) -> list[Record]:
 
 def as_records(given: Sequences) -> list[Record]:
     """Tidy records with distinct names, from letters, FASTA text, records, or a list of these."""
+    items = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if all(isinstance(item, str) and len(item) == 1 for item in items):
+        items = ["".join(map(str, items))]  # a list of letters, or a Biopython Seq
     records: list[Record] = []
-    for item in given if isinstance(given, Iterable) and not isinstance(given, str) else [given]:
-        if isinstance(item, str) and item.lstrip().startswith(">"):
-            records += _records(item)
-        elif isinstance(item, Record):
+    for item in items:
+        if isinstance(item, Record):
             records.append(item)
+        elif isinstance(item, str) and item.lstrip().startswith(">"):
+            records += _records(item)
+        elif isinstance(item, Path) or _FILE_NAME.search(str(item)[-10:]):
+            raise InputError(f"{str(item)!r} is a file's name: read it with bio.read_sequences.")
         else:
             records.append(Record(f"sequence{len(records) + 1}", item))
-    if not records:
-        raise InputError("The list of sequences is empty.")
-    [(name, count)] = Counter(record.name for record in records).most_common(1)
-    if count > 1:
-        raise InputError(f"{count} records are named {name!r}. Give each a name of its own.")
-    return [replace(record, sequence=tidy(record.sequence)) for record in records]
+    named: dict[str, Record] = {}
+    for number, record in enumerate(records, start=1):
+        name = record.name
+        while name in named:  # as in ">contig 1" and ">contig 2"
+            name += f"_{number}"
+        named[name] = Record(name, tidy(record.sequence), record.genes)
+    return list(named.values())
 
 
 def read_alignment(path: PathLike) -> Alignment:
@@ -87,7 +94,7 @@ def _text(path: PathLike) -> str:
 
 
 def _records(text: str) -> list[Record]:
-    text = io.StringIO(text, newline=None).read()
+    text = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " "), newline=None).read()
     if not (opening := _OPENING.search(text)):
         raise InputError(
             "this is not FASTA, GenBank or Stockholm: no line starts with '>', 'LOCUS' or "
@@ -120,12 +127,14 @@ def _parse(text: str, form: str) -> Iterator[Record]:
         raise InputError("the closing '//' line is missing, so the file may be cut short.")
     try:
         with warnings.catch_warnings(action="ignore", category=BiopythonParserWarning):
+            # The one fault that Biopython only warns of, and that would shift every position.
+            warnings.filterwarnings("error", "Expected sequence length")
             if form == "genbank":
                 parsed = list(SeqIO.parse(io.StringIO(text), form))
             else:
                 parsed = [row for block in AlignIO.parse(io.StringIO(text), form) for row in block]
-    except (ValueError, AssertionError, IndexError) as error:
-        raise InputError(f"this cannot be read as {form.capitalize()}: {error}") from None
+    except (ValueError, AssertionError, IndexError, BiopythonParserWarning) as error:
+        raise InputError(f"this cannot be read as {_TITLES[form]}: {error}") from None
     for entry in parsed:
         letters = str(entry.seq).upper() if entry.seq.defined else ""
         yield Record(entry.id, letters, tuple(_coding_sequences(entry)))
@@ -134,8 +143,10 @@ def _parse(text: str, form: str) -> Iterator[Record]:
 def _coding_sequences(entry: Any) -> Iterator[Region]:
     """Each piece of a joined feature is a region of its own."""
     for feature in entry.features:
-        if feature.type == "CDS" and feature.location is not None:
+        if feature.type == "CDS":
             [name, *_] = feature.qualifiers.get("gene") or feature.qualifiers.get("locus_tag", [""])
+            if feature.location is None:
+                raise InputError(f"{entry.id}: the place of the CDS {name!r} cannot be read.")
             for part in feature.location.parts:
                 if part.ref is None:
                     yield Region(int(part.start), int(part.end), part.strand or 0, name, entry.id)

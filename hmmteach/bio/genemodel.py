@@ -29,7 +29,8 @@ OPEN = 1 / 400  # that a gene begins on a given strand, at a base between genes
 OPEN_INSIDE = 1 / 3000  # the same, at a base of another gene
 CLOSE = 1 / 300  # that the next codon is a gene's last
 CLOSE_OVERLAP = 1 / 10  # the same while two genes overlap, which keeps overlaps short
-RARE = 1e-4  # a break, or an uncertain base
+CUT = 1 / 10  # that the known sequence begins or ends inside a gene, in a given frame
+RARE = 1e-6  # a break, or an uncertain base
 # Genes differ in their habits, so the codon state keeps only part of the contrast that was counted.
 CONTRAST = 0.5
 PRIOR_CODONS, PRIOR_GENES = 500, 20  # what the first guess weighs against the counts
@@ -83,8 +84,9 @@ def gene_model(usage: Usage, overlaps: bool = True) -> HMM:
         row[:UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
         # An uncertain triplet is no signal. A break may stand in for one, but is no codon.
         row[UNCERTAIN] = 0 if count_signals(state) else RARE
-        row[BREAK] = 0 if any(name == "codon" for _, name in state) else RARE
-    initial = np.array([(1, OPEN, 0)[len(state)] for state in genes])  # even inside a gene
+        if not any(name == "codon" for _, name in state):
+            row[BREAK] = RARE * (CUT / OPEN if count_signals(state) else 1)
+    initial = np.array([(1, CUT, 0)[len(state)] for state in genes])
     return HMM(
         normalised(initial),
         _transitions(overlaps),
@@ -145,7 +147,7 @@ def _transitions(overlaps: bool) -> Array:
         close = CLOSE_OVERLAP if len(state) == 2 else CLOSE
         for moves in itertools.product(*(_next_places(p, close).items() for p in state)):
             moved = frozenset(place for place, _ in moves if place)
-            opening = OPEN_INSIDE if moved else OPEN
+            opening = OPEN_INSIDE if moved else 0 if state else OPEN
             targets = {moved: 1.0} | {moved | {first}: opening for first in FIRST.items()}
             for target in targets.keys() & index.keys():
                 a[i, index[target]] += targets[target] * math.prod(p for _, p in moves)

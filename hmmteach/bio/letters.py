@@ -19,6 +19,7 @@ BACKGROUND = np.array([
     0.0788, 0.0152, 0.0535, 0.0668, 0.0397, 0.0695, 0.0229, 0.0590, 0.0594, 0.0964,
     0.0238, 0.0414, 0.0483, 0.0396, 0.0541, 0.0683, 0.0541, 0.0673, 0.0114, 0.0305,
 ])  # fmt: skip
+LONG_GAP = 10  # so many uncertain bases in a row are a hole in the sequence, not a few doubts
 
 _COMPLEMENT = str.maketrans("ACGTRYKMBVDH", "TGCAYRMKVBHD")
 _NO_GAPS = str.maketrans("", "", "-.~ \t\r\n")

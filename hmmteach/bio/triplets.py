@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hmmteach.bio.letters import CODONS, bases, reverse_complement
+from hmmteach.bio.letters import CODONS, LONG_GAP, bases, reverse_complement
 from hmmteach.bio.regions import runs
 from hmmteach.core.numbers import Array, read_only
 from hmmteach.core.observations import Observed
@@ -18,7 +18,7 @@ _STARRED = [*START_CODONS, *map(reverse_complement, START_CODONS)]
 SYMBOLS = (*CODONS, *(codon + "*" * stars for codon in _STARRED for stars in (1, 2, 3)), "N", "|")
 UNCERTAIN = SYMBOLS.index("N")  # a triplet with an uncertain base in it
 BREAK = SYMBOLS.index("|")  # between two records, or in a run of SPACER uncertain bases or more
-SPACER = 10
+SPACER = LONG_GAP
 # MIRROR[k] is symbol k as the other strand reads it, and CODON[k] is its triplet without stars.
 MIRROR = np.array([SYMBOLS.index(reverse_complement(s[:3]) + s[3:]) for s in SYMBOLS])
 CODON = np.array([CODONS.index(symbol[:3]) for symbol in SYMBOLS[:UNCERTAIN]])

@@ -3,6 +3,7 @@
 PUBLIC = {
     "base_pairs": "charts",
     "codon_usage": "charts",
+    "cpg_tables": "charts",
     "gc_windows": "charts",
     "gene_diagram": "genediagram",
     "lengths": "charts",

@@ -35,10 +35,10 @@ def loop(x: float, y: float, probability: float, colour: str = "muted") -> list[
 def _drawn(curve: np.ndarray, probability: float, place: complex, colour: str) -> list[Shape]:
     points = [(z.real, z.imag) for z in curve.tolist()]
     neck = int(np.flatnonzero(abs(curve - curve[-1]) > 6)[-1])
-    text = f"{probability:.3f}" if 0.99 < probability < 0.9995 else f"{probability:.2g}"
+    text = f"{probability:.3g}" if probability > 0.1 else f"{probability:.2g}"
     text = "≈ 0" if probability < 1e-4 else text
     return [
         Line([*points[: neck : max(1, neck // 20)], points[neck]], colour, 0.8 + 2.4 * probability),
         arrowhead(points[neck], points[-1], colour),
-        Text(place.real, place.imag, text, 11, "ink"),
+        Text(place.real, place.imag, text, 11, "ink" if colour == "muted" else colour),
     ]

@@ -5,7 +5,7 @@ function render({ model, el }) {
   const picture = document.createElement("div");
   const band = document.createElement("div");
   el.classList.add("hmm", "mathjax_ignore", "hmm-tracks");
-  el.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  keepKeysFromNotebook(el);
   el.tabIndex = 0;
   band.className = "hmm-band";
   band.hidden = true;

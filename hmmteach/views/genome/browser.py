@@ -39,7 +39,7 @@ _STANDS_FOR = {
 
 
 class Surface(Canvas):
-    _esm = asset("genome/browser.js")
+    _esm = asset("widgets/keys.js") + asset("genome/browser.js")
     _css = stylesheet() + asset("genome/genome.css")
 
 
@@ -70,7 +70,10 @@ class tracks(Panel):
         self.backdrop, self.mark = overview(self.data), at
         self.surface, self.caption = Surface(), Canvas(announce=True)
         self.player: Player | None = None
-        fit = {"style": {"description_width": "initial"}, "layout": {"width": "170px"}}
+        fit = {
+            "style": {"description_width": "initial"},
+            "layout": {"width": "170px", "margin": "2px 2px 2px 16px"},
+        }
         self.position = ipywidgets.IntText(at or 0, description="Trellis at", **fit)
         self.algorithm = ipywidgets.Dropdown(
             options=[(name.capitalize(), name) for name in _STANDS_FOR], layout={"width": "auto"}
@@ -126,12 +129,15 @@ class tracks(Panel):
         start, end = max(0, n - AROUND), min(len(self.data), n + AROUND + 1)
         model = self.data.stretch(start, end, self.algorithm.value)
         film = FILMS[self.algorithm.value](model, self.data.observed[start:end], start)
+        # Viterbi opens where its backtrack reaches n, so that the best path is in sight.
+        is_viterbi = self.algorithm.value == "viterbi"
+        step = len(film) - 1 - (n - start) if is_viterbi else film.frame_at(n - start)
         if self.player is None:
-            self.player = Player(film, film.frame_at(n - start))
+            self.player = Player(film, step)
             self.children = [*self.children, self.player]
         else:
             with self.player.hold_sync():
-                self.player.step = film.frame_at(n - start)
+                self.player.step = step
                 self.player.show(film)
         text = f"The trellis from n = {start:,} to {end - 1:,}. {_STANDS_FOR[self.algorithm.value]}"
         if model.J < self.data.model.J:

@@ -4,16 +4,20 @@ from collections.abc import Iterable, Mapping
 
 import ipywidgets
 import numpy as np
+from markupsafe import Markup
 
 from hmmteach.bio.composition import gc_content, pair_ratios
 from hmmteach.bio.letters import BASES, CODONS, MEANINGS
 from hmmteach.bio.prediction import Prediction
 from hmmteach.bio.records import Region
 from hmmteach.core.errors import InputError
+from hmmteach.core.model import HMM
+from hmmteach.views.display import Html
 from hmmteach.views.drawing.chart import Chart, span
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Line, Scene, Text
+from hmmteach.views.text.tables import side_by_side, table
 from hmmteach.views.widgets.canvas import Canvas
 from hmmteach.views.widgets.panel import Panel
 
@@ -63,6 +67,19 @@ def base_pairs(genomes: Mapping[str, str]) -> Scene:
         chart.bars(xs, row, state_colour(index), name, width)
     chart.line([-0.6, 15.6], [1, 1], "ink", width=1, dashed=True)
     return chart.scene("The observed over the expected count of each of the 16 pairs of bases.")
+
+
+def cpg_tables(model: HMM) -> Html:
+    """The two blocks of the eight-state model's A that stay inside an island, or outside."""
+    if model.J != 8:
+        raise InputError(f"This needs the eight states of bio.cpg_model(), not {model.J}.")
+    a = model.as_floats().transition
+
+    def block(caption: str, js: range) -> Markup:
+        rows = ([model.states[i], *(f"{a[i, j]:.3f}" for j in js)] for i in js)
+        return table(["from \\ to", *(model.states[j] for j in js)], rows, caption)
+
+    return Html(side_by_side(block("Inside an island", range(4)), block("Outside", range(4, 8))))
 
 
 def codon_usage(prediction: Prediction) -> Scene:

@@ -16,7 +16,7 @@ from hmmteach.views.genome.logos import RESIDUE_COLOURS, logo
 from hmmteach.views.text.style import asset
 from hmmteach.views.text.tables import note, table
 
-ROWS, COLUMNS, LINE, LOGO = 12, 600, 80, 135  # the most that is shown of each
+ROWS, COLUMNS, LINE, LOGO = 12, 600, 90, 135  # the most that is shown of each
 
 
 def _said(text: str) -> Markup:

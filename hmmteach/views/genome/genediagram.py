@@ -2,18 +2,19 @@
 
 import numpy as np
 
+from hmmteach.bio.genemodel import gene_model
 from hmmteach.bio.prediction import Prediction
 from hmmteach.views.drawing.scene import Box, Scene, Shape, Text
 from hmmteach.views.genome.arrows import arrow, loop
 
-_FORWARD = {"+start": (240, 104), "+2": (390, 104), "+3": (560, 104), "+stop": (710, 104)}
-_REVERSE = {"−stop": (240, 246), "−2": (390, 246), "−3": (560, 246), "−start": (710, 246)}
-_PLACES = {"between": (70, 175), "+codon": (475, 28), "−codon": (475, 322)} | _FORWARD | _REVERSE
+_FORWARD = {"+start": (240, 96), "+2": (390, 96), "+3": (560, 96), "+stop": (710, 96)}
+_REVERSE = {"−stop": (240, 254), "−2": (390, 254), "−3": (560, 254), "−start": (710, 254)}
+_PLACES = {"between": (70, 175), "+codon": (475, 20), "−codon": (475, 330)} | _FORWARD | _REVERSE
 
 
 def gene_diagram(prediction: Prediction) -> Scene:
     """The states that emit a signal or a codon are tinted. The rest emit any triplet."""
-    model, shapes = prediction.model, list[Shape]()
+    model, shapes = gene_model(prediction.usage, overlaps=False), list[Shape]()
     index = [model.states.index(name) for name in _PLACES]
     a, names = model.transition[np.ix_(index, index)], list(_PLACES)
     for i, j in np.argwhere(a > 0):
@@ -22,8 +23,9 @@ def gene_diagram(prediction: Prediction) -> Scene:
         if i == j:
             shapes += loop(tail[0], tail[1] - 18, p)
         elif names[j] == "between":
+            back = (tip[0], tip[1] - 7 * side)
             shapes += arrow(
-                tail, tip, p, clear=(42, 46), bend=26 * side, label_off=-10 * side, label_at=0.1
+                tail, back, p, clear=(38, 44), bend=24 * side, label_at=0.45, label_off=-11 * side
             )
         elif "codon" in names[i] + names[j]:
             shapes += arrow(tail, tip, p, clear=(28, 28), label_off=-18 * side)
@@ -38,5 +40,5 @@ def gene_diagram(prediction: Prediction) -> Scene:
     shapes.append(Text(0, 28, "a gene on the forward strand", 13, "s0", "start", True))
     shapes.append(Text(0, 322, "a gene on the reverse strand", 13, "s1", "start", True))
     return Scene(
-        760, 344, shapes, "From the state between genes, a cycle of states for each strand."
+        760, 352, shapes, "From the state between genes, a cycle of states for each strand."
     )

@@ -37,7 +37,7 @@ def logo(profile: Profile, first: int = 1, last: int | None = None) -> Scene:
             (start - 0.5, start + _PER_LINE - 0.5),
             (0, top),
             width=_LEFT + _PER_LINE * _COLUMN + 12,
-            height=165,
+            height=205,
             y_label="bits",
             x_ticks={k: str(k) for k in ks if k % 5 == 0 or k == first},
             y_ticks={bits: str(bits) for bits in range(top + 1)},
@@ -58,10 +58,10 @@ def logo(profile: Profile, first: int = 1, last: int | None = None) -> Scene:
 def stack(shares: Array, x: float, bottom: float, width: float, height: float) -> list[Shape]:
     """The likeliest letter is on top. Those too small to read make a grey foot."""
     heights = shares * height
-    foot = float(heights[heights < 2].sum())
+    foot = float(heights[heights < 1.5].sum())
     shapes: list[Shape] = [Box(x - width / 2, bottom - foot, width, foot, "line")]
     bottom -= foot
-    for index in np.argsort(heights)[np.count_nonzero(heights < 2) :]:
+    for index in np.argsort(heights)[np.count_nonzero(heights < 1.5) :]:
         letter, tall = AMINO_ACIDS[index], float(heights[index])
         wide = width * (0.4 if letter == "I" else 1)
         outline = [p and (x + p[0] * wide, bottom - p[1] * (tall - 0.4)) for p in _glyph(letter)]

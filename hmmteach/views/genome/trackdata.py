@@ -71,7 +71,8 @@ class Tracks:
         cut = model.replace(initial=initial, end=stopping, row_sums="as typed")
         if model.J <= TRELLIS_STATES:
             return cut
-        likeliest = np.argsort(-posterior(cut, o[start:end]).max(axis=0))
+        peaks = posterior(cut, o[start:end]).max(axis=0)
+        likeliest = np.argsort(-peaks)[: np.count_nonzero(peaks)]
         others = likeliest[~np.isin(likeliest, needed := np.unique(self.path[start:end]))]
         return _among(cut, np.union1d(needed, others[: max(0, TRELLIS_STATES - len(needed))]))
 
