@@ -57,9 +57,9 @@ def cpg_islands(dna: str, model: HMM | None = None) -> list[Region]:
     x = viterbi(model, Observed(tuple(BASES), b)).indices
     inside = np.array([state in ISLAND_STATES for state in model.states])[x]
     # Through missing observations Viterbi picks the bases that suit it, and those suit an island.
-    for unknown in runs(b == 4):
-        inside[unknown.start : unknown.end] &= unknown.length < LONG_GAP
-    return [island for island in runs(inside) if island.length >= MIN_ISLAND]
+    for unknown in runs(b == 4, LONG_GAP):
+        inside[unknown.start : unknown.end] = False
+    return runs(inside, MIN_ISLAND)
 
 
 def cpg_islands_by_window(dna: str, window: int = MIN_ISLAND) -> list[Region]:

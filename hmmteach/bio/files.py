@@ -17,7 +17,7 @@ from hmmteach.core.files import PathLike, decode, naming
 
 MAX_BYTES = 300_000_000  # once unzipped; the longest human chromosome fits
 _OPENING = re.compile(
-    r"^[ \t]*(?:(?P<fasta>>)|(?P<genbank>LOCUS )|(?P<stockholm># STOCKHOLM))", re.MULTILINE
+    r"^[ \t]*(?:(?P<fasta>>)|(?P<genbank>LOCUS\s)|(?P<stockholm>#\sSTOCKHOLM))", re.MULTILINE
 )
 _TITLES = {"genbank": "GenBank", "stockholm": "Stockholm"}
 _FILE_NAME = re.compile(r"\.(fa|fna|fasta|gb|gbk|gbff|gz|txt)$")

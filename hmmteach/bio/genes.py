@@ -114,6 +114,9 @@ def _counted(guess: Usage, o: Array, genes: Iterable[Gene]) -> Usage:
 
 
 def _is_convincing(gene: Gene) -> bool:
-    """A Markov chain makes the shortest genes the likeliest. Nature doesn't, so they need more."""
+    """A Markov chain makes the shortest genes the likeliest. Nature doesn't, so they need more.
+
+    A partial gene is short only because it was cut.
+    """
     bar = BAR + BAR_PER_HALVING * math.log2(TRUSTED_LENGTH / gene.length)
-    return gene.length >= MIN_LENGTH and gene.bits > bar
+    return gene.length >= MIN_LENGTH and (gene.bits > bar or gene.partial)

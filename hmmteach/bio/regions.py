@@ -12,10 +12,11 @@ from hmmteach.core.display import Displayable
 from hmmteach.core.numbers import Array
 
 
-def runs(marked: Array) -> list[Region]:
+def runs(marked: Array, min_length: int = 1) -> list[Region]:
     """Each unbroken run of True, as in `runs(decoding.path == "GC-rich")`."""
     edges = np.flatnonzero(np.diff(np.asarray(marked, bool), prepend=False, append=False))
-    return [Region(start, end) for start, end in edges.reshape(-1, 2).tolist()]
+    long = edges[1::2] - edges[::2] >= min_length
+    return [Region(start, end) for start, end in edges.reshape(-1, 2)[long].tolist()]
 
 
 def open_reading_frames(dna: str, min_length: int = 90) -> list[Region]:

@@ -41,9 +41,8 @@ def triplets(records: Sequence[Array]) -> Observed:
     )
     at = np.flatnonzero(stars)
     codes[at] = _WITH_STAR[codes[at]] + stars[at] - 1
-    for run in runs(unknown):
-        if run.length >= SPACER:
-            codes[run.start : run.end] = BREAK
+    for run in runs(unknown, SPACER):
+        codes[run.start : run.end] = BREAK
     return Observed(SYMBOLS, read_only(codes))
 
 

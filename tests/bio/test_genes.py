@@ -114,7 +114,7 @@ def test_short_contigs_train_together_and_keep_their_own_coordinates(found):
         for shift in [2_000 * (int(gene.record.removeprefix("sequence")) - 1)]
     ]
     result = bio.compare_genes(shifted, [gene for gene in found if gene.end <= 200_000])
-    assert result.precision > 0.95 and result.recall > 0.85
+    assert result.precision > 0.95 and result.recall > 0.88
 
 
 def test_one_short_contig_needs_no_training_data():

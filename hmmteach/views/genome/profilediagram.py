@@ -5,7 +5,7 @@ import ipywidgets
 from hmmteach.bio.profiles import Profile
 from hmmteach.core.errors import InputError
 from hmmteach.views.drawing.scene import Area, Box, Line, Scene, Shape, Text, dot
-from hmmteach.views.genome.arrows import arrow, loop
+from hmmteach.views.genome.arrows import arrow, bridge, loop
 from hmmteach.views.genome.logos import stack
 from hmmteach.views.widgets.canvas import Canvas
 from hmmteach.views.widgets.panel import Panel, row
@@ -35,8 +35,8 @@ def diagram(profile: Profile, first: int, folded: bool = False) -> Scene:
             skips,
             clear=(27, 23),
             bend=52,
-            label_at=0.3,
-            label_off=-19,
+            label_at=0.45,
+            label_off=-21,
             colour="s1",
         )
         if k > 1:
@@ -59,10 +59,8 @@ def diagram(profile: Profile, first: int, folded: bool = False) -> Scene:
         shapes += stack(profile.match[k - 1], x[k], LETTERS, 34, 80)
         if folded and k > first + 1:
             jump = profile.deletions[first - 1, k - 1]
-            bend = 82 + 30 * (k - first)
-            shapes += arrow(
-                (x[first], MATCH), (x[k], MATCH), jump, clear=(30, 32), bend=bend, colour="s1"
-            )
+            tail = (x[first] + 24 - 8 * (k - first), MATCH - 24)
+            shapes += bridge(tail, (x[k], MATCH - 24), 124 - 26 * (k - first), jump, "s1")
         elif not folded and k > 1:
             shapes += [dot(x[k], DELETE, 21, "paper", "s1"), Text(x[k], DELETE, f"D{k}", 13)]
     description = f"Positions {ks[0]} to {ks[-1]} of the profile, as a diagram of states and moves."
