@@ -82,6 +82,7 @@ def test_formulae_are_compared_exactly(expected, typed, correct):
         ("+".join(["1/3^9999", "1/7^9998"] * 50), "too large"),
         ("exp(exp(exp(9)))", "too large"),
         ("1" * (MAX_LENGTH + 1), "longer"),
+        ("ﷺ" * MAX_LENGTH, "longer"),
         ("1/0", "zero"),
         ("1/(p-p)", "zero"),
         ("0^-1", "zero"),

@@ -112,7 +112,8 @@ def read(typed: object) -> Formula:
 
 @lru_cache(maxsize=4096)
 def _parse(typed: str) -> Formula:
-    if len(typed) > MAX_LENGTH:
+    # Normalising can make one character eighteen.
+    if len(typed) > MAX_LENGTH or len(unicodedata.normalize("NFKC", typed)) > MAX_LENGTH:
         raise InputError(f"it is longer than {MAX_LENGTH:,} characters")
     if re.fullmatch(_NUMBER, typed):
         return Formula((("number", typed),))

@@ -117,6 +117,7 @@ def assign(
     if seed is None:
         seed = earlier.record.seed if earlier else secrets.token_hex(8)
     old = {key(paper.student.id): paper for paper in earlier.papers} if earlier else {}
+    unchanged = earlier and (earlier.record.problems, earlier.record.seed) == (text, seed)
     everyone = {k: paper.student for k, paper in old.items()} | {key(s.id): s for s in students}
     taken = {paper.stem.casefold() for paper in old.values()}
     papers: list[Paper] = []
@@ -125,11 +126,13 @@ def assign(
         dealers = list(map(Dealer, problems))
         layout = [(p.id, [type(question).__name__ for question in p.question]) for p in problems]
         for k, student in with_progress(everyone.items(), "Dealing variants", len(everyone)):
-            exercises = [dealer.deal(f"{seed}/{k}") for dealer in dealers]
-            variants = [exercise.variant for exercise in exercises]
+            if k in old and unchanged:
+                variants = old[k].variants
+            else:
+                variants = [dealer.deal(f"{seed}/{k}").variant for dealer in dealers]
             if not papers:
-                for exercise in exercises:
-                    exercise.check_solvable()
+                for problem, variant in zip(problems, variants, strict=True):
+                    Exercise(problem, variant).check_solvable()
             code = fingerprint([name, k, layout, variants])
             if k in old:
                 student = msgspec.structs.replace(student, id=old[k].student.id)

@@ -44,14 +44,14 @@ def _summary(verdict: Verdict, wrong: Place | None) -> Iterator[str]:
         yield "✗ That is not right." if len(cells) == 1 else "✗ Another path is more probable."
     elif wrong:
         yield Markup("✗ The first wrong cell is {}.").format(_name(verdict, wrong))
+    if wrong and (typed := verdict.cells[wrong]).note:
+        yield f"{shortened(typed.note, 200)}."
     if "carried" in outcomes:
         yield "Cells marked (✓) follow from your earlier numbers, and earn their marks."
     if blank := outcomes.count("blank"):
         yield f"{blank} of the {len(cells)} boxes {'is' if blank == 1 else 'are'} empty."
     if unread := next((cell for cell in cells if cell.outcome == "unreadable"), None):
         yield f"You typed “{shortened(unread.typed, 30)}”. {unread.note}"
-    if wrong and (typed := verdict.cells[wrong]).note:
-        yield f"{shortened(typed.note, 200)}."
     if wrong and not verdict.suspects and verdict.kind == "numbers":
         yield "No usual mistake fits. Check the arithmetic, and keep three significant figures."
 

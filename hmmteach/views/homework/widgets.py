@@ -49,11 +49,8 @@ class exercises(Desk):
         )
 
     def under_problem(self) -> Markup:
-        return (
-            button("another", "Try another")
-            if self.practice.dealers[self.index].varies
-            else Markup()
-        )
+        another = button("another", "Try another") * self.practice.dealers[self.index].varies
+        return another + sheets.markdown(self.practice.problems.text)
 
     def _stages(self, key: str, part: str) -> list[str]:
         return self.dealt[key].parts[part].staged_hints(self.dealt[key].case)
@@ -61,7 +58,7 @@ class exercises(Desk):
     def _next(self, key: str, part: str) -> str:
         given, count = self.hints[key, part], len(self._stages(key, part))
         if given < count:
-            return f"Hint {given + 1} of {count}"
+            return f"Hint {given + 1} of {count}" if count > 1 else "Hint"
         return "Show the solution" if given == count else "Hide the solution"
 
     def _help(self, key: str, part: str) -> Markup:
