@@ -47,7 +47,10 @@ def parse_line(text: str) -> Claim:
 
 
 def parse_conditions(text: str | None) -> Conditions:
-    return _parse(text, "conditions") if text and str(text).strip() else ()
+    try:
+        return _parse(text, "conditions") if text and str(text).strip() else ()
+    except InputError as error:
+        raise InputError(f"In the range of the indices. {error}") from None
 
 
 @cache

@@ -37,17 +37,15 @@ def settled(typed: Claim) -> Claim:
     """The claim with every condition spelt out, once it is known to make sense under them."""
     _check_size(typed)
     where = typed.where + tuple(Condition(ZERO, "<=", Index(letter)) for letter in typed.letters)
-    if solve(where) is None:
-        raise InputError(
-            f"No times from 0 up satisfy {', '.join(map(str, typed.where))}, "
-            "so the claim speaks of nothing."
-        )
-    if "N" in letters_in(*typed.sides) and "N" not in Claim((), typed.where).letters:
-        where += tuple(
-            Condition(Index(k), "<=", LAST) for k in letters_in(*typed.sides) if k != "N"
-        )
+    where += tuple(Condition(Index(letter), "<=", LAST) for letter in _ended_by_N(typed) if letter)
     sides = tuple(_ascending(side, where) for side in typed.sides)
     where += tuple(_understood(Claim(sides, typed.where)))
+    if solve(where) is None:
+        raise InputError(
+            f"No times from 0 {'to N' if _ended_by_N(typed) else 'up'} satisfy "
+            f"{', '.join(map(str, typed.where))} and give every variable a place, "
+            "so the claim speaks of nothing."
+        )
     _check_times_exist(sides, where)
     check_values(sides, where)
     return Claim(sides, typed.where + _needed(typed.where, where[len(typed.where) :]))
@@ -96,10 +94,14 @@ def _ascending(node: Expression, where: Conditions) -> Expression:
 
     def turned(run: Ranged) -> Ranged:
         first, last = run.first, run.last
+        if run.dotted and (first, last) == (Index("", 1), ZERO):
+            raise InputError(
+                "From 1, … down to 0 could mean both times, or an empty range. Leave out the dots."
+            )
         # Read upwards it could never be long, and read downwards it could.
         backwards = run.dotted and any(
             not may_exceed(last, first, up) and may_exceed(first, last, down)
-            for up, down in ((2, 2), (4, 10**6))
+            for up, down in ((2, 1 if last == ZERO else 2), (4, 10**6))
         )
         return replace(run, first=last, last=first) if backwards else run
 
@@ -109,17 +111,27 @@ def _ascending(node: Expression, where: Conditions) -> Expression:
     return with_children(with_spans(node, turned), lambda child: _ascending(child, where))
 
 
+def _ended_by_N(claim: Claim) -> list[str]:
+    """The letters that no condition ties to N. The empty one, for numbers, if none mentions N."""
+    if "N" not in (letters := letters_in(*claim.sides)):
+        return []
+    pairs = [{left.letter, right.letter} - {""} for left, _, right in claim.where]
+    tied = {"N"}
+    for _ in pairs:
+        tied = tied.union(*(pair for pair in pairs if pair & tied))
+    numbers = [] if any("N" in pair for pair in pairs) else [""]
+    return numbers + [letter for letter in letters if letter not in tied]
+
+
 def _understood(claim: Claim) -> Iterator[Condition]:
     """What goes without saying: the variables lie between time 0 and time N."""
-    limited = Claim((), claim.where).letters
-    ends_at_N = "N" in letters_in(*claim.sides) and "N" not in limited
+    limited, ended = Claim((), claim.where).letters, _ended_by_N(claim)
     for node in walk(*claim.sides):
         for span in own_spans(node):
             first, last = span.first, span.last
             if first.offset < 0 and first.letter not in limited and BOUND not in first.letter:
                 yield Condition(Index("", -first.offset), "<=", Index(first.letter))
-            free = last.letter not in ("N", *limited) and BOUND not in last.letter
-            if ends_at_N and free:
+            if last.letter in ended:
                 yield Condition(last, "<=", LAST)
 
 

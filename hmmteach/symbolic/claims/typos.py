@@ -53,12 +53,12 @@ def explained(text: str, error: UnexpectedInput) -> InputError:
             return pointing_at(text, opened, f"This {text[opened]} is never closed.")
     elif found and found in ")]}":
         return pointing_at(text, position, f"This {found} closes nothing.")
-    if (before.endswith(("+", "-")) and "_P" not in accepted) or (
-        found.isalpha() and before[-1:].isdigit() and "SIGN" not in accepted and unclosed
-    ):
+    after_sign = before.endswith(("+", "-"))
+    after_number = before[-1:].isdigit() and (found.isalpha() or found in ("+", "-", "*"))
+    if "_P" not in accepted and (after_sign or after_number):
         wanted = ["an index: a number, or one letter plus or minus a number"]
     elif "_P" in accepted:
-        wanted = wanted[:1]
+        wanted = ["=, *, / or another probability"] if "_EQUALS" in accepted else wanted[:1]
     elif len(wanted) > 1:
         wanted = [words for words in wanted if words not in ("(", "a number")] or wanted
     return pointing_at(
