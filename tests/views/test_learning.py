@@ -179,6 +179,18 @@ def test_the_film_needs_no_widget_library():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_playing_with_a_view_loads_the_compiled_recursions():
+    code = """if True:
+        import sys, threading
+        from hmmteach import examples as ex, views
+        view = views.baum_welch(ex.casino, ex.casino_rolls[:90])
+        view.iterations.value = 9
+        [thread.join() for thread in threading.enumerate() if "rehearse" in thread.name]
+        assert "numba" in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.parametrize(
     ("call", "words"),
     [
@@ -190,7 +202,7 @@ def test_the_film_needs_no_widget_library():
         (lambda: views.baum_welch(ICE), "its observations"),
         (lambda: views.likelihood_surface(ICE, DIARY, "b(warm, 1)"), r"as in b\(cold, 1\)"),
         (lambda: views.likelihood_surface(ICE, DIARY, start=(2, 0)), "two probabilities"),
-        (lambda: views.likelihood_surface(ICE, DIARY * 400), "up to 10,000 observations"),
+        (lambda: views.likelihood_surface(ICE, DIARY * 400), "up to 4,000 observations"),
     ],
 )
 def test_refusals(call, words):

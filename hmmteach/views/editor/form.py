@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from hmmteach.core.model import HMM
 from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import FONT_SIZE
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.editor.review import sum_text
 from hmmteach.views.editor.session import Session
@@ -41,4 +42,9 @@ def _template() -> jinja2.Template:
 
 @lru_cache(maxsize=8)
 def _picture(model: HMM) -> Markup:
-    return svg(diagram(model))
+    """It shrinks a little to stay beside the tables, and otherwise goes under them."""
+    scene = diagram(model)
+    ems = round(0.8 * scene.width / FONT_SIZE)
+    return Markup('<div class="hmm-picture" style="flex-basis:{}em">{}</div>').format(
+        ems, svg(scene)
+    )

@@ -84,7 +84,8 @@ def _commas_separate(lines: Sequence[str]) -> bool:
         if any(re.fullmatch(r"\s*0,([2-9]|\d\d+)\s*", line) for line in lines):
             return False  # as two numbers, a row would be a count of zero and a count
         raise InputError(
-            f"{lines[-1].strip()!r} could be one number or two. Separate numbers with spaces or semicolons."
+            f"{lines[-1].strip()!r} could be one number or two. "
+            "Separate numbers with spaces or semicolons."
         )
     spaced = any(re.search(r"\d,\d+%?\s+[\d.]|^[^,]+\s\d+,\d+%?\s*$", line) for line in lines)
     return any("," in line for line in lines) and not spaced

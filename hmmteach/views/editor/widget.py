@@ -62,8 +62,10 @@ class edit(Panel):
     def _follow(self) -> None:
         if self.inputs.value is not self._shared:
             self._shared = self.inputs.value
-            self.session.adopt(*self._shared)
-            self.form.html = form(self.session)
+            try:
+                self.session.adopt(*self._shared)
+            finally:
+                self.form.html = form(self.session)
 
     def still(self) -> Scene:
         return diagram(self.inputs.model)

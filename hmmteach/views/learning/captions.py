@@ -35,28 +35,30 @@ def _paragraphs(texts: Iterable[str]) -> Markup:
 
 def expectation(run: Run, t: int) -> Frame:
     text = Markup(
-        "<b>Iteration {}, E step.</b> Under λ, ln L = {}. Forward and backward give γ and ξ; their "
-        "sums are the expected counts.<small> Click a count to see its terms.</small>"
+        "<b>Iteration {}, E step.</b> Under λ, ln L = {}. Sums of γ and ξ give the expected "
+        "counts.<small> Click any count.</small>"
     ).format(t + 1, fixed(run.log_likelihoods[t]))
     rule = "".join(maths(_COUNTS[name]) for name in ("initial", "transition", "emission"))
     return Frame(_paragraphs([text]), rule)
 
 
 def maximisation(run: Run, t: int) -> Frame:
-    gain, padded = run.gain(t), bool(run.rules.pseudocounts)
+    gain = run.gain(t)
     text = Markup(
-        "<b>Iteration {}, M step.</b> Each count{} is divided by its row’s total. ln L {} {}: "
-        "a gain of <b>{}</b>, where the bound promised at least <b>{}</b>."
+        "<b>Iteration {}, M step.</b> ln L {} {}: a gain of <b>{}</b>, where the bound promised "
+        "at least <b>{}</b>."
     ).format(
         t + 1,
-        ", with its pseudocount," * padded,
         "rises to" if gain > 0 else "falls to" if gain < 0 else "stays at",
         fixed(run.log_likelihoods[t + 1]),
         decimal(gain, 3),
         decimal(run.bound(t), 3),
     )
-    if gain < 0 and padded:
-        text += " With pseudocounts EM climbs ln L plus a prior, so ln L alone may fall."
+    if run.rules.pseudocounts:
+        text += " The fractions include the pseudocounts"
+        text += (
+            ", with which EM climbs ln L plus a prior: ln L alone may fall." if gain < 0 else "."
+        )
     return Frame(_paragraphs([text, *run.steps[t].notes[:3]]), maths(_SHARE) + maths(_BOUND))
 
 

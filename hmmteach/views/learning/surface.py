@@ -24,7 +24,7 @@ from hmmteach.views.text.numbers import decimal, fixed
 from hmmteach.views.text.tables import table
 
 MAX_RESTARTS = 12
-MAX_TERMS = 40_000  # symbols × states², each computed at every point of the map
+MAX_TERMS = 16_000  # symbols × states², each computed at every point of the map
 GRID = grid(41)
 HEIGHT = 380
 _RULE = (

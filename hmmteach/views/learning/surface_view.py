@@ -10,6 +10,7 @@ from hmmteach.views.learning.entries import named_entries
 from hmmteach.views.learning.film import check_size
 from hmmteach.views.learning.surface import Surface, SurfaceFilm
 from hmmteach.views.learning.view import FIT
+from hmmteach.views.learning.warming import warm_up
 from hmmteach.views.player.widget import FilmPanel
 from hmmteach.views.widgets.inputs import inputs_of
 from hmmteach.views.widgets.panel import Panel, row
@@ -107,6 +108,7 @@ class likelihood_surface(FilmPanel):
         else:
             start: Point = (self.sliders[0].value, self.sliders[1].value)
             self.player.show(SurfaceFilm(self._surface, start))
+        warm_up(self.inputs.model, len(self.inputs.observed) * self._iterations)
 
 
 def _choices(model: HMM) -> dict[Entry, str]:

@@ -14,6 +14,7 @@ from hmmteach.core.reestimation import Pseudocounts, Rules
 from hmmteach.core.training import starts
 from hmmteach.views.learning.film import EMFilm
 from hmmteach.views.learning.run import check_iterations
+from hmmteach.views.learning.warming import warm_up
 from hmmteach.views.player.widget import FilmPanel
 from hmmteach.views.widgets.inputs import InputControls, inputs_of, written_out
 from hmmteach.views.widgets.panel import Panel, row
@@ -117,6 +118,7 @@ class baum_welch(FilmPanel):
             if on_result:
                 self.player.step = len(film) - 1
             self.player.show(film)
+        warm_up(self.inputs.model, sum(map(len, film.run.sequences)) * self.iterations.value)
 
     def _start_at_random(self) -> None:
         """Zeros, and tables that are not being learnt, stay as they are."""
