@@ -12,7 +12,7 @@ from hmmteach.bio.records import Record, Region
 from hmmteach.bio.triplets import SPACER
 from hmmteach.core.display import Displayable
 from hmmteach.core.errors import InputError
-from hmmteach.core.files import PathLike, write_atomically
+from hmmteach.core.files import PathLike, write_new
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observed
 
@@ -79,8 +79,8 @@ class Prediction(list[Gene], Displayable):
             lines.append(f"{_escaped(gene.record)}\thmmteach\tCDS\t{place}\t0\t{attributes}")
         return "\n".join(lines) + "\n"
 
-    def write_gff3(self, path: PathLike) -> None:
-        write_atomically(path, self.gff3())
+    def write_gff3(self, path: PathLike, *, overwrite: bool = False) -> None:
+        write_new(path, self.gff3(), overwrite)
 
 
 def protein(dna: str, gene: Region) -> str:

@@ -68,7 +68,7 @@ def _symbols_in(symbols: Symbols, text: str) -> str:
 
 
 def _rows(symbols: Symbols, text: str) -> dict[int, list[str]]:
-    """The cells of each line that holds any, by its number."""
+    """The cells of each line, by its number. A spreadsheet's #N/A or #REF! is no comment."""
     last = text.rstrip("\r\n").rpartition("\n")[2]
     separator = next((mark for mark in "\t;," if mark in last), ",")
     rows = {}
@@ -82,7 +82,7 @@ def _rows(symbols: Symbols, text: str) -> dict[int, list[str]]:
         except csv.Error as error:
             raise InputError(f"line {number}: {error}.") from None
         cells = [cell.strip() for cell in cells]
-        if any(cells) and (cells[0] in symbols or not cells[0].startswith("#")):
+        if any(cells) and ("#" in symbols or not re.match(r"#(?![A-Z/0]+[!?]|N/A)", line)):
             rows[number] = cells
     return rows
 

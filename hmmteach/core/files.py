@@ -51,6 +51,14 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise InputError("the lists are nested too deeply.") from None
 
 
+def write_new(path: PathLike, text: str, overwrite: bool = False) -> None:
+    """Write a file, unless that would replace one that holds something else."""
+    target = Path(path)
+    if not overwrite and target.is_file() and target.read_bytes() not in (b"", text.encode()):
+        raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True.")
+    write_atomically(path, text)
+
+
 def write_atomically(path: PathLike, data: str | bytes) -> None:
     """Write beside the file and then swap, so that a crash never leaves half of it."""
     target = Path(path)

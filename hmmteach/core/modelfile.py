@@ -1,13 +1,12 @@
 """Models as TOML files, with the keys of `HMM`."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hmmteach.core.errors import InputError
-from hmmteach.core.files import PathLike, naming, parse_toml, read_text, write_atomically
+from hmmteach.core.files import PathLike, naming, parse_toml, read_text, write_new
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array, Number, simplest_fraction
 
@@ -23,10 +22,7 @@ def load(path: PathLike) -> HMM:
 
 def save(model: HMM, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a file that loads as an equal model. A different file there needs `overwrite`."""
-    text, target = to_toml(model), Path(path)
-    if target.is_file() and not overwrite and target.read_bytes() != text.encode():
-        raise InputError(f"{path} already exists. Choose another name, or pass overwrite=True.")
-    write_atomically(path, text)
+    write_new(path, to_toml(model), overwrite)
 
 
 def from_toml(text: str) -> HMM:

@@ -154,7 +154,10 @@ def test_triplets_and_their_stars_are_their_definition(parts):
 
 def test_gff3_counts_from_one_and_escapes_names(tmp_path):
     genes = bio.find_genes([bio.Record("a b;c\t%", PIECE), bio.Record("é", GENOME[:3_000])])
-    genes.write_gff3(tmp_path / "genes.gff3")
+    (tmp_path / "genes.gff3").write_text("an earlier annotation")
+    with pytest.raises(ValueError, match="already exists"):
+        genes.write_gff3(tmp_path / "genes.gff3")
+    genes.write_gff3(tmp_path / "genes.gff3", overwrite=True)
     version, *lines = (tmp_path / "genes.gff3").read_text(encoding="ascii").splitlines()
     assert version == "##gff-version 3"
     assert lines[:2] == [
