@@ -18,13 +18,14 @@ from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
 from hmmteach.core.observations import Observed
 
-LOADING = 0.5  # seconds, roughly, to load `compiled`
+LOADING = 0.5  # seconds, roughly, to load `compiled` from its cache
 CLASSROOM_SYMBOLS = 1_000  # a classroom call has fewer symbols than this,
 CLASSROOM_TERMS = 500_000  # and fewer terms in its trellis
 
 # Rough seconds for `readable`: for each column of a sweep, and for each term.
 _COLUMN, _TERM = 8e-6, 2e-8
 _SWEEPS = {"log_likelihood": 1, "posterior": 2, "viterbi": 2, "expectation": 3}
+_FORGETTING = 0.25  # seconds of waiting that a second of anything else wears off
 _SURELY_FITS = 10**8  # bytes
 
 
@@ -35,7 +36,8 @@ def log_likelihood(model: HMM, sequences: Sequence[Observed]) -> float:
 def posterior(model: HMM, observed: Observed) -> Array:
     size = 8 * len(observed) * model.J  # the one answer that takes more room than its question
     with suppress(MemoryError):
-        if size < _SURELY_FITS or size < _free_memory():
+        working = 8 * len(observed) * min(2 * model.J, model.J + 7)  # rows are padded at first
+        if size < _SURELY_FITS or working < _free_memory():
             return cast(Array, _chooser.run("posterior", model, observed))
     raise InputError(
         f"The posterior of {len(observed):,} symbols and {model.J:,} states needs "
@@ -99,7 +101,7 @@ class Chooser:
         with self._lock:
             # A loop keeps someone waiting, but a slider's calls, with pauses between, never add up.
             now = time.monotonic()
-            self.waited = max(0, self.waited - (now - self.idle_since) / 4)
+            self.waited = max(0, self.waited - _FORGETTING * (now - self.idle_since))
             self.idle_since = now
             if symbols < CLASSROOM_SYMBOLS and terms < CLASSROOM_TERMS:
                 if looping := self.waited > LOADING:

@@ -10,7 +10,7 @@ import numpy as np
 from hmmteach.core import engine
 from hmmteach.core.counts import Counts
 from hmmteach.core.display import Displayable
-from hmmteach.core.em import iterate
+from hmmteach.core.em import EMStep, iterate
 from hmmteach.core.errors import InputError
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
@@ -90,7 +90,7 @@ def _climb(
     model: HMM, observed: Sequence[Observed], rules: Rules, iterations: int, tolerance: float
 ) -> Training:
     scored: list[float] = []
-    notes: tuple[str, ...] = ()
+    taken: EMStep | None = None
     previous, objective = model, -np.inf
 
     def has_converged(current: HMM, log_likelihood: float) -> bool:
@@ -114,12 +114,13 @@ def _climb(
         for step in with_progress(steps, "Baum-Welch", iterations):
             if has_converged(step.before, step.log_likelihood):
                 break
-            model, notes = step.model, step.notes
+            model, taken = step.model, step
         else:
             if not has_converged(model, engine.log_likelihood(model, observed)):
                 stopped = "iteration cap"
     except KeyboardInterrupt:
         stopped = "interrupted"
+    notes = taken.notes if taken else ()
     return Training(previous, tuple(scored), stopped, (*notes, *_identical_states(previous)))
 
 

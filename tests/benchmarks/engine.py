@@ -261,7 +261,8 @@ def main():
             if options.memory:
                 # The scaling mode is the one that needs less.
                 peer = "hmmlearn scaling" if "hmmlearn scaling" in times else "hmmlearn log"
-                row["hmmteach, MB"] = f"{peak_bytes(sides['hmmteach']) / 1e6:.2f}"
+                fresh = problem._replace(model=problem.model.replace())  # with no tables yet
+                row["hmmteach, MB"] = f"{peak_bytes(ours(task, fresh)) / 1e6:.2f}"
                 row["hmmlearn, MB"] = f"{peak_bytes(sides[peer]) / 1e6:.2f}"
             rows.append(row)
     print(tabulate(rows, "keys", "github", disable_numparse=True), end="\n\n")

@@ -27,7 +27,7 @@ def layout_of(matrix: Array, width: int) -> Layout:
     return _layout(np.packbits(matrix != 0).tobytes(), len(matrix), width)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _layout(pattern: bytes, J: int, width: int) -> Layout:
     blocks, lanes = -(-J // width), np.arange(width)
     size = blocks * width

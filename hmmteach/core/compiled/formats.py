@@ -4,6 +4,7 @@ A held number has one float in each of its format's *planes*. `hold` and `is_zer
 with numpy; the other methods say what a kernel's arithmetic means.
 """
 
+import sys
 from typing import TypeAlias
 
 import numpy as np
@@ -48,8 +49,9 @@ class Scaled:
     def plus(self, x: Held, y: Held) -> Held:
         return [x[0] + y[0]]
 
-    def reciprocal(self, x: Held) -> Held:
-        return [x[0].like(1) / x[0]]
+    def over(self, x: Held, y: Held) -> Held:
+        # Processors are slow to underflow, so what would do so is made 0 beforehand.
+        return [x[0].where(">", y[0] * sys.float_info.min, x[0], 0) * (y[0].like(1) / y[0])]
 
     def times_top(self, x: Held) -> Held:
         return [x[0] * TOP]
@@ -83,8 +85,8 @@ class Wide(Scaled):
         e = x[1].maximum(y[1])
         return [x[0] * x[1].power_of_two(less=e) + y[0] * y[1].power_of_two(less=e), e]
 
-    def reciprocal(self, x: Held) -> Held:
-        return [x[0].like(1) / x[0], x[1] * -1]
+    def over(self, x: Held, y: Held) -> Held:
+        return [x[0] * (y[0].like(1) / y[0]), x[1] - y[1]]
 
     def times_top(self, x: Held) -> Held:
         return [x[0], x[1] + TOP_BITS]

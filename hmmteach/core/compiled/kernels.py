@@ -9,16 +9,12 @@ from typing import Any
 
 from numpy import uint64
 
-from hmmteach.core.arithmetic import TIE_TOLERANCE
-from hmmteach.core.compiled.access import load, local, spread, store, tally
+from hmmteach.core.compiled.access import load, local, store, tally
 from hmmteach.core.compiled.columns import advance, copy, dot, emit, feed, is_unsafe, rescale, terms
 from hmmteach.core.compiled.formats import FLOOR, OVERLAP
 from hmmteach.core.compiled.lanes import (
     below,
     is_single,
-    lowest_bit,
-    reaches,
-    reciprocal,
     released,
     times_top,
     width_of,
@@ -112,11 +108,10 @@ def backward(
             advance(form, edges, source, column, blocks)
 
         likelihood = dot(form, kept, n - first, 0, column, 0, blocks)
-        share = reciprocal(likelihood)
         for block in range(blocks):
             j = block * width
             alpha = load(form, kept, n - first, j)
-            gamma = alpha * load(form, column, 0, j) * share
+            gamma = alpha * load(form, column, 0, j) / likelihood
             if not visits.shape[1]:
                 store(released(gamma), kept, n - first, j)
                 continue
@@ -126,7 +121,7 @@ def backward(
             if n == last:
                 tally(gamma, visits, rows - 1, j)
                 continue
-            leaving = alpha * times_top(share)
+            leaving = times_top(alpha) / likelihood
             begin, end, diagonal = terms(form, edges, block)
             for t in range(begin, end):
                 move = leaving * feed(form, edges, source, diagonal, t)
@@ -144,41 +139,8 @@ def backward(
     return 0
 
 
-def backtrack(
-    arrivals: Any, by_state: Array, codes: Array, first: int, last: int, delta: Array, x: Array
-) -> None:
-    """From x[last], fill in x[first:last] by the tie rule. Row 0 of `delta` is δ_first."""
-    starts, sources, weights = arrivals
-    j = uint64(x[last])
-    for n in range(last, first, -1):
-        best, b = delta[0, uint64(n - first), j], by_state[0, codes[uint64(n)], j]
-        enough = best - TIE_TOLERANCE * (1 + abs(best))
-        before, edge = uint64(n - first - 1), uint64(starts[j])
-        while delta[0, before, sources[edge]] + weights[edge] + b < enough:
-            edge += uint64(1)
-        j = uint64(sources[edge])
-        x[uint64(n - 1)] = j
-
-
-def backtrack_one_block(
-    form: Any,
-    weights: Array,
-    by_state: Array,
-    codes: Array,
-    first: int,
-    last: int,
-    delta: Array,
-    x: Array,
-) -> None:
-    """The same with no branch to mispredict: bit width · i + j says whether i survives into j."""
-    width, j, into_first = width_of(form), x[last], 0
-    for i in range(width):
-        into_first |= 1 << (width * i)
-    for n in range(last, first, -1):
-        best, b = load(form, delta, n - first, 0), load(form, by_state, codes[uint64(n)], 0)
-        survivors = 0
-        for i in range(width):
-            term = spread(form, delta, n - first - 1, i) * load(form, weights, 0, i * width) * b
-            survivors |= reaches(term, best) << (width * i)
-        j = lowest_bit((survivors >> j) & into_first) >> lowest_bit(width)
-        x[uint64(n - 1)] = j
+def close_up(form: Any, table: Array, J: int) -> None:
+    """Drop the padding that follows the first J entries of each row, in place."""
+    for n in range(table.shape[1]):
+        for j in range(0, J, width_of(form)):
+            store(load(form, table, n, j), table, 0, n * J + j)

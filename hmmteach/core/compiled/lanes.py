@@ -1,6 +1,6 @@
 """Teaches numba a value that holds a block of neighbouring states, one in each lane.
 
-A kernel combines blocks with `*` and `+`, which mean whatever their format says.
+A kernel combines blocks with `*`, `/` and `+`, which mean whatever their format says.
 """
 
 import operator
@@ -155,9 +155,9 @@ def _total(format: Any, x: Held) -> Held:
 width_of, is_single = _constant("width"), _constant("single")
 below, above = _comparison("<"), _comparison(">")
 total = _unary(_total)  # the sum of the lanes, in every lane
-reciprocal = _unary(lambda format, x: format.reciprocal(x))
 times_top = _unary(lambda format, x: format.times_top(x))
 tidy = _unary(lambda format, x: format.tidy(x))
 released = _unary(lambda format, x: [format.release(x), *x[1:]])  # plain floats in the first plane
 _binary(operator.mul, lambda format, x, y: format.times(x, y))
+_binary(operator.truediv, lambda format, x, y: format.over(x, y))
 _binary(operator.add, lambda format, x, y: format.plus(x, y))

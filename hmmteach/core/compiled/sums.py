@@ -6,7 +6,10 @@ from typing import TypeVar
 
 import numpy as np
 
+from hmmteach.core.compiled import kernels
 from hmmteach.core.compiled.formats import FLOOR, SAFE, TOP
+from hmmteach.core.compiled.lanes import form_of
+from hmmteach.core.compiled.loading import run
 from hmmteach.core.compiled.sweep import OutOfRangeError, Sweep, segment_length
 from hmmteach.core.compiled.tables import Tables, aligned, tables_of
 from hmmteach.core.counts import Counts
@@ -16,28 +19,27 @@ from hmmteach.core.observations import Observed
 
 T = TypeVar("T")
 
-STORED_CELLS = 2**24  # training stores an α up to this size
+STORED_CELLS = 2**24  # training stores an α up to this size, and works a larger one out twice
 _NO_ROWS = np.empty((1, 0, 1))
 
 
 def log_likelihood(model: HMM, sequences: Sequence[Observed]) -> float:
-    def compute(tables: Tables) -> float:
-        sweep = Sweep(tables, [observed.codes for observed in sequences])
-        return _forward(sweep, _NO_ROWS)[0]
-
-    return _in_range(model, compute)
+    codes = [observed.codes for observed in sequences]
+    return _in_range(model, lambda tables: _forward(Sweep(tables, codes))[0])
 
 
 def posterior(model: HMM, observed: Observed) -> Array:
-    gamma = np.empty((len(observed), model.J))
-
-    def compute(tables: Tables) -> None:
+    def compute(tables: Tables) -> Array:
         sweep = Sweep(tables, [observed.codes], FLOOR)
-        if _forward_backward(sweep, _NO_ROWS, _NO_ROWS, gamma) == -math.inf:
+        gamma = np.empty((1, sweep.N, tables.size))
+        if _forward_backward(sweep, gamma, _NO_ROWS, _NO_ROWS) == -math.inf:
             raise sweep.impossibility()
+        if tables.size > model.J:
+            plain = form_of("scaled", tables.width, False)
+            run(kernels.close_up, plain.name, plain, gamma, model.J)
+        return gamma.ravel()[: sweep.N * model.J].reshape(sweep.N, model.J)
 
-    _in_range(model, compute)
-    return gamma
+    return _in_range(model, compute)
 
 
 def expectation(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, float]:
@@ -46,13 +48,14 @@ def expectation(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, floa
 
     def compute(tables: Tables) -> tuple[Counts, float]:
         layout, total = tables.backward_layout, 0.0
-        moves, visits = (
-            aligned(1, *tables.backwards[3].shape[1:]),
-            aligned(1, model.K + 3, tables.size),
-        )
+        moves = aligned(1, 1, len(layout.source) * tables.width)
+        visits = aligned(1, model.K + 3, tables.size)
         for first, stop in _batches(tables, codes):
             sweep = Sweep(tables, codes[first:stop], FLOOR)
-            total += _forward_backward(sweep, moves, visits, None)
+            stores = tables.is_scaled and sweep.N * tables.size <= STORED_CELLS
+            total += _forward_backward(
+                sweep, sweep.rows(sweep.N) if stores else None, moves, visits
+            )
             if total == -math.inf:
                 s = first + int(tables.format.is_zero(sweep.likelihoods[:, :, 0]).argmax())
                 raise Sweep(tables, [codes[s]]).impossibility().among(s, len(codes))
@@ -69,12 +72,12 @@ def _in_range(model: HMM, compute: Callable[[Tables], T]) -> T:
     try:
         return compute(tables_of(model, "scaled"))
     except OutOfRangeError:
-        pass
+        pass  # leaving the handler frees the first attempt's memory
     return compute(tables_of(model, "wide"))
 
 
 def _batches(tables: Tables, codes: Sequence[Array]) -> Iterator[tuple[int, int]]:
-    """Runs of sequences that fit in one segment, and so need no second forward sweep."""
+    """Runs of short sequences that together fill a segment, and long ones on their own."""
     room, first, filled = segment_length(tables, 0), 0, 0
     for s, length in enumerate(map(len, codes)):
         if filled and filled + length > room:
@@ -84,22 +87,15 @@ def _batches(tables: Tables, codes: Sequence[Array]) -> Iterator[tuple[int, int]
     yield first, len(codes)
 
 
-def _forward(sweep: Sweep, kept: Array, alpha: Array | None = None) -> tuple[float, list[Array]]:
-    """ln L, and the column at the start of each segment.
-
-    The last segment of α is left in `kept`, and the others go to `alpha`, if there is one.
-    """
+def _forward(sweep: Sweep, alpha: Array | None = None) -> tuple[float, list[Array]]:
+    """ln L, and the column at the start of each segment. It fills in any `alpha`."""
     column, saved, shift = sweep.first_column(), [], 0
     for first, stop in sweep.segments:
-        if kept.size:
-            saved.append(column.copy())
-        wanted = stop == sweep.N or alpha is not None
-        shift += sweep.forward(first, stop, column, kept if wanted else _NO_ROWS)
-        if alpha is not None and stop < sweep.N:
-            _rows(alpha, alpha.shape[1])[first:stop] = _rows(kept[0], alpha.shape[1])
+        saved.append(column.copy())
+        shift += sweep.forward(first, stop, column, _NO_ROWS if alpha is None else alpha[:, first:])
 
     m, *e = sweep.likelihoods[:, :, 0].tolist()
-    if not e:
+    if sweep.tables.is_scaled:
         if min(m) < SAFE * TOP:
             raise OutOfRangeError
         m = [x / TOP**2 for x in m]  # π and the end probabilities are both held times TOP
@@ -110,28 +106,22 @@ def _forward(sweep: Sweep, kept: Array, alpha: Array | None = None) -> tuple[flo
     return math.fsum(map(math.log, m)) - shift * math.log(2), saved
 
 
-def _forward_backward(sweep: Sweep, moves: Array, visits: Array, gamma: Array | None) -> float:
-    """Add to the counts, or fill in γ, unless the ln L that it returns is −∞."""
-    J, alpha = sweep.tables.J, None
-    # With one block, or an exponent to store as well, α is computed again rather than stored.
-    if sweep.tables.is_scaled and J > sweep.tables.width and len(sweep.segments) > 1:
-        alpha = np.empty((sweep.N, J)) if gamma is None and sweep.N * J < STORED_CELLS else gamma
-    kept, beta = sweep.rows(sweep.length), sweep.first_column()
-    total, saved = _forward(sweep, kept, alpha)
+def _forward_backward(sweep: Sweep, table: Array | None, moves: Array, visits: Array) -> float:
+    """Add to the counts, or with none leave γ in `table`, unless the ln L that it returns is −∞.
+
+    α waits in `table`, if there is one and it has no exponents. If not, it is worked out again.
+    """
+    alpha = table if sweep.tables.is_scaled else None
+    total, saved = _forward(sweep, alpha)
     if total == -math.inf:
         return total
+    beta, kept = sweep.first_column(), sweep.rows(sweep.length if alpha is None else 0)
     for first, stop in reversed(sweep.segments):
-        column = saved.pop()
-        if stop < sweep.N and alpha is not None:
-            _rows(kept[0], J)[:] = _rows(alpha, J)[first:stop]
-        elif stop < sweep.N:
-            sweep.forward(first, stop, column, kept)
+        if alpha is not None:
+            sweep.backward(first, stop, beta, alpha[:, first:], moves, visits)
+            continue
+        sweep.forward(first, stop, saved.pop(), kept)
         sweep.backward(first, stop, beta, kept, moves, visits)
-        if gamma is not None:
-            _rows(gamma, J)[first:stop] = _rows(kept[0], J)[: stop - first]
+        if table is not None:
+            table[0, first:stop] = kept[0, : stop - first]
     return total
-
-
-def _rows(table: Array, J: int) -> Array:
-    """The first J entries of each row as one item, which numpy copies much faster."""
-    return table[:, :J].view(f"V{8 * J}")
