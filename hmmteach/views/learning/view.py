@@ -112,12 +112,14 @@ class baum_welch(FilmPanel):
 
     def _redraw(self) -> None:
         """The result stays on show, however many iterations now come before it."""
-        on_result = self.player.step == len(self.player.film) - 1
-        film = self._film()
-        with self.player.hold_sync():
-            if on_result:
-                self.player.step = len(film) - 1
-            self.player.show(film)
+        player, film = self.player, self._film()
+        if player.step == len(player.film) - 1 < len(film) - 1:
+            with player.hold_sync():
+                player.step = len(film) - 1
+                player.show(film)
+                player.send_state(["data", "step"])  # in order, or the old film would clamp it
+        else:
+            player.show(film)
         warm_up(self.inputs.model, sum(map(len, film.run.sequences)) * self.iterations.value)
 
     def _start_at_random(self) -> None:
