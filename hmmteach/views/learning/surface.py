@@ -86,7 +86,7 @@ class Surface:
 
 class SurfaceFilm(Film):
     title = "The likelihood surface"
-    units = ("iteration",)  # type: ignore[assignment]
+    units = ("iteration",)
 
     def __init__(self, surface: Surface, start: Point) -> None:
         self.surface, self.land, self.groups = surface, surface.land, [(surface.iterations + 1, 1)]

@@ -113,13 +113,7 @@ class baum_welch(FilmPanel):
     def _redraw(self) -> None:
         """The result stays on show, however many iterations now come before it."""
         player, film = self.player, self._film()
-        if player.step == len(player.film) - 1 < len(film) - 1:
-            with player.hold_sync():
-                player.step = len(film) - 1
-                player.show(film)
-                player.send_state(["data", "step"])  # in order, or the old film would clamp it
-        else:
-            player.show(film)
+        player.show(film, -1 if player.step == len(player.film) - 1 else None)
         warm_up(self.inputs.model, sum(map(len, film.run.sequences)) * self.iterations.value)
 
     def _start_at_random(self) -> None:

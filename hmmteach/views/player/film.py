@@ -51,7 +51,7 @@ class Overview(NamedTuple):
 class Film(ABC):
     title: str
     groups: Sequence[tuple[int, int]]  # the frames in order, as (how many groups, frames in each)
-    units = ("cell", "column")  # what a frame and a group are called
+    units: Sequence[str] = ("cell", "column")  # what a frame and a group are called
     joins_groups = True  # stepping by group shows all of its captions and overlays together
     readings: Sequence[str] = ("",)  # ways to print the numbers; the first is the default
 

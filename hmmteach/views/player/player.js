@@ -5,7 +5,7 @@ function render({ model, el }) {
   const ui = buildControls(el);
   const stage = new Stage(ui);
   const quiz = new Quiz(ui, stage, (praise) => go(quiz.step, praise));
-  let film, ends, requested, timer, inspected;
+  let loaded, film, ends, requested, timer, inspected;
   let step = 0;
   let posing = false; // the quiz is waiting for the page of the next cell
 
@@ -24,7 +24,7 @@ function render({ model, el }) {
   }
 
   function load() {
-    film = JSON.parse(model.get("data"));
+    film = JSON.parse((loaded = model.get("data")));
     ends = [];
     for (const [count, size] of film.groups) {
       for (let i = 0; i < count; i++) ends.push((ends.at(-1) ?? -1) + size);
@@ -224,13 +224,15 @@ function render({ model, el }) {
   };
   addEventListener("resize", refit);
 
-  model.on("change:data", load);
-  model.on("change:step", () => model.get("step") !== step && go(model.get("step")));
-  model.on("change:reading", () => {
-    if (model.get("reading") === ui.reading.value) return;
-    ui.reading.value = model.get("reading");
-    draw();
-  });
+  // Python may change all three at once, and their events come in any order.
+  for (const name of ["data", "step", "reading"]) {
+    model.on(`change:${name}`, () => {
+      if (model.get("data") !== loaded) return load();
+      if (model.get("step") === step && model.get("reading") === ui.reading.value) return;
+      ui.reading.value = model.get("reading");
+      go(model.get("step"));
+    });
+  }
   model.on("msg:custom", ({ edition, page, error }) => {
     if (edition !== film.edition) return;
     requested = false;

@@ -29,9 +29,9 @@ class Player(Clickable):
         self.show(film)
         self.on_msg(self._send_page)
 
-    def show(self, film: Film) -> None:
-        """Change the film, and stay on the same step."""
-        step = min(self.step, len(film) - 1)
+    def show(self, film: Film, step: int | None = None) -> None:
+        """Change the film, and by default stay on the same step."""
+        step = min(self.step, len(film) - 1) if step is None else film.checked_step(step)
         reading = self.reading if self.reading in film.readings else film.readings[0]
         data = film_data(film, [(reading, film.page(step, reading))])
         self.film, self.edition = film, self.edition + 1

@@ -1,6 +1,7 @@
 """LaTeX and Markdown as HTML with MathML, which needs no script and no network."""
 
 import html
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import tostring
@@ -10,6 +11,15 @@ from markupsafe import Markup
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+_FUNCTION = re.compile(r"([\w})]?)\s*\\(ln|log|exp|arg)(?![a-zA-Z])\s*(?=(\\left|.|$))")
+
+
+def _spaced(found: re.Match[str]) -> str:
+    """The thin spaces that TeX puts around a function's name, and the converter leaves out."""
+    before, name, after = found.groups()
+    tight = after in ("(", "[", "_", "^", r"\left")
+    return before + r" \," * bool(before) + rf"\text{{{name}}}" + r"\," * (not tight)
+
 
 @lru_cache(maxsize=2048)
 def maths(latex: str, block: bool = False) -> Markup:
@@ -17,7 +27,9 @@ def maths(latex: str, block: bool = False) -> Markup:
     from latex2mathml.converter import convert_to_element
 
     try:
-        root = convert_to_element(latex, display="block" if block else "inline")
+        root = convert_to_element(
+            _FUNCTION.sub(_spaced, latex), display="block" if block else "inline"
+        )
     except Exception:  # the converter's errors share no base class
         return Markup("<code>{}</code>").format(latex)
     # Its own serialiser unescapes everything, which would turn \text{<b>} into a tag.
