@@ -153,8 +153,7 @@ def dynamax_functions():
             return gamma[0], both.trans_probs, gamma.T @ jax.nn.one_hot(o, b.shape[1])
 
         counts = [c.sum(axis=0) for c in jax.vmap(count)(jax.numpy.atleast_2d(o))]
-        pi, a, b = (c / c.sum(axis=-1, keepdims=True) for c in counts)
-        return a + 0 * (pi.sum() + b.sum())  # so that the compiler cannot skip π and B
+        return [c / c.sum(axis=-1, keepdims=True) for c in counts]
 
     functions = {
         "likelihood": lambda pi, a, b, o: hmm.hmm_filter(pi, a, logs(b, o)).marginal_loglik,
@@ -167,6 +166,8 @@ def dynamax_functions():
 
 def dynamax(task, problem):
     function, tables = dynamax_functions()[task], problem.model.parameters.values()
+    if task == "EM step":
+        return lambda: np.asarray(function(*tables, encoded(problem))[1])
     return lambda: np.asarray(function(*tables, encoded(problem)))
 
 
@@ -259,7 +260,6 @@ def main():
                 row[f"{side}, ms"] = f"{1e3 * times[side]:.3f}" if side in times else "wrong"
             row["speed-up"] = f"{ratio:.1f}×"
             if options.memory:
-                # The scaling mode is the one that needs less.
                 peer = "hmmlearn scaling" if "hmmlearn scaling" in times else "hmmlearn log"
                 fresh = problem._replace(model=problem.model.replace())  # with no tables yet
                 row["hmmteach, MB"] = f"{peak_bytes(ours(task, fresh)) / 1e6:.2f}"

@@ -24,7 +24,9 @@ class Layout(NamedTuple):
 
 def layout_of(matrix: Array, width: int) -> Layout:
     """The layout of matrix[source, target]. Training changes the numbers, but seldom this."""
-    return _layout(np.packbits(matrix != 0).tobytes(), len(matrix), width)
+    J = len(matrix)  # a single block is always taken to be full
+    pattern = b"\xff" * J if J <= width else np.packbits(matrix != 0).tobytes()
+    return _layout(pattern, J, width)
 
 
 @lru_cache(maxsize=4)
@@ -39,7 +41,7 @@ def _layout(pattern: bytes, J: int, width: int) -> Layout:
         rows |= edge[: size + width, lane::width]
         diagonals |= edge[lane : lane + size + width, lane::width]
     diagonal = diagonals.sum(axis=0) < rows.sum(axis=0)
-    if blocks == 1:  # the kernels then take every row for granted
+    if blocks == 1:  # the kernels then expect every row, even those of the padding
         diagonal[:], rows[width:] = False, True
     needed = np.where(diagonal, diagonals, rows)
     needed[width] |= ~needed.any(axis=0)  # a sum starts from its first term, so each needs one

@@ -115,7 +115,7 @@ def _forward_backward(sweep: Sweep, table: Array | None, moves: Array, visits: A
     total, saved = _forward(sweep, alpha)
     if total == -math.inf:
         return total
-    beta, kept = sweep.first_column(), sweep.rows(sweep.length if alpha is None else 0)
+    beta, kept = sweep.first_column(), sweep.rows(sweep.length) if alpha is None else alpha
     for first, stop in reversed(sweep.segments):
         if alpha is not None:
             sweep.backward(first, stop, beta, alpha[:, first:], moves, visits)

@@ -44,8 +44,8 @@ class Tables:
         self.J, self.width = J, min(WIDEST, max(2, 1 << (J - 1).bit_length()))
         self.size = -(-J // self.width) * self.width  # J, padded to whole blocks
         self.form = form_of(format_name, self.width, self.size == self.width)
-        rows, unit = aligned(model.K + 3, self.size), TOP if self.is_scaled else 1
-        rows[:-3, :J], rows[-3, :J], rows[-2, :J] = model.emission.T, 1, model.initial * unit
+        rows, unit = aligned(model.K + 3, self.size), TOP if self.is_scaled else 1.0
+        rows[:-3, :J], rows[-3, :J], rows[-2, :J] = model.emission.T, 1.0, model.initial * unit
         rows[-1, :J] = unit if model.end is None else model.end * unit
         self.by_state = self._held(rows)
 
