@@ -23,7 +23,7 @@ class Arithmetic:
     zero: Number
     hold: Callable[[Array], Array]  # probabilities → the form in which they are held
     release: Callable[[Array], Array]  # and back
-    log: Callable[[Array], Number]
+    log: Callable[[Array | Number], Number]
     times: Callable[[Array, Array], Array]
     over: Callable[[Array, Array], Array]
     product: Callable[[Array], Number]

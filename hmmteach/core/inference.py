@@ -13,6 +13,8 @@ from hmmteach.core.numbers import Array, Number
 from hmmteach.core.observations import Observations, Observed, observe
 from hmmteach.core.trellis import Step, backward_steps, edge_weights, forward_steps
 
+MAX_EXACT_LENGTH = 2_000  # fractions gain digits with every observation
+
 
 def possible(steps: Iterable[Step]) -> Iterator[Step]:
     """Pass forward or Viterbi steps on, but raise at the first column that is all zero."""
@@ -28,8 +30,18 @@ def closing_terms(last: Step) -> Array:
     return arithmetic.times(last.held_values, arithmetic.hold(last.model.stopping))
 
 
+def _affordable(model: HMM, observations: Observations) -> Observed:
+    observed = observe(model.symbols, observations)
+    if model.kind != "float" and len(observed) > MAX_EXACT_LENGTH:
+        raise InputError(
+            f"Exact answers take up to {MAX_EXACT_LENGTH:,} observations, and these are "
+            f"{len(observed):,}. Pass model.as_floats(), which takes any length."
+        )
+    return observed
+
+
 def held_likelihood(model: HMM, observations: Observations) -> Number:
-    [last] = deque(forward_steps(model, observations), maxlen=1)
+    [last] = deque(forward_steps(model, _affordable(model, observations)), maxlen=1)
     return model.arithmetic.sum(closing_terms(last))
 
 
@@ -46,7 +58,7 @@ def shares(model: HMM, held: Array) -> Array:
 
 def filtered(model: HMM, observations: Observations) -> Array:
     """P(X_n = j | Y_0, …, Y_n) as [n, j]: each column of α, normalised."""
-    steps = possible(forward_steps(model, observations))
+    steps = possible(forward_steps(model, _affordable(model, observations)))
     return shares(model, np.array([step.held_values for step in steps]))
 
 
@@ -114,7 +126,7 @@ def meet(
 
 
 def forward_backward(model: HMM, observations: Observations) -> ForwardBackward:
-    o = observe(model.symbols, observations)
+    o = _affordable(model, observations)
     return meet(model, o, forward_steps(model, o), backward_steps(model, o))
 
 

@@ -107,6 +107,9 @@ class HMM(Displayable):
             tables = {name: table.astype(float) for name, table in self.parameters.items()}
         except TypeError:
             raise InputError("This needs numbers, and the model holds sympy symbols.") from None
+        for name, table in tables.items():
+            if np.count_nonzero(table) < np.count_nonzero(self.parameters[name]):
+                raise InputError(f"{name} has an entry too small for a float, which would be 0.")
         return self.with_valid_tables(tables)
 
     def _arguments(self) -> dict[str, Any]:

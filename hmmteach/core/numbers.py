@@ -34,7 +34,7 @@ def exact(value: object) -> Number:
     if isinstance(value, int | np.integer):
         return Fraction(int(value))
     if isinstance(value, float | np.floating) and math.isfinite(value):
-        return simplest_fraction(float(value))
+        return simplest_fraction(float(str(value)))  # by its digits, so a float32 0.3 is 3/10
     if isinstance(value, str | Decimal):
         text = unicodedata.normalize("NFKC", str(value)).translate(_PLAIN_SIGNS)
         if (typed := _TYPED.fullmatch(text.strip())) and (divisor := Fraction(typed[2] or 1)):

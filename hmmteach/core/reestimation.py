@@ -31,7 +31,7 @@ class Rules:
 
     @classmethod
     def checked(cls, fixed: Collection[str] = (), pseudocounts: Pseudocounts = 0) -> "Rules":
-        names = {fixed} if isinstance(fixed, str) else set(fixed)
+        names = {fixed} if isinstance(fixed, str) else set(fixed or ())
         if not isinstance(pseudocounts, Mapping):
             pseudocounts = dict.fromkeys(Counts._fields, pseudocounts)
         for name in {*names, *pseudocounts} - {*Counts._fields}:

@@ -26,10 +26,12 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
 
     A model with end probabilities stops by itself, or at `length` if that comes first.
     """
-    if length is None and model.end is None:
+    if length is None and (model.end is None or not model.end.any()):
         raise InputError("Give a length: this model has no end probabilities to stop it.")
-    if length is not None and not 1 <= length <= MAX_LENGTH:
-        raise InputError(f"length is {length:,}, but it must be from 1 to {MAX_LENGTH:,}.")
+    if length is not None and not (1 <= length <= MAX_LENGTH and length == int(length)):
+        raise InputError(
+            f"length is {length:,}, but it must be a whole number from 1 to {MAX_LENGTH:,}."
+        )
     floats, uniform = model.as_floats(), random.Random(None if seed is None else int(seed)).random
     leaving = [floats.transition] if floats.end is None else [floats.transition, floats.end]
     a, b = np.column_stack(leaving).cumsum(1).tolist(), floats.emission.cumsum(1).tolist()

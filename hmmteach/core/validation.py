@@ -1,5 +1,6 @@
 """The checks on a new model. Each message names the table, the row and the way out."""
 
+import math
 import reprlib
 from collections import Counter
 from collections.abc import Iterable, Sized
@@ -60,9 +61,13 @@ def labels(name: str, given: Iterable[Label]) -> tuple[Label, ...]:
 
 
 def _table(name: str, given: Any) -> Array:
-    floats = getattr(given, "dtype", None) is not None and np.dtype(given.dtype).kind == "f"
+    parts = given if isinstance(given, list | tuple) and given else [given]
+    floats = all(getattr(part, "ndim", 0) and np.asarray(part).dtype.kind == "f" for part in parts)
+    floats = floats and len({np.shape(part) for part in parts}) == 1
     table = np.array(given, dtype=float if floats else object, order="C")
     is_matrix = name in ("transition", "emission")
+    if not is_matrix and table.ndim == 2 and 1 in table.shape:  # sympy has no flat vectors
+        table = table.ravel()
     if is_matrix and table.ndim == 1 and all(isinstance(row, Sized) for row in table):
         for index, row in enumerate(table):
             if len(row) != len(table[0]):
@@ -124,7 +129,7 @@ def _known(values: Array, otherwise: float) -> Array:
 
     def number(value: Number) -> float:
         value = value.expand()
-        return otherwise if value.free_symbols else float(value)
+        return otherwise if value.free_symbols else float(value) if value.is_real else math.nan
 
     numbers: Array = np.vectorize(number)(values)
     return numbers
@@ -170,6 +175,8 @@ def _check_sums(tables: Tables, states: tuple[Label, ...]) -> None:
         off: Array = abs(_known(totals, otherwise=1.0) - 1) > SUM_TOLERANCE
         return off
 
+    if not is_symbolic(tables["initial"][0]):  # sums of many fractions are slow
+        tables = {name: table.astype(float, copy=False) for name, table in tables.items()}
     for name, totals in _sums(tables).items():
         if not (off := is_off(totals)).any():
             continue

@@ -187,3 +187,19 @@ def test_importing_loads_nothing_heavy():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"sympy", "numba", "matplotlib", "ipywidgets", "tqdm"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ht.log_likelihood(casino, {"1", "6"}), "string or a list"),
+        (lambda: ht.log_likelihood(casino, "1, 2, 11"), "'11' at position 2"),
+        (lambda: ht.likelihood(casino, "6" * 2001), "as_floats"),
+        (lambda: ht.sample(casino, 2.5), "whole number"),
+        (lambda: ht.HMM([1], [[1]], [[Fraction(1, 10**400), 1]]).as_floats(), "too small"),
+        (lambda: ht.enumerate_paths(casino, "6" * 21), r"2\^21 paths"),
+    ],
+)
+def test_what_cannot_be_answered_rightly_is_refused(call, message):
+    with pytest.raises(ht.InputError, match=message):
+        call()

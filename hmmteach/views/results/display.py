@@ -1,8 +1,11 @@
 """Steps, decoded paths and samples as a cell's last line."""
 
+from collections.abc import Callable, Iterable
+
 from markupsafe import Markup
 
 from hmmteach.core.decoding import Decoding
+from hmmteach.core.numbers import Number
 from hmmteach.core.sampling import Sample
 from hmmteach.core.trellis import Step
 from hmmteach.views.display import html
@@ -13,17 +16,20 @@ from hmmteach.views.text.tables import note, state_name, table
 from hmmteach.views.trellis.readings import LETTERS
 
 MOST_TERMS = 8  # a larger model's step shows its values alone
+_WRITERS: dict[str, Callable[[Number], Markup]] = {
+    "float": numbers.from_log,
+    "exact": numbers.fraction,
+    "symbolic": numbers.as_typed,
+}
 
 
 @html.register
 def _(step: Step) -> Markup:
     model, backward = step.model, step.algorithm == "backward"
-    written = {"float": numbers.from_log, "exact": numbers.fraction, "symbolic": numbers.as_typed}[
-        model.kind
-    ]
+    written = _WRITERS[model.kind]
     names = [state_name(label, j) for j, label in enumerate(model.states)]
     has_terms = len(step.held_terms) == model.J and 1 < model.J <= MOST_TERMS
-    columns = {
+    columns: dict[Markup, Iterable[str]] = {
         Markup("to " if backward else "from ") + name: map(written, terms)
         for name, terms in zip(names, step.held_terms if has_terms else (), strict=False)
     }

@@ -140,7 +140,8 @@ class TrellisFilm(Film):
 def shares_of(logs: Array) -> Array:
     """Each row of logs as shares of its sum. A row of zeros has shares of 0."""
     with np.errstate(invalid="ignore"):
-        return np.nan_to_num(np.exp(logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True)))
+        shares = np.exp(logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True))
+    return np.where(np.isnan(shares), 0, shares)
 
 
 def path_text(reading: Decimals, path: Sequence[int]) -> str:

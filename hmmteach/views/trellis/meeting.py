@@ -1,6 +1,6 @@
 """The film of forward meeting backward: at each n, the likelihood, then γ, then ξ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -91,7 +91,11 @@ class _Meeting:
         self.alpha = cache(lambda n, j: reading.cell(reading.sweeps["forward"][n], j))
         self.beta = cache(lambda n, j: reading.cell(reading.sweeps["backward"][n], j))
         self.L = reading.number(self.both.held_likelihood) or reading.total("L")
-        self.text = {"α": self.alpha, "β": self.beta, "γ": self.gamma}
+        self.text: dict[str, Callable[[int, int], str]] = {
+            "α": self.alpha,
+            "β": self.beta,
+            "γ": self.gamma,
+        }
         texts = (text(n, j) for text in self.text.values() for n in columns for j in self.states)
         self.prefix = 0 if reading.name == "symbols" else 16
         self.grid = Grid(
@@ -114,7 +118,7 @@ class _Meeting:
         for n in grid.columns:
             met, left = film.frame_at(n), min(film.frame_at(n + 1), len(film) - 1)
             for j, share in enumerate(film.shares[n].tolist()):
-                parts = [
+                parts: list[Shape] = [
                     grid.box(n, j),
                     Group([grid.tint(n, j, share)], since=met + 1 + j),
                     Group(self._line(n, j, "α", -0.5), since=met),

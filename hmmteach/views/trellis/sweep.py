@@ -73,11 +73,11 @@ class ForwardFilm(TrellisFilm):
                 weights = shares_of(step.held_terms.T)
             for j, share in enumerate(self.shares[n].tolist()):
                 index, name = self.frame_of(n, j), reading.variable(self.letter, n, j)
-                value = [
+                value: list[Shape] = [
                     grid.tint(n, j, share),
                     *number_shapes(grid.x(n), grid.y(j), sheet.text(n, j)),
                 ]
-                cell = [grid.box(n, j), Group(value, since=index)]
+                cell: list[Shape] = [grid.box(n, j), Group(value, since=index)]
                 shapes.append(Group(cell, link=index, label=plain(Markup(name))))
                 frames[index] = self._cell_frame(sheet, n, j, alive[j], weights[j].tolist())
         return grid, shapes, frames, self.table(columns, reading, self.tabulated(sheet))

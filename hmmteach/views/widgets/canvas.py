@@ -14,7 +14,7 @@ from hmmteach.views.text.style import asset, stylesheet
 class Clickable(anywidget.AnyWidget):
     def on_click(self, callback: Callable[[str], None]) -> None:
         """Call back with the `data-key` of whatever is clicked, or chosen with Enter or Space."""
-        self.on_msg(lambda _, message, __: "key" in message and callback(message["key"]))
+        self.on_msg(lambda _, message, __: callback(message["key"]) if "key" in message else None)
 
 
 class Canvas(Clickable):
