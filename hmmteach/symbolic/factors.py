@@ -149,7 +149,8 @@ def _marginalised(form: Form, variable: Variable, budget: Budget) -> Form | None
     # It may become so once this sum has changed places with one inside it.
     for total, power in inner.items():
         if isinstance(total, Total) and total.over and power == 1 and total.over not in known:
-            opened = combined((inner, 1), ({total: 1}, -1), (dict(total.terms[0]), 1))
+            others = {factor: own for factor, own in inner.items() if factor != total}
+            opened = combined((others, 1), (dict(total.terms[0]), 1))
             if (simpler := _marginalised(opened, variable, budget)) is not None:
                 return combined((form, 1), (inner, -1), (_summed(simpler, total.over, budget), 1))
     return None
