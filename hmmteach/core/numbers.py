@@ -35,11 +35,21 @@ def exact(value: object) -> Number:
         return Fraction(int(value))
     if isinstance(value, float | np.floating) and math.isfinite(value):
         return simplest_fraction(float(str(value)))  # by its digits, so a float32 0.3 is 3/10
-    if isinstance(value, str | Decimal):
-        text = unicodedata.normalize("NFKC", str(value)).translate(_PLAIN_SIGNS)
-        if (typed := _TYPED.fullmatch(text.strip())) and (divisor := Fraction(typed[2] or 1)):
-            return Fraction(typed[1]) / divisor / (100 if typed[3] else 1)
+    if isinstance(value, str | Decimal) and (typed := _read(str(value))) is not None:
+        return typed
     raise InputError(f"{reprlib.repr(value)} is not a number such as 0.25, 1/4 or 25%")
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> Fraction | None:
+    if len(text := text.strip()) == 1:  # ½ alone; spelt out, 1½ would turn into 11/2
+        text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and text != "1,000":  # which is a probability
+        raise InputError(f"{text!r} could be {text.replace(',', '.')} or {text.replace(',', '')}")
+    typed = _TYPED.fullmatch(text.translate(_PLAIN_SIGNS))
+    if not typed or not (divisor := Fraction(typed[2] or 1)):
+        return None
+    return Fraction(typed[1]) / divisor / (100 if typed[3] else 1)
 
 
 @lru_cache(maxsize=4096)

@@ -54,6 +54,8 @@ def test_the_kind_of_number_follows_what_was_given():
         ({"initial": np.array([math.nan, 1])}, "between 0 and 1"),
         ({"initial": ["half", 0.5]}, "'half' is not a number"),
         ({"initial": ["1e999999999", "1/0"]}, "is not a number"),
+        ({"initial": ["1½", "½"], "row_sums": "normalise"}, "'1½' is not a number"),
+        ({"initial": ["1,200", "7"], "row_sums": "normalise"}, "could be 1.200 or 1200"),
         ({"initial": []}, "must be a list"),
         ({"initial": [0, 0], "row_sums": "normalise"}, "cannot be normalised"),
         ({"end": [0.1, 0.1]}, "with its end entry"),

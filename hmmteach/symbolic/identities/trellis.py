@@ -171,6 +171,7 @@ def _number(value: Fraction) -> str:
 
 
 def _maximum(values: Iterable[Fraction]) -> str:
-    shown = [_number(value) for value in itertools.islice(values, 9)]
-    listed = ", ".join(shown if len(shown) < 9 else [*shown[:6], r"\ldots"])
+    """The largest few: a formula cannot wrap."""
+    shown = [_number(value) for value in sorted(values, reverse=True)[:4]]
+    listed = ", ".join(shown if len(shown) < 4 else [*shown[:3], r"\ldots"])
     return rf"\max\left({listed}\right)"

@@ -1,5 +1,8 @@
 """The player in a plain page, with every frame inside it: no kernel and no network."""
 
+import base64
+import gzip
+
 from markupsafe import Markup
 
 from hmmteach.core.errors import InputError
@@ -8,7 +11,8 @@ from hmmteach.views.player.payload import as_json, film_data
 from hmmteach.views.text.style import asset
 
 MAX_FRAMES = 20_000
-ALL_READINGS_UP_TO = 400  # frames; a longer film keeps only the chosen reading
+ALL_READINGS_UP_TO = 2_100  # frames; a longer film keeps only the chosen reading
+PACKED_FROM = 500_000  # characters of JSON, which shrinks about tenfold
 
 
 def player_script() -> str:
@@ -34,6 +38,8 @@ def offline_player(film: Film, reading: str, step: int = 0) -> Markup:
     readings = film.readings if len(film) <= ALL_READINGS_UP_TO else [reading]
     pages = [(name, page) for name in readings for page in film.pages(name)]
     data = film_data(film, pages) | {"readings": readings, "step": step, "reading": reading}
-    # Only "</script" and "<!--" can end or disturb a script element.
-    text = as_json(data).replace("</", r"<\/").replace("<!", r"\u003c!")
-    return Markup(f'<div data-hmm-player><script type="application/json">{text}</script></div>')
+    if len(text := as_json(data)) > PACKED_FROM:
+        kind, text = "gzip", base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
+    else:  # only "</script" and "<!--" can end or disturb a script element
+        kind, text = "json", text.replace("</", r"<\/").replace("<!", r"\u003c!")
+    return Markup(f'<div data-hmm-player><script type="application/{kind}">{text}</script></div>')
