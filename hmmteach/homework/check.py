@@ -7,7 +7,6 @@ import numpy as np
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import naming
-from hmmteach.core.inference import forward_backward
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observations
 from hmmteach.core.paths import path_indices
@@ -74,7 +73,7 @@ def check_value(expected: Any, typed: Any) -> Verdict:
 def _check(question: Question, model: HMM, observations: Observations, rows: Any) -> Verdict:
     case = Case(Working.of(model, observations))
     if question.conditional:
-        forward_backward(model, observations)  # says where the observations become impossible
+        case.work.check_possible()
     form = question.form(case)
     shape = (len(form.rows), len(form.columns))
     if not form.rows:

@@ -62,6 +62,16 @@ def test_a_mistake_is_named_and_hints_end_in_the_solution(lab):
     assert not page.errors
 
 
+def test_stray_keys_on_a_button_leave_the_notebook_alone(lab):
+    page = practise(lab, f"{uuid.uuid4().hex}.json")
+    page.get_by_role("button", name="Check").first.click()
+    expect(page.locator('[data-part="a"]')).to_contain_text("Not answered")
+    page.keyboard.type("xdd")
+    page.keyboard.press("Enter")
+    field(page, "a:0,0").fill("1/4", timeout=5000)
+    expect(page.locator('[data-part="a"]')).to_contain_text("Read as 1/4")
+
+
 def test_answers_survive_two_notebooks_and_a_restart(lab):
     file = f"{uuid.uuid4().hex}.json"
     first, second = practise(lab, file), practise(lab, file)

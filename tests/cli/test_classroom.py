@@ -137,7 +137,7 @@ def test_marks_feedback_and_report():
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        ("", "corrupt"),
+        ("", "empty"),
         ('{"format": 1, "answers": {"walk": ', "corrupt"),
         ('{"format": 1, "answers": {"walk": {"a:0,0": [1]}}}', "corrupt"),
         ('{"format": 9}', "corrupt"),

@@ -51,7 +51,7 @@ def test_a_shipped_problem_takes_its_own_key_and_catches_mistakes(name):
     dealer = Dealer(PROBLEMS[name])
     for seed in "ab":
         exercise = dealer.deal(seed)
-        blind = exercise.blind_spots()
+        blind = list(exercise.blind_spots())
         assert not blind or name[:2] in ("10", "11")  # whose zeros and ones hide a few
         for part, question in exercise.parts.items():
             assert exercise.mark(part, boxes(exercise)).credit == 1

@@ -29,6 +29,12 @@ def test_the_published_viterbi_table():
     assert (verdict.first_wrong, verdict.mistake) == ((1, "healthy"), "max-for-sum")
 
 
+def test_normalising_is_named_where_the_sequence_becomes_impossible():
+    model = ht.HMM([0.5, 0.5], [[0.9, 0.1], [0.3, 0.7]], [[0.2, 0.8, 0], [0.6, 0.4, 0]])
+    verdict = check_table(model, [0, 2], "forward", [[0.25, 0.75], [0, 0]])
+    assert verdict.mistake == "normalised-columns"
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_rounded_work_is_never_wrong(algorithm):
     rng = random.Random(1)
@@ -195,8 +201,8 @@ def test_pointers():
     ("algorithm", "rows", "message"),
     [
         ("forward", [[1, 2, 3], [4, 5, 6]], "transposed"),
-        ("forward", [[1, 2], [3], [4, 5]], "3 rows of 2"),
-        ("forward", "0.3", "3 rows of 2"),
+        ("forward", [[1, 2], [3], [4, 5]], "3 × 2"),
+        ("forward", "0.3", "3 × 2"),
         ("alpha", [], "not one of"),
     ],
 )

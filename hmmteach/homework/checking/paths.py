@@ -1,7 +1,6 @@
 """Marking answers that are states: the best path, the best states, and Viterbi's pointers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +24,7 @@ def leaders(values: Array, rounded: bool = True) -> list[int]:
 
 def pointers(work: Working, n: int) -> list[list[int]]:
     """ψ_n(j) for each j. Where no path arrives, any pointer will do."""
-    terms, _ = advance(work.table("viterbi")[n - 1], work.model.transition)
+    terms, _ = advance(work.table("viterbi")[n - 1], work.model.transition, BY_HAND.max)
     reached = work.table("viterbi")[n] != 0
     anything = list(range(work.model.J))
     return [leaders(into) if reached[j] else anything for j, into in enumerate(terms.T)]
@@ -38,7 +37,7 @@ def is_best(work: Working, x: Sequence[int]) -> bool:
     return x[-1] in best_endings(steps[-1]) and all(follows)
 
 
-def _backtracks(work: Working, x: Sequence[int]) -> bool:
+def backtracks(work: Working, x: Sequence[int]) -> bool:
     """Could backtracking through this δ, which may be rounded or the student's own, give it?"""
     ends = x[-1] in leaders(work.table("viterbi")[-1] * work.stopping)
     return ends and all(x[n - 1] in pointers(work, n)[x[n]] for n in range(1, len(x)))
@@ -58,12 +57,12 @@ def check_best_path(work: Working, path: Sequence[Any], by_hand: bool = False) -
     """A path is right or wrong as a whole. `by_hand` also takes what rounding cannot tell apart."""
     entries = [choice_entry(typed, work.model.states) for typed in path]
     x = [entry.value for entry in entries]
-    correctly = replace(work, own={}) if work.own else work
+    correctly = work.correctly
     right = carried = False
     suspects: tuple[str, ...] = ()
     if None not in x:
-        right = is_best(work, x) or (by_hand and _backtracks(correctly, x))
-        carried = not right and "viterbi" in work.own and _backtracks(work, x)
+        right = backtracks(correctly, x) if by_hand else is_best(work, x)
+        carried = not right and "viterbi" in work.own and backtracks(work, x)
         if not (right or carried):
             suspects = tuple(
                 mistake
@@ -81,7 +80,7 @@ def check_best_path(work: Working, path: Sequence[Any], by_hand: bool = False) -
 def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:
     """Posterior decoding, where each time stands alone."""
     entries = [choice_entry(typed, work.model.states) for typed in path]
-    truth, own = replace(work, own={}).both.meetings, work.both.meetings
+    truth, own = work.correctly.both.meetings, work.both.meetings
     cells = {
         (n, 0): entry.judged(entry.value in leaders(truth[n]), entry.value in leaders(own[n]))
         for n, entry in enumerate(entries)
@@ -93,7 +92,7 @@ def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:
 
 def check_pointers(work: Working, rows: Rows) -> Verdict:
     """ψ_n for n = 1, …, N."""
-    correctly, states, cells = replace(work, own={}), work.model.states, {}
+    correctly, states, cells = work.correctly, work.model.states, {}
     for r, row in enumerate(rows):
         truth, own = pointers(correctly, r + 1), pointers(work, r + 1)
         for j, typed in enumerate(row):

@@ -48,7 +48,7 @@ def check_quantity(
             return {place for place, value in given.items() if values[place].admits(value)}
         return set()
 
-    correctly = replace(work, own={}) if work.own else work
+    correctly = work.correctly
     right = matches(correctly) if given else set()
     carried = matches(work) if work.own and len(right) < len(given) else set()
     cells = {place: e.judged(place in right, place in carried) for place, e in entries.items()}

@@ -7,7 +7,7 @@ results that correct work by hand can give, however long the calculation.
 from dataclasses import replace
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,8 +21,9 @@ FIGURES = 3
 # One more rounding, for a student who multiplies in another order than the core does.
 SLACK = Decimal("0.005")
 
-_context = partial(Context, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_context = cache(partial(Context, Emin=MIN_EMIN, Emax=MAX_EMAX))
 _FINE = _context(prec=28)
+_ADD, _TIMES = _FINE.add, _FINE.multiply
 _UP, _DOWN = (_context(FIGURES, way).plus for way in (ROUND_HALF_UP, ROUND_HALF_DOWN))
 
 
@@ -44,7 +45,10 @@ class Span:
     def __init__(self, low: Decimal, exact: Decimal, high: Decimal) -> None:
         if high < low:
             low, high = high, low
-        self.low, self.exact, self.high = min(low, _DOWN(low)), exact, max(high, _UP(high))
+        down, up = _DOWN(low), _UP(high)
+        self.low = down if down < low else low
+        self.exact = exact
+        self.high = up if up > high else high
 
     @staticmethod
     def of(number: Any) -> "Span":
@@ -55,8 +59,8 @@ class Span:
         return Span(self.exact, self.exact, self.exact)
 
     def admits(self, typed: "Span") -> bool:
-        low, high = self.low, self.high
-        return low - abs(low) * SLACK <= typed.exact <= high + abs(high) * SLACK
+        low, x, high = self.low, typed.exact, self.high
+        return low <= x <= high or low - abs(low) * SLACK <= x <= high + abs(high) * SLACK
 
     def log(self, base: int | None = None, leeway: Decimal = Decimal(0)) -> "Span":
         if self.low <= 0:
@@ -66,16 +70,20 @@ class Span:
         return Span(low - leeway, exact, high + leeway)
 
     def larger(self, other: "Span") -> "Span":
+        if self.low >= other.high:
+            return self
+        if other.low >= self.high:
+            return other
         low, high = max(self.low, other.low), max(self.high, other.high)
         return Span(low, max(self.exact, other.exact), high)
 
     def __add__(self, other: Any) -> "Span":
-        y, add = Span.of(other), _FINE.add
-        return Span(add(self.low, y.low), add(self.exact, y.exact), add(self.high, y.high))
+        y = other if type(other) is Span else _span(other)
+        return Span(_ADD(self.low, y.low), _ADD(self.exact, y.exact), _ADD(self.high, y.high))
 
     def __mul__(self, other: Any) -> "Span":
-        y, times = Span.of(other), _FINE.multiply
-        return Span(times(self.low, y.low), times(self.exact, y.exact), times(self.high, y.high))
+        y = other if type(other) is Span else _span(other)
+        return Span(_TIMES(self.low, y.low), _TIMES(self.exact, y.exact), _TIMES(self.high, y.high))
 
     def __truediv__(self, other: Any) -> "Span":
         y, over = Span.of(other), _FINE.divide
@@ -90,14 +98,21 @@ class Span:
         return figures(self.exact)
 
 
-@lru_cache(maxsize=4096)
 def _span(number: Fraction | float) -> Span:
-    value = decimal(number)
+    return _ratio(*number.as_integer_ratio())  # a Fraction is slow to hash
+
+
+@lru_cache(maxsize=4096)
+def _ratio(top: int, bottom: int) -> Span:
+    value = _FINE.divide(top, bottom)
     return Span(value, value, value)
 
 
+_each_span = np.frompyfunc(Span.of, 1, 1)
+
+
 def spans(numbers: Any) -> Array:
-    return np.asarray(np.frompyfunc(Span.of, 1, 1)(numbers))
+    return np.asarray(_each_span(numbers))
 
 
 def rounds_to(typed: Fraction, value: Fraction) -> bool:
@@ -116,13 +131,13 @@ class ByHand(HMM):
         if model.kind == "symbolic":
             raise InputError("Marking needs numbers, and this model holds sympy symbols.")
         tables = {name: spans(table) for name, table in (model.parameters | altered).items()}
-        ones = spans(np.ones(model.J, object))
+        ones = np.full(model.J, _span(1), object)
         vars(self).update(
             {"end": None, **tables},
             states=model.states,
             symbols=model.symbols,
             row_sums="as typed",
-            emitting=np.vstack([tables["emission"].T, ones]),
+            emitting=np.concatenate([tables["emission"].T, ones[np.newaxis]]),
             stopping=tables.get("end", ones),
         )
 

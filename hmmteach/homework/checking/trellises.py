@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import TypeAlias
 
 import numpy as np
@@ -54,12 +55,11 @@ def _marked(work: Working, algorithm: Algorithm, entries: Entries) -> Iterator[t
     One is the column as the student wrote it. The other has its wrong cells put right, for a
     student who miscopied a number but went on from the right one.
     """
-    truth = work.table(algorithm)
     written: Array | None = None
     mended: Array | None = None
     slipped = False
-    for n in work.times(algorithm):
-        expected = truth[n] if mended is None else work.column(algorithm, n, mended)
+    for n, truth in work.columns(algorithm):
+        expected = truth if mended is None else work.column(algorithm, n, mended)
         followed = expected
         if written is not None and slipped and _has_content(written):
             with suppress(ArithmeticError):
@@ -69,7 +69,7 @@ def _marked(work: Working, algorithm: Algorithm, entries: Entries) -> Iterator[t
             exact = follows = False
             if entry.value is not None:
                 written[j] = entry.value
-                exact = truth[n, j].afresh().admits(entry.value)
+                exact = truth[j].afresh().admits(entry.value)
                 follows = expected[j].admits(entry.value) or followed[j].admits(entry.value)
             cell = entry.judged(exact or (follows and not slipped_before), follows)
             if cell.earns:
@@ -77,7 +77,7 @@ def _marked(work: Working, algorithm: Algorithm, entries: Entries) -> Iterator[t
             slipped |= cell.outcome == "wrong"
             yield (n, j), cell
         if not _has_content(mended):
-            mended = truth[n]
+            mended = truth
 
 
 def _suspects(
@@ -94,7 +94,8 @@ def _suspects(
     for mistake in TRELLIS_MISTAKES[algorithm]:
         with suppress(ArithmeticError):
             marked = _marked(work.making(mistake), algorithm, entries)
-            explained = {place for place, cell in marked if cell.earns}
+            tried = takewhile(lambda item: item[0] != first or item[1].earns, marked)
+            explained = {place for place, cell in tried if cell.earns}
             # One cell can agree by chance, so it takes a whole column, or a better table.
             if first in explained and (
                 (several and column <= explained) or len(explained) > earned

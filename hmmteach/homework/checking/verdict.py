@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -91,6 +92,10 @@ def is_blank(typed: object) -> bool:
 
 
 def number_entry(typed: object) -> Entry:
+    return _text_entry(typed) if isinstance(typed, str) else _number_entry(typed)
+
+
+def _number_entry(typed: object) -> Entry:
     if is_blank(typed):
         return Entry("")
     text = typed if isinstance(typed, str) else ""
@@ -106,6 +111,9 @@ def number_entry(typed: object) -> Entry:
         return Entry(text, span)
     working = f"{formula} = " if len(formula.operations) > 1 else ""
     return Entry(text, span, f"Read as {working}{figures(span.exact, 6)}")
+
+
+_text_entry = lru_cache(maxsize=8192)(_number_entry)  # a class types much the same
 
 
 def choice_entry(typed: object, choices: Sequence[Label]) -> Entry:
@@ -129,6 +137,6 @@ def in_shape(rows: Any, shape: tuple[int, ...], layout: str) -> Rows:
         found = " × ".join(map(str, table.shape)) if table.ndim == 2 else "not such a table"
         hint = " It looks transposed." if table.shape[::-1] == shape else ""
         raise InputError(
-            f"The answer needs {shape[0]} rows of {shape[1]} ({layout}), and is {found}.{hint}"
+            f"The answer must be {shape[0]} × {shape[1]} ({layout}), and is {found}.{hint}"
         )
     return list(table.tolist())

@@ -1,12 +1,12 @@
 """A trellis as a student works it: the core's step, on inputs that a mistake may have altered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from hmmteach.core.inference import ForwardBackward, shares
+from hmmteach.core.inference import ForwardBackward, forward_backward, shares
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
 from hmmteach.core.observations import Observations, Observed, observe
@@ -23,7 +23,7 @@ TRELLIS_MISTAKES: dict[Algorithm, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Working:
     """One way to work a problem: correctly, with a mistake, or from the student's own tables."""
 
@@ -32,10 +32,23 @@ class Working:
     model: ByHand
     mistake: str | None = None
     own: Mapping[Algorithm, Array] = field(default_factory=dict)
+    source: "Working | None" = None  # from which this one departs, and whose results it shares
+
+    def __post_init__(self) -> None:
+        self._mistaken: dict[str | None, Working] = {}
+        self._columns: dict[tuple[Algorithm, int], Array] = {}
+        self._tables = dict(self.own)
 
     @classmethod
     def of(cls, model: HMM, observations: Observations) -> "Working":
         return cls(model, observe(model.symbols, observations), ByHand(model))
+
+    def carrying_on(self, own: Mapping[Algorithm, Array]) -> "Working":
+        return replace(self, own=own, source=self) if own else self
+
+    @property
+    def correctly(self) -> "Working":
+        return self.source.correctly if self.source else self
 
     def making(self, mistake: str | None) -> "Working":
         if mistake == self.mistake:
@@ -44,19 +57,14 @@ class Working:
             model = self.model
             if mistake == "transposed-transition":
                 model = ByHand(model, transition=model.transition.T)
-            self._mistaken[mistake] = replace(self, model=model, mistake=mistake)
+            made = Working(self.given, self.observed, model, mistake, self.own, self)
+            self._mistaken[mistake] = made
         return self._mistaken[mistake]
 
     @cached_property
-    def _mistaken(self) -> dict[str | None, "Working"]:
-        return {}
-
-    @cached_property
-    def _tables(self) -> dict[Algorithm, Array]:
-        return dict(self.own)
-
-    @cached_property
     def _edge_weights(self) -> list[Array]:
+        if self.source and self.source.model is self.model:
+            return self.source._edge_weights
         return list(map(edge_weights(self.model), self.observed.codes))
 
     @property
@@ -87,7 +95,8 @@ class Working:
         else:
             weights = self.weights(n + 1).T if algorithm == "backward" else self.weights(n)
             _, column = advance(previous, weights, total)
-        return shares(self.model, column) if self.mistake == "normalised-columns" else column
+        normalised = self.mistake == "normalised-columns" and (column != 0).any()
+        return shares(self.model, column) if normalised else column
 
     def _first_column(self) -> Array:
         pi, b = self.model.initial, self.model.emitting[self.observed.codes[0]]
@@ -103,11 +112,24 @@ class Working:
     def table(self, algorithm: Algorithm) -> Array:
         """α, β or δ as [n, j]."""
         if algorithm not in self._tables:
-            table, previous = np.empty((len(self.observed), self.model.J), object), None
-            for n in self.times(algorithm):
-                table[n] = previous = self.column(algorithm, n, previous)
-            self._tables[algorithm] = table
+            if self.source and self.mistake not in TRELLIS_MISTAKES[algorithm]:
+                return self.source.table(algorithm)
+            columns = dict(self.columns(algorithm))
+            self._tables[algorithm] = np.array([columns[n] for n in sorted(columns)], object)
         return self._tables[algorithm]
+
+    def columns(self, algorithm: Algorithm) -> Iterator[tuple[int, Array]]:
+        """Each n and its column, which is worked when it is first asked for."""
+        column = None
+        for n in self.times(algorithm):
+            if (algorithm, n) not in self._columns:
+                self._columns[algorithm, n] = self.column(algorithm, n, column)
+            column = self._columns[algorithm, n]
+            yield n, column
+
+    def check_possible(self) -> None:
+        if not (self.table("forward")[-1] * self.stopping != 0).any():
+            forward_backward(self.given, self.observed)  # says where they become impossible
 
     @cached_property
     def both(self) -> ForwardBackward:

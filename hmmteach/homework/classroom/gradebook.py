@@ -45,7 +45,8 @@ class Gradebook:
         for student in roll.by_id.values():
             if (count := len(self.rows.get(student.id, ()))) != 1:
                 self.rows.pop(student.id, None)
-                reason = f"The gradebook has {count} rows for them, so enter their mark by hand."
+                listed_in = f"{count} rows" if count else "no row"
+                reason = f"The gradebook has {listed_in} for them, so enter their mark by hand."
                 self.notices.append(Notice("gradebook", student, "", reason))
 
     def _titles(self) -> dict[int, str]:

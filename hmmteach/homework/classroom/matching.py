@@ -121,8 +121,7 @@ class Matcher:
     def _objection(self, paper: Paper, submission: Submission) -> tuple[str, str] | None:
         answers, author = submission.answers, self._author(submission)
         if answers is None:
-            kind = re.match(r"is (corrupt|oversized)", submission.trouble)
-            return kind[1] if kind else "wrong file", submission.trouble
+            return submission.kind, submission.trouble
         if answers.worksheet is None:
             return "wrong file", "holds practice answers, not those of a worksheet."
         if author and author != paper.student:

@@ -31,7 +31,8 @@ class Sender:
 class Submission:
     file: str
     answers: Answers | None
-    trouble: str = ""
+    trouble: str = ""  # why there are no answers, carrying on from "The file"
+    kind: str = "wrong file"  # of trouble
 
     @property
     def sender(self) -> Sender | None:
@@ -81,10 +82,12 @@ def _submission(name: str, opened: Callable[[], IO[Any]]) -> Submission:
         with opened() as file:
             data = file.read(MAX_BYTES + 1)
     except Exception as error:  # a damaged or encrypted member of a zip fails in many ways
-        return Submission(name, None, f"is corrupt: it cannot be opened ({error}).")
+        return Submission(name, None, f"cannot be opened ({error}).", "corrupt")
     if len(data) > MAX_BYTES:
-        return Submission(name, None, f"is oversized: the limit is {MAX_BYTES / 1e6:g} MB.")
+        return Submission(name, None, f"is over the limit of {MAX_BYTES / 1e6:g} MB.", "oversized")
+    if not data.strip():
+        return Submission(name, None, "is empty.", "empty")
     try:
         return Submission(name, parse_answers(decode(data)))
     except InputError as error:
-        return Submission(name, None, f"is corrupt: {error}")
+        return Submission(name, None, f"cannot be read: {error}", "corrupt")

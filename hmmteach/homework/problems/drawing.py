@@ -52,15 +52,17 @@ class Dice:
         """Positive shares, in tenths where there are enough of those to go round."""
         if parts == 1:
             return [total]
-        steps = (n for n in (10, 20, 100) if (total * n).denominator == 1 and total * n > parts)
-        units = int(total * next(steps, 0)) or 10 * parts
+        top, bottom = total.as_integer_ratio()
+        steps = (top * n // bottom for n in (10, 20, 100) if n % bottom == 0)
+        units = next((count for count in steps if count > parts), 10 * parts)
         cuts = {0, units}
         while len(cuts) <= parts:
             cuts.add(self.pick(range(1, units)))
-        return [total * (high - low) / units for low, high in itertools.pairwise(sorted(cuts))]
+        gaps = (high - low for low, high in itertools.pairwise(sorted(cuts)))
+        return [Fraction(top * gap, bottom * units) for gap in gaps]
 
 
-def draw(problem: Problem, dice: Dice) -> Variant:
+def draw(problem: Problem, dice: Dice) -> tuple[Variant, HMM | None]:
     values = {}
     for name, choices in problem.parameters.items():
         with naming(f"parameter {name}"):
@@ -69,12 +71,13 @@ def draw(problem: Problem, dice: Dice) -> Variant:
     if problem.model is None:
         if (problem.observations, problem.length, problem.path) != (None, None, None):
             raise InputError("observations, a length and a path need a model.")
-        return Variant(parameters)
+        return Variant(parameters), None
     with naming("model"):
         model = _model(problem.model, values, dice)
-    table = {"states": list(map(str, model.states)), "symbols": list(map(str, model.symbols))}
+    table: dict[str, Any] = {k: list(map(str, getattr(model, k))) for k in ("states", "symbols")}
     table |= {name: array.astype(str).tolist() for name, array in model.parameters.items()}
-    return Variant(parameters, table | {"row_sums": model.row_sums}, *_story(problem, model, dice))
+    table["row_sums"] = model.row_sums
+    return Variant(parameters, table, *_story(problem, model, dice)), model
 
 
 def _letter(name: str) -> str:
@@ -104,10 +107,11 @@ def _model(given: str | dict[str, Any], values: Mapping[str, Fraction], dice: Di
         if not isinstance(entries, list):
             return entries  # for the model's own checks to refuse
         known = [None if entry == "?" else _entry(entry, values) for entry in entries]
-        left = total - sum(filter(None, known))
-        if None in known and left <= 0:
+        if not (unknown := entries.count("?")):
+            return list(map(str, known))
+        if (left := total - sum(filter(None, known))) <= 0:
             raise InputError(f"the row {entries} leaves nothing for its ? to share.")
-        shares = iter(dice.split(left, known.count(None)) if None in known else ())
+        shares = iter(dice.split(left, unknown))
         return [str(next(shares) if value is None else value) for value in known]
 
     totals = itertools.repeat(Fraction(1))
@@ -132,7 +136,7 @@ def _is_random(given: object) -> bool:
 
 def _entry(entry: Any, values: Mapping[str, Fraction]) -> Fraction:
     with naming(f"{str(entry)[:40]!r} cannot be read"):
-        return read(entry if isinstance(entry, str) else exact(entry)).value(values)
+        return read(entry).value(values) if isinstance(entry, str) else Fraction(exact(entry))
 
 
 def _story(problem: Problem, model: HMM, dice: Dice) -> tuple[tuple[str, ...], tuple[str, ...]]:

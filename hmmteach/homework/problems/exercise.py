@@ -1,20 +1,20 @@
 """One variant of one problem: what is shown, how it is marked, and how it is solved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import naming
-from hmmteach.core.inference import forward_backward
+from hmmteach.core.model import HMM
 from hmmteach.core.modelfile import from_table
 from hmmteach.core.observations import state_indices
 from hmmteach.homework.checking.trellises import own_table
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.problems.drawing import Variant
-from hmmteach.homework.problems.problemset import Problem
+from hmmteach.homework.problems.problemset import TABLES, Problem
 from hmmteach.homework.questions.numeric import Numeric
 from hmmteach.homework.questions.question import Case, written
 from hmmteach.homework.questions.sheet import Form, Sheet
@@ -22,8 +22,10 @@ from hmmteach.homework.questions.tables import Trellis
 
 
 class Exercise:
-    def __init__(self, problem: Problem, variant: Variant) -> None:
+    def __init__(self, problem: Problem, variant: Variant, model: HMM | None = None) -> None:
+        """`model` saves reading the variant's again, where it has just been drawn."""
         self.problem, self.variant, self.parts = problem, variant, problem.parts
+        self._model = model
 
     @cached_property
     def case(self) -> Case:
@@ -31,7 +33,7 @@ class Exercise:
         parameters = {name: Fraction(value) for name, value in variant.parameters.items()}
         if not variant.observations:
             return Case(parameters=parameters)
-        model = from_table(variant.model)
+        model = self._model or from_table(variant.model)
         path = state_indices(model.states, variant.path) if variant.path else None
         return Case(Working.of(model, variant.observations), path, parameters)
 
@@ -41,9 +43,7 @@ class Exercise:
         for part, question in self.parts.items():
             with naming(f"part ({part})"):
                 forms[part] = question.posed(self.case)
-        shown = (
-            ["initial", "transition", "emission", "end"] if problem.show is None else problem.show
-        )
+        shown = TABLES if problem.show is None else problem.show
         model = {name: _as_shown(variant.model[name]) for name in shown if name in variant.model}
         if model:
             model |= {name: variant.model[name] for name in ("states", "symbols")}
@@ -55,9 +55,6 @@ class Exercise:
     def mark(self, part: str, typed: Mapping[str, str]) -> Verdict:
         """Judge one part from all the problem's boxes, since it may carry on from another."""
         question, case = self.parts[part], self.case
-        verdict = question.check(case, self.sheet.filled(part, typed))
-        if verdict.correct:
-            return verdict
         own = {
             other.algorithm: table
             for name, other in self.parts.items()
@@ -65,10 +62,9 @@ class Exercise:
             and other.algorithm in question.uses
             and (table := own_table(self.sheet.filled(name, typed))) is not None
         }
-        if not own:
-            return verdict
-        carrying_on = replace(case, working=replace(case.work, own=own))
-        return question.check(carrying_on, self.sheet.filled(part, typed))
+        if own:
+            case = replace(case, working=case.work.carrying_on(own))
+        return question.check(case, self.sheet.filled(part, typed))
 
     def answer(self, part: str) -> list[list[str]]:
         return self.parts[part].answer(self.case)
@@ -79,18 +75,13 @@ class Exercise:
         steps = [*(question.rests_on(self.case) if question.worked else ()), question]
         return [(step.form(self.case), step.answer(self.case)) for step in steps]
 
-    def blind_spots(self, at_most: int = 1000) -> list[tuple[str, str]]:
-        """Each part and mistake that this variant fails to catch, giving up past `at_most`."""
-        found = []
+    def blind_spots(self) -> Iterator[tuple[str, str]]:
+        """Each part, and each mistake that this variant fails to catch in it."""
         # Most draws fail on a path, so those go first.
         first = sorted(self.parts.items(), key=lambda item: isinstance(item[1], Numeric))
         for part, question in first:
             with naming(f"part ({part})"):
-                for mistake in question.blind_spots(self.case):
-                    found.append((part, mistake))
-                    if len(found) > at_most:
-                        return found
-        return found
+                yield from ((part, mistake) for mistake in question.blind_spots(self.case))
 
     def check_posable(self) -> None:
         """Raise unless every part has an answer, and every text can be filled in."""
@@ -99,7 +90,7 @@ class Exercise:
                 if not question.posed(self.case).rows:
                     raise InputError("this needs at least two observations.")
                 if question.conditional:
-                    forward_backward(self.case.work.given, self.case.work.observed)
+                    self.case.work.check_possible()
                 question.check_posable(self.case)
         self.case.fill(self.problem.text)
 
@@ -111,6 +102,9 @@ class Exercise:
 
 
 def _as_shown(table: object) -> object:
-    if isinstance(table, list):
-        return list(map(_as_shown, table))
-    return written(Fraction(str(table)))
+    return list(map(_as_shown, table)) if isinstance(table, list) else _entry_shown(str(table))
+
+
+@lru_cache(maxsize=4096)
+def _entry_shown(fraction: str) -> str:
+    return written(Fraction(fraction))

@@ -53,6 +53,7 @@ AnyQuestion: TypeAlias = (
 ASKS = [str(kind.__struct_config__.tag) for kind in get_args(AnyQuestion)]
 Labels: TypeAlias = str | list[str | int]
 Table: TypeAlias = Literal["initial", "transition", "emission", "end"]
+TABLES = get_args(Table)
 
 
 class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):

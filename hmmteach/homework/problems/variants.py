@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from hmmteach.core.errors import InputError
 from hmmteach.core.files import naming
@@ -30,20 +31,26 @@ class Dealer:
         with naming(f"problem {self.problem.id!r}"):
             if not self.varies:
                 return self._pilot[0]
-            return self._best(Dice(f"{seed}/{self.problem.id}"), TRIES, self._pilot[1])[0]
+            seed, good_enough = f"{seed}/{self.problem.id}", self._pilot[1]
+            # Nearly always some draw is good enough, so first drop the others unfinished.
+            with suppress(InputError):
+                return self._best(Dice(seed), TRIES, good_enough, good_enough + 1)[0]
+            return self._best(Dice(seed), TRIES, good_enough)[0]
 
     @cached_property
     def _pilot(self) -> tuple[Exercise, int]:
         return self._best(Dice("pilot"), PILOT if self.varies else 1, 0)
 
-    def _best(self, dice: Dice, tries: int, good_enough: int) -> tuple[Exercise, int]:
+    def _best(
+        self, dice: Dice, tries: int, good_enough: int, fewest: int = 1000
+    ) -> tuple[Exercise, int]:
         """The draw with the fewest blind spots. One that cannot be posed is passed over."""
-        best, fewest, trouble = None, 1000, None
+        best, trouble = None, None
         for _ in range(tries):
             try:
-                exercise = Exercise(self.problem, draw(self.problem, dice))
+                exercise = Exercise(self.problem, *draw(self.problem, dice))
                 exercise.check_posable()
-                if (blind := len(exercise.blind_spots(at_most=fewest - 1))) < fewest:
+                if (blind := len(list(islice(exercise.blind_spots(), fewest)))) < fewest:
                     best, fewest = exercise, blind
             except InputError as error:
                 trouble = error

@@ -33,9 +33,15 @@ class Numeric(Question, frozen=True, kw_only=True):
         truth = self.values(case, case.work)
         for mistake in self.mistakes(case):
             with suppress(ArithmeticError):
-                mistaken = self.values(case, case.work.making(mistake))
-                if all(x.admits(y) for x, y in zip(truth.flat, mistaken.flat, strict=True)):
+                if self.passes(case, truth, case.work.making(mistake)):
                     yield mistake
+
+    def passes(self, case: Case, truth: Array, mistaken: Working) -> bool:
+        return admitted(truth, self.values(case, mistaken))
+
+
+def admitted(truth: Array, values: Array) -> bool:
+    return all(x.admits(y) for x, y in zip(truth.flat, values.flat, strict=True))
 
 
 def about_the_end(case: Case, mistakes: tuple[str, ...]) -> tuple[str, ...]:

@@ -20,10 +20,6 @@ def _best_path(case: Case) -> list[list[str]]:
     return [[case.states[j]] for j in backtrack(viterbi_steps(case.work.given, case.work.observed))]
 
 
-def _first_choices(case: Case, mistake: str) -> list[list[str]]:
-    return [[case.states[tied[0]]] for tied in paths.mistaken_states(case.work, mistake)]
-
-
 class Pointers(Question, frozen=True, kw_only=True):
     uses = ("viterbi",)
     idea = "Each cell remembers which cell of the column before gave it its largest term."
@@ -61,7 +57,8 @@ class BestPath(Question, frozen=True, kw_only=True):
 
     def blind_spots(self, case: Case) -> Iterator[str]:
         for mistake in ("column-maxima", "posterior-path"):
-            if self.check(case, _first_choices(case, mistake)).correct:
+            x = [tied[0] for tied in paths.mistaken_states(case.work, mistake)]
+            if paths.backtracks(case.work, x):
                 yield mistake
 
     def rests_on(self, case: Case) -> list[Question]:
@@ -83,7 +80,7 @@ class BestStates(Question, frozen=True, kw_only=True):
         return paths.check_best_states(case.work, [row[0] for row in rows])
 
     def answer(self, case: Case) -> list[list[str]]:
-        return _first_choices(case, "posterior-path")
+        return [[case.states[js[0]]] for js in paths.mistaken_states(case.work, "posterior-path")]
 
     def blind_spots(self, case: Case) -> Iterator[str]:
         if self.check(case, _best_path(case)).correct:

@@ -8,7 +8,7 @@ from hmmteach.homework.checking.rounding import Span
 from hmmteach.homework.checking.trellises import check_trellis
 from hmmteach.homework.checking.verdict import Rows, Verdict
 from hmmteach.homework.checking.working import LETTERS, TRELLIS_MISTAKES, Working
-from hmmteach.homework.questions.numeric import Numeric, about_the_end
+from hmmteach.homework.questions.numeric import Numeric, about_the_end, admitted
 from hmmteach.homework.questions.question import Case, written
 from hmmteach.homework.questions.sheet import Form
 
@@ -38,6 +38,10 @@ class Trellis(Numeric, frozen=True, kw_only=True):
     def mistakes(self, case: Case) -> tuple[str, ...]:
         mistakes = TRELLIS_MISTAKES[self.algorithm]
         return about_the_end(case, mistakes) if self.algorithm == "backward" else mistakes
+
+    def passes(self, case: Case, truth: Array, mistaken: Working) -> bool:
+        # Most mistakes show in the first two columns, and the rest need not be worked.
+        return all(admitted(truth[n], column) for n, column in mistaken.columns(self.algorithm))
 
     def check(self, case: Case, rows: Rows) -> Verdict:
         return check_trellis(case.work, self.algorithm, rows)

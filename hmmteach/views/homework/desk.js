@@ -5,7 +5,7 @@ const SILENCE =
 
 function render({ model, el }) {
   el.classList.add("hmm", "mathjax_ignore");
-  el.dataset.lmSuppressShortcuts = "true"; // or key presses would edit the notebook
+  keepKeysFromNotebook(el);
 
   const one = (selector) => el.querySelector(selector);
   const boxes = (within = el) => [...within.querySelectorAll("[data-box]")];
@@ -112,7 +112,7 @@ function render({ model, el }) {
   });
   // Enter goes down a column, as the work does, and checks from the last box.
   el.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.target.tagName !== "INPUT") return;
+    if (event.key !== "Enter" || event.shiftKey || event.ctrlKey || event.target.tagName !== "INPUT") return;
     const question = event.target.closest("[data-part]");
     const order = (field) => field.dataset.box.match(/\d+/g).reduce((r, c) => r * 1000 + +c, 0);
     const fields = boxes(question).sort((x, y) => order(x) - order(y));

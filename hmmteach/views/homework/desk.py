@@ -14,11 +14,14 @@ from hmmteach.views.homework import sheets
 from hmmteach.views.text.style import asset, stylesheet
 from hmmteach.views.widgets.panel import Panel
 
-HOW_TO_TYPE = "Type 0.06, 3/50, 6e-2 or 0.3*0.2. Three significant figures are enough."
+HOW_TO_TYPE = (
+    "Type 0.06, 3/50, 6e-2 or 0.3*0.2. Three significant figures are enough. "
+    "Enter goes to the next box."
+)
 
 
 class Paper(anywidget.AnyWidget):
-    _esm = asset("homework/desk.js")
+    _esm = asset("widgets/keys.js") + asset("homework/desk.js")
     _css = stylesheet() + sheets.style()
 
     html = traitlets.Unicode().tag(sync=True)
@@ -79,7 +82,7 @@ class Desk(Panel):
         self.paper.html = Markup(
             '<div class="hmm-desk" data-problem="{}"><nav aria-label="Problems">{}</nav>'
             '<div class="hmm-note hmm-bad hmm-unsaved" role="alert" hidden></div>{}'
-            '<p class="hmm-muted">{} <span class="hmm-status">{}</span></p></div>'
+            '<p class="hmm-muted">{}</p><p class="hmm-muted hmm-status">{}</p></div>'
         ).format(
             key,
             self.tabs(),

@@ -123,9 +123,10 @@ def feedback_page(
                     form, exercise.sheet.observations, sheets.judged(verdict.cells)
                 )
                 content += feedback(verdict)
+            content += remark(name)
             if solutions:
                 content += folded("Solution", solution(exercise, part))
-            yield sheets.question(part, form, content + remark(name), result.marks.get(name))
+            yield sheets.question(part, form, content, result.marks.get(name))
 
     exercises = [m.exercise for m in marked] or assignment.exercises(result.paper)
     total = f"{mark_text(result.total or 0)} out of {mark_text(assignment.out_of)}"

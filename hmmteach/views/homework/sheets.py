@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from hmmteach.homework.checking.verdict import Cell, Place
 from hmmteach.homework.classroom.tables import mark_text
@@ -36,26 +36,44 @@ def style_tag() -> Markup:
     return Markup(f"<style>{style()}</style>")
 
 
+def tag(template: str, *values: object) -> Markup:
+    """`Markup(template).format(...)`, at a third of the cost."""
+    return Markup(template.format(*map(escape, values)))
+
+
 def joined(parts: Iterable[str]) -> Markup:
     return Markup().join(parts)
 
 
+@lru_cache(maxsize=256)
 def marks(worth: float, earned: float | None = None) -> Markup:
     count = mark_text(worth) if earned is None else f"{mark_text(earned)} of {mark_text(worth)}"
-    return Markup('<span class="hmm-marks">{} mark{}</span>').format(count, "s" * (worth != 1))
+    return tag('<span class="hmm-marks">{} mark{}</span>', count, "s" * (worth != 1))
 
 
 def problem(sheet: Sheet, number: int, questions: Iterable[Markup], footer: str = "") -> Markup:
-    level = Markup('<span class="hmm-level">{}</span>').format(sheet.level) if sheet.level else ""
-    return Markup('<section class="hmm-problem"><h2>{}. {} {}</h2>{}{}{}{}</section>').format(
-        number, sheet.title, level, markdown(sheet.text), given(sheet), joined(questions), footer
+    level = tag('<span class="hmm-level">{}</span>', sheet.level) if sheet.level else ""
+    return tag(
+        '<section class="hmm-problem"><h2>{}. {} {}</h2>{}{}{}{}</section>',
+        number,
+        sheet.title,
+        level,
+        markdown(sheet.text),
+        given(sheet),
+        joined(questions),
+        footer,
     )
 
 
 def question(part: str, form: Form, content: str, earned: float | None = None) -> Markup:
-    return Markup(
-        '<div class="hmm-question" data-part="{0}"><b>({0})</b><div>{1}{2}{3}{4}</div></div>'
-    ).format(part, marks(form.marks, earned), markdown(form.prompt), _claim(form.claim), content)
+    return tag(
+        '<div class="hmm-question" data-part="{0}"><b>({0})</b><div>{1}{2}{3}{4}</div></div>',
+        part,
+        marks(form.marks, earned),
+        markdown(form.prompt),
+        _claim(form.claim),
+        content,
+    )
 
 
 @lru_cache(maxsize=256)
@@ -65,7 +83,7 @@ def _claim(claim: tuple[str, str] | None) -> Markup:
     from hmmteach.symbolic.verdicts import read
     from hmmteach.views.proofs.notation import equation
 
-    return Markup("<p>{}</p>").format(equation(read(claim[0], claim[1] or None)))
+    return tag("<p>{}</p>", equation(read(claim[0], claim[1] or None)))
 
 
 def given(sheet: Sheet) -> Markup:
@@ -76,11 +94,7 @@ def given(sheet: Sheet) -> Markup:
             rows.insert(0, [Markup("<i>x<sub>n</sub></i>"), *sheet.path])
         caption = "Path and observations" if sheet.path else "Observations"
         parts.append(table([Markup("<i>n</i>"), *range(len(sheet.observations))], rows, caption))
-    return (
-        Markup('<div class="hmm-given">{}</div>').format(side_by_side(*parts))
-        if parts
-        else Markup()
-    )
+    return tag('<div class="hmm-given">{}</div>', side_by_side(*parts)) if parts else Markup()
 
 
 def _model_tables(model: Mapping[str, Any]) -> list[Markup]:
@@ -107,48 +121,53 @@ def grid(form: Form, observations: Sequence[str], fill: Filler) -> Markup:
     """Time runs across the page, as it does in the trellis."""
     name = maths(form.name) if form.name else Markup()
     if form.rows == form.columns == ("",):
-        return Markup('<div class="hmm-single">{}{}</div>').format(
-            name and name + " = ", fill((0, 0))
-        )
+        return tag('<div class="hmm-single">{}{}</div>', name and name + " = ", fill((0, 0)))
     R, C = range(len(form.rows)), range(len(form.columns))
     if form.timed:
-        time = Markup("<i>n</i> = {}<br><b>{}</b>")
-        header = [time.format(n, observations[int(n)]) for n in form.rows]
+        header: Sequence[str] = [_time(n, observations[int(n)]) for n in form.rows]
         rows = [[form.columns[c], *(fill((r, c)) for r in R)] for c in C]
     else:
-        header = list(form.columns)  # type: ignore[arg-type]
+        header = form.columns
         rows = [[form.rows[r], *(fill((r, c)) for c in C)] for r in R]
-    return Markup('<div class="hmm-grid">{}</div>').format(table([name, *header], rows))
+    return tag('<div class="hmm-grid">{}</div>', table([name, *header], rows))
+
+
+@lru_cache(maxsize=256)
+def _time(n: str, symbol: str) -> Markup:
+    return tag("<i>n</i> = {}<br><b>{}</b>", n, symbol)
 
 
 def advice(form: Form) -> Markup:
     if form.takes != "formula":
         return Markup()
-    return Markup('<p class="hmm-muted">Give a formula. It may use {}.</p>').format(
-        Markup(", ").join(Markup("<code>{}</code>").format(letter) for letter in form.choices)
+    return tag(
+        '<p class="hmm-muted">Give a formula. It may use {}.</p>',
+        Markup(", ").join(tag("<code>{}</code>", letter) for letter in form.choices),
     )
 
 
 def empty(form: Form) -> Filler:
     if form.takes == "choice" and len(form.places) == 1:
         return lambda _: Markup(" &emsp; ").join(f"☐ {choice}" for choice in form.choices)
-    return lambda _: Markup('<span class="hmm-box hmm-{}-box"></span>').format(form.takes)
+    blank = tag('<span class="hmm-box hmm-{}-box"></span>', form.takes)
+    return lambda _: blank
 
 
 def written(rows: Sequence[Sequence[str]]) -> Filler:
-    return lambda place: Markup('<span class="hmm-box hmm-answer">{}</span>').format(
-        rows[place[0]][place[1]]
-    )
+    return lambda place: tag('<span class="hmm-box hmm-answer">{}</span>', rows[place[0]][place[1]])
 
 
 def judged(cells: Mapping[Place, Cell]) -> Filler:
     def fill(place: Place) -> Markup:
         cell = cells[place]
         typed = cell.typed[:LONGEST] + "…" * (len(cell.typed) > LONGEST)
-        return Markup(
+        return tag(
             '<span class="hmm-cell" data-outcome="{0}"><span class="hmm-box">{1}</span>'
-            '<span class="hmm-sign" role="img" aria-label="{0}">{2}</span></span>'
-        ).format(cell.outcome, typed, SIGNS[cell.outcome])
+            '<span class="hmm-sign" role="img" aria-label="{0}">{2}</span></span>',
+            cell.outcome,
+            typed,
+            SIGNS[cell.outcome],
+        )
 
     return fill
 
@@ -163,17 +182,19 @@ def inputs(part: str, form: Form, typed: Mapping[str, str]) -> Filler:
             options = (
                 option.format(x, " selected" * (x == typed.get(name))) for x in ("", *form.choices)
             )
-            field = Markup('<select data-box="{}" aria-label="{}">{}</select>').format(
-                name, label, joined(options)
+            field = tag(
+                '<select data-box="{}" aria-label="{}">{}</select>', name, label, joined(options)
             )
         else:
-            field = Markup(
+            field = tag(
                 '<input type="text" data-box="{}" aria-label="{}" value="{}" class="hmm-{}-box" '
-                'maxlength="1000" autocomplete="off" spellcheck="false">'
-            ).format(name, label, typed.get(name, ""), form.takes)
-        return Markup('<span class="hmm-cell">{}<span class="hmm-sign"></span></span>').format(
-            field
-        )
+                'maxlength="1000" autocomplete="off" spellcheck="false">',
+                name,
+                label,
+                typed.get(name, ""),
+                form.takes,
+            )
+        return tag('<span class="hmm-cell">{}<span class="hmm-sign"></span></span>', field)
 
     return fill
 
