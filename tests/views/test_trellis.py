@@ -111,6 +111,15 @@ def test_pages_of_a_long_film_play_every_frame(algorithm):
     assert sorted(frames(film, "logs")) == list(range(len(film)))
 
 
+@pytest.mark.parametrize("algorithm", FILMS)
+def test_a_draft_plays_its_frame_as_the_page_does(algorithm):
+    film = FILMS[algorithm](examples.casino, examples.casino_rolls[:70])
+    for step in (*range(0, len(film), 23), len(film) - 1):
+        draft, page = film.draft(step, "decimals"), film.page(step, "decimals")
+        assert draft.frames[step] == page.frames[step]
+        assert all(shape in page.scene.shapes for shape in draft.scene.shapes)
+
+
 def test_nothing_shows_as_zero_through_underflow():
     model = ht.HMM([0.5, 0.5], [[0.5, 0.5]] * 2, [[0.25] * 4] * 2, symbols="ACGT")
     assert "= 5.808×10^−362" in FILMS["forward"](model, "ACGT" * 150).still().description

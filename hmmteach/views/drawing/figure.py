@@ -1,78 +1,76 @@
-"""Scenes as PNG and PDF, drawn straight onto matplotlib's renderers."""
+"""Scenes as PNG and PDF, drawn straight onto matplotlib's renderers.
+
+An artist for each shape would take several times as long.
+"""
 
 import io
+import math
 import warnings
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
+from matplotlib.textpath import TextToPath
 from matplotlib.transforms import Affine2D
+from PIL import Image, PngImagePlugin
 
-from hmmteach.core.numbers import Array
 from hmmteach.views.drawing.lettering import SCRIPT_RISE, SCRIPT_SCALE, runs
 from hmmteach.views.drawing.palette import print_colour
 from hmmteach.views.drawing.scene import Area, Box, Line, Scene, Text, leaves, strokes
 
 # matplotlib ships the first. The others, where installed, supply Chinese, Japanese and Korean.
 _FONTS = ["DejaVu Sans", "Noto Sans CJK JP", "Microsoft YaHei", "Arial Unicode MS"]
+_TYPE = TextToPath()
+_EM = _TYPE.FONT_SCALE
 
 
-def rendered(scene: Scene, file_format: str, scale: float = 2, maker: str = "") -> bytes:
-    """A "png" with `scale` pixels to the unit, or a "pdf" with one point to the unit."""
-    file, metadata = io.BytesIO(), {"Creator": maker}
-    _figure(scene).savefig(file, format=file_format, dpi=72 * scale, metadata=metadata)
+def image(scene: Scene, scale: float = 1) -> Image.Image:
+    """With `scale` pixels to the unit."""
+    agg: Any = RendererAgg(
+        math.ceil(scene.width * scale), math.ceil(scene.height * scale), 72 * scale
+    )
+    _draw(agg, scene)
+    return Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB")
+
+
+def png(scene: Scene, scale: float = 2, maker: str = "") -> bytes:
+    file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
+    notes.add_text("Creator", maker)
+    image(scene, scale).save(file, "PNG", pnginfo=notes, compress_level=3)
     return file.getvalue()
 
 
-def pixels(scene: Scene) -> Array:
-    """RGBA, one pixel to the unit."""
-    canvas: Any = FigureCanvasAgg(_figure(scene))
-    canvas.draw()
-    return np.asarray(canvas.buffer_rgba())
+def pdf(scene: Scene, maker: str = "") -> bytes:
+    """With one point to the unit."""
+    from matplotlib.artist import Artist
+    from matplotlib.figure import Figure
+
+    class Picture(Artist):
+        def draw(self, renderer: RendererBase) -> None:
+            _draw(renderer, scene)
+
+    file, figure = io.BytesIO(), Figure((scene.width / 72, scene.height / 72))
+    figure.add_artist(Picture())
+    figure.savefig(file, format="pdf", metadata={"Creator": maker}, bbox_inches=figure.bbox_inches)
+    return file.getvalue()
 
 
-def _figure(scene: Scene) -> Figure:
-    figure = Figure((scene.width / 72, scene.height / 72), 72, facecolor=print_colour("paper"))
-    figure.add_artist(_SceneArtist(scene))
-    return figure
-
-
-@cache
-def _font(size: float, italic: bool, bold: bool) -> FontProperties:
-    installed = fontManager.get_font_names()
-    return FontProperties(
-        family=[name for name in _FONTS if name in installed],
-        style="oblique" if italic else "normal",
-        weight="bold" if bold else "normal",
-        size=size,
-    )
-
-
-class _SceneArtist(Artist):
-    """One artist for the whole scene: an artist for each shape takes several times as long."""
-
-    def __init__(self, scene: Scene) -> None:
-        super().__init__()
-        self.scene = scene
-
-    def draw(self, renderer: RendererBase) -> None:
-        scale: Any = renderer.points_to_pixels(1.0)
-        for shape, dx, dy in leaves(self.scene.shapes):
+def _draw(renderer: RendererBase, scene: Scene) -> None:
+    scale: Any = renderer.points_to_pixels(1.0)
+    paper = Box(-2, -2, scene.width + 4, scene.height + 4, "paper")
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of a missing letter
+        for shape, dx, dy in leaves([paper, *scene.shapes]):
             if isinstance(shape, Text):
-                x, y = shape.x + dx, self.scene.height - shape.y - dy
-                with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    # A letter that no font has is drawn as a box, which says as much.
-                    _write(renderer, shape, complex(x, y) * scale, scale)
+                anchor = complex(shape.x + dx, scene.height - shape.y - dy)
+                _write(renderer, shape, anchor, scale)
             else:
-                placed = Affine2D().translate(dx, dy - self.scene.height).scale(scale, -scale)
+                placed = Affine2D().translate(dx, dy - scene.height).scale(scale, -scale)
                 _paint(renderer, shape, placed)
 
 
@@ -99,25 +97,58 @@ def _paint(renderer: RendererBase, shape: Box | Line | Area, placed: Affine2D) -
 
 
 def _write(renderer: RendererBase, text: Text, anchor: complex, scale: float) -> None:
-    pen = renderer.new_gc()
-    pen.set_foreground(print_colour(text.fill))
-    parts = [
-        (
-            run,
-            _font(
-                text.size * (SCRIPT_SCALE if run.script else 1), run.italic, run.bold or text.bold
-            ),
+    pen, colour = renderer.new_gc(), to_rgba(print_colour(text.fill))
+    pen.set_foreground(colour)
+    pen.set_linewidth(0)
+    pen.set_snap(False)
+    pieces, along = [], 0.0
+    for run in runs(text.text):
+        size, font = (
+            text.size * (SCRIPT_SCALE if run.script else 1),
+            _font(run.italic, run.bold or text.bold),
         )
-        for run in runs(text.text)
-    ]
-    widths = [
-        renderer.get_text_width_height_descent(run.text, font, False)[0] for run, font in parts
-    ]
-    along = -sum(widths) * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
-    for (run, font), width in zip(parts, widths, strict=True):
-        rise = (SCRIPT_RISE.get(run.script, 0) - 0.35) * text.size * scale
-        at = anchor + complex(along, rise) * (1 if text.upright else 1j)
-        y = renderer.get_canvas_width_height()[1] - at.imag if renderer.flipy() else at.imag
-        renderer.draw_text(pen, at.real, y, run.text, font, 0 if text.upright else 90)
-        along += width
+        rise = (SCRIPT_RISE.get(run.script, 0) - 0.35) * text.size
+        pieces.append((run.text, font, size, complex(along, rise)))
+        along += _outline(run.text, font)[1] * size / _EM
+    start, angle = (
+        -along * {"start": 0, "middle": 0.5, "end": 1}[text.anchor],
+        90 * (not text.upright),
+    )
+    for words, font, size, offset in pieces:
+        at = (anchor + (start + offset) * (1 if text.upright else 1j)) * scale
+        if isinstance(renderer, RendererAgg):
+            placed = (
+                Affine2D().scale(size * scale / _EM).rotate_deg(angle).translate(at.real, at.imag)
+            )
+            renderer.draw_path(pen, _outline(words, font)[0], placed, colour)
+        else:  # as text, which can be searched and copied
+            sized = font.copy()
+            sized.set_size(size)
+            renderer.draw_text(pen, at.real, at.imag, words, sized, angle)
     pen.restore()
+
+
+@cache
+def _font(italic: bool, bold: bool) -> FontProperties:
+    installed = fontManager.get_font_names()
+    return FontProperties(
+        family=[name for name in _FONTS if name in installed],
+        style="oblique" if italic else "normal",
+        weight="bold" if bold else "normal",
+        size=_EM,
+    )
+
+
+@lru_cache(maxsize=8192)
+def _outline(text: str, font: FontProperties) -> tuple[Path, float]:
+    """The shape and width of some text. Setting type is slow, so numbers reuse their digits."""
+    if len(text) > 1 and text.isascii():
+        paths, widths = zip(*(_outline(letter, font) for letter in text), strict=True)
+        starts = np.cumsum([0, *widths])
+        points = [np.add(path.vertices, (x, 0)) for path, x in zip(paths, starts, strict=False)]
+        return Path(np.concatenate(points), np.concatenate([p.codes for p in paths])), starts[-1]
+    corners, codes = _TYPE.get_text_path(font, text)
+    framed, frame = (
+        _TYPE.get_text_width_height_descent(t, font, False)[0] for t in (f"|{text}|", "||")
+    )
+    return Path(np.reshape(corners, (-1, 2)), np.array(codes, Path.code_type)), framed - frame

@@ -50,9 +50,9 @@ def save(scene: Scene, path: PathLike, *, overwrite: bool = False) -> None:
     if (suffix := _suffix(path, STILLS)) in (".svg", ".tex"):
         write_export(path, svg_file(scene) if suffix == ".svg" else tikz(scene), overwrite)
     else:
-        from hmmteach.views.drawing.figure import rendered
+        from hmmteach.views.drawing.figure import pdf, png
 
-        write_export(path, rendered(scene, suffix[1:], maker=MAKER), overwrite)
+        write_export(path, (pdf if suffix == ".pdf" else png)(scene, maker=MAKER), overwrite)
 
 
 def _suffix(path: PathLike, known: tuple[str, ...]) -> str:
@@ -64,7 +64,7 @@ def _suffix(path: PathLike, known: tuple[str, ...]) -> str:
 def _gif(film: Film, reading: str) -> bytes:
     from PIL import Image
 
-    from hmmteach.views.drawing.figure import pixels
+    from hmmteach.views.drawing.figure import image
 
     steps = list(range(len(film)))
     if len(steps) > GIF_FRAMES:
@@ -78,9 +78,7 @@ def _gif(film: Film, reading: str) -> bytes:
     scenes = [film.still(step, reading) for step in with_progress(steps, "Drawing", len(steps))]
     width, height = max(s.width for s in scenes), max(s.height for s in scenes)
     first, *others = (
-        Image.fromarray(pixels(Scene(width, height, scene.shapes, "")))
-        .convert("RGB")
-        .quantize(method=Image.Quantize.FASTOCTREE)
+        image(Scene(width, height, scene.shapes, "")).quantize(method=Image.Quantize.FASTOCTREE)
         for scene in with_progress(scenes, "Painting", len(scenes))
     )
     file, milliseconds = io.BytesIO(), [1200] * len(others) + [4000]

@@ -41,6 +41,7 @@ class Page:
     aside: str = ""  # HTML beside the caption
     table: str = ""  # HTML that says in numbers what the scene shows
     span: tuple[float, float] = (0, 1)  # how much of the overview the scene covers
+    is_draft: bool = False
 
 
 class Overview(NamedTuple):
@@ -58,6 +59,10 @@ class Film(ABC):
     @abstractmethod
     def page(self, step: int, reading: str) -> Page:
         """A page that plays this frame."""
+
+    def draft(self, step: int, reading: str) -> Page:
+        """Just enough for this frame while a slider moves. The page follows once it rests."""
+        return self.page(step, reading)
 
     def overview(self) -> Overview | None:
         return None

@@ -37,6 +37,7 @@ def page_data(reading: str, page: Page) -> dict[str, Any]:
         "gutter": svg(page.gutter) if page.gutter else "",
         "aside": page.aside,
         "table": page.table,
+        "draft": page.is_draft,
         "span": page.span,
         "rules": list(rules),
         "frames": frames,

@@ -1,11 +1,12 @@
 // Steps through a film. Python has drawn and computed everything: see film.py and payload.py.
 const FRAME_MS = 1400;
+const REST_MS = 250; // without a change, before a draft gives way to its page
 
 function render({ model, el }) {
   const ui = buildControls(el);
   const stage = new Stage(ui);
   const quiz = new Quiz(ui, stage, (praise) => go(quiz.step, praise));
-  let loaded, film, ends, requested, timer, inspected;
+  let loaded, film, ends, requested, timer, resting, inspected;
   let step = 0;
   let posing = false; // the quiz is waiting for the page of the next cell
 
@@ -16,11 +17,13 @@ function render({ model, el }) {
   function pageOf(index) {
     const reading = ui.reading.value;
     const page = film.pages.find((p) => p.reading === reading && p.frames[index]?.spare === false);
-    if (!page && !requested) {
-      requested = true;
-      model.send({ edition: film.edition, step: index, reading });
-    }
+    if (!page) request(index);
     return page;
+  }
+
+  function request(index) {
+    if (!requested) model.send({ edition: film.edition, step: index, reading: ui.reading.value });
+    requested = true;
   }
 
   function load() {
@@ -63,21 +66,23 @@ function render({ model, el }) {
     ui.quiz.hidden = !quiz.on && !Object.values(page.frames).some((frame) => frame.quiz);
     ui.root.dataset.step = step;
 
-    if (!page.frames[inspected]) inspected = undefined;
-    const focus = posing ? step + 1 : (inspected ?? step);
-    const whole = byGroup() && film.joins && inspected === undefined && !posing;
+    const opened = page.frames[inspected] && inspected;
+    const focus = posing ? step + 1 : (opened ?? step);
+    const whole = byGroup() && film.joins && opened === undefined && !posing;
     const start = whole ? (ends[groupOf(step) - 1] ?? -1) + 1 : focus;
     const shown = Array.from({ length: focus - start + 1 }, (_, i) => start + i);
     const frames = shown.map((index) => page.frames[index]);
     const rules = [...new Set(frames.map((frame) => page.rules[frame.rule]))].join("");
     if (rules !== ui.rule.shown) ui.rule.innerHTML = ui.rule.shown = rules;
-    const detail = inspected === undefined ? "" : frames[0].detail;
+    const detail = opened === undefined ? "" : frames[0].detail;
     ui.caption.innerHTML = posing ? "" : praise + frames.map((f) => f.caption).join("") + detail;
     if (posing) quiz.pose(focus, frames[0]);
-    else stage.highlight(frames, shown, inspected === undefined ? [] : ancestors(page, focus));
+    else stage.highlight(frames, shown, opened === undefined ? [] : ancestors(page, focus));
     stage.fit(false);
-    stage.follow(inspected === undefined ? frames[0].x : null);
-    if (step < last()) pageOf(step + 1); // fetch the next page before it is needed
+    stage.follow(opened === undefined ? frames[0].x : null);
+    clearTimeout(resting);
+    if (page.draft) resting = setTimeout(() => request(step), REST_MS);
+    else if (step < last()) pageOf(step + 1); // fetch the next page before it is needed
   }
 
   function go(index, praise = "") {
@@ -238,7 +243,7 @@ function render({ model, el }) {
     requested = false;
     if (error) return void (ui.caption.textContent = error);
     film.pages = [JSON.parse(page), ...film.pages.slice(0, 40)];
-    if (ui.root.ariaBusy === "true") draw();
+    if (ui.root.ariaBusy === "true" || stage.page.draft) draw();
   });
   load();
   requestAnimationFrame(refit); // nothing has a size until it is in the document

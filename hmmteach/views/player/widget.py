@@ -33,7 +33,8 @@ class Player(Clickable):
         """Change the film, and by default stay on the same step."""
         step = min(self.step, len(film) - 1) if step is None else film.checked_step(step)
         reading = self.reading if self.reading in film.readings else film.readings[0]
-        data = film_data(film, [(reading, film.page(step, reading))])
+        page = film.draft(step, reading) if self.edition else film.page(step, reading)
+        data = film_data(film, [(reading, page)])
         self.film, self.edition = film, self.edition + 1
         with self.hold_sync():
             self.data = as_json(data | {"edition": self.edition})

@@ -2,7 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -25,9 +27,18 @@ MAX_COLUMNS = 200_000
 MAX_EDGES = 13_000_000
 OVERLAP = 8  # columns drawn on each side of a page, so that the window never runs off it
 PRINTED_COLUMNS = 12
+QUICK_CELLS = 40  # a page this small needs no draft
 OVERVIEW_BINS = 300
 
 Drawn = tuple[Grid, list[Shape], Mapping[int, Frame], str]  # …, the shapes, frames and table
+
+
+class Cut(NamedTuple):
+    """How much of the trellis a page holds."""
+
+    columns: range  # has room for
+    drawn: range  # shows
+    framed: range  # has the frames of
 
 
 class TrellisFilm(Film):
@@ -60,7 +71,7 @@ class TrellisFilm(Film):
         """As [n, j]. Each cell's share of its column shades it, and draws the overview."""
 
     @abstractmethod
-    def draw(self, columns: range, reading: Decimals) -> Drawn: ...
+    def draw(self, cut: Cut, reading: Decimals) -> Drawn: ...
 
     @cached_property
     def shares(self) -> Array:
@@ -69,32 +80,47 @@ class TrellisFilm(Film):
         return shares_of(self.held_columns())
 
     def page(self, step: int, reading: str) -> Page:
-        size = min(48, max(4, 1500 // self.J**2))
-        if self.N < size + 2 * OVERLAP:
-            return self._page(range(self.N + 1), range(self.N + 1), reading)
-        first = self.column_of(step) // size * size
-        drawn = range(max(0, first - OVERLAP), min(self.N + 1, first + size + OVERLAP))
-        return self._page(drawn, range(first, first + size), reading)
+        columns, played = self._columns(step)
+        return self._page(Cut(columns, columns, columns), played, reading)
+
+    def draft(self, step: int, reading: str) -> Page:
+        (columns, _), n = self._columns(step), self.column_of(step)
+        if len(columns) * self.J <= QUICK_CELLS:
+            return self.page(step, reading)
+        reach = min(OVERLAP, 48 // self.J)
+        first = max(columns.start, min(n - reach, columns.stop - 2 * reach - 1))
+        near, own = range(first, min(columns.stop, first + 2 * reach + 1)), range(n, n + 1)
+        return replace(self._page(Cut(columns, near, own), own, reading), is_draft=True)
 
     def printed_page(self, step: int, reading: str) -> Page:
-        first = self.column_of(step) - PRINTED_COLUMNS // 2
-        first = max(0, min(first, self.N + 1 - PRINTED_COLUMNS))
+        n = self.column_of(step)
+        first = max(0, min(n - PRINTED_COLUMNS // 2, self.N + 1 - PRINTED_COLUMNS))
         columns = range(first, min(self.N + 1, first + PRINTED_COLUMNS))
-        return self._page(columns, columns, reading)
+        return self._page(Cut(columns, columns, range(n, n + 1)), columns, reading)
 
-    def _page(self, columns: range, played: range, name: str) -> Page:
-        reading = self.by_name[name]
-        grid, shapes, frames, numbers = self.draw(columns, reading)
+    def _columns(self, step: int) -> tuple[range, range]:
+        """Those on this step's page, and those of them that it plays."""
+        size = min(48, max(4, 1500 // self.J**2))
+        if self.N < size + 2 * OVERLAP:
+            return range(self.N + 1), range(self.N + 1)
+        first = self.column_of(step) // size * size
+        columns = range(max(0, first - OVERLAP), min(self.N + 1, first + size + OVERLAP))
+        return columns, range(first, first + size)
+
+    def _page(self, cut: Cut, played: range, name: str) -> Page:
+        reading, columns = self.by_name[name], cut.columns
+        grid, shapes, frames, numbers = self.draw(cut, reading)
         description = (
             f"{self.title}: a trellis of {self.J} states, "
             f"at positions {columns[0] + self.origin} to {columns[-1] + self.origin}."
         )
         shown = self.model.J * self.model.K <= 600
         return Page(
-            Scene(grid.width, grid.height, [*grid.backdrop(), *shapes], description),
+            Scene(grid.width, grid.height, [*grid.backdrop(cut.drawn), *shapes], description),
             {
                 step: frame if self.column_of(step) in played else frame._replace(spare=True)
                 for step, frame in frames.items()
+                if self.column_of(step) in cut.framed
             },
             grid.gutter(),
             parameter_tables(self.model, reading.parameter, reading.name == "logs")

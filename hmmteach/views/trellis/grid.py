@@ -104,11 +104,12 @@ class Grid:
     def edges(self, n: int, pairs: Iterable[Sequence[int]]) -> list[Point | None]:
         return [point for i, j in pairs for point in (*self.edge(n, i, j), None)]
 
-    def backdrop(self) -> list[Shape]:
+    def backdrop(self, drawn: range | None = None) -> list[Shape]:
         """The headings of the columns, and every edge that A allows."""
         allowed = np.argwhere(self.model.transition != 0).tolist()
         shapes: list[Shape] = []
-        for n, symbol in zip(self.columns, self.symbols, strict=True):
+        for n in drawn or self.columns:
+            symbol = self.symbols[n - self.columns.start]
             shapes.append(Text(self.x(n), 13, f"{n + self.origin:,}", 12, "muted"))
             shapes.append(Text(self.x(n), 35, symbol, 15, bold=True))
             if n > self.columns.start:

@@ -15,7 +15,7 @@ from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape, Text
 from hmmteach.views.player.film import Frame
-from hmmteach.views.trellis.base import Drawn, TrellisFilm, path_text
+from hmmteach.views.trellis.base import Cut, Drawn, TrellisFilm, path_text
 from hmmteach.views.trellis.grid import Grid, number_shapes
 from hmmteach.views.trellis.readings import Decimals, Sweeps
 from hmmteach.views.trellis.working import Working, equation, said
@@ -47,8 +47,8 @@ class PosteriorFilm(TrellisFilm):
             return []
         return list(posterior_decoding(self.model, self.observed).indices.tolist())
 
-    def draw(self, columns: range, reading: Decimals) -> Drawn:
-        page = _Meeting(self, columns, reading)
+    def draw(self, cut: Cut, reading: Decimals) -> Drawn:
+        page, columns = _Meeting(self, cut.columns, reading), cut.framed
         frames = {
             self.frame_at(n) + offset: frame._replace(x=page.grid.x(n))
             for n in columns
@@ -62,8 +62,9 @@ class PosteriorFilm(TrellisFilm):
             frames[0] = Frame(caption, self.rule("posterior about", reading), x=0)
         if self.N in columns:
             closing = self.rule("posterior close", reading)
-            frames[len(self) - 1] = Frame(self._conclusion(reading), closing, page.decoded_path())
-        return page.grid, page.cells(), frames, self.table(columns, reading, page.text)
+            path, x = page.decoded_path(), page.grid.x(self.N)
+            frames[len(self) - 1] = Frame(self._conclusion(reading), closing, path, x=x)
+        return page.grid, page.cells(cut.drawn), frames, self.table(columns, reading, page.text)
 
     def _conclusion(self, reading: Decimals) -> str:
         if not (path := self.decoded):
@@ -112,10 +113,10 @@ class _Meeting:
         held = self.reading.arithmetic.over(self.both.meetings[n, j], self.both.held_likelihood)
         return self.reading.number(held) or self.reading.variable("γ", n, j)
 
-    def cells(self) -> list[Shape]:
+    def cells(self, columns: range) -> list[Shape]:
         """α fills in from the left, and β gives way to γ once the meeting has moved on."""
         film, grid, shapes = self.film, self.grid, list[Shape]()
-        for n in grid.columns:
+        for n in columns:
             met, left = film.frame_at(n), min(film.frame_at(n + 1), len(film) - 1)
             for j, share in enumerate(film.shares[n].tolist()):
                 parts: list[Shape] = [

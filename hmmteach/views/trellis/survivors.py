@@ -86,11 +86,11 @@ class ViterbiFilm(ForwardFilm):
 
     def scenery(self, sheet: Sheet) -> list[Shape]:
         grid, shapes = sheet.grid, list[Shape]()
-        for n in grid.columns:
+        for n in sheet.cut.drawn:
             for j, survivors in enumerate(self.steps[n].survivors):
                 kept = Line(grid.edges(n, [(i, j) for i in survivors]), "muted", 2)
                 shapes.append(Group([kept], since=self.frame_of(n, j)))
-        for n in grid.columns:
+        for n in sheet.cut.drawn:
             j, reached = self.path[n], self.closing + self.N - n
             shapes.append(Group([grid.ring(n, j, state_colour(j), 7)], since=reached))
             if n:
@@ -103,7 +103,7 @@ class ViterbiFilm(ForwardFilm):
 
     def outer_frames(self, sheet: Sheet) -> dict[int, Frame]:
         frames, reading = super().outer_frames(sheet), sheet.reading
-        for n in (n for n in sheet.grid.columns if n < self.N):
+        for n in (n for n in sheet.cut.framed if n < self.N):
             after = self.path[n + 1]
             names = [reading.states[i] for i in self.steps[n + 1].survivors[after]]
             star = f"<i>j</i>*<sub>{n + self.origin}</sub>"

@@ -17,7 +17,7 @@ from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape
 from hmmteach.views.player.film import Frame, Quiz
-from hmmteach.views.trellis.base import Drawn, TrellisFilm, shares_of
+from hmmteach.views.trellis.base import Cut, Drawn, TrellisFilm, shares_of
 from hmmteach.views.trellis.grid import Grid, number_shapes
 from hmmteach.views.trellis.pathlists import PathLists
 from hmmteach.views.trellis.readings import LETTERS, Decimals
@@ -27,7 +27,8 @@ from hmmteach.views.trellis.working import Working, equation, said
 class Sheet:
     """One page in the making: a reading's steps, their cells as text, and the grid that fits."""
 
-    def __init__(self, film: "ForwardFilm", columns: range, reading: Decimals) -> None:
+    def __init__(self, film: "ForwardFilm", cut: Cut, reading: Decimals) -> None:
+        self.cut, columns = cut, cut.columns
         self.reading, self.steps = reading, reading.sweeps[film.algorithm]
         self.text = cache(lambda n, j: reading.cell(self.steps[n], j))
         texts = (self.text(n, j) for n in columns for j in range(film.J))
@@ -62,25 +63,27 @@ class ForwardFilm(TrellisFilm):
     def held_columns(self) -> Array:
         return np.array([step.held_values for step in self.steps])
 
-    def draw(self, columns: range, reading: Decimals) -> Drawn:
-        sheet = Sheet(self, columns, reading)
-        grid, shapes, frames = sheet.grid, self.scenery(sheet), self.outer_frames(sheet)
-        for n in columns:
-            step = self.steps[n]
-            alive = (step.held_terms != step.model.arithmetic.zero).T.tolist()
-            weights = np.full(step.held_terms.shape, 0.3).T
-            if self.model.kind != "symbolic":
-                weights = shares_of(step.held_terms.T)
-            for j, share in enumerate(self.shares[n].tolist()):
-                index, name = self.frame_of(n, j), reading.variable(self.letter, n, j)
-                value: list[Shape] = [
-                    grid.tint(n, j, share),
-                    *number_shapes(grid.x(n), grid.y(j), sheet.text(n, j)),
-                ]
-                cell: list[Shape] = [grid.box(n, j), Group(value, since=index)]
-                shapes.append(Group(cell, link=index, label=plain(Markup(name))))
-                frames[index] = self._cell_frame(sheet, n, j, alive[j], weights[j].tolist())
-        return grid, shapes, frames, self.table(columns, reading, self.tabulated(sheet))
+    def draw(self, cut: Cut, reading: Decimals) -> Drawn:
+        sheet = Sheet(self, cut, reading)
+        cells = [self._cell(sheet, n, j) for n in cut.drawn for j in range(self.J)]
+        frames = self.outer_frames(sheet)
+        for n in cut.framed:
+            terms = self.steps[n].held_terms.T
+            alive = (terms != self.sweeps.model.arithmetic.zero).tolist()
+            weights = (
+                np.full(terms.shape, 0.3) if self.model.kind == "symbolic" else shares_of(terms)
+            )
+            for j, row in enumerate(weights.tolist()):
+                frames[self.frame_of(n, j)] = self._cell_frame(sheet, n, j, alive[j], row)
+        numbers = self.table(cut.framed, reading, self.tabulated(sheet))
+        return sheet.grid, [*self.scenery(sheet), *cells], frames, numbers
+
+    def _cell(self, sheet: Sheet, n: int, j: int) -> Group:
+        grid, frame = sheet.grid, self.frame_of(n, j)
+        number = number_shapes(grid.x(n), grid.y(j), sheet.text(n, j))
+        value = Group([grid.tint(n, j, float(self.shares[n, j])), *number], since=frame)
+        name = plain(Markup(sheet.reading.variable(self.letter, n, j)))
+        return Group([grid.box(n, j), value], link=frame, label=name)
 
     def tabulated(self, sheet: Sheet) -> dict[str, Callable[[int, int], str]]:
         return {self.letter: sheet.text}
@@ -92,11 +95,11 @@ class ForwardFilm(TrellisFilm):
     def outer_frames(self, sheet: Sheet) -> dict[int, Frame]:
         """The frames that belong to no cell."""
         frames, grid, reading = {}, sheet.grid, sheet.reading
-        if self.first in grid.columns:
+        if self.first in sheet.cut.framed:
             caption = said(self.invitation) + said("Press Next, or the right arrow key.")
             about = self.rule(f"{self.algorithm} about", reading)
             frames[0] = Frame(caption, about, x=grid.x(self.first))
-        if self.last in grid.columns:
+        if self.last in sheet.cut.framed:
             working = Working(reading)
             frames[self.closing] = Frame(
                 self.conclusion(sheet, working),

@@ -68,9 +68,11 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
             return
         display(self._repr_mimebundle_() | {"text/plain": type(self).__name__}, raw=True)
         if scene := self.still():
-            from hmmteach.views.drawing.figure import rendered
+            from hmmteach.views.drawing.figure import png
 
             self.add_class("hmm-has-still")
-            png = base64.b64encode(rendered(scene, "png", scale=1.5)).decode()
+            picture = base64.b64encode(png(scene, scale=1.5)).decode()
             size = {"image/png": {"width": round(scene.width)}}
-            display({"image/png": png, "text/plain": scene.description}, raw=True, metadata=size)
+            display(
+                {"image/png": picture, "text/plain": scene.description}, raw=True, metadata=size
+            )
