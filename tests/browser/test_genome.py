@@ -65,7 +65,7 @@ def test_the_profile_diagram_folds_and_the_views_are_accessible(lab):
         size=(1280, 1600),
     )
     expect(page.locator("svg text", has_text="D22")).to_be_visible()
-    page.get_by_label("Fold the delete states").check()
+    page.get_by_label("Bypass the delete states").check()
     expect(page.locator("svg text", has_text="D22")).to_have_count(0)
     expect(page.locator(".hmm-tracks svg")).to_be_visible()
     assert serious_findings(page, ".hmm") == []

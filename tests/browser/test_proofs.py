@@ -6,11 +6,11 @@ SETUP = "from hmmteach import views\nfrom hmmteach.symbolic import *"
 def test_clicking_a_state_blocks_the_path(lab):
     page = lab.run(SETUP, "views.independence()")
     verdict = page.locator(".hmm-headline")
-    expect(verdict).to_contain_text("An open path")
+    expect(verdict).to_contain_text("An open route")
     page.get_by_role("button", name="X 2, not chosen").click()
     expect(verdict).to_contain_text("blocked, at X₂")
     page.keyboard.press("Enter")  # the same variable still has the focus
-    expect(verdict).to_contain_text("An open path")
+    expect(verdict).to_contain_text("An open route")
     page.locator(".jp-OutputArea select").select_option("Proposition 1")
     expect(verdict).to_contain_text("True here")
     assert not page.errors
@@ -41,11 +41,15 @@ def test_the_channels_solution_opens_after_an_attempt(lab):
     page = lab.run(SETUP, 'views.channel_exercise("b")')
     reveal = page.get_by_role("button", name="Show the solution")
     expect(reveal).to_be_disabled()
-    page.get_by_placeholder("a formula in p, q and f").press_sequentially(
-        "p(1-f) + (1-q)f", delay=20
-    )
+    box = page.get_by_placeholder("a formula in p, q and f")
+    box.press_sequentially("p(1-f)", delay=20)
+    page.get_by_role("button", name="Check", exact=True).click()
+    expect(page.locator(".hmm-card")).to_contain_text("two ways to reach a 1")
+    box.press("End")
+    box.press_sequentially(" + (1-q)f", delay=20)
     page.get_by_role("button", name="Check", exact=True).click()
     expect(page.locator(".hmm-card")).to_contain_text("✓ prediction")
+    expect(page.locator(".hmm-card")).not_to_contain_text("Hint")
     reveal.click()
     expect(page.locator(".hmm-headline").last).to_contain_text("The prediction formula")
 

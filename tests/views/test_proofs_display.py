@@ -88,12 +88,16 @@ def test_the_explorers_picture_and_verdict_agree_at_every_setting(name):
             slider.value = value
         text = words(explorer.verdict.html)
         assert not explorer.problem.html
-        assert ("False here" in text) == ("An open path" in text) != ("True here" in text)
+        assert ("False here" in text) == ("An open route" in text) != ("True here" in text)
 
 
 def test_clicking_moves_a_variable_in_and_out_of_a_set():
     explorer = views.independence()
-    for key, expected in [("X2", "blocked, at X₂"), ("X2", "An open path"), ("Y2", "An open path")]:
+    for key, expected in [
+        ("X2", "blocked, at X₂"),
+        ("X2", "An open route"),
+        ("Y2", "An open route"),
+    ]:
         explorer.click(key)
         assert expected in words(explorer.verdict.html)
     explorer.click("Y0")

@@ -21,6 +21,7 @@ class Part(NamedTuple):
     letters: str
     answers: Callable[[], list[dict[str, Any]]]  # rows of boxes: each label, with its formula
     solution: Callable[[], Markup]
+    hint: str  # shown after a wrong attempt
 
 
 PARTS = {
@@ -31,6 +32,8 @@ PARTS = {
             for x, entries in enumerate(channel.emission_matrix().tolist())
         ],
         lambda: identity_html(channel.check_emissions()),
+        "For each bit sent, work out what arrives when the noise is −1, 0 and +1. "
+        "More than one value of the noise can give the same bit, and each row adds up to 1.",
     ),
     "b": Part(
         "p, q and f",
@@ -39,6 +42,8 @@ PARTS = {
             proof_html(check_proof(channel.PREDICTION_PROOF))
             + identity_html(channel.check_prediction())
         ),
+        "There are two ways to reach a 1: be at 0 and change, or be at 1 and stay. "
+        "Try your formula at f = 0 and at f = 1.",
     ),
     "filter": Part(
         "r, p0 and p1",
@@ -46,6 +51,8 @@ PARTS = {
         lambda: (
             proof_html(check_proof(channel.FILTER_PROOF)) + identity_html(channel.check_filter())
         ),
+        "Either a 1 was sent and a 1 arrived, or a 0 was sent and a 1 arrived. "
+        "Find the probability of each, and then the share of the first.",
     ),
 }
 
@@ -87,7 +94,7 @@ class Exercise(Panel):
         self.reveal.on_click(lambda _: self._reveal())
 
     def _mark(self) -> None:
-        lines = []
+        lines, wrong = [], False
         with self.reporting():
             for label, box in self.boxes.items():
                 [cell] = check_value(self.answers[label], box.value).cells.values()
@@ -97,6 +104,9 @@ class Exercise(Panel):
                     paragraph(mark(cell.earns if attempted else None), f" {label}. {words}")
                 )
                 self.reveal.disabled &= not attempted
+                wrong |= attempted and not cell.earns
+            if wrong:
+                lines.append(paragraph(f"Hint. {self.part.hint}"))
             self.feedback.show(plain_card(*lines))
 
     def _reveal(self) -> None:

@@ -17,6 +17,7 @@ from hmmteach.views.text.style import asset
 from hmmteach.views.text.tables import note, table
 
 ROWS, COLUMNS, LINE, LOGO = 12, 600, 90, 135  # the most that is shown of each
+BLOCK = 60  # columns of an alignment that fit beside its names on a laptop
 
 
 def _said(text: str) -> Markup:
@@ -54,7 +55,11 @@ def _(alignment: Alignment) -> Markup:
         summary += (
             f" Here are the first {len(shown)}" + f", to column {COLUMNS}" * (width > COLUMNS) + "."
         )
-    return _said(summary) + _lines(zip(shown.names, (row[:COLUMNS] for row in shown), strict=True))
+    blocks = (
+        _lines(zip(shown.names, (row[at : at + BLOCK] for row in shown), strict=True))
+        for at in range(0, min(width, COLUMNS), BLOCK)
+    )
+    return _said(summary) + Markup().join(blocks)
 
 
 @html.register

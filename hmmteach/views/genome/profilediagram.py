@@ -35,8 +35,8 @@ def diagram(profile: Profile, first: int, folded: bool = False) -> Scene:
             skips,
             clear=(27, 23),
             bend=52,
-            label_at=0.45,
-            label_off=-21,
+            label_at=0.3,
+            label_off=23,
             colour="s1",
         )
         if k > 1:
@@ -48,7 +48,7 @@ def diagram(profile: Profile, first: int, folded: bool = False) -> Scene:
                 clear=(23, 27),
                 bend=52,
                 label_at=0.7,
-                label_off=-15,
+                label_off=-17,
                 colour="s1",
             )
     for k in ks:
@@ -83,7 +83,7 @@ class profile(Panel):
         last = max(1, len(profile) - SHOWN + 1)
         self.first = ipywidgets.IntSlider(min(at, last), min=1, max=last, description="Position")
         self.folded = ipywidgets.Checkbox(
-            folded, description="Fold the delete states", indent=False
+            folded, description="Bypass the delete states", indent=False
         )
         self.children = [row(self.first, self.folded), self.problem, self.canvas]
         self.watch(lambda: self.canvas.show(self.still()), self.first, self.folded)

@@ -31,11 +31,11 @@ def graph_scene(question: Independence, N: int) -> Scene:
 
 def described(question: Independence) -> str:
     if not question.paths:
-        return "One of the two sets is empty, so there is no path to block."
+        return "One of the two sets is empty, so there is no route to block."
     if path := question.open_path:
-        return f"An open path: {' – '.join(map(_name, path))}. Nothing on it is known."
+        return f"An open route: {' – '.join(map(_name, path))}. Nothing on it is known."
     blockers = {next(v for v in path if v in question.given) for path in question.paths}
-    return f"Every path from S to T is blocked, at {' or '.join(map(_name, sorted(blockers)))}."
+    return f"Every route from S to T is blocked, at {' or '.join(map(_name, sorted(blockers)))}."
 
 
 def _name(variable: Variable) -> str:
@@ -47,7 +47,7 @@ def _centre(variable: Variable) -> Point:
 
 
 def _routes(question: Independence) -> Iterator[Line]:
-    """The open path; or, if there is none, how far each set gets before it is stopped."""
+    """The open route; or, if there is none, how far each set gets before it is stopped."""
     if path := question.open_path:
         yield Line([*map(_centre, path)], "bad", 13, 0.4)
         return

@@ -33,7 +33,7 @@ class Checker(Panel):
         self.text = ipywidgets.Textarea(
             text,
             placeholder="P(Y[n] | X[0..n]) = P(Y[n] | X[n])",
-            rows=max(3, text.count("\n") + 2),
+            rows=max(6, text.count("\n") + 2) if "\n" in text else 3,  # room to carry a proof on
             layout={"width": "auto"},
         )
         self.where = ipywidgets.Text(
