@@ -220,3 +220,14 @@ def test_a_file_that_cannot_be_used_is_never_overwritten(tmp_path, text, message
     with pytest.raises(ht.InputError, match=message):
         AnswerFile(path, Owner("hw", "s1", "code")).enter("p", {"a:0,0": "1"})
     assert path.read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize(
+    ("answer", "mistake"),
+    [("3", None), ("2.08", "wrong-base"), ("0.903", "wrong-base"), ("4", None)],
+)
+def test_a_formula_taken_to_another_base_is_named(answer, mistake):
+    text = '[[problem]]\nid="x"\n[[problem.question]]\nask="formula"\ntext="?"\nequals="log2(8)"'
+    exercise = Dealer(parse_problems(text, "set").problem[0]).deal("")
+    verdict = exercise.mark("a", {"a:0,0": answer})
+    assert (verdict.correct, verdict.mistake) == (answer == "3", mistake)

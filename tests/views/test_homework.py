@@ -91,3 +91,9 @@ def test_a_damaged_answers_file_is_reported_and_kept(tmp_path):
 def test_an_unknown_set_lists_the_known_ones():
     with pytest.raises(ht.InputError, match="03-forward"):
         views.exercises("forward")
+
+
+def test_long_working_is_shown_on_the_trellis_by_its_value():
+    rows = [["0.3", "0.04"], ["(.3*.7+.04*.3)*.1", "0.0342"]]
+    verdict = check_table(ht.examples.clinic, "normal cold", "forward", rows)
+    assert ">0.0222<" in drawn(verdict).partition("<svg")[2]

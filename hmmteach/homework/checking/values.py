@@ -1,7 +1,7 @@
 """Comparing one typed number or formula with another."""
 
 import random
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fractions import Fraction
 
 from hmmteach.core.errors import InputError
@@ -53,6 +53,13 @@ def judge(
         return entry.judged(typed.value(point) == target)
     except InputError:
         return entry.judged(False)
+
+
+def in_other_bases(formula: Formula) -> Iterator[Formula]:
+    """The formula with its logarithms, if it has any, taken to each usual base."""
+    logs = {("call", name) for name in ("ln", "log2", "log10")}
+    for log in logs if logs & {*formula.operations} else ():
+        yield Formula(tuple(log if step in logs else step for step in formula.operations))
 
 
 def random_point(letters: Collection[str], seed: str = "") -> dict[str, Fraction]:

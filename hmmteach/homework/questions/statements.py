@@ -1,5 +1,6 @@
 """Questions that need no trellis: formulae, and true-or-false claims."""
 
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -8,7 +9,7 @@ from hmmteach.core.files import naming
 from hmmteach.homework.checking.rounding import decimal, figures
 from hmmteach.homework.checking.typed import Formula as Parsed
 from hmmteach.homework.checking.typed import read
-from hmmteach.homework.checking.values import formula_entry, judge, random_point
+from hmmteach.homework.checking.values import formula_entry, in_other_bases, judge, random_point
 from hmmteach.homework.checking.verdict import Rows, Verdict, choice_entry, share_earned
 from hmmteach.homework.questions.question import Case, Question
 from hmmteach.homework.questions.sheet import Form
@@ -22,11 +23,15 @@ class Algebraic(Question, frozen=True, kw_only=True):
 
     def check(self, case: Case, rows: Rows) -> Verdict:
         form, expected = self.form(case), self.expected()
-        cells = {}
+        cells, suspects = {}, set()
         for r, c in form.places:
             entry = formula_entry(rows[r][c], form.choices)
             cells[r, c] = judge(entry, expected[r][c], case.parameters, worked=True)
-        return Verdict(cells, share_earned(cells), form.rows, form.columns)
+            for other in in_other_bases(expected[r][c]) if cells[r, c].outcome == "wrong" else ():
+                with suppress(InputError):  # it may have no value in that base
+                    if judge(entry, other, case.parameters, worked=True).earns:
+                        suspects.add("wrong-base")
+        return Verdict(cells, share_earned(cells), form.rows, form.columns, tuple(suspects))
 
     def check_posable(self, case: Case) -> None:
         super().check_posable(case)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from hmmteach.homework.checking.mistakes import MISTAKES
-from hmmteach.homework.checking.verdict import Place, Verdict
+from hmmteach.homework.checking.verdict import Place, Verdict, number_entry
 from hmmteach.homework.checking.working import LETTERS
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.questions.statements import Claim
@@ -17,6 +17,7 @@ from hmmteach.views.text.tables import note
 from hmmteach.views.trellis.marked import marked_trellis
 
 WINDOW = 6  # columns of the trellis around the first wrong cell
+CELL = 11  # characters that fit in one of its cells
 
 
 def feedback(verdict: Verdict) -> Markup:
@@ -81,12 +82,18 @@ def _on_the_trellis(verdict: Verdict, wrong: Place) -> Markup:
         work.given,
         work.observed,
         f"Your table on the trellis. The first wrong cell is {_name(verdict, wrong).striptags()}.",
-        texts=[[shortened(verdict.cells[t, s].typed, 11) for s in states] for t in times],
+        texts=[[_brief(verdict.cells[t, s].typed) for s in states] for t in times],
         rings={wrong: "bad"},
         edges={move: "bad" for move in moves if work.given.transition[move[1:]] != 0},
         columns=times[start : start + WINDOW],
     )
     return svg(scene)
+
+
+def _brief(typed: str) -> str:
+    """Working that is too long for a cell is shown by its value."""
+    value = number_entry(typed).value if len(typed) > CELL else None
+    return shortened(typed if value is None else repr(value), CELL)
 
 
 def explanation(suspects: tuple[str, ...]) -> Markup:
