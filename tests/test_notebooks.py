@@ -31,6 +31,7 @@ def test_it_links_to_its_neighbours_and_has_its_exercises(path):
     cells, place = nbformat.read(path, 4).cells, PATHS.index(path)
     text = "\n".join(cell.source for cell in cells)
     assert set(re.findall(r"\]\(([^)#]+\.ipynb)", text)) <= {other.name for other in PATHS}
+    assert not any(re.search(r"</details>\s*\S", cell.source) for cell in cells)  # needs a gap
     for neighbour in PATHS[max(0, place - 1) : place + 2]:
         assert neighbour == path or neighbour.name in cells[-1].source
     if 0 < place < len(PATHS) - 1:

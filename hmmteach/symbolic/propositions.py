@@ -48,7 +48,7 @@ PROPOSITIONS = {
         = sum_{X[n+1..N]} P(Y[n+1..N] | X[0..N]) P(X[n+1..N] | X[0..n])
             # the chain rule
         = sum_{X[n+1..N]} P(Y[n+1..N] | X[n..N]) P(X[n+1..N] | X[0..n])
-            # Proposition 1: neither first factor depends on the states up to n
+            # Proposition 1: the first factor needs no state before n
         = sum_{X[n+1..N]} P(Y[n+1..N] | X[n..N]) P(X[n+1..N] | X[n])
             # property I, the Markov property
         = sum_{X[n+1..N]} P(Y[n+1..N], X[n+1..N] | X[n])

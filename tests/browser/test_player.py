@@ -78,6 +78,18 @@ def test_controls_keep_the_step_and_show_errors(lab):
     at(player, 3)
 
 
+def test_a_slider_never_rounds_the_model(lab):
+    model = "ex.casino.replace(transition=[[0.9998, 0.0002], [0.1, 0.9]])"
+    page = lab.run(SETUP, f"views.forward({model}, '66')")
+    player = player_of(page)
+    page.get_by_label("Change").select_option(label="B: fair emits 1")
+    expect(page.locator(".widget-readout")).to_have_text("0.17")
+    page.get_by_label("Observations").fill("661")
+    expect(player).to_contain_text("0 / 7")
+    expect(player.locator('[data-key="a0_0"]')).to_have_text("0.9998")
+    expect(player.locator('[data-key="b0_0"]')).to_have_text("1/6")
+
+
 def test_a_long_sequence_fetches_its_pages(lab):
     dna = "from hmmteach import bio\ndna = bio.lambda_phage()[:5000]"
     page = lab.run(SETUP, dna, "views.viterbi(ex.gc_content, dna)")

@@ -26,7 +26,7 @@ PREDICTION_PROOF = """
     P(X[n+1] | Y[0..n])
     = sum_{X[n]} P(X[n+1], X[n] | Y[0..n])  # total probability
     = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n], Y[0..n])  # the chain rule
-    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n])  # the present state blocks every path
+    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n])  # the present state blocks every route
 """
 FILTER_PROOF = """
     P(X[n+1] | Y[0..n+1])

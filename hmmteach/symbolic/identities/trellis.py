@@ -162,12 +162,9 @@ def _moves(x: tuple[int, ...], start: int) -> str:
 
 
 def _number(value: Fraction) -> str:
-    """A decimal where that is exact, since decimals are easier to compare."""
-    return (
-        f"{float(value):.12f}".rstrip("0").rstrip(".")
-        if 10**12 % value.denominator == 0
-        else latex(value)
-    )
+    """To five figures, since decimals are easier to compare. The check itself is exact."""
+    mantissa, _, exponent = f"{float(value):.5g}".partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
 def _maximum(values: Iterable[Fraction]) -> str:

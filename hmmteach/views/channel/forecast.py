@@ -1,7 +1,7 @@
 """A prediction many steps ahead, as it fades into the stationary distribution."""
 
 from hmmteach.symbolic import channel
-from hmmteach.views.channel.sliders import probability_slider, setting
+from hmmteach.views.channel.sliders import probability_slider
 from hmmteach.views.drawing.chart import Chart
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.widgets.canvas import Canvas
@@ -30,7 +30,7 @@ class Forecast(Panel):
         self.picture.show(self.still())
 
     def still(self) -> Scene:
-        values = {symbol: setting(slider) for symbol, slider in self.sliders.items()}
+        values = {symbol: slider.setting for symbol, slider in self.sliders.items()}
         limit = float(self.limit.xreplace(values))
         beliefs = [float(self.formula.xreplace(values | {channel.k: k})) for k in STEPS]
         chart = Chart(

@@ -6,14 +6,15 @@ import ipywidgets
 from markupsafe import Markup
 
 from hmmteach.core.errors import InputError
-from hmmteach.core.numbers import Array
+from hmmteach.core.numbers import Array, exact
 from hmmteach.symbolic import channel
-from hmmteach.views.channel.sliders import probability_slider, setting
+from hmmteach.views.channel.sliders import probability_slider
 from hmmteach.views.drawing.chart import Chart
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Scene, Shape, Text, stacked
 from hmmteach.views.widgets.canvas import Canvas
 from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.slider import ProbabilitySlider
 
 LONGEST = 300
 LEFT = 78
@@ -82,7 +83,7 @@ class Simulator(Panel):
 
     @property
     def run(self) -> channel.Run:
-        values = {name: setting(slider) for name, slider in self.sliders.items()}
+        values = {name: slider.setting for name, slider in self.sliders.items()}
         return channel.simulate(self.length, seed=self.seed, **values)
 
     def _send_again(self) -> None:
@@ -97,9 +98,9 @@ class Simulator(Panel):
         return channel_scene(self.run, [name for name, box in self.curves.items() if box.value])
 
 
-def _make_room(moved: ipywidgets.FloatSlider, other: ipywidgets.FloatSlider) -> None:
-    if setting(other) > (room := round(1 - setting(moved), 10)):
-        other.value = room
+def _make_room(moved: ProbabilitySlider, other: ProbabilitySlider) -> None:
+    if other.setting > (room := float(1 - exact(moved.setting))):
+        other.put(room)
 
 
 def channel_scene(run: channel.Run, curves: Sequence[str]) -> Scene:

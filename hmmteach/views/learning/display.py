@@ -12,10 +12,9 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.learning import ledger
 from hmmteach.views.learning.charts import climb
-from hmmteach.views.learning.entries import entry
 from hmmteach.views.learning.states import diagram
 from hmmteach.views.learning.worked import step_table
-from hmmteach.views.text.numbers import decimal, fixed
+from hmmteach.views.text.numbers import as_typed, decimal, fixed
 from hmmteach.views.text.parameters import parameter_tables
 from hmmteach.views.text.tables import folded, note, side_by_side, state_name, table
 
@@ -33,8 +32,9 @@ def _paragraph(template: str, *values: object) -> Markup:
 
 @html.register
 def model_html(model: HMM) -> Markup:
-    tables = parameter_tables(model, entry) if _is_small(model) else _digest(model)
-    ems = 6 + 4.5 * max(model.J + 1, model.K)  # with less room than this, they go underneath
+    tables = parameter_tables(model) if _is_small(model) else _digest(model)
+    column = 6.5 if "×10" in tables else 4.5
+    ems = 6 + column * max(model.J + 1, model.K)  # with less room than this, they go underneath
     beside = Markup('<div style="flex:1 1 {}em;min-width:0">{}</div>').format(ems, tables)
     return side_by_side(svg(diagram(model)), beside)
 
@@ -44,13 +44,13 @@ def _digest(model: HMM) -> Markup:
         used = [k for k, value in enumerate(values) if value != 0]
         if model.kind != "symbolic":
             used.sort(key=lambda k: -values[k])
-        listed = (f"{shortened(labels[k], 14)}: " + entry(values[k], 2) for k in used[:3])
+        listed = (f"{shortened(labels[k], 14)}: " + as_typed(values[k], 2) for k in used[:3])
         return Markup(", ").join(listed) + f", and {len(used) - 3:,} more" * (len(used) > 3)
 
     rows = (
         [
             state_name(label, j),
-            entry(model.initial[j], 2),
+            as_typed(model.initial[j], 2),
             main_entries(model.transition[j], model.states),
             main_entries(model.emission[j], model.symbols),
         ]

@@ -1,6 +1,5 @@
 """π, A and B laid side by side with a row for each state, and their numbers as they are printed."""
 
-import math
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -63,14 +62,6 @@ def named_entries(model: HMM) -> dict[Entry, str]:
 def sections(model: HMM) -> dict[str, list[Column]]:
     every = columns(model)
     return {"π": every[:1], "A": every[1 : -model.K], "B": every[-model.K :]}
-
-
-def entry(value: Number, digits: int = 4) -> Markup:
-    """As typed, with more digits near 1: a state that stays with 0.9999 does leave."""
-    if is_symbolic(value) or not 0.99 < value < 1:
-        return as_typed(value, digits)
-    nines = int(-math.log10(1 - value))
-    return as_typed(value, max(digits, nines + 2)) if nines < 7 else Markup("≈1")
 
 
 def probability(value: Number, places: int = 3) -> Markup:

@@ -12,8 +12,8 @@ from hmmteach.core.numbers import Number, is_symbolic
 from hmmteach.views.drawing.lettering import plain, shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Group, Line, Scene, Shape, Text, arrowhead, dot
-from hmmteach.views.learning.entries import entry
 from hmmteach.views.learning.pattern import pattern
+from hmmteach.views.text.numbers import as_typed
 
 MAX_STATES = 8  # a larger model is drawn as the pattern of its transitions
 MAX_IN_A_ROW = 5
@@ -28,7 +28,7 @@ def diagram(model: HMM) -> Scene:
 
 
 def _written(value: Number) -> Markup:
-    text = entry(value, 3 if is_symbolic(value) or value >= 0.001 else 1)
+    text = as_typed(value, 3 if is_symbolic(value) or value >= 0.001 else 1)
     return Markup("{}").format(shortened(text.unescape(), 14)) if is_symbolic(value) else text
 
 

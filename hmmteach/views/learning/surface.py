@@ -134,7 +134,6 @@ class SurfaceFilm(Film):
         for index, path in reversed(list(enumerate(self.paths))):
             colour, width = ("ink", 1.2) if index else (YOURS, 2.5)
             xs, ys = path[: t + 1].T
-            chart.shapes.append(Line(chart.points(*path[t:].T), colour, 1, 0.35))
             chart.line(xs, ys, colour, width=width)
             chart.dots(xs, ys, colour, radius=width + 0.6)
             chart.dots(xs[:1], ys[:1], colour, radius=4, hollow=True)

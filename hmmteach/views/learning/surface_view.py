@@ -14,6 +14,7 @@ from hmmteach.views.learning.warming import warm_up
 from hmmteach.views.player.widget import FilmPanel
 from hmmteach.views.widgets.inputs import inputs_of
 from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.slider import ProbabilitySlider
 
 
 class likelihood_surface(FilmPanel):
@@ -45,12 +46,7 @@ class likelihood_surface(FilmPanel):
             ipywidgets.Dropdown(description=title, style=FIT, layout={"width": "auto"})
             for title in ("Across", "Up")
         ]
-        self.sliders = [
-            ipywidgets.FloatSlider(
-                min=0, max=1, step=0.01, description="from", style=FIT, layout={"width": "230px"}
-            )
-            for _ in self.menus
-        ]
+        self.sliders = [ProbabilitySlider("from") for _ in self.menus]
         defaults = _defaults(self.inputs.model)
         self._fill_menus(
             [self._entry(n) if n else d for n, d in zip((x, y), defaults, strict=True)]
@@ -96,7 +92,7 @@ class likelihood_surface(FilmPanel):
         film = SurfaceFilm(self._surface, start := start or land.point(land.model))
         self._busy = True
         for slider, value in zip(self.sliders, start, strict=True):
-            slider.value = value
+            slider.put(value)
         self._busy = False
         return film
 
@@ -106,7 +102,7 @@ class likelihood_surface(FilmPanel):
         if new_map or self._surface is None:
             self.player.show(self._new_map())
         else:
-            start: Point = (self.sliders[0].value, self.sliders[1].value)
+            start: Point = (self.sliders[0].setting, self.sliders[1].setting)
             self.player.show(SurfaceFilm(self._surface, start))
         warm_up(self.inputs.model, len(self.inputs.observed) * self._iterations)
 

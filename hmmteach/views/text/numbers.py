@@ -61,4 +61,7 @@ def as_typed(value: Number, digits: int = 4) -> Markup:
         return escape(str(value).replace("**", "^").replace("*", "·").replace("-", "−"))
     if isinstance(value, Fraction) and value.denominator < 1000 and 10**4 % value.denominator:
         return Markup(value)
+    if 0.99 < value < 1:  # a state that stays with 0.99999 does leave
+        nines = int(-math.log10(1 - value))
+        return decimal(value, max(digits, nines + 2)) if nines < 7 else Markup("≈1")
     return decimal(value, digits)

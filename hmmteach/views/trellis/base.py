@@ -1,5 +1,6 @@
 """What the films of a trellis share: their readings, and how a long one is cut into pages."""
 
+import itertools
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -171,5 +172,9 @@ def shares_of(logs: Array) -> Array:
 
 
 def path_text(reading: Decimals, path: Sequence[int]) -> str:
-    names = [reading.states[j] for j in (path if len(path) <= 14 else [*path[:6], *path[-6:]])]
-    return " → ".join(names if len(path) <= 14 else [*names[:6], "…", *names[6:]])
+    """A long path is written as its runs, and past a dozen of those, without its middle."""
+    parts = [reading.states[j] for j in path]
+    if len(parts) > 8:
+        runs = ((name, len(list(run))) for name, run in itertools.groupby(parts))
+        parts = [f"{name} ×{count:,}" if count > 1 else name for name, count in runs]
+    return " → ".join(parts if len(parts) <= 12 else [*parts[:6], "…", *parts[-5:]])

@@ -15,6 +15,7 @@ from hmmteach.core.observations import Observations, Observed, observe
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.text.parameters import entry_key
 from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.slider import ProbabilitySlider
 
 Entry: TypeAlias = tuple[str, tuple[int, ...]]  # a table's name, and an index into it
 
@@ -73,7 +74,7 @@ def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
     ]
     if not neighbours:
         raise InputError("This entry is alone in its row, so it can only be 1.")
-    tables[name][index] = new = value if model.kind == "float" else exact(round(value, 6))
+    tables[name][index] = new = value if model.kind == "float" else exact(value)
     rest = sum(tables[key][place] for key, place in neighbours)
     for key, place in neighbours:
         tables[key][place] = (
@@ -111,9 +112,7 @@ class InputControls(ipywidgets.VBox):  # type: ignore[misc]
             description="Observations", style=_FIT, layout={"flex": "1 1 260px"}
         )
         self.menu = ipywidgets.Dropdown(description="Change", style=_FIT, layout={"width": "auto"})
-        self.slider = ipywidgets.FloatSlider(
-            min=0, max=1, step=0.01, description="to", style=_FIT, layout={"width": "240px"}
-        )
+        self.slider = ProbabilitySlider("to")
         reset = ipywidgets.Button(description="Reset", layout={"width": "auto"})
         super().__init__([row(self.text, self.menu, self.slider, reset)])
         self._follow()
@@ -129,7 +128,7 @@ class InputControls(ipywidgets.VBox):  # type: ignore[misc]
 
     def _slid(self) -> HMM:
         # From the model before the drag, so that passing through 1 does not flatten the row.
-        return with_entry(self.unslid, self.entries[self.menu.value][1], self.slider.value)
+        return with_entry(self.unslid, self.entries[self.menu.value][1], self.slider.setting)
 
     def _reset(self) -> None:
         self.panel.problem.show("")
@@ -157,6 +156,6 @@ class InputControls(ipywidgets.VBox):  # type: ignore[misc]
             self.menu.index = 0 if entries else None
         if entries:
             name, index = entries[self.menu.value][1]
-            self.slider.value = float(self.unslid.parameters[name][index])
+            self.slider.put(float(self.unslid.parameters[name][index]))
         self.menu.layout.display = self.slider.layout.display = None if entries else "none"
         self.busy = False

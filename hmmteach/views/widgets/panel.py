@@ -29,6 +29,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__()
+        self.add_class("hmm-panel")
         self.problem = Canvas(announce=True)
 
     @contextmanager
