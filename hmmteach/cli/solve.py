@@ -56,6 +56,10 @@ def solve(
     from hmmteach.cli.observations import given_sequences
     from hmmteach.views.results.worked import as_text, worked_solution
 
+    if step is not None and (not output or output.suffix.lower() == ".gif"):
+        raise InputError("--step picks the step of a picture or a page: give -o, and not a .gif.")
+    if reading and algorithm == "em":
+        raise InputError("--reading is for the trellis algorithms: em is always in decimals.")
     model = _model(model_name)
     sequences = given_sequences(model.symbols, observations)
     if len(sequences) > 1 and algorithm != "em":
@@ -88,7 +92,7 @@ def _film(model: HMM, sequences: list[Observed], algorithm: str, iterations: int
 
 def _model(name: str) -> HMM:
     known = {key: value for key, value in vars(examples).items() if isinstance(value, HMM)}
-    if Path(name).exists():
+    if Path(name).is_file():
         return modelfile.load(name)
     if name not in known:
         raise InputError(f"There is no file {name}, and the examples are {', '.join(known)}.")

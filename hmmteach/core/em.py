@@ -20,7 +20,7 @@ from hmmteach.core.reestimation import (
     uncounted_rows,
 )
 
-MAX_EXACT_BITS = 500_000  # in a likelihood; exact fractions multiply in size with each iteration
+MAX_EXACT_DIGITS = 30_000  # exact fractions multiply in size with each iteration
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,7 @@ def iterate(model: HMM, sequences: Sequence[Observed], rules: Rules) -> Iterator
 
 
 def _check_size(model: HMM, sequences: Sequence[Observed], iteration: int) -> None:
-    tables = model.parameters.values()
-    bits = sum(max(value.denominator.bit_length() for value in table.flat) for table in tables)
-    if bits * model.J * sum(map(len, sequences)) > MAX_EXACT_BITS:
+    if model.exact_digits(sum(map(len, sequences))) > MAX_EXACT_DIGITS:
         raise InputError(
             f"The fractions of iteration {iteration} would be too long to compute exactly. "
             "Leave out exact=True to go on in floats."

@@ -1,5 +1,6 @@
 """Reading and writing a person's files, with errors that name the file."""
 
+import io
 import os
 import tomllib
 import uuid
@@ -41,7 +42,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
 
 def parse_toml(text: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(io.StringIO(text, newline=None).read())
     except ValueError as error:
         raise InputError(
             f"this is not valid TOML: {error}. Fractions, decimal commas and names go in plain "

@@ -13,7 +13,7 @@ from hmmteach.core.numbers import Array, Number
 from hmmteach.core.observations import Observations, Observed, observe
 from hmmteach.core.trellis import Step, backward_steps, edge_weights, forward_steps
 
-MAX_EXACT_LENGTH = 2_000  # fractions gain digits with every observation
+MAX_DIGITS = 4_000  # Python refuses to print a number that is much longer
 
 
 def possible(steps: Iterable[Step]) -> Iterator[Step]:
@@ -32,10 +32,10 @@ def closing_terms(last: Step) -> Array:
 
 def _affordable(model: HMM, observations: Observations) -> Observed:
     observed = observe(model.symbols, observations)
-    if model.kind != "float" and len(observed) > MAX_EXACT_LENGTH:
+    if model.kind == "exact" and (digits := model.exact_digits(len(observed))) > MAX_DIGITS:
         raise InputError(
-            f"Exact answers take up to {MAX_EXACT_LENGTH:,} observations, and these are "
-            f"{len(observed):,}. Pass model.as_floats(), which takes any length."
+            f"For {len(observed):,} observations the fractions would have about {digits:,} digits, "
+            f"and the limit is {MAX_DIGITS:,}. Pass model.as_floats(), which takes any length."
         )
     return observed
 
@@ -126,15 +126,16 @@ def meet(
 
 
 def forward_backward(model: HMM, observations: Observations) -> ForwardBackward:
-    o = _affordable(model, observations)
+    o = observe(model.symbols, observations)
     return meet(model, o, forward_steps(model, o), backward_steps(model, o))
 
 
 def smoothed(model: HMM, observations: Observations) -> Array:
     """γ_n(j) = P(X_n = j | Y_0, …, Y_N) as [n, j]."""
-    return forward_backward(model, observations).gamma
+    return forward_backward(model, _affordable(model, observations)).gamma
 
 
 def smoothed_pairs(model: HMM, observations: Observations) -> Array:
     """ξ_n(i, j) = P(X_n = i, X_{n+1} = j | Y_0, …, Y_N) as [n, i, j]."""
-    return np.array(list(forward_backward(model, observations).xi())).reshape(-1, model.J, model.J)
+    both = forward_backward(model, _affordable(model, observations))
+    return np.array(list(both.xi())).reshape(-1, model.J, model.J)

@@ -1,5 +1,6 @@
 """The hidden Markov model λ = (A, B, π)."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property, partial
@@ -83,6 +84,15 @@ class HMM(Displayable):
     def stopping(self) -> Array:
         """β_N: the end probabilities, or ones in a model that has none."""
         return read_only(self.initial**0) if self.end is None else self.end
+
+    def exact_digits(self, length: int) -> int:
+        """At most how many digits the denominator of a probability of so many symbols can have."""
+
+        def digits(table: Array) -> float:
+            return math.log10(math.lcm(*{value.denominator for value in table.flat}))
+
+        ends = digits(self.initial) + digits(self.stopping)
+        return math.ceil(ends + length * (digits(self.transition) + digits(self.emission)))
 
     def replace(self, **changes: Any) -> "HMM":
         """A copy with some of the constructor's arguments changed."""

@@ -98,8 +98,8 @@ def _climb(
         nonlocal previous, objective
         new = log_likelihood + rules.log_prior(current)
         gain = (new - objective) / max(1, abs(new))
-        # Rows used as typed can sum to more than 1, and then the first step has no guarantee.
-        if gain < -ROUNDING and (len(scored) > 1 or current.row_sums == "check"):
+        # Typed rows can sum to a little more than 1, and then the first step has no guarantee.
+        if gain < -ROUNDING and len(scored) > 1:
             raise ArithmeticError(
                 f"EM's objective fell from {objective} to {new}: it never should."
             )

@@ -66,7 +66,7 @@ def test_png_and_gif(folder):
 def test_only_an_unedited_export_is_replaced(name, folder):
     solve("casino", "66", "-o", name)
     solve("casino", "61", "-o", name)
-    edited = b"mine" + ((folder / name).read_bytes() if name in ("out.tex", "out.html") else b"")
+    edited = b"mine" + ((folder / name).read_bytes())
     (folder / name).write_bytes(edited)
     assert "--overwrite" in solve("casino", "66", "-o", name, fails=True)
     assert (folder / name).read_bytes() == edited
@@ -82,6 +82,10 @@ def test_only_an_unedited_export_is_replaced(name, folder):
         ("casino", "6616", "1,6\n2,6\n3,1\n4,6\n"),
         ("clinic", "cold dizzy", 'day,"how"\nMonday,"Cold"\nTuesday,"DIZZY"\n'),
         ("gc_content", "ACGT????", ">x\r\nacgt\r\nNNRY\r\n"),
+        ("ice_cream", "233", "day;eaten\n1;2\n2;3\n3;3\n# June\n \n"),
+        ("ice_cream", "23", "day eaten\n1 2\n2 3"),
+        ("casino", "2331", "11,2\n12,3\n13,3\n14,1"),
+        ("gc_content", "ACG", "data\nA\nC\nG"),
         ("gc_content", "ACGT", "# a comment\nDNA\nACGT\n"),
     ],
 )
@@ -99,12 +103,19 @@ def test_observations_as_people_save_them(model, inline, saved, folder):
         ("casino", ">a\n66\n>b\n1\n", "2 sequences"),
         ("casino", "\n", "empty"),
         ("clinic", "day,how\n1,ill\n2,cold\n3,cold\n", "line 2: 'ill'"),
-        ("clinic", "day,how\n1,cold\n2,\n3,cold\n", "line 3 has no observation"),
+        ("clinic", "day,how\n1,cold\n2,\n3,cold\n", "line 3 has an empty cell"),
+        ("casino", "1,2,,3", "line 1 has an empty cell"),
     ],
 )
 def test_a_doubtful_file_is_refused(model, saved, message, folder):
     (folder / "data.txt").write_text(saved)
     assert message in solve(model, "data.txt", fails=True)
+
+
+def test_a_comma_can_be_a_symbol(folder):
+    ht.save(ht.examples.clinic.replace(symbols=["the", ",", "dog"]), "words.toml")
+    (folder / "data.txt").write_text("the\ndog\n,\nthe")
+    assert solve("words.toml", "data.txt") == solve("words.toml", "the dog , the")
 
 
 def test_mistaken_names_are_explained():

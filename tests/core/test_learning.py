@@ -45,6 +45,11 @@ def test_a_falling_likelihood_is_an_error(monkeypatch):
         ht.baum_welch(examples.casino, ["6616"])
 
 
+def test_rounded_rows_are_no_fall():
+    die = ht.HMM([1], [[1]], [[0.1666667] * 6], symbols="123456")
+    assert ht.baum_welch(die, "123456").converged
+
+
 def test_exact_em_stops_before_its_fractions_explode():
     steps = ht.em_steps(examples.ice_cream, [examples.ice_cream_diary], exact=True)
     with pytest.raises(ht.InputError, match="too long"):

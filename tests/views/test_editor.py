@@ -156,6 +156,20 @@ def test_opening_can_be_undone(editor):
     assert 'value="half"' in editor.form.html
 
 
+def test_typing_in_a_later_run_keeps_the_earlier_edits(editor):
+    do(editor, "type", "initial:0:0", "first")
+    do(views.edit(ex.clinic, ex.clinic_visits), "type", "initial:0:0", "second")
+    do(again := views.edit(ex.clinic, ex.clinic_visits), "restore")
+    pages = again.form.html
+    do(again, "undo")
+    assert all(f'value="{typed}"' in pages + again.form.html for typed in ("first", "second"))
+
+
+def test_a_blank_first_column_is_zeros(editor):
+    do(editor, "paste", "emission:0:0", "\t1\t\n\t0.5\t0.5")
+    assert editor.model.emission.tolist() == [[0, 1, 0], [0, 0.5, 0.5]]
+
+
 def test_edits_outlive_the_cell(editor):
     do(editor, "type", "initial:0:0", "half")
     again = views.edit(ex.clinic, ex.clinic_visits)

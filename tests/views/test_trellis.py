@@ -161,3 +161,17 @@ def test_a_view_can_follow_another():
 def test_a_trellis_past_its_limit_is_refused():
     with pytest.raises(ht.InputError, match="up to 200,000 observations"):
         views.forward(examples.casino, "6" * 200_001)
+
+
+def test_a_table_can_follow_a_view_too():
+    leader = views.forward(examples.casino, "66")
+    follower = views.solution(leader, "viterbi")
+    leader.controls.text.value = "123"
+    assert "Best path: fair fair fair" in follower.canvas.html
+
+
+@pytest.mark.parametrize("symbols", [["the", ",", "a dog"], ["a", ",", ";"], ["x;", "y,", "z"]])
+def test_the_observations_box_reads_back_what_it_shows(symbols):
+    view = views.forward(examples.clinic.replace(symbols=symbols), [*symbols, symbols[0]])
+    view.controls.slider.value = 0.2
+    assert view.inputs.observed.labels == [*symbols, symbols[0]]

@@ -18,7 +18,7 @@ from matplotlib.patches import BoxStyle
 from matplotlib.path import Path
 from matplotlib.textpath import TextToPath
 from matplotlib.transforms import Affine2D
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from hmmteach.views.drawing.lettering import SCRIPT_RISE, SCRIPT_SCALE, runs
 from hmmteach.views.drawing.palette import print_colour
@@ -39,14 +39,13 @@ def image(scene: Scene, scale: float = 1) -> Image.Image:
     return Image.fromarray(np.asarray(agg.buffer_rgba())).convert("RGB")
 
 
-def png(scene: Scene, scale: float = 2, maker: str = "") -> bytes:
-    file, notes = io.BytesIO(), PngImagePlugin.PngInfo()
-    notes.add_text("Creator", maker)
-    image(scene, scale).save(file, "PNG", pnginfo=notes, compress_level=3)
+def png(scene: Scene, scale: float = 2) -> bytes:
+    file = io.BytesIO()
+    image(scene, scale).save(file, "PNG", compress_level=3)
     return file.getvalue()
 
 
-def pdf(scene: Scene, maker: str = "") -> bytes:
+def pdf(scene: Scene) -> bytes:
     """With one point to the unit."""
     from matplotlib.artist import Artist
     from matplotlib.figure import Figure
@@ -57,7 +56,7 @@ def pdf(scene: Scene, maker: str = "") -> bytes:
 
     file, figure = io.BytesIO(), Figure((scene.width / 72, scene.height / 72))
     figure.add_artist(Picture())
-    figure.savefig(file, format="pdf", metadata={"Creator": maker}, bbox_inches=figure.bbox_inches)
+    figure.savefig(file, format="pdf", bbox_inches=figure.bbox_inches)
     return file.getvalue()
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import hashlib
+import uuid
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from hmmteach.views.editor.draft import Draft
 
 FOLDER = ".hmmteach-drafts"
 MAX_UNDONE = 500
+MAX_OFFERED = 20
 
 
 class History:
@@ -24,11 +26,17 @@ class History:
         self._typing_in: str | None = None
         # Named after the start, so that running the same cell again finds it.
         digest = hashlib.sha256(msgspec.json.encode(start)).hexdigest()[:16]
-        self._path, self._kept = Path.cwd() / FOLDER / f"{digest}.json", start
-        self.earlier: Draft | None = None  # what an earlier run of the cell was left holding
-        with suppress(OSError, msgspec.DecodeError):
-            if (left := msgspec.json.decode(self._path.read_bytes(), type=Draft)) != start:
-                self.earlier = left
+        folder = Path.cwd() / FOLDER
+        self._path, self._kept = folder / f"{digest}-{uuid.uuid4().hex[:8]}.json", start
+        self.earlier: list[Draft] = []  # what earlier runs were left holding, the latest last
+        with suppress(OSError):
+            paths = sorted(
+                folder.glob(f"{digest}-*.json"), key=lambda path: path.stat().st_mtime_ns
+            )
+            for path in paths[-MAX_OFFERED:]:
+                with suppress(msgspec.DecodeError):
+                    if (left := msgspec.json.decode(path.read_bytes(), type=Draft)) != start:
+                        self.earlier.append(left)
 
     @contextmanager
     def changing(self, typing_in: str | None = None) -> Iterator[Draft]:
@@ -55,9 +63,9 @@ class History:
             self.draft = self.future.pop()
 
     def restore(self) -> None:
-        if self.earlier:
-            self.replace(self.earlier)
-            self.earlier = None
+        """Bring back the latest run's edits. Undo then goes back through those before it."""
+        while self.earlier:
+            self.replace(self.earlier.pop(0))
 
     def keep(self) -> None:
         if self.draft != self._kept:

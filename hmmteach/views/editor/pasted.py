@@ -25,11 +25,14 @@ class Pasted(NamedTuple):
         return Pasted(rows, self.column_names, self.row_names)
 
 
-def read_table(text: str, known: Collection[str] = ()) -> Pasted:
-    """The numbers, as typed, and any headings. `known` holds the names of the model's states."""
+def read_table(text: str, known: Collection[str] = (), expected: int = 0) -> Pasted:
+    """The numbers, as typed, and any headings. `known` holds the names of the model's states.
+
+    In a table of the `expected` width, a blank first or last column is one of zeros, not a margin.
+    """
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"That is more than {MAX_CHARACTERS:,} characters: paste just one table.")
-    rows = _trimmed(_split(text))
+    rows = _trimmed(_split(text), expected)
     if not any(_is_number(cell) for row in rows for cell in row):
         raise InputError("There are no numbers in what was pasted.")
     rows = _names_first(rows)
@@ -91,7 +94,7 @@ def _commas_separate(lines: Sequence[str]) -> bool:
     return any("," in line for line in lines) and not spaced
 
 
-def _trimmed(rows: list[list[str]]) -> list[list[str]]:
+def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
     """Without empty rows, empty margins, or lines of words above and below the table."""
     rows = [row for row in rows if any(row)]
     numeric = [i for i, row in enumerate(rows) if any(map(_is_number, row)) and _is_row(row)]
@@ -101,6 +104,8 @@ def _trimmed(rows: list[list[str]]) -> list[list[str]]:
     above = rows[first - 1] if first else []
     headed = bool(above) and width - 1 <= len(above) <= width and not _is_title(above)
     rows = rows[first - headed : numeric[-1] + 1]
+    if all(len(row) == expected and not _are_names(row) for row in rows):
+        return rows
     used = [j for j in range(width) if any(row[j] for row in rows if j < len(row))]
     return [row[used[0] : used[-1] + 1] for row in rows]
 

@@ -16,7 +16,7 @@ def paste(draft: Draft, place: str, text: str) -> None:
     if name not in draft.tables:
         return _paste_names(draft, name, int(index[0]), text)
     top, left = map(int, index)
-    table = _upright(draft, name, read_table(text, draft.states))
+    table = _upright(draft, name, read_table(text, draft.states, len(draft.tables[name][0])))
     if name == "initial" and len(table.rows) > 1:
         raise InputError("π is one row or one column of numbers, and that table has several.")
     if table.row_names or table.column_names or (top, left) == (0, 0):

@@ -12,7 +12,7 @@ from hmmteach.core.progress import with_progress
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg_file
 from hmmteach.views.drawing.tikz import tikz
-from hmmteach.views.export.seal import MAKER, check_replaceable, write_export
+from hmmteach.views.export.seal import check_replaceable, write_export
 from hmmteach.views.player.film import Film
 from hmmteach.views.player.offline import offline_player, player_head
 from hmmteach.views.text.style import document
@@ -52,7 +52,7 @@ def save(scene: Scene, path: PathLike, *, overwrite: bool = False) -> None:
     else:
         from hmmteach.views.drawing.figure import pdf, png
 
-        write_export(path, (pdf if suffix == ".pdf" else png)(scene, maker=MAKER), overwrite)
+        write_export(path, (pdf if suffix == ".pdf" else png)(scene), overwrite)
 
 
 def _suffix(path: PathLike, known: tuple[str, ...]) -> str:
@@ -89,7 +89,6 @@ def _gif(film: Film, reading: str) -> bytes:
         append_images=others,
         duration=milliseconds,
         loop=0,
-        comment=MAKER,
         optimize=False,
     )
     return file.getvalue()

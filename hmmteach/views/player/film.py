@@ -49,6 +49,12 @@ class Overview(NamedTuple):
     frames: Sequence[int]  # where a click leads, from left to right
 
 
+def chosen_reading(readings: Sequence[str], reading: str | None) -> str:
+    if reading is not None and reading not in readings:
+        raise InputError(f"This can be read as {', '.join(readings)}; not as {reading!r}.")
+    return reading or readings[0]
+
+
 class Film(ABC):
     title: str
     groups: Sequence[tuple[int, int]]  # the frames in order, as (how many groups, frames in each)
@@ -75,9 +81,7 @@ class Film(ABC):
         return sum(count * size for count, size in self.groups)
 
     def checked_reading(self, reading: str | None) -> str:
-        if reading is not None and reading not in self.readings:
-            raise InputError(f"This can be read as {', '.join(self.readings)}; not as {reading!r}.")
-        return reading or self.readings[0]
+        return chosen_reading(self.readings, reading)
 
     def pages(self, reading: str) -> Iterator[Page]:
         played: set[int] = set()

@@ -95,7 +95,7 @@ class Stage {
     const view = this.ui.window;
     if (this.restore) view.scrollTo({ left: this.restore, behavior: "instant" });
     if (x !== null && this.page.gutter) {
-      const at = (x / this.page.width) * this.svg.clientWidth;
+      const at = (x / this.page.width) * this.svg.getBoundingClientRect().width;
       const offset = (at - view.scrollLeft) / view.clientWidth;
       if (this.jump || offset < 0.32 || offset > 0.68) {
         const near = !this.jump && offset > -0.5 && offset < 1.5;

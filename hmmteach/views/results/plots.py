@@ -18,11 +18,13 @@ from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.results.follow import can_follow
 
 MOST_POINTS = 2_000
 SMALLEST_FLOAT = math.log10(math.ulp(0))
 
 
+@can_follow
 def beliefs(
     model: HMM,
     observations: Observations,
@@ -89,6 +91,7 @@ def cost(states: int = 2, longest: int = 100) -> Scene:
     )
 
 
+@can_follow
 def underflow(model: HMM, observations: Observations) -> Scene:
     """How Σ_j α_n(j) shrinks, against the smallest number that a float can hold."""
     steps = forward_steps(model.as_floats(), observations)

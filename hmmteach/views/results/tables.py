@@ -8,15 +8,18 @@ from markupsafe import Markup
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observations, observe
 from hmmteach.core.paths import enumerate_paths, path_indices
+from hmmteach.core.progress import with_progress
 from hmmteach.core.validation import Label
 from hmmteach.views.display import Html
 from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.results.follow import can_follow
 from hmmteach.views.results.strips import state_mark, strips
 from hmmteach.views.results.worked import as_html, worked_solution
 from hmmteach.views.text.numbers import decimal
 from hmmteach.views.text.tables import state_name, table
 
 
+@can_follow
 def solution(
     model: HMM, observations: Observations, algorithm: str, reading: str | None = None
 ) -> Html:
@@ -24,10 +27,14 @@ def solution(
     return Html(as_html(worked_solution(model, observations, algorithm, reading)))
 
 
+@can_follow
 def all_paths(model: HMM, observations: Observations, top: int = 16) -> Html:
     """Every path, found by brute force, with the most probable first."""
     observed = observe(model.symbols, observations)
-    paths = sorted(enumerate_paths(model.as_floats(), observed), key=lambda p: -p.probability)
+    listed = enumerate_paths(model.as_floats(), observed)
+    paths = sorted(
+        with_progress(listed, "Paths", model.J ** len(observed)), key=lambda p: -p.probability
+    )
     if any(not isinstance(path.probability, float) for path in paths):  # too small for a float
         paths = [p._replace(probability=Fraction(p.probability)) for p in paths]
     total = sum(path.probability for path in paths)
@@ -52,6 +59,7 @@ def all_paths(model: HMM, observations: Observations, top: int = 16) -> Html:
     return Html(table(["path", "P(path, observations)", "share"], rows))
 
 
+@can_follow
 def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Label]) -> Scene:
     """Paths, named by their keywords, one under another."""
     observed = observe(model.symbols, observations)

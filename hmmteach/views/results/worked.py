@@ -8,11 +8,12 @@ from markupsafe import Markup, escape
 
 from hmmteach.core.decoding import best_paths
 from hmmteach.core.errors import InputError
-from hmmteach.core.inference import closing_terms, meet
+from hmmteach.core.inference import closing_terms
 from hmmteach.core.model import HMM
 from hmmteach.core.observations import Observations, observe
 from hmmteach.core.trellis import Algorithm
 from hmmteach.views.drawing.lettering import plain
+from hmmteach.views.player.film import chosen_reading
 from hmmteach.views.text.tables import table
 from hmmteach.views.trellis.readings import LETTERS, Decimals, readings_of
 
@@ -43,9 +44,7 @@ def worked_solution(
     readings = readings_of(model, observed, origin=0)
     if algorithm == "posterior":
         readings.pop("normalised", None)
-    if (reading := reading or next(iter(readings))) not in readings:
-        raise InputError(f"This can be read as {', '.join(readings)}; not as {reading!r}.")
-    return list(_SOLVERS[algorithm](readings[reading]))
+    return list(_SOLVERS[algorithm](readings[chosen_reading(list(readings), reading)]))
 
 
 def as_html(solution: Solution) -> Markup:
@@ -111,10 +110,8 @@ def _backward(reading: Decimals) -> Iterator[Table | str]:
 
 
 def _posterior(reading: Decimals) -> Iterator[Table | str]:
-    sweeps = reading.sweeps
-    both = meet(sweeps.model, sweeps.observed, sweeps["forward"], reversed(sweeps["backward"]))
-    held = reading.arithmetic.over(both.meetings, both.held_likelihood)
-    gamma = _columns(reading, "γ", [list(map(reading.number, row)) for row in held])
+    times, states = range(len(reading.sweeps.observed)), range(reading.typed.J)
+    gamma = _columns(reading, "γ", [[reading.gamma(n, j) for j in states] for n in times])
     yield _table(reading, _sweep(reading, "forward") | _sweep(reading, "backward") | gamma)
     yield _likelihood(reading)
 

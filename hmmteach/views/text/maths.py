@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 _FUNCTION = re.compile(r"([\w})]?)\s*\\(ln|log|exp|arg)(?![a-zA-Z])\s*(?=(\\left|.|$))")
 
 
+def _prepared(latex: str) -> str:
+    """The converter misprints amsmath's environments, but knows the array that each one is."""
+    latex = re.sub(r"\\(begin|end)\{equation\*?\}|\\nonumber|\\notag", "", latex)
+    for names, columns in (("aligned|align|split", "rlrlrl"), ("gathered|gather|multline", "c")):
+        latex = re.sub(rf"\\begin\{{({names})\*?\}}", rf"\\begin{{array}}{{{columns}}}", latex)
+        latex = re.sub(rf"\\end\{{({names})\*?\}}", r"\\end{array}", latex)
+    return _FUNCTION.sub(_spaced, latex)
+
+
 def _spaced(found: re.Match[str]) -> str:
     """The thin spaces that TeX puts around a function's name, and the converter leaves out."""
     before, name, after = found.groups()
@@ -23,13 +32,11 @@ def _spaced(found: re.Match[str]) -> str:
 
 @lru_cache(maxsize=2048)
 def maths(latex: str, block: bool = False) -> Markup:
-    """Typeset a formula. `aligned` is not supported: use `array`, or a formula for each line."""
+    """Typeset a formula. One that cannot be read is shown as it was typed."""
     from latex2mathml.converter import convert_to_element
 
     try:
-        root = convert_to_element(
-            _FUNCTION.sub(_spaced, latex), display="block" if block else "inline"
-        )
+        root = convert_to_element(_prepared(latex), display="block" if block else "inline")
     except Exception:  # the converter's errors share no base class
         return Markup("<code>{}</code>").format(latex)
     # Its own serialiser unescapes everything, which would turn \text{<b>} into a tag.
@@ -54,12 +61,14 @@ def maths(latex: str, block: bool = False) -> Markup:
 @cache
 def _markdown(raw_html: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     def formula(latex: str, options: dict[str, Any]) -> str:
         return str(maths(latex, options["display_mode"]))
 
     parser = MarkdownIt("commonmark", {"html": raw_html}).enable("table")
+    parser.use(amsmath_plugin, renderer=lambda latex: maths(latex, block=True))
     return parser.use(dollarmath_plugin, renderer=formula, double_inline=True, allow_labels=False)
 
 

@@ -6,7 +6,6 @@ from functools import cache, cached_property
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core.inference import ForwardBackward, meet
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
 from hmmteach.core.observations import Observations
@@ -17,7 +16,7 @@ from hmmteach.views.drawing.scene import Group, Line, Shape, Text
 from hmmteach.views.player.film import Frame
 from hmmteach.views.trellis.base import Cut, Drawn, TrellisFilm, path_text
 from hmmteach.views.trellis.grid import Grid, number_shapes
-from hmmteach.views.trellis.readings import Decimals, Sweeps
+from hmmteach.views.trellis.readings import Decimals
 from hmmteach.views.trellis.working import Working, equation, said
 
 
@@ -27,8 +26,7 @@ class PosteriorFilm(TrellisFilm):
     def __init__(self, model: HMM, observations: Observations, origin: int = 0) -> None:
         super().__init__(model, observations, origin)
         self.readings = [name for name in self.readings if name != "normalised"]  # γ already is
-        self.both = cache(_both)
-        self.both(self.sweeps)  # refuses an impossible sequence
+        self.meetings = self.sweeps.both.meetings  # refuses an impossible sequence
         self.per_column = 1 + 2 * self.J
         self.groups = [(1, 1), (self.N, self.per_column), (1, 1 + self.J), (1, 1)]
 
@@ -39,7 +37,7 @@ class PosteriorFilm(TrellisFilm):
         return min(self.N, max(0, step - 1) // self.per_column)
 
     def held_columns(self) -> Array:
-        return self.both(self.sweeps).meetings
+        return self.meetings
 
     @cached_property
     def decoded(self) -> list[int]:
@@ -79,15 +77,11 @@ class PosteriorFilm(TrellisFilm):
         return caption
 
 
-def _both(sweeps: Sweeps) -> ForwardBackward:
-    return meet(sweeps.model, sweeps.observed, sweeps["forward"], reversed(sweeps["backward"]))
-
-
 class _Meeting:
     """One page of the film."""
 
     def __init__(self, film: PosteriorFilm, columns: range, reading: Decimals) -> None:
-        self.film, self.reading, self.both = film, reading, film.both(reading.sweeps)
+        self.film, self.reading, self.both = film, reading, reading.sweeps.both
         self.states = range(film.J)
         self.alpha = cache(lambda n, j: reading.cell(reading.sweeps["forward"][n], j))
         self.beta = cache(lambda n, j: reading.cell(reading.sweeps["backward"][n], j))
@@ -95,7 +89,7 @@ class _Meeting:
         self.text: dict[str, Callable[[int, int], str]] = {
             "α": self.alpha,
             "β": self.beta,
-            "γ": self.gamma,
+            "γ": reading.gamma,
         }
         texts = (text(n, j) for text in self.text.values() for n in columns for j in self.states)
         self.prefix = 0 if reading.name == "symbols" else 16
@@ -108,10 +102,6 @@ class _Meeting:
             lines=2,
             prefix_width=self.prefix,
         )
-
-    def gamma(self, n: int, j: int) -> str:
-        held = self.reading.arithmetic.over(self.both.meetings[n, j], self.both.held_likelihood)
-        return self.reading.number(held) or self.reading.variable("γ", n, j)
 
     def cells(self, columns: range) -> list[Shape]:
         """α fills in from the left, and β gives way to γ once the meeting has moved on."""
@@ -162,7 +152,7 @@ class _Meeting:
                 Line(self.grid.edges(n, arriving), state_colour(j), 3, key=f"{j}past"),
                 Line(self.grid.edges(n + 1, leaving), state_colour(j), 3, key=f"{j}future"),
             ]
-            caption = equation(reading.variable("γ", n, j), formula, self.gamma(n, j))
+            caption = equation(reading.variable("γ", n, j), formula, reading.gamma(n, j))
             yield Frame(caption, film.rule("posterior gamma", reading), edges)
         if n < film.N:
             xi = self.both.held_xi(n)

@@ -44,8 +44,9 @@ class PathLists:
             [Markup(path_text(reading, path)), Markup(self._probability(reading, n, path))]
             for path in self._paths(n, j)
         ]
+        heading = "scaled probability" if reading.name == "normalised" else "probability"
         count = f"It sums the {len(rows)} paths {way}:" if len(rows) > 1 else "It holds one path:"
-        return said(count) + str(table(["path", Markup(reading.total("probability"))], rows))
+        return said(count) + str(table(["path", Markup(reading.total(heading))], rows))
 
     @cached_property
     def _log_counts(self) -> list[Array]:
@@ -77,7 +78,8 @@ class PathLists:
         model, codes = self._open_ended(reading), self.sweeps.observed.codes
         o = [model.K, *codes[n + 1 :].tolist()] if self.is_backward else codes[: n + 1].tolist()
         if reading.name != "symbols":
-            return reading.number(held_path_probability(model, np.array(o), np.array(path)))
+            held = held_path_probability(model, np.array(o), np.array(path))
+            return reading.scaled(reading.sweeps[self.algorithm][n], held)
         entry = reading.entry
         factors = (
             []

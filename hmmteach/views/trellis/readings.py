@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from html import escape
 
 from hmmteach.core.arithmetic import LOGS
+from hmmteach.core.inference import ForwardBackward, meet
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Number
 from hmmteach.core.observations import Observed
@@ -16,6 +17,7 @@ from hmmteach.views.text import numbers
 
 LETTERS = {"forward": "α", "backward": "β", "viterbi": "δ"}
 LONGEST_IN_FRACTIONS = 120  # by then every fraction is too long to print
+MOST_DIGITS = 1_000
 
 _STEPS = {"forward": forward_steps, "backward": backward_steps, "viterbi": viterbi_steps}
 
@@ -32,6 +34,10 @@ class Sweeps:
             steps = list(_STEPS[algorithm](self.model, self.observed))
             self._done[algorithm] = steps[::-1] if algorithm == "backward" else steps
         return self._done[algorithm]
+
+    @cached_property
+    def both(self) -> ForwardBackward:
+        return meet(self.model, self.observed, self["forward"], reversed(self["backward"]))
 
 
 class Decimals:
@@ -66,6 +72,11 @@ class Decimals:
 
     def cell(self, step: Step, j: int) -> str:
         return self.scaled(step, step.held_values[j])
+
+    def gamma(self, n: int, j: int) -> str:
+        both = self.sweeps.both
+        held = self.arithmetic.over(both.meetings[n, j], both.held_likelihood)
+        return self.number(held) or self.variable("γ", n, j)
 
     def scaled(self, step: Step, held: Number) -> str:
         """A number in the units of this step's column."""
@@ -193,6 +204,7 @@ def readings_of(model: HMM, observed: Observed, origin: int) -> dict[str, Decima
         return {"symbols": Symbols(model, own, origin)}
     floats = Sweeps(model.as_floats(), observed)
     readings = [kind(model, floats, origin) for kind in (Decimals, Normalised, Logs, Symbols)]
-    if model.kind == "exact" and len(observed) <= LONGEST_IN_FRACTIONS:
+    is_short = model.kind == "exact" and len(observed) <= LONGEST_IN_FRACTIONS
+    if is_short and model.exact_digits(len(observed)) <= MOST_DIGITS:
         readings.insert(1, Fractions(model, own, origin))
     return {reading.name: reading for reading in readings}

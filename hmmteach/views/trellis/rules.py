@@ -8,7 +8,7 @@ _PLAIN = {
     "forward step": r"\alpha_n(j) = \left[ SUM_i \alpha_{n-1}(i) \cdot a_{ij} \right] "
     r"\cdot b_j(o_n)",
     "forward close": r"L = SUM_j \alpha_N(j) END",
-    "backward about": r"\beta_n(j) = P(Y_{n+1} = o_{n+1}, \dots, Y_N = o_N \mid X_n = j)",
+    "backward about": r"\beta_n(j) = P(Y_{n+1} = o_{n+1}, \dots, Y_N = o_N THEN \mid X_n = j)",
     "backward start": r"\beta_N(j) = STOP",
     "backward step": r"\beta_n(j) = SUM_i a_{ji} \cdot b_i(o_{n+1}) \cdot \beta_{n+1}(i)",
     "backward close": r"L = SUM_j \pi_j \cdot b_j(o_0) \cdot \beta_0(j)",
@@ -59,4 +59,5 @@ def rule(name: str, reading: str, has_end: bool) -> str:
         latex = f"{left} = {scaled}"
     end = r"+ \ln \mathrm{end}_j" if reading == "logs" else r"\cdot \mathrm{end}_j"
     latex = latex.replace("END", end if has_end else "").replace("SUM", r"\sum\nolimits")
+    latex = latex.replace("THEN", r", \text{then the end}" * has_end)
     return maths(latex.replace("STOP", r"\mathrm{end}_j" if has_end else "1"))

@@ -140,7 +140,7 @@ class ForwardFilm(TrellisFilm):
             sheet.grid.x(n),
             [first_source + i for i in counted],
             self.path_lists.describe(reading, n, j),
-            Quiz(name, feeders, "" if reading.name == "symbols" else _typeable(sheet.text(n, j))),
+            Quiz(name, feeders, _typeable(sheet, n, j)),
         )
 
     def counted(self, n: int, j: int, alive: Sequence[int]) -> Sequence[int]:
@@ -197,8 +197,8 @@ class ForwardFilm(TrellisFilm):
         try:
             list(possible(self.sweeps["forward"]))
         except ImpossibleError as error:
-            return str(error)
-        return str(ImpossibleError(self.N, at_end=True))
+            return str(ImpossibleError(error.position + self.origin))
+        return str(ImpossibleError(self.N + self.origin, at_end=True))
 
 
 class BackwardFilm(ForwardFilm):
@@ -242,6 +242,11 @@ class BackwardFilm(ForwardFilm):
         return arithmetic.sum(arithmetic.times(alpha, sheet.steps[0].held_values))
 
 
-def _typeable(text: str) -> str:
-    """A printed number as the quiz reads it."""
-    return "" if "∞" in text else plain(Markup(text)).lstrip("≈").replace(",", "")
+def _typeable(sheet: Sheet, n: int, j: int) -> str:
+    """A cell's number as the quiz reads it, if it has one."""
+    text = sheet.text(n, j)
+    if sheet.reading.name == "symbols" or "∞" in text:
+        return ""
+    if sheet.reading.name == "logs":  # three decimal places can be fewer than three figures
+        return f"{sheet.steps[n].held_values[j]:.9f}"
+    return plain(Markup(text)).lstrip("≈")

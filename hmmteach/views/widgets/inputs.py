@@ -2,13 +2,13 @@
 
 import itertools
 from collections.abc import Callable
-from typing import TypeAlias
 
 import ipywidgets
 import numpy as np
 import traitlets
 
 from hmmteach.core.errors import InputError
+from hmmteach.core.landscape import Entry, row_of
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import exact
 from hmmteach.core.observations import Observations, Observed, observe
@@ -16,8 +16,6 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.text.parameters import entry_key
 from hmmteach.views.widgets.panel import Panel, row
 from hmmteach.views.widgets.slider import ProbabilitySlider
-
-Entry: TypeAlias = tuple[str, tuple[int, ...]]  # a table's name, and an index into it
 
 MAX_LISTED = 2_000  # entries in the menu
 _FIT = {"description_width": "initial"}
@@ -58,20 +56,16 @@ def inputs_of(source: HMM | Panel, observations: Observations | None) -> Inputs:
 def written_out(observed: Observed) -> str:
     """Observations as text that reads back as the same sequence."""
     together = all(len(str(symbol)) == 1 for symbol in observed.symbols)
-    return ("" if together else ", ").join(map(str, observed.labels))
+    letters = "".join(map(str, observed.symbols))
+    gap = next((f"{mark} " for mark in ",;" if mark not in letters), " ")
+    return ("" if together else gap).join(map(str, observed.labels))
 
 
 def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
     """Set one probability, and rescale the rest of its row so that it still sums to 1."""
     name, index = entry
     tables = {key: table.copy() for key, table in model.parameters.items()}
-    leaving = [key for key in ("transition", "end") if key in tables]
-    neighbours = [
-        (key, place)
-        for key in (leaving if name in leaving else [name])
-        for place in np.ndindex(tables[key].shape)
-        if (name == "initial" or place[0] == index[0]) and (key, place) != entry
-    ]
+    neighbours = [other for other in row_of(model, entry) if other != entry]
     if not neighbours:
         raise InputError("This entry is alone in its row, so it can only be 1.")
     tables[name][index] = new = value if model.kind == "float" else exact(value)
