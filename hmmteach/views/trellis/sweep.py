@@ -12,7 +12,7 @@ from hmmteach.core.inference import closing_terms, possible
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array, Number
 from hmmteach.core.observations import Observations
-from hmmteach.core.trellis import Algorithm, forward_steps
+from hmmteach.core.trellis import Algorithm
 from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape
@@ -199,47 +199,6 @@ class ForwardFilm(TrellisFilm):
         except ImpossibleError as error:
             return str(ImpossibleError(error.position + self.origin))
         return str(ImpossibleError(self.N + self.origin, at_end=True))
-
-
-class BackwardFilm(ForwardFilm):
-    title = "Backward algorithm"
-    algorithm = "backward"
-    direction = -1
-    invitation = (
-        "Each cell will hold the probability of the symbols still to come, given its state."
-    )
-
-    def start(self, working: Working, j: int) -> str:
-        if self.model.end is None:
-            one = working.reading.parameter(1)
-            return working.term(f"{j}e", j, [one], "nothing left to emit")
-        return working.term(f"{j}e", j, [working.entry("end", j)], "end")
-
-    def recursion(self, sheet: Sheet, working: Working, n: int, j: int) -> str:
-        k, reading = int(self.observed.codes[n + 1]), sheet.reading
-        terms = [
-            working.term(
-                f"{j}:{i}",
-                i,
-                [
-                    working.entry("transition", j, i),
-                    working.entry("emission", i, k),
-                    sheet.text(n + 1, i),
-                ],
-                f"to {reading.states[i]}, emit {reading.symbols[k]}",
-            )
-            for i in self.sources[j]
-        ]
-        return reading.sum(terms, bracketed=reading.name == "normalised")
-
-    def closing_factors(self, sheet: Sheet, working: Working, j: int) -> list[str]:
-        k = int(self.observed.codes[0])
-        return [working.entry("initial", j), working.entry("emission", j, k), sheet.text(0, j)]
-
-    def held_total(self, sheet: Sheet) -> Number:
-        arithmetic = sheet.reading.arithmetic
-        alpha = next(forward_steps(sheet.steps[0].model, self.observed)).held_values
-        return arithmetic.sum(arithmetic.times(alpha, sheet.steps[0].held_values))
 
 
 def _typeable(sheet: Sheet, n: int, j: int) -> str:
