@@ -17,7 +17,7 @@ from hmmteach.views.player.film import chosen_reading
 from hmmteach.views.text.tables import table
 from hmmteach.views.trellis.readings import LETTERS, Decimals, readings_of
 
-MAX_CELLS = 1_000_000
+MAX_CELLS = 200_000
 
 
 class Table(NamedTuple):
