@@ -83,7 +83,7 @@ def test_only_an_unedited_export_is_replaced(name, folder):
         ("clinic", "cold dizzy", 'day,"how"\nMonday,"Cold"\nTuesday,"DIZZY"\n'),
         ("gc_content", "ACGT????", ">x\r\nacgt\r\nNNRY\r\n"),
         ("ice_cream", "233", "day;eaten\n1;2\n2;3\n3;3\n# June\n \n"),
-        ("ice_cream", "23", "day eaten\n1 2\n2 3"),
+        ("ice_cream", "233", "day eaten\n1 2\n2 3\n3 3"),
         ("casino", "2331", "11,2\n12,3\n13,3\n14,1"),
         ("gc_content", "ACG", "data\nA\nC\nG"),
         ("gc_content", "ACGT", "# a comment\nDNA\nACGT\n"),

@@ -1,6 +1,5 @@
 """Which twin runs, and what a user sees of it."""
 
-import _thread
 import os
 import subprocess
 import sys
@@ -143,7 +142,7 @@ def test_an_interrupt_in_mid_sweep_returns_the_last_model(monkeypatch):
 
     def interrupted(*arguments):
         if len(calls) == 4:
-            _thread.interrupt_main()
+            raise KeyboardInterrupt
         backward(*arguments)
 
     monkeypatch.setattr(compiled, "expectation", counted)
