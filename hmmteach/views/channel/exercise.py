@@ -9,12 +9,12 @@ from markupsafe import Markup
 from hmmteach.core.errors import InputError
 from hmmteach.homework import check_value
 from hmmteach.symbolic import channel, check_proof
-from hmmteach.views.proofs.cards import mark, paragraph, plain_card
+from hmmteach.views.proofs.cards import mark, plain_card
 from hmmteach.views.proofs.derivations import proof_html
 from hmmteach.views.proofs.identities import identity_html
-from hmmteach.views.text.tables import folded
+from hmmteach.views.text.tables import folded, paragraph
 from hmmteach.views.widgets.canvas import Canvas
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 
 
 class Part(NamedTuple):
@@ -73,7 +73,7 @@ class Exercise(Panel):
             label: ipywidgets.Text(
                 description=f"{label} =",
                 placeholder=f"a formula in {part.letters}",
-                style={"description_width": "initial"},
+                style=FIT,
                 layout={"width": "300px" if len(self.answers) > 1 else "480px"},
             )
             for label in self.answers

@@ -19,7 +19,7 @@ from hmmteach.views.text.style import asset, stylesheet
 from hmmteach.views.text.tables import note
 from hmmteach.views.trellis.films import FILMS
 from hmmteach.views.widgets.canvas import Canvas
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 
 NARROWEST = 16  # positions in the window
 AROUND = 8  # columns of the trellis on each side of the chosen one
@@ -71,7 +71,7 @@ class tracks(Panel):
         self.surface, self.caption = Surface(), Canvas(announce=True)
         self.player: Player | None = None
         fit = {
-            "style": {"description_width": "initial"},
+            "style": FIT,
             "layout": {"width": "170px", "margin": "2px 2px 2px 16px"},
         }
         self.position = ipywidgets.IntText(at or 0, description="Trellis at", **fit)

@@ -14,14 +14,10 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.genome.logos import RESIDUE_COLOURS, logo
 from hmmteach.views.text.style import asset
-from hmmteach.views.text.tables import note, table
+from hmmteach.views.text.tables import note, paragraph, table
 
 ROWS, COLUMNS, LINE, LOGO = 12, 600, 90, 135  # the most that is shown of each
 BLOCK = 60  # columns of an alignment that fit beside its names on a laptop
-
-
-def _said(text: str) -> Markup:
-    return Markup("<p>{}</p>").format(text)
 
 
 def _counted(count: int, noun: str) -> str:
@@ -48,7 +44,7 @@ def _lines(lines: Iterable[tuple[str, str]]) -> Markup:
 @html.register
 def _(alignment: Alignment) -> Markup:
     if not alignment:
-        return _said("No sequences.")
+        return paragraph("No sequences.")
     width, shown = len(alignment[0]), alignment[:ROWS]
     summary = f"{_counted(len(alignment), 'sequence')} in {_counted(width, 'column')}."
     if len(alignment) > ROWS or width > COLUMNS:
@@ -59,7 +55,7 @@ def _(alignment: Alignment) -> Markup:
         _lines(zip(shown.names, (row[at : at + BLOCK] for row in shown), strict=True))
         for at in range(0, min(width, COLUMNS), BLOCK)
     )
-    return _said(summary) + Markup().join(blocks)
+    return paragraph(summary) + Markup().join(blocks)
 
 
 @html.register
@@ -70,24 +66,26 @@ def _(profile: Profile) -> Markup:
     )
     if len(profile) > LOGO:
         summary += f" This is the logo of the first {LOGO}; views.logo(profile) draws them all."
-    return _said(summary) + svg(logo(profile, 1, min(LOGO, len(profile))))
+    return paragraph(summary) + svg(logo(profile, 1, min(LOGO, len(profile))))
 
 
 @html.register
 def _(hit: Hit) -> Markup:
     summary = f"Score {_bits(hit.bits)} bits, over {_counted(len(hit.protein), 'residue')}."
-    parts = [_said(summary)]
+    parts = [paragraph(summary)]
     if hit.bits <= 0:
         parts.append(note("The background fits better. Viterbi gives its best path all the same."))
     for domain in hit.domains[:ROWS]:
         first, last = domain.path[0], domain.path[-1]
-        parts.append(_said(f"protein[{domain.start}:{domain.end}] goes from {first} to {last}:"))
+        parts.append(
+            paragraph(f"protein[{domain.start}:{domain.end}] goes from {first} to {last}:")
+        )
         lines = ["".join(line) for line in zip(*_columns(hit, domain), strict=True)]
         for at in range(0, len(lines[0]), LINE):
             names = ("consensus", "", "protein", "state")
             parts.append(_lines(zip(names, (line[at : at + LINE] for line in lines), strict=True)))
     if len(hit.domains) > ROWS:
-        parts.append(_said(f"… and {_counted(len(hit.domains) - ROWS, 'more domain')}."))
+        parts.append(paragraph(f"… and {_counted(len(hit.domains) - ROWS, 'more domain')}."))
     return Markup().join(parts)
 
 
@@ -125,7 +123,7 @@ def _(genes: Prediction) -> Markup:
         for gene in genes[:6]
     ]
     header = ["", *["record"] * several, "start", "end", "length", "strand", "bits"]
-    return _said(summary) + (table(header, rows + [["…"]] * (len(genes) > 6)) if rows else "")
+    return paragraph(summary) + (table(header, rows + [["…"]] * (len(genes) > 6)) if rows else "")
 
 
 @html.register

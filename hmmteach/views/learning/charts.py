@@ -3,9 +3,8 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from hmmteach.core.numbers import Array
+from hmmteach.views.drawing.bins import Bins
 from hmmteach.views.drawing.chart import SMALL, Chart, span, ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
@@ -27,8 +26,7 @@ class Lanes:
         self.left = max(text_width(name, 13) for name in self.names) + 22
         self.pitch = max(28, (HEIGHT - _TOP - 32) / len(self.names))
         self.column = (width - self.left) / run.length
-        self.starts = np.unique(np.linspace(0, run.length, MAX_POINTS, endpoint=False).astype(int))
-        self.sizes = np.diff(self.starts, append=run.length)
+        self.bins = Bins(run.length, MAX_POINTS)
 
     def x(self, n: float) -> float:
         return self.left + (n + 0.5) * self.column
@@ -37,8 +35,8 @@ class Lanes:
         return _TOP + (j + 1) * self.pitch - 5 - value * (self.pitch - 8)
 
     def outline(self, j: int, gamma: Array) -> list[Point]:
-        means = np.add.reduceat(gamma[:, j], self.starts) / self.sizes
-        xs = [self.x(middle) for middle in (self.starts + (self.sizes - 1) / 2).tolist()]
+        means = self.bins.means(gamma[:, j])
+        xs = [self.x(middle) for middle in (self.bins.starts + (self.bins.sizes - 1) / 2).tolist()]
         points = [(x, self.y(j, value)) for x, value in zip(xs, means.tolist(), strict=True)]
         return [(self.left, points[0][1]), *points, (self.width, points[-1][1])]
 

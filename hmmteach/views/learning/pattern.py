@@ -3,6 +3,7 @@
 import numpy as np
 
 from hmmteach.core.model import HMM
+from hmmteach.views.drawing.bins import Bins
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.scene import Area, Box, Group, Point, Scene, Shape, Text
 
@@ -13,7 +14,7 @@ SHADES = 4
 
 def pattern(model: HMM) -> Scene:
     a = (model.transition != 0 if model.kind == "symbolic" else model.transition).astype(float)
-    starts = np.unique(np.linspace(0, model.J, MAX_SQUARES, endpoint=False).astype(int))
+    starts = Bins(model.J, MAX_SQUARES).starts
     largest = np.maximum.reduceat(np.maximum.reduceat(a, starts, axis=1), starts, axis=0)
     shade, side = np.ceil(largest.clip(0, 1) * SHADES), SIDE / len(starts)
     shapes: list[Shape] = [Box(0, 0, SIDE, SIDE, "wash", "line")]

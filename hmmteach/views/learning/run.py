@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hmmteach.core.bound import lower_bound
-from hmmteach.core.em import em_steps
+from hmmteach.core.em import iterate
 from hmmteach.core.errors import InputError
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
@@ -45,7 +45,7 @@ class Run:
         check_iterations(iterations)
         self.sequences = observe_all(model.symbols, sequences)
         self.rules = Rules.checked(fixed, pseudocounts)
-        steps = em_steps(model, self.sequences, fixed=fixed, pseudocounts=pseudocounts)
+        steps = iterate(model.as_floats(), self.sequences, self.rules)
         self.steps = list(with_progress(itertools.islice(steps, iterations), "EM", iterations))
         self.models = [model.as_floats(), *(step.model for step in self.steps)]
         ending = baum_welch(self.models[-1], self.sequences, iterations=0)

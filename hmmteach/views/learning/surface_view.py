@@ -9,11 +9,10 @@ from hmmteach.core.observations import Observations
 from hmmteach.views.learning.entries import named_entries
 from hmmteach.views.learning.film import check_size
 from hmmteach.views.learning.surface import Surface, SurfaceFilm
-from hmmteach.views.learning.view import FIT
 from hmmteach.views.learning.warming import warm_up
 from hmmteach.views.player.widget import FilmPanel
 from hmmteach.views.widgets.inputs import inputs_of
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 from hmmteach.views.widgets.slider import ProbabilitySlider
 
 

@@ -17,9 +17,8 @@ from hmmteach.views.learning.run import check_iterations
 from hmmteach.views.learning.warming import warm_up
 from hmmteach.views.player.widget import FilmPanel
 from hmmteach.views.widgets.inputs import InputControls, inputs_of, written_out
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 
-FIT = {"description_width": "initial"}
 _TABLES = {"initial": "Learn π", "transition": "Learn A", "emission": "Learn B"}
 
 

@@ -27,10 +27,6 @@ def plain_card(*parts: str, tone: str = "muted") -> Markup:
     )
 
 
-def paragraph(*parts: str) -> Markup:
-    return Markup("<p>{}</p>").format(Markup().join(parts))
-
-
 def step(number: object, formula: str, reason: str, wrong: bool = False) -> Markup:
     """A line of a derivation, with its reason in the margin."""
     return Markup('<div class="hmm-step"{}><small>{}</small>{}<div>{}</div></div>').format(

@@ -13,17 +13,16 @@ from hmmteach.symbolic.verdicts import decide, read
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.proofs import notation
-from hmmteach.views.proofs.cards import card, paragraph, plain_card
+from hmmteach.views.proofs.cards import card, plain_card
 from hmmteach.views.proofs.graph import described, graph_scene
 from hmmteach.views.proofs.verdicts import counterexample_html
-from hmmteach.views.text.tables import folded
+from hmmteach.views.text.tables import folded, paragraph
 from hmmteach.views.widgets.canvas import Canvas
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 
 LONGEST = 9
 OWN = "My own sets"
 STATEMENTS = {f"Proposition {number}": s for number, s in PROPOSITIONS.items()} | TEMPTATIONS
-_FIT = {"description_width": "initial"}
 
 
 def independence(statement: int | str = OWN, N: int = 5) -> "Explorer":
@@ -52,7 +51,7 @@ class Explorer(Panel):
         )
         self.sliders = {
             letter: ipywidgets.IntSlider(
-                value, int(letter == "N"), LONGEST, description=letter, style=_FIT
+                value, int(letter == "N"), LONGEST, description=letter, style=FIT
             )
             for letter, value in {"N": N, "n": (N - 1) // 2, "m": N // 2 + 1}.items()
         }

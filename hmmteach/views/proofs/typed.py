@@ -9,12 +9,12 @@ from hmmteach.core.errors import InputError
 from hmmteach.symbolic.proofs import Proof, check_proof
 from hmmteach.symbolic.propositions import FLAWED
 from hmmteach.views.proofs import notation
-from hmmteach.views.proofs.cards import card, paragraph, plain_card
+from hmmteach.views.proofs.cards import card, plain_card
 from hmmteach.views.proofs.derivations import proof_html, unmarked_html
 from hmmteach.views.proofs.verdicts import verdict_html
-from hmmteach.views.text.tables import folded
+from hmmteach.views.text.tables import folded, paragraph
 from hmmteach.views.widgets.canvas import Canvas
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 
 
 def checker(text: str = "", where: str = "") -> "Checker":
@@ -40,7 +40,7 @@ class Checker(Panel):
             where,
             description="for",
             placeholder="0 <= n <= N",
-            style={"description_width": "initial"},
+            style=FIT,
         )
         self.button = ipywidgets.Button(description="Check", button_style="primary")
         self.result = Canvas(announce=True)

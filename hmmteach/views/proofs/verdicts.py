@@ -23,11 +23,11 @@ from hmmteach.symbolic.graph import runs
 from hmmteach.symbolic.sizes import Expansion
 from hmmteach.symbolic.verdicts import Verdict
 from hmmteach.views.proofs import notation
-from hmmteach.views.proofs.cards import card, paragraph, ticks
+from hmmteach.views.proofs.cards import card, ticks
 from hmmteach.views.text.maths import maths
 from hmmteach.views.text.numbers import decimal
 from hmmteach.views.text.parameters import parameter_tables
-from hmmteach.views.text.tables import folded, note
+from hmmteach.views.text.tables import folded, note, paragraph
 
 MOST_LINKS = 14  # shown in an example
 

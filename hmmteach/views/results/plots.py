@@ -14,6 +14,7 @@ from hmmteach.core.paths import path_indices
 from hmmteach.core.scoring import posterior
 from hmmteach.core.trellis import forward_steps
 from hmmteach.core.validation import Label
+from hmmteach.views.drawing.bins import Bins
 from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
@@ -38,25 +39,20 @@ def beliefs(
     [j], N = state_indices(model.states, [state]).tolist(), len(observed) - 1
     name = shortened(model.states[j])
     chart = Chart((0, N), (0, 1), title=f"P({name})", x_label="position n", y_ticks=ticks(0, 1, 2))
-    starts = np.unique(np.linspace(0, N + 1, MOST_POINTS, endpoint=False).astype(int))
-
-    def averaged(values: Iterable[float]) -> list[float]:
-        return list(
-            np.add.reduceat(np.array(values, float), starts) / np.diff(starts, append=N + 1)
-        )
-
+    bins = Bins(N + 1, MOST_POINTS)
     if truth is not None:
-        inside = np.repeat(averaged(path_indices(model, observed, truth) == j), 2)
-        edges = np.repeat([0, *(starts[1:] - 0.5), N], 2)[1:-1].tolist()
+        inside = np.repeat(bins.means(path_indices(model, observed, truth) == j), 2)
+        edges = np.repeat([0, *(bins.starts[1:] - 0.5), N], 2)[1:-1].tolist()
         chart.area(edges, 0 * inside, inside, state_colour(j), f"really {name}", opacity=0.16)
     curves = {"filtered": filtered, "smoothed": posterior}
     for kind in (kinds := [show] if isinstance(show, str) else list(show)):
         if kind not in curves:
             raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
         faint = kind == "filtered" and len(kinds) > 1
-        values = averaged(curves[kind](model.as_floats(), observed)[:, j])
-        chart.line(starts, values, "muted" if faint else state_colour(j), kind, 1 if faint else 2.2)
-    high = np.mean(np.array(values) > 0.5) if kinds else 0
+        values = bins.means(curves[kind](model.as_floats(), observed)[:, j])
+        colour, width = ("muted", 1) if faint else (state_colour(j), 2.2)
+        chart.line(bins.starts, values, colour, kind, width)
+    high = np.mean(values > 0.5) if kinds else 0
     return chart.scene(
         f"The probability of {name} at each position. It is above ½ at {high:.0%} of them."
     )

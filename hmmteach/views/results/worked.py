@@ -14,7 +14,7 @@ from hmmteach.core.observations import Observations, observe
 from hmmteach.core.trellis import Algorithm
 from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.player.film import chosen_reading
-from hmmteach.views.text.tables import table
+from hmmteach.views.text.tables import paragraph, table
 from hmmteach.views.trellis.readings import LETTERS, Decimals, readings_of
 
 MAX_CELLS = 200_000
@@ -48,7 +48,7 @@ def worked_solution(
 
 
 def as_html(solution: Solution) -> Markup:
-    parts = (table(*p) if isinstance(p, Table) else Markup("<p>{}</p>").format(p) for p in solution)
+    parts = (table(*p) if isinstance(p, Table) else paragraph(p) for p in solution)
     return Markup().join(parts)
 
 

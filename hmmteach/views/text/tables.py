@@ -36,6 +36,10 @@ def side_by_side(*parts: str) -> Markup:
     return Markup('<div class="hmm-row">{}</div>').format(Markup().join(parts))
 
 
+def paragraph(*parts: str) -> Markup:
+    return Markup("<p>{}</p>").format(Markup().join(parts))
+
+
 def note(message: str, tone: Literal["plain", "good", "bad"] = "plain") -> Markup:
     return Markup('<div class="hmm-note hmm-{}">{}</div>').format(tone, message)
 

@@ -14,6 +14,7 @@ from hmmteach.core.errors import InputError
 from hmmteach.core.model import HMM
 from hmmteach.core.numbers import Array
 from hmmteach.core.observations import Observations, observe
+from hmmteach.views.drawing.bins import Bins
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Point, Scene, Shape
 from hmmteach.views.player.film import Film, Frame, Overview, Page
@@ -147,9 +148,8 @@ class TrellisFilm(Film):
         return table(["n", "symbol", *header], rows)
 
     def overview(self) -> Overview:
-        starts = np.unique(np.linspace(0, self.N + 1, OVERVIEW_BINS, False).astype(int))
-        sizes = np.diff(starts, append=self.N + 1)
-        tops = (np.add.reduceat(self.shares, starts) / sizes[:, None]).cumsum(axis=1) * 20
+        bins = Bins(self.N + 1, OVERVIEW_BINS)
+        starts, tops = bins.starts, bins.means(self.shares).cumsum(axis=1) * 20
         xs = np.repeat(np.arange(len(starts) + 1), 2)[1:-1].tolist()
 
         def outline(j: int) -> list[Point]:

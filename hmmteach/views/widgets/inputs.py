@@ -14,11 +14,10 @@ from hmmteach.core.numbers import exact
 from hmmteach.core.observations import Observations, Observed, observe
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.text.parameters import entry_key
-from hmmteach.views.widgets.panel import Panel, row
+from hmmteach.views.widgets.panel import FIT, Panel, row
 from hmmteach.views.widgets.slider import ProbabilitySlider
 
 MAX_LISTED = 2_000  # entries in the menu
-_FIT = {"description_width": "initial"}
 
 
 class Inputs(traitlets.HasTraits):
@@ -103,9 +102,9 @@ class InputControls(ipywidgets.VBox):  # type: ignore[misc]
         self.unslid, self.busy = inputs.model, False
         self.entries: dict[str, tuple[str, Entry]] = {}
         self.text = ipywidgets.Text(
-            description="Observations", style=_FIT, layout={"flex": "1 1 260px"}
+            description="Observations", style=FIT, layout={"flex": "1 1 260px"}
         )
-        self.menu = ipywidgets.Dropdown(description="Change", style=_FIT, layout={"width": "auto"})
+        self.menu = ipywidgets.Dropdown(description="Change", style=FIT, layout={"width": "auto"})
         self.slider = ProbabilitySlider("to")
         reset = ipywidgets.Button(description="Reset", layout={"width": "auto"})
         super().__init__([row(self.text, self.menu, self.slider, reset)])

@@ -17,6 +17,8 @@ from hmmteach.views.text.style import block
 from hmmteach.views.text.tables import note
 from hmmteach.views.widgets.canvas import Canvas
 
+FIT = {"description_width": "initial"}  # a control's style: its label is never cut short
+
 
 def row(*controls: ipywidgets.Widget) -> ipywidgets.Box:
     """Controls side by side, wrapping on a narrow screen."""

@@ -4,6 +4,8 @@ from typing import Any
 
 import ipywidgets
 
+from hmmteach.views.widgets.panel import FIT
+
 
 class ProbabilitySlider(ipywidgets.FloatSlider):  # type: ignore[misc]
     """Read `setting`, not `value`.
@@ -14,10 +16,7 @@ class ProbabilitySlider(ipywidgets.FloatSlider):  # type: ignore[misc]
 
     def __init__(self, description: str, setting: float = 0, **options: Any) -> None:
         self._put = setting
-        options = {
-            "style": {"description_width": "initial"},
-            "layout": {"width": "240px"},
-        } | options
+        options = {"style": FIT, "layout": {"width": "240px"}} | options
         super().__init__(round(setting, 2), max=1, step=0.01, description=description, **options)
 
     def put(self, setting: float) -> None:
