@@ -9,6 +9,7 @@ views/classroom/by_hand.js keeps the same record in the browser.
 
 import hashlib
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ import msgspec
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom.assignment import Assignment
+from hmmteach.homework.classroom.overrides import FILE as OVERRIDES
 from hmmteach.homework.classroom.overrides import HEADER, Line, Row, check_mark, read_lines
 from hmmteach.homework.classroom.roster import Roll
 from hmmteach.homework.classroom.submissions import Notice
@@ -131,7 +133,7 @@ class Ledger(msgspec.Struct):
                     f"If its marks are to count, copy its rows into {FILE}."
                 )
                 notices.append(Notice("not read", None, path.name, reason))
-        return notices + self._note_marks_in_no_file(paths)
+        return [*notices, *self._note_marks_in_no_file(paths), *self._note_misplaced(folder, paths)]
 
     def _take_in(
         self,
@@ -176,6 +178,39 @@ class Ledger(msgspec.Struct):
             "You can change them on by-hand.html, and its next download will hold them again."
         )
         return [Notice("kept", None, "", reason)]
+
+    def _note_misplaced(self, folder: Path, read: list[Path]) -> Iterator[Notice]:
+        """Each table of marks whose name or place would otherwise keep it out in silence."""
+        inside = {*folder.glob("*.csv"), *folder.glob("*.xlsx")} - {*read, folder / OVERRIDES}
+        for path in sorted(inside):
+            table = _table_of_marks(path)
+            if table is not None:
+                name = FILE if _stamp(table) else OVERRIDES
+                reason = (
+                    "holds marks, but was not read, because of its name. If they are to count, "
+                    f"save it as {name}, or copy its rows into that file. If not, move it out."
+                )
+                yield Notice("not read", None, path.name, reason)
+
+        for place in (folder / "marks", folder.resolve().parent):
+            for path in sorted(place.glob(DOWNLOADS)):
+                table = _table_of_marks(path)
+                stamp = None if table is None else _stamp(table)
+                if stamp is None or stamp.assignment != self.assignment:
+                    continue
+                if set(stamp.seen) - set(self.marks.seen):
+                    reason = f"was not read, because it is in {place}. Move it into {folder}."
+                    yield Notice("not read", None, path.name, reason)
+
+
+def _table_of_marks(path: Path) -> Table | None:
+    """Nothing, if the file is anything else, such as a roster or a spreadsheet's lock."""
+    try:
+        table = read_table(path, HEADER)
+    except InputError:
+        return None
+    has_columns = all(table.column(name) is not None for name in ("student", "question", "mark"))
+    return table if has_columns and table.rows else None
 
 
 def _stamp(table: Table) -> _Stamp | None:

@@ -163,6 +163,9 @@ def read_lines(path: Path, table: Table, assignment: Assignment, roll: Roll) -> 
             continue
         with naming(f"{path}, row {number}"):
             student = roll.called(who)
+            if student is None and (namesakes := roll.named(who)):
+                ids = ", ".join(sorted(namesake.id for namesake in namesakes))
+                raise InputError(f"several students are called {who!r}. Use an id: {ids}.")
             if student is None:
                 raise InputError(f"{who!r} is not the id or the name of one student.")
             name = labels.get(squashed(question))
