@@ -77,6 +77,8 @@ def losses(exercise, habits):
     typed = honest(exercise, habits)
     for part in exercise.parts:
         if f"{part}:0,0" in typed and (verdict := exercise.mark(part, typed)).credit < 1:
+            if verdict.needs_person and exercise.problem.sheet_format == 1:
+                continue  # three figures of a long logarithm are too few to be sure by
             cells = {place: cell.typed for place, cell in verdict.cells.items() if not cell.earns}
             yield part, exercise.variant, vars(habits), cells
 

@@ -402,7 +402,7 @@ def jurafsky_ice_cream():
         0.008 * 0.8 * 0.24,
         "joint-for-conditional",
     )
-    yield "ask='best-path'", ["HOT", "COLD", "HOT"], ["HOT"] * 3, None
+    yield "ask='best-path'", ["HOT", "COLD", "HOT"], ["HOT"] * 3, "missing-emission"
 
 
 @problem

@@ -29,6 +29,11 @@ def test_both_sides_of_the_tolerance(question, length, refused):
     assert sides.widest < refused
 
 
+@pytest.mark.parametrize("question", [q for q in fairness.QUESTIONS if "base" in q or "log" in q])
+def test_nobody_loses_by_the_three_figures_that_an_old_sheet_asked_for(question):
+    assert not fairness.both_sides(question, 40, students=15, variants=3, sheet_format=1).lost
+
+
 @pytest.mark.parametrize("number", ["1", "9", "-1"])
 def test_a_constant_paper_earns_nothing(number):
     weather, dna = (Dealer(problem).deal("a") for problem in SAMPLE[:2])

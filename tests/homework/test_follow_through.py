@@ -372,3 +372,43 @@ def test_scale_factors_follow_from_densities_on_the_other_side_of_one(power):
     totals = trellis(PI, A, b).sum(axis=1)
     sums = totals / [1, *totals[:-1]]
     assert exercise.mark("b", typed(a=b, b=sums[:, np.newaxis] ** power)).correct
+
+
+# A chain that runs left to right, where zeros follow from almost any mistake
+
+SHORT_SPLICE = 'model = "splice_site"\nobservations = "CGAGT"'
+EXON = [0.25 * 0.225**n for n in range(5)]
+
+
+def test_zeros_that_save_the_work_earn_no_more_than_blanks():
+    ratio = 'ask = "formula"\ntext = "?"\nequals = "2*L[1]"'
+    exercise = dealt(SHORT_SPLICE, *asks("forward", "likelihood"), ratio)
+    zeros = typed(a=[[x, 0, 0] for x in EXON], b=[[0]], c=[[0]])
+    blanks = typed(a=[[x, "", ""] for x in EXON])
+    assert credits(exercise, zeros) == credits(exercise, blanks) == [5 / 11, 0, 0]
+    assert "A zero takes no work" in feedback(exercise.mark("b", zeros))
+
+
+def test_the_logarithm_of_such_a_zero_earns_nothing():
+    exercise = dealt(
+        SHORT_SPLICE, *(f"{ask}\nbase = 'e'" for ask in asks("viterbi", "best-probability"))
+    )
+    paper = typed(a=[[np.log(x), "-inf", "-inf"] for x in EXON], b=[["-inf"]])
+    assert credits(exercise, paper) == [5 / 11, 0]
+
+
+def test_a_zero_that_saves_no_work_still_follows():
+    model = ht.HMM([1, 0], [[0.5, 0.5], [0.25, 0.75]], [[0.5, 0.5], [0, 1]])
+    swapped = [[0, 1], [0.125, 0.75], [0.125, 0], [0.0313, 0.0625]]  # π the wrong way round
+    verdict = check_table(model, [1, 1, 0, 1], "forward", swapped)
+    assert "carried" in [cell.outcome for cell in verdict.cells.values()]
+    assert not verdict.remarks
+
+
+def test_a_mistake_that_gives_a_path_is_only_suggested():
+    exercise = dealt(SHORT_SPLICE, *asks("viterbi", "best-path"))
+    exon = ht.examples.splice_site.states[0]
+    paper = typed(a=exercise.answer("a"), b=[[exon]] * 5)
+    verdict = exercise.mark("b", paper)
+    assert "missing-end" in verdict.suspects and len(verdict.suspects) == 2
+    assert "Check whether you made" in feedback(verdict)

@@ -59,13 +59,16 @@ def test_eddys_splice_path(sheet_format):
     each_rounded = sum(round(math.log(x), 2) for x in factors)
     for answer in (-41.22, -41.2):
         assert marked(exercise, [[answer]]).correct
-    for answer in (-41.71, -40.7):
+    for answer in (-41.71, -40.73):
         assert marked(exercise, [[answer]]).wrong
     # Each term to two decimal places gives a probability that is 20% out.
     rough = marked(exercise, [[each_rounded]])
     assert (rough.correct, rough.needs_person) == (sheet_format == 1, sheet_format == 2)
     assert ("Keep three decimal" in exercise.sheet.forms["a"].prompt) == (sheet_format == 2)
     assert marked(exercise, [[-41.0]]).correct == (sheet_format == 1)
+    # Running sums of three figures can drift this far, and no further.
+    assert marked(exercise, [[-42.0]]).needs_person == (sheet_format == 1)
+    assert marked(exercise, [[-44.0]]).wrong
 
 
 def test_an_instruction_follows_the_authors_own_wording():

@@ -21,6 +21,7 @@ from hmmteach.homework.checking.verdict import (
 )
 
 WRONG_ZERO = 0.1  # what it weighs, beside an ordinary box
+FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows from your numbers."
 
 
 def share_earned(cells: Mapping[Place, Cell], zeros: Collection[Place] = ()) -> float:
@@ -64,6 +65,33 @@ def saves_work(model: Verdict) -> bool:
     if model.wrong and len({cell.typed for cell in model.cells.values()}) == 1:
         return True
     return any(number_entry(model.cells[place].typed).value == 0 for place in model.wrong)
+
+
+def without_free_zeros(verdict: Verdict, truth: Mapping[Place, Decimal], in_logs: bool) -> Verdict:
+    """The verdict with no follow-through for wrong zeros, where they made the answer shorter."""
+    if not verdict.carried:
+        return verdict
+    zero = LOG_OF_ZERO if in_logs else 0
+    typed = {place: number_entry(cell.typed).value for place, cell in verdict.cells.items()}
+    worked = sum(number not in (None, zero) for number in typed.values())
+    if worked >= sum(number not in (zero, UNDEFINED) for number in truth.values()):
+        return verdict
+
+    free = {
+        place: cell._replace(outcome="wrong")
+        for place, cell in verdict.cells.items()
+        if cell.outcome == "carried" and typed[place] == zero
+    }
+    if not free:
+        return verdict
+    cells = verdict.cells | free
+    return replace(
+        verdict,
+        cells=cells,
+        credit=min(verdict.credit, share_earned(cells, forced_zeros(truth, in_logs))),
+        suspects=() if verdict.may_fit_by_chance else verdict.suspects,
+        remarks=(*verdict.remarks, FREE_ZERO),
+    )
 
 
 def is_mostly_explained(explained: int, worked: int) -> bool:

@@ -62,12 +62,15 @@ class Grid:
         return any(self.precision.rough(*box) for _, box in self._boxes(self.work.unaided))
 
     def may_be_rough_work(self, typed: Numbers, wrong: list[Place]) -> bool:
-        """Could right work without that digit have given each of these wrong numbers?"""
+        """Could right work that kept too few digits have given each of these wrong numbers?"""
         if not wrong or not self.work.roundings(self.precision):
             return False
         boxes = dict(self._boxes(self.work.unaided))
         for place in wrong:
-            reach = self.precision.rough(*boxes[place])
+            true, columns, rounded = boxes[place]
+            if self.precision.may_have_drifted(typed[place], true, columns):
+                continue
+            reach = self.precision.rough(true, columns, rounded)
             if reach is None or not reach.accepts(typed[place]):
                 return False
         return True

@@ -93,6 +93,13 @@ def _explaining(work: Working, x: Sequence[int]) -> Iterator[str]:
                 break
 
 
+def _making_it_best(work: Working, x: Sequence[int], precision: Precision) -> Iterator[str]:
+    """Each mistake in Viterbi's numbers after which going back rightly gives this path."""
+    for mistake in mistakes_in(["best-probability"], work, usual=True):
+        if _backtracks(work.making(mistake.working), x, precision):
+            yield mistake.name
+
+
 def check_best_path(work: Working, path: Sequence[Any], precision: Precision | None) -> Verdict:
     """A path is right or wrong as a whole. With no `precision`, it must be exactly a best one."""
     entries = [choice_entry(typed, work.given.states) for typed in path]
@@ -111,6 +118,8 @@ def check_best_path(work: Working, path: Sequence[Any], precision: Precision | N
             carried = _backtracks(work, x, precision)
         if not (right or carried):
             suspects = tuple(_explaining(work, x))
+        if precision and not (right or carried):
+            suspects += tuple(_making_it_best(work, x, precision))
     cells = {(n, 0): entry.judged(right, carried) for n, entry in enumerate(entries)}
     return Verdict(cells, float(right or carried), range(len(x)), ("path",), suspects, "path")
 
@@ -137,7 +146,7 @@ def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:
     suspects = []
     if share < 1 and None not in x and is_best(work, x):
         suspects = [mistake.name for mistake in mistakes_in(["best-states"], work)]
-    return Verdict(cells, share, range(len(x)), ("state",), tuple(suspects))
+    return Verdict(cells, share, range(len(x)), ("state",), tuple(suspects), "states")
 
 
 def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:

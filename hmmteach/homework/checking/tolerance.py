@@ -150,6 +150,17 @@ class Precision:
             return reach
         return None
 
+    def may_have_drifted(self, typed: Decimal, true: Decimal, columns: float) -> bool:
+        """Could sums of logarithms, each rounded to three figures as an old sheet allowed, give it?
+
+        Their errors can all lean one way. So many numbers would fit that none can simply pass.
+        """
+        if not (self.old_sheet and self.base) or self.stated is not None or not true.is_finite():
+            return False
+        # Each column has two sums, and each of those is out by up to half a unit.
+        furthest = unit_of_third_figure(true) * as_decimal(columns * self.terms)
+        return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
+
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
         """What the usual rounding needs, if its errors fall by chance."""
         if not self.base:

@@ -65,7 +65,7 @@ class Verdict(Displayable):
     rows: Sequence[Label] = ("",)
     columns: Sequence[Label] = ("",)
     suspects: tuple[str, ...] = ()  # the mistakes that explain the answer equally well
-    kind: Literal["numbers", "path", "other"] = "other"
+    kind: Literal["numbers", "path", "states", "other"] = "other"
     trellis: tuple[Working, Algorithm] | None = None
     needs_person: bool = False  # the credit is then only what is certain so far
     remarks: tuple[str, ...] = ()  # Markdown, for the student
@@ -99,6 +99,8 @@ class Verdict(Displayable):
     @property
     def may_fit_by_chance(self) -> bool:
         """Is the answer too short to show that its author made the mistake that fits it?"""
+        if self.kind in ("path", "states"):  # many methods lead to the same few states
+            return True
         return self.kind == "numbers" and len(self.cells) <= FEW_BOXES
 
     @property

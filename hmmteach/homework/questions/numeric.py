@@ -9,6 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.credit import without_free_zeros
 from hmmteach.homework.checking.decimals import decimals
 from hmmteach.homework.checking.grids import Grid, check_numbers
 from hmmteach.homework.checking.mistakes import MISTAKES, Mistake, mistakes_in
@@ -108,8 +109,9 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         return found
 
     def check(self, case: Case, rows: Rows) -> Verdict:
-        form = self.form(case)
-        verdict = check_numbers(self.numbers(case), number_entries(rows), self.mistakes(case))
+        form, grid = self.form(case), self.numbers(case)
+        verdict = check_numbers(grid, number_entries(rows), self.mistakes(case))
+        verdict = without_free_zeros(verdict, grid.truth, bool(self.log_base()))
         labels = [int(n) for n in form.rows] if form.timed else form.rows
         return replace(verdict, rows=labels, columns=form.columns)
 
@@ -137,7 +139,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         if case.is_data:
             return
         grid = self.numbers(case)
-        if grid.precision.stated is not None and grid.accepts_zero():
+        if (grid.precision.stated is not None or self.log_base()) and grid.accepts_zero():
             yield "zero"
         wider = replace(grid, columns=[CLEAR_MISS**2 * n for n in grid.columns])
         # A plain chain has one path, so its sums and its maxima are the same.

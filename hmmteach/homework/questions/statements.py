@@ -18,7 +18,12 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.credit import forced_zeros, share_earned, with_blanks_read
+from hmmteach.homework.checking.credit import (
+    forced_zeros,
+    share_earned,
+    with_blanks_read,
+    without_free_zeros,
+)
 from hmmteach.homework.checking.decimals import as_decimal
 from hmmteach.homework.checking.formulas import Key, formula_entry, sample_points
 from hmmteach.homework.checking.tolerance import Accepted, rule
@@ -85,8 +90,11 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
     def check(self, case: Case, rows: Rows) -> Verdict:
         form, entries = self.form(case), self.entries(case.unaided, rows)
         keys, zeros = self.keyed(case.unaided), dict[Place, Decimal]()
-        if len(form.rows) > 1 and not any(key.letters for key in keys.values()):
-            zeros = forced_zeros({p: as_decimal(key.value) for p, key in keys.items()}, False)
+        truth: dict[Place, Decimal] = {}
+        if not any(key.letters for key in keys.values()):
+            truth = {place: as_decimal(key.value) for place, key in keys.items()}
+        if len(form.rows) > 1:
+            zeros = forced_zeros(truth, in_logs=False)
         entries = with_blanks_read(entries, dict.fromkeys(zeros, read(0)))
         typed = values_in(entries)
         right = carried = _accepted(keys, typed)
@@ -102,7 +110,8 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
             suspects.append("wrong-base")
         accepted = self.accepted(case.unaided)
         sentence = accepted.rule if accepted else ""
-        return Verdict(cells, credit, form.rows, form.columns, tuple(suspects), rule=sentence)
+        verdict = Verdict(cells, credit, form.rows, form.columns, tuple(suspects), rule=sentence)
+        return without_free_zeros(verdict, truth, in_logs=False) if truth else verdict
 
     def check_posable(self, case: Case) -> None:
         super().check_posable(case)

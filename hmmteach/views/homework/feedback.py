@@ -28,7 +28,7 @@ _FOR_A_PERSON = note("Only a person can mark this. Compare it with the solution.
 _NOT_AS_IT_STANDS = note("The checker cannot accept this yet. In homework, a person would mark it.")
 _PERHAPS = Markup(
     '<p class="hmm-muted">The checker cannot see your working. Check whether you made this '
-    "mistake, which gives nearly the same answer:</p>"
+    "mistake, which can lead to this answer:</p>"
 )
 _CARRIED = note("(✓) This follows from your other answers, so it earns full marks.", "good")
 
