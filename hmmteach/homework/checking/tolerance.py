@@ -158,7 +158,8 @@ class Precision:
         if not (self.old_sheet and self.base) or self.stated is not None or not true.is_finite():
             return False
         # Each column has two sums, and each of those is out by up to half a unit.
-        furthest = unit_of_third_figure(true) * as_decimal(columns * self.terms)
+        size = max(abs(true), as_decimal(columns))  # a small score is a difference of such sums
+        furthest = unit_of_third_figure(size) * as_decimal(columns * self.terms)
         return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
 
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
