@@ -210,7 +210,7 @@ class Signs(NamedTuple):
 
 def typeset(arithmetic: str) -> Markup:
     """Written numbers and the signs between them, with true minus signs and raised powers."""
-    text = str(escape(arithmetic)).replace("-", "−").replace("−inf", "−∞")
+    text = str(escape(arithmetic)).replace("-", "−").replace("−inf", "−∞").replace("− inf", "− ∞")
     text = re.sub(r"\^\(([^()]*)\)", r"<sup>\1</sup>", text)
     return Markup(re.sub(r"(?<=\d)e(−?\d+)", r"×10<sup>\1</sup>", text))
 

@@ -20,6 +20,7 @@ from hmmteach.homework.checking.verdict import (
     values_in,
 )
 
+_DASHES = ("-", "–", "—", "−")
 WRONG_ZERO = 0.1  # what it weighs, beside an ordinary box
 FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows from your numbers."
 
@@ -40,13 +41,16 @@ def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, D
 
 
 def with_blanks_read(entries: Entries, zeros: Mapping[Place, object]) -> Entries:
-    """A blank is read as the zero that belongs there, once the table has been begun."""
+    """A blank or a dash is read as the zero that belongs there, once the table has been begun."""
     if not values_in(entries):
         return entries
-    blanks = (place for place in zeros if not entries[place].typed and not entries[place].note)
-    return entries | {
-        place: Entry("", zeros[place]) for place in blanks if entries[place].value is None
-    }
+    read = dict(entries)
+    for place, zero in zeros.items():
+        typed, value, note = entries[place]
+        is_blank = not typed and not note
+        if value is None and (is_blank or typed.strip() in _DASHES):
+            read[place] = Entry(typed, zero)
+    return read
 
 
 def is_filler(entries: Entries) -> bool:

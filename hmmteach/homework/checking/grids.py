@@ -11,7 +11,8 @@ from typing import TypeAlias
 from hmmteach.errors import InputError
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import ONE, THIRD_PLACE, ZERO, written
-from hmmteach.homework.checking.mistakes import Mistake, best_fitting
+from hmmteach.homework.checking.diagnosis import diagnosed
+from hmmteach.homework.checking.mistakes import Mistake
 from hmmteach.homework.checking.other_forms import in_other_form
 from hmmteach.homework.checking.tolerance import Interval, Precision, rule
 from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Place, Verdict, values_in
@@ -183,7 +184,7 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
         return verdict.referred(TOO_FEW_DIGITS)
 
     explained = _explained_by_mistakes(grid, typed, earning, mistakes)
-    verdict = replace(verdict, suspects=best_fitting(explained))
+    verdict = diagnosed(verdict, entries, explained)
     if verdict.wrong and verdict.suspects in ((), ("wrong-base",)):
         told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
         if told is not None:

@@ -5,7 +5,7 @@ No advice gives a number away. Titles and advice are in the lecture's notation, 
 
 import itertools
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TypeVar
@@ -59,12 +59,6 @@ def mistakes_in(topics: Collection[str], work: Working, usual: bool = False) -> 
         if not (mistake.usual_in if usual else mistake.topics).isdisjoint(topics)
         and mistake.needs(work)
     ]
-
-
-def best_fitting(explained: Mapping[str, Collection[object]]) -> tuple[str, ...]:
-    """The names of the mistakes that explain the most boxes."""
-    most = max(map(len, explained.values()), default=0)
-    return tuple(name for name, boxes in explained.items() if len(boxes) == most)
 
 
 def mistake(

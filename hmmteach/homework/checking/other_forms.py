@@ -7,8 +7,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from hmmteach.homework.checking.credit import is_filler
-from hmmteach.homework.checking.decimals import antilog, log
-from hmmteach.homework.checking.tolerance import Precision
+from hmmteach.homework.checking.decimals import ZERO, antilog, as_decimal, log
+from hmmteach.homework.checking.tolerance import LAST_PLACE, Precision
 from hmmteach.homework.checking.verdict import Entries, Place, Verdict
 from hmmteach.notation.numerals import Base
 
@@ -24,7 +24,9 @@ class _Form(NamedTuple):
         return kind if self.factor > 0 else f"{kind}, without their minus signs"
 
     def fits(self, typed: Decimal, probability: Decimal, columns: float) -> bool:
-        precision = Precision(self.base, old_sheet=True)
+        # Each column adds two logarithms, whose errors in the second place can all lean one way.
+        least = LAST_PLACE * as_decimal(columns) if self.base else ZERO
+        precision = Precision(self.base, least=least, old_sheet=True)
         true = log(probability, self.base)
         return precision.interval(true, max(columns, 1)).accepts(typed / self.factor)
 
@@ -69,5 +71,6 @@ def _told(verdict: Verdict, entries: Entries, given: _Form, asked: _Form) -> Ver
         suspects=("wrong-base" if is_other_base else "other-form",),
         remarks=(f"{subject} is right in {given}, but the question asks for {asked}.",),
         is_work=False,
-        needs_person=not is_other_base,
+        needs_person=True,
+        fits_loosely=False,
     )

@@ -10,8 +10,9 @@ import numpy as np
 from hmmteach.core import Algorithm
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import each, log
+from hmmteach.homework.checking.diagnosis import diagnosed
 from hmmteach.homework.checking.grids import TOO_FEW_DIGITS, Grid, Numbers
-from hmmteach.homework.checking.mistakes import best_fitting, mistakes_in
+from hmmteach.homework.checking.mistakes import mistakes_in
 from hmmteach.homework.checking.other_forms import in_other_form
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.verdict import Entries, Place, Verdict, values_in
@@ -60,11 +61,11 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
 
     told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
     if told is not None:
-        return replace(told, needs_person=True)
+        return told
     explained = dict(_explained_by_mistakes(grid, algorithm, typed, verdict))
     if credit.is_filler(entries):  # whose first column alone fits several mistakes by chance
         explained = {name: cells for name, cells in explained.items() if cells == typed.keys()}
-    verdict = replace(verdict, suspects=best_fitting(explained))
+    verdict = diagnosed(verdict, entries, explained)
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.referred(AS_IN_A_BOOK)
     if credit.is_filler(entries):

@@ -25,6 +25,7 @@ FEW_BOXES = 2  # an answer of up to so many shows no working
 # "carried" is right, given the student's own earlier work; "unjudged" cannot be decided yet.
 Outcome: TypeAlias = Literal["right", "carried", "wrong", "blank", "unreadable", "unjudged"]
 Place: TypeAlias = tuple[int, int]
+Suspects: TypeAlias = tuple[str, ...]  # the mistakes that explain an answer equally well
 Rows: TypeAlias = Sequence[Sequence[Any]]
 
 _MINUS_INFINITY = re.compile(r"[-−–]\s*(∞|inf(inity)?)|(ln|log_?(2|10)?)\s*\(?0\)?", re.IGNORECASE)
@@ -64,7 +65,7 @@ class Verdict(Displayable):
     credit: float  # from 0 to 1
     rows: Sequence[Label] = ("",)
     columns: Sequence[Label] = ("",)
-    suspects: tuple[str, ...] = ()  # the mistakes that explain the answer equally well
+    suspects: Suspects = ()
     kind: Literal["numbers", "path", "states", "other"] = "other"
     trellis: tuple[Working, Algorithm] | None = None
     needs_person: bool = False  # the credit is then only what is certain so far
@@ -73,6 +74,7 @@ class Verdict(Displayable):
     # Is it work on this problem, from which a later part may carry on? None if only a person
     # can tell.
     is_work: bool | None = True
+    fits_loosely: bool = False  # its suspects leave boxes unexplained, or rest on one number
 
     @property
     def correct(self) -> bool:
@@ -98,10 +100,10 @@ class Verdict(Displayable):
 
     @property
     def may_fit_by_chance(self) -> bool:
-        """Is the answer too short to show that its author made the mistake that fits it?"""
+        """Does the answer show too little to say that its author made the mistake that fits it?"""
         if self.kind in ("path", "states"):  # many methods lead to the same few states
             return True
-        return self.kind == "numbers" and len(self.cells) <= FEW_BOXES
+        return self.kind == "numbers" and (len(self.cells) <= FEW_BOXES or self.fits_loosely)
 
     @property
     def first_wrong_place(self) -> Place | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
-from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.verdict import Suspects, Verdict
 from hmmteach.homework.classroom.arrivals import Arrivals
 from hmmteach.homework.classroom.assignment import Assignment, Paper, label
 from hmmteach.homework.classroom.copying import Comparison, Numbers, numbers_in
@@ -57,7 +57,7 @@ class Result:
     override: Override
     status: Status
     marks: dict[str, float] = field(default_factory=dict)  # by label
-    mistakes: dict[str, str] = field(default_factory=dict)  # likewise
+    mistakes: dict[str, Suspects] = field(default_factory=dict)  # likewise
     by_hand: dict[str, Referral] = field(default_factory=dict)  # likewise
     total: float | None = None  # never 0 for want of a file, nor while any mark is in doubt
     feedback: str = ""
@@ -201,7 +201,7 @@ class Grading:
             if is_referred or name in result.override.by_hand:
                 result.by_hand[name] = _referral(problem, part, result.answers[name])
             if verdict.mistake and not verdict.may_fit_by_chance:
-                result.mistakes[name] = verdict.mistake
+                result.mistakes[name] = verdict.suspects
 
     def _drop_for_other_files(self, result: Result) -> None:
         """A person's decision counts only for the files that the student had when it was made."""
@@ -350,7 +350,8 @@ class Grading:
         for group in alike.values():
             for paper, twin in comparison.sharing_errors(group, copies):
                 more = f" and {len(group) - 2} more" if len(group) > 2 else ""
-                reason = f"has the very same answers as {twin.student}{more}, wrong ones included."
+                reason = f"has the very same answers as {twin.student}{more}."
+                reason += " Some of them are wrong for this student's numbers."
                 self._note("identical", results[paper.student.id], reason)
 
     @property
@@ -376,7 +377,7 @@ class Grading:
             if notice.kind in _ALWAYS_OPEN or not (notice.student and notice.student.id in decided)
         ]
 
-    def mistakes(self) -> list[tuple[str, int, list[str]]]:
+    def mistakes(self) -> list[tuple[Suspects, int, list[str]]]:
         """Each mistake, how many students made it, and in which questions. Commonest first."""
         students = Counter(m for r in self.results for m in dict.fromkeys(r.mistakes.values()))
         places = {pair for result in self.results for pair in result.mistakes.items()}

@@ -34,8 +34,9 @@ def comment_for(result: Result, worth: Mapping[str, float]) -> Comment:
     for name, most in worth.items():
         if name in result.marks:
             part = f"{name} {mark_text(result.marks[name])}/{mark_text(most)}"
-            if name in result.mistakes:
-                part += f" ({MISTAKES[result.mistakes[name]].title})"
+            suspects = result.mistakes.get(name, ())
+            if len(suspects) == 1:  # the feedback explains several
+                part += f" ({MISTAKES[suspects[0]].title})"
             parts.append(part)
     marks = f"{_LABEL} {'; '.join(parts)}." if parts else ""
     remark = result.override.comments.get(TOTAL, "")

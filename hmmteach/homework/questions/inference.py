@@ -65,6 +65,8 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
             for n in times
             for j in range(work.given.J)
         ]
+        if len(times) < len(work.observed) - (self.algorithm == "backward"):
+            lines.append("The other columns are worked in the same way.")
         if not work.table(self.algorithm)[times[:-1]].all():
             lines.insert(0, "A term that comes from a cell of probability 0 is left out.")
         return Markup("\n").join(lines)

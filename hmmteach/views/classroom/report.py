@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from hmmteach.homework.checking.mistakes import MISTAKES
+from hmmteach.homework.checking.verdict import Suspects
 from hmmteach.homework.classroom.assignment import Assignment, label
 from hmmteach.homework.classroom.grading import Grading, Marked, Result, needs_person
 from hmmteach.homework.classroom.overrides import FILE, TOTAL
@@ -115,8 +116,14 @@ def _words(content: Markup) -> Markup:
     return Markup('<div class="hmm-words">{}</div>').format(content)
 
 
+def _title(suspects: Suspects) -> str:
+    """Mistakes that give the same answer cannot be told apart, so they are counted together."""
+    first, *others = (MISTAKES[name].title for name in suspects)
+    return ", or ".join([first, *(title[0].lower() + title[1:] for title in others)])
+
+
 def _mistakes(grading: Grading) -> Markup:
-    found = [(MISTAKES[m].title, count, ", ".join(at)) for m, count, at in grading.mistakes()]
+    found = [(_title(m), count, ", ".join(at)) for m, count, at in grading.mistakes()]
     if not found:
         return Markup()
     left, longest = max(text_width(title) for title, _, _ in found) + 12, 300
@@ -170,7 +177,7 @@ def _questions(grading: Grading) -> Markup:
             name = label(index, part)
             shares = [r.marks[name] / question.marks for r in grading.counted if name in r.marks]
             made = Counter(r.mistakes[name] for r in grading.counted if name in r.mistakes)
-            commonest = [f"{MISTAKES[m].title} ({count})" for m, count in made.most_common(1)]
+            commonest = [f"{_title(m)} ({count})" for m, count in made.most_common(1)]
             mean = f"{statistics.fmean(shares):.0%}" if shares else ""
             full = sum(share > 1 - 1e-9 for share in shares)
             rows.append([name, problem.title or problem.id, mean, full, "".join(commonest)])

@@ -157,7 +157,7 @@ class exercises(AnswerWidget):
         self.boxes.send(
             {"problem": key, "checked": message["boxes"], "cells": cells, "patches": patches}
         )
-        if verdict.mistake:
+        if verdict.mistake and not verdict.may_fit_by_chance:
             self.practice.note_mistake(verdict.mistake, key, part)
 
     def on_hint(self, message: Mapping[str, Any]) -> None:

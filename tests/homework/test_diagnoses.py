@@ -1,0 +1,81 @@
+"""A mistake is stated only where the answer shows it."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+
+import hmmteach as ht
+from hmmteach.homework import check_table
+from hmmteach.views.homework.feedback import feedback
+from tests.homework.test_books import trellis
+from tests.homework.test_follow_through import ALPHA, EXON, PI, SHORT_SPLICE, A, B, asks
+from tests.homework.test_problems import CLINIC, dealt, typed
+from tests.homework.test_questions import marked
+
+
+def is_stated(verdict):
+    return bool(verdict.suspects) and "Check whether you made" not in feedback(verdict)
+
+
+@pytest.mark.parametrize("setting", [CLINIC, SHORT_SPLICE])
+@pytest.mark.parametrize(
+    "question", [*asks("forward", "viterbi", "filtered"), "ask = 'update'\ntable = 'transition'"]
+)
+def test_no_guess_is_told_that_it_made_a_mistake(setting, question):
+    exercise, rng = dealt(setting, question), random.Random(0)
+    for _ in range(60):
+        guess = [[rng.randint(1, 9) / 10 for _ in row] for row in exercise.answer("a")]
+        assert not is_stated(marked(exercise, guess))
+
+
+def test_a_mistake_that_gives_the_whole_table_is_stated():
+    exercise = dealt(CLINIC, *asks("forward"))
+    for rows in (trellis(PI, A.T, np.transpose(B)), trellis([1, 1], A, np.transpose(B))):
+        assert is_stated(marked(exercise, rows.tolist()))
+
+
+def test_a_slip_that_fits_a_mistake_in_one_column_is_not():
+    own_row = ALPHA[0] * np.diag(A) * np.transpose(B)[1]
+    rows = [ALPHA[0], own_row, own_row @ A * np.transpose(B)[2]]
+    verdict = marked(dealt(CLINIC, *asks("forward")), np.array(rows).tolist())
+    assert verdict.suspects == ("own-row-only",)
+    assert not is_stated(verdict)
+
+
+def test_another_base_is_seen_through_its_own_rounding():
+    model = ht.HMM(
+        [0.5, 0.5], [[0.5, 0.5], [0.4, 0.6]], [[0.2, 0.3, 0.3, 0.2], [0.3, 0.2, 0.2, 0.3]]
+    )
+    codes = [2, 2, 1, 0, 1, 3, 2, 0, 0]
+    start, a, b = (np.log10(table.astype(float)).round(2) for table in model.parameters.values())
+    rows = [start + b[:, codes[0]]]
+    for code in codes[1:]:
+        rows.append((rows[-1][:, np.newaxis] + a).max(axis=0) + b[:, code])
+    verdict = check_table(model, codes, "viterbi", np.array(rows), base=2)
+    assert (verdict.mistake, verdict.needs_person) == ("wrong-base", True)
+    assert not check_table(model, codes, "viterbi", np.array(rows) * 1.1, base=2).needs_person
+
+
+def test_one_number_in_another_base_goes_to_a_person_too():
+    exercise = dealt(CLINIC, *asks("log-likelihood"))
+    assert marked(exercise, [[math.log10(ALPHA[-1].sum())]]).needs_person
+
+
+def test_a_dash_is_a_zero_only_where_a_zero_belongs():
+    exercise = dealt(SHORT_SPLICE, *asks("forward"))
+    rows = [[x if float(x) else "-" for x in row] for row in exercise.answer("a")]
+    assert marked(exercise, rows).correct
+    assert marked(exercise, [[x, "-", "-"] for x in EXON]).unreadable
+
+
+def test_a_formula_that_repeats_a_carried_number_goes_to_a_person():
+    same = "ask = 'formula'\ntext = '?'\nequals = 'P[healthy]/L[1]'"
+    posterior = "ask = 'posterior'\nn = 0\nstate = 'healthy'"
+    setting = 'model = "clinic"\nobservations = "normal"'
+    exercise = dealt(setting, *asks("forward"), posterior, same)
+    slip = {"a": [[0.03, 0.04]], "b": [[0.429]]}  # for 0.3
+    assert exercise.mark("b", typed(**slip)).credit == 1
+    assert exercise.mark("c", typed(**slip, c=[[0.429]])).needs_person
+    assert exercise.mark("c", typed(**slip, c=[[0.5]])).wrong
