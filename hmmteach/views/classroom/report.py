@@ -17,8 +17,7 @@ from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.views.classroom.worksheets import page
 from hmmteach.views.drawing.chart import Chart, ticks
-from hmmteach.views.drawing.lettering import text_width
-from hmmteach.views.drawing.scene import Box, Scene, Shape, Text
+from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.feedback import feedback, findings, rule, solution
@@ -28,6 +27,7 @@ from hmmteach.views.html.tables import folded, note, table
 _BEFORE_THE_TEACHER = Markup(
     '<p class="hmm-muted">The automatic check found this, before a teacher looked:</p>'
 )
+_MISTAKE = '<li>{} <span class="hmm-muted">({})</span><div style="width: {}%"></div></li>'
 _OTHER_NUMBERS = (
     "Your file answers a worksheet with other numbers than the one that was assigned to you. "
     "A teacher accepted it, so it is marked with the numbers that you used."
@@ -123,24 +123,13 @@ def _title(suspects: Suspects) -> str:
 
 
 def _mistakes(grading: Grading) -> Markup:
-    found = [(_title(m), count, ", ".join(at)) for m, count, at in grading.mistakes()]
-    if not found:
-        return Markup()
-    left, longest = max(text_width(title) for title, _, _ in found) + 12, 300
-    shapes: list[Shape] = []
-    for k, (title, count, _) in enumerate(found):
-        y, length = 16 + 28 * k, longest * count / found[0][1]
-        shapes += [
-            Text(left - 10, y, title, anchor="end"),
-            Box(left, y - 9, length, 18, "accent", radius=3),
-            Text(left + length + 8, y, counted(count, "student"), anchor="start"),
-        ]
-    chart = Scene(
-        left + longest + 120, 28 * len(found) + 4, shapes, "Students who made each mistake"
-    )
-    return svg(chart) + folded(
-        "In which questions", _words(table(["Mistake", "Students", "In"], found))
-    )
+    """A bar for each. They are not a picture, so that a long name can wrap on a phone."""
+    found, items = grading.mistakes(), []
+    for suspects, count, places in found:
+        share = 100 * count // found[0][1]
+        words = f"{counted(count, 'student')}, in {', '.join(places)}"
+        items.append(tag(_MISTAKE, _title(suspects), words, share))
+    return tag('<ul class="hmm-bars">{}</ul>', joined(items)) if items else Markup()
 
 
 def _notices(grading: Grading) -> Markup:
@@ -161,6 +150,7 @@ def _histogram(totals: list[float], out_of: float) -> Scene:
     chart = Chart(
         (0, 100),
         (0, top),
+        width=460,  # so that it fits on a phone
         x_label="% of the marks",
         y_label="students",
         y_ticks=ticks(0, top, 4, True),
