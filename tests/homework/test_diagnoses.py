@@ -79,3 +79,13 @@ def test_a_formula_that_repeats_a_carried_number_goes_to_a_person():
     assert exercise.mark("b", typed(**slip)).credit == 1
     assert exercise.mark("c", typed(**slip, c=[[0.429]])).needs_person
     assert exercise.mark("c", typed(**slip, c=[[0.5]])).wrong
+
+
+@pytest.mark.parametrize(
+    ("observations", "stated"), [("normal normal dizzy", False), ("dizzy normal cold", True)]
+)
+def test_one_misread_symbol_is_not_called_a_misconception(observations, stated):
+    exercise = dealt(f'model = "clinic"\nobservations = "{observations}"', *asks("forward"))
+    verdict = marked(exercise, ALPHA.tolist())  # which takes the columns of B in order
+    assert verdict.suspects == ("time-for-symbol",)
+    assert is_stated(verdict) is stated

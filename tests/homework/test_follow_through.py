@@ -181,10 +181,12 @@ def test_a_prediction_follows_from_the_one_before_it():
     assert credits(exercise, typed(a=[slip], b=[slip @ A])) == [0.5, 1]
 
 
-def test_a_path_follows_from_the_students_pointers():
+def test_a_person_decides_on_a_path_from_a_few_pointers():
     exercise = dealt(CLINIC, *asks("pointers", "best-path"))
     path = [["healthy"], ["fever"], ["fever"]]
-    assert credits(exercise, typed(a=[["healthy"] * 2, ["healthy", "fever"]], b=path)) == [0.75, 1]
+    paper = typed(a=[["healthy"] * 2, ["healthy", "fever"]], b=path)
+    assert exercise.mark("a", paper).credit == 0.75  # which one guess in three would reach
+    assert exercise.mark("b", paper).needs_person
     assert credits(exercise, typed(a=[["healthy"] * 2] * 2, b=path)) == [1, 0]
 
 
@@ -412,3 +414,21 @@ def test_a_mistake_that_gives_a_path_is_only_suggested():
     verdict = exercise.mark("b", paper)
     assert "missing-end" in verdict.suspects and len(verdict.suspects) == 2
     assert "Check whether you made" in feedback(verdict)
+
+
+def test_a_path_follows_from_pointers_only_if_they_are_work():
+    setting = 'model = "clinic"\nobservations = "normal normal cold dizzy dizzy"'
+    exercise = dealt(setting, *asks("pointers", "best-path"))
+    guess = typed(a=[["fever"] * 2] * 4, b=[["fever"]] * 5)
+    assert exercise.mark("b", guess).credit == 0
+    guess = typed(a=[["healthy"] * 2] * 4, b=[["healthy"]] * 4 + [["fever"]])
+    assert (exercise.mark("b", guess).credit, exercise.mark("b", guess).needs_person) == (0, True)
+
+    pointers = exercise.answer("a")
+    pointers[-1][1] = "healthy"
+    assert credits(exercise, guess | typed(a=pointers)) == [7 / 8, 1]
+
+
+@pytest.mark.parametrize(("text", "is_referred"), [("3.63 x 10 -2", True), ("4.1 x 10 -2", False)])
+def test_a_power_of_ten_that_lost_its_sign_goes_to_a_person(text, is_referred):
+    assert marked(dealt(CLINIC, *asks("likelihood")), [[text]]).needs_person is is_referred

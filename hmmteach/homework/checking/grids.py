@@ -184,7 +184,7 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
         return verdict.referred(TOO_FEW_DIGITS)
 
     explained = _explained_by_mistakes(grid, typed, earning, mistakes)
-    verdict = diagnosed(verdict, entries, explained)
+    verdict = diagnosed(verdict, grid.work, entries, explained)
     if verdict.wrong and verdict.suspects in ((), ("wrong-base",)):
         told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
         if told is not None:

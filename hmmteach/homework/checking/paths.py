@@ -12,7 +12,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
-from hmmteach.homework.checking.verdict import Rows, Verdict, choice_entry
+from hmmteach.homework.checking.verdict import Cell, Rows, Verdict, choice_entry
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
 
@@ -168,4 +168,14 @@ def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:
             carried = entry.value in _pointers(work, r + 1, j, precision)
         cells[r, j] = entry.judged(right, carried)
     share = credit.share_earned(cells, unreached)
-    return Verdict(cells, share, range(1, len(rows) + 1), states, is_work=share >= 1 / 2)
+    worked = [cell for place, cell in cells.items() if place not in unreached]
+    return Verdict(cells, share, range(1, len(rows) + 1), states, is_work=_shows_work(worked))
+
+
+def _shows_work(pointers: Sequence[Cell]) -> bool | None:
+    """A guess gets about half of the pointers right, so only nearly all of them are sure work."""
+    missed = sum(not cell.earns for cell in pointers)
+    is_one_state = len({cell.typed for cell in pointers}) == 1
+    if missed == 0 or (missed == 1 and len(pointers) > 4 and not is_one_state):
+        return True
+    return None if 2 * missed <= len(pointers) else False

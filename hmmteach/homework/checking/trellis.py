@@ -65,7 +65,7 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     explained = dict(_explained_by_mistakes(grid, algorithm, typed, verdict))
     if credit.is_filler(entries):  # whose first column alone fits several mistakes by chance
         explained = {name: cells for name, cells in explained.items() if cells == typed.keys()}
-    verdict = diagnosed(verdict, entries, explained)
+    verdict = diagnosed(verdict, work, entries, explained)
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.referred(AS_IN_A_BOOK)
     if credit.is_filler(entries):

@@ -35,7 +35,8 @@ from hmmteach.notation.numerals import typed as written
 
 Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and any path
 
-_E_TO_A_POWER = re.compile(r"(?<=\d)[\s*]*e\s*\^?[({]?([-−+]\d+)[)}]?\s*$")
+# As in 2e^-3 and 2 x 10 -3, which are read in another way than they may be meant.
+_POWER_OF_TEN = re.compile(r"(?<=\d)(?:[\s*]*e\s*\^?|\s*[x×*·]\s*10\s+)[({]?([-−+]\d+)[)}]?\s*$")
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -153,10 +154,11 @@ class Exercise:
         if not verdict.wrong or verdict.needs_person:
             return verdict
 
-        respelt = {box: _E_TO_A_POWER.sub(r"e\1", text) for box, text in typed.items()}
+        respelt = {box: _POWER_OF_TEN.sub(r"e\1", text) for box, text in typed.items()}
         if respelt != typed and self._check(part, respelt, work).credit > verdict.credit:
             return verdict.referred(
-                "In a number such as 2e^-3, e is read as 2.718. For a power of 10, write 2e-3."
+                "In 2e^-3, e is read as 2.718, and in 2 x 10 -3, the 3 is subtracted. "
+                "For a power of 10, write 2e-3."
             )
         for name, other in earlier.items():
             if other.unreadable:
