@@ -89,3 +89,12 @@ def test_one_misread_symbol_is_not_called_a_misconception(observations, stated):
     verdict = marked(exercise, ALPHA.tolist())  # which takes the columns of B in order
     assert verdict.suspects == ("time-for-symbol",)
     assert is_stated(verdict) is stated
+
+
+def test_a_transposed_table_moves_the_prior_too():
+    model = f"prior = [0.2, 0.8], transition = {A.tolist()}, emission = {B}"
+    setting = f"observations = 'abc'\nmodel = {{ states = 'xy', symbols = 'abc', {model} }}"
+    rows = trellis([0.2, 0.8] @ A.T, A.T, np.transpose(B))
+    assert marked(dealt(setting, *asks("forward")), rows.tolist()).suspects == (
+        "transposed-transition",
+    )

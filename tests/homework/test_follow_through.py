@@ -432,3 +432,21 @@ def test_a_path_follows_from_pointers_only_if_they_are_work():
 @pytest.mark.parametrize(("text", "is_referred"), [("3.63 x 10 -2", True), ("4.1 x 10 -2", False)])
 def test_a_power_of_ten_that_lost_its_sign_goes_to_a_person(text, is_referred):
     assert marked(dealt(CLINIC, *asks("likelihood")), [[text]]).needs_person is is_referred
+
+
+def test_a_formula_follows_from_the_probability_of_the_best_path():
+    def share(path):
+        return f"ask = 'formula'\ntext = '?'\nequals = 'P[{path}]/L[1]'"
+
+    best, other = share("healthy,healthy,fever"), share("fever,fever,fever")
+    exercise = dealt(CLINIC, *asks("best-probability"), best, other)
+    paper = typed(a=[[0.0115]], b=[[0.317]], c=[[0.317]])  # for 0.0151
+    assert credits(exercise, paper) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("last", "credit"), [(0.027 * 0.6 * 0.6, 1), (0.0151, 0), (0.0115, 0)])
+def test_a_path_goes_back_through_the_term_that_the_cell_holds(last, credit):
+    exercise = dealt(CLINIC, *asks("viterbi", "best-path"))
+    table = [[0.3, 0.04], [0.084, 0.027], [0.00588, last]]
+    paper = typed(a=table, b=[["healthy"], ["fever"], ["fever"]])
+    assert exercise.mark("b", paper).credit == credit

@@ -97,7 +97,10 @@ AT_START = "forward viterbi likelihood log-likelihood"
 class TransposedTransition(Working):
     def tables(self) -> dict[str, Array]:
         tables = super().tables()
-        return tables | {"transition": tables["transition"].T}
+        transposed = tables["transition"].T
+        if self.prior is not None:  # the first move is made the wrong way round too
+            tables = tables | {"initial": decimals(self.prior) @ transposed}
+        return tables | {"transition": transposed}
 
 
 @mistake(

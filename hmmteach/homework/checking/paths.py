@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
 from typing import Any, cast
 
 import numpy as np
@@ -13,15 +12,13 @@ from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.verdict import Cell, Rows, Verdict, choice_entry
-from hmmteach.homework.checking.working import Working
+from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
-
-_EXACT_TIE = 1 - Decimal("1e-15")
 
 
 def largest(values: Array) -> list[int]:
     """The index of each of the values that tie for the largest."""
-    return np.flatnonzero(values >= max(values) * _EXACT_TIE).tolist()
+    return np.flatnonzero(values >= max(values) * EXACT_TIE).tolist()
 
 
 def leaders(
@@ -43,7 +40,17 @@ def _terms(way: Working, n: int, j: int) -> Array:
 
 
 def _pointers(work: Working, n: int, j: int, precision: Precision) -> set[int]:
-    return leaders(work, lambda way: _terms(way, n, j), precision, n + 1)
+    best = leaders(work, lambda way: _terms(way, n, j), precision, n + 1)
+    own = work.own_table("viterbi")
+    if own is None or not own[n, j] or work.is_mistaken:
+        return best
+    # After a slip in the largest term another one wins, and the student's cell shows which.
+    taken = set()
+    for i, term in enumerate(_terms(work, n, j) * work.b(n)[j]):
+        interval = precision.interval(log(term, precision.base), columns=1)
+        if interval.accepts(log(own[n, j], precision.base)):
+            taken.add(i)
+    return best if taken & best else best | taken
 
 
 def _endings(work: Working, precision: Precision) -> set[int]:

@@ -44,6 +44,7 @@ from hmmteach.notation import SWEEPS
 from hmmteach.notation.numerals import Base
 from hmmteach.training.counting import path_counts
 
+EXACT_TIE = 1 - Decimal("1e-15")  # the least share of the best that is equal to it
 SHORT = 6  # observations, in which errors that all lean one way stay inside the tolerance
 _RECURSIONS = {
     "forward": forward_recursion,
@@ -324,6 +325,10 @@ class Working:
 
     def path_probability(self, x: Array) -> Any:
         probability = self.path_moves(x).prod() * self.path_emissions(x).prod()
+        if self.has_own("best-probability"):
+            share = self.unaided.path_probability(x) / self.unaided.best_probability()
+            if share > EXACT_TIE:  # the student has written this very number as P*
+                probability = self._own_or("best-probability", [probability])[0]
         return self._own_or(path_name(x), [probability])[0]
 
     def log(self, probability: Decimal, base: Base | None) -> Decimal:

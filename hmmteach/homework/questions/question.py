@@ -281,6 +281,8 @@ def asks_named_in(formula: str) -> set[str]:
     asks = {"gamma": "posterior", "filter": "filtered", "L": "likelihood", "P": "path-probability"}
     names = {found[1] for found in _REFERENCE.finditer(formula)}
     found = {asks.get(name) or _CELLS.get(name) or "model" for name in names}
+    if "path-probability" in found:  # the path may be the best one
+        found.add("best-probability")
     if found & {"posterior", "filtered", "likelihood"}:  # which come from these
         found |= {"forward", "backward"}
     if found or re.search(r"(a|b|pi|π)_?\d", formula):

@@ -145,7 +145,7 @@ def _fillable(assignment: Assignment, whose: Markup, problems: Markup, data: obj
         tag(
             '<p>{}. {} <span class="hmm-on-screen">{}</span></p>',
             sheets.marks_text(assignment.out_of),
-            sheets.PRECISION,
+            f"{sheets.PRECISION} {sheets.ZEROS}",
             "Type 0.06, 3/50, 6e-2 or 0.3*0.2. When you have finished, download your answers and "
             "hand in that file.",
         ),

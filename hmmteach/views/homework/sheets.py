@@ -35,10 +35,8 @@ SIGNS = {
 }
 LONGEST, LONGEST_TEXT = 200, 20_000  # characters of a typed answer that a page repeats
 PRECISION = "Keep three significant figures, unless a question says otherwise."
-HOW_TO_TYPE = (
-    f"Type 0.06, 3/50, 6e-2 or 0.3*0.2. {PRECISION} In a table of several rows and columns, you "
-    "may leave a zero blank. Enter goes to the next box."
-)
+ZEROS = "In a table of several rows and columns, you may leave a zero blank."
+HOW_TO_TYPE = f"Type 0.06, 3/50, 6e-2 or 0.3*0.2. {PRECISION} {ZEROS} Enter goes to the next box."
 PREVIEW = 60  # characters of a data file
 _FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,;:?]')
 
