@@ -98,3 +98,16 @@ def test_a_transposed_table_moves_the_prior_too():
     assert marked(dealt(setting, *asks("forward")), rows.tolist()).suspects == (
         "transposed-transition",
     )
+
+
+def test_one_miscount_is_not_called_a_misconception():
+    setting = "observations = 'aaaaaaaa'\npath = 'LFLLLFFF'\nmodel = {states='FL', symbols='ab'}"
+    exercise = dealt(setting, "ask = 'count'\ntable = 'transition'\npseudocount = 1")
+    verdict = marked(exercise, [["4/6", "2/6"], [0.5, 0.5]])
+    assert verdict.suspects and not is_stated(verdict)
+
+
+def test_logarithms_without_their_signs_go_to_a_person_beside_minus_infinity():
+    exercise = dealt(SHORT_SPLICE, "ask = 'viterbi'\nbase = 'e'")
+    rows = [[x if "inf" in x else -float(x) for x in row] for row in exercise.answer("a")]
+    assert marked(exercise, rows).needs_person

@@ -450,3 +450,29 @@ def test_a_path_goes_back_through_the_term_that_the_cell_holds(last, credit):
     table = [[0.3, 0.04], [0.084, 0.027], [0.00588, last]]
     paper = typed(a=table, b=[["healthy"], ["fever"], ["fever"]])
     assert exercise.mark("b", paper).credit == credit
+
+
+def test_an_update_follows_by_rabiners_own_sums_and_a_person_sees_any_other():
+    exercise = dealt(CLINIC, *asks("forward", "backward"), "ask = 'update'\ntable = 'transition'")
+    b = np.transpose(B)
+    beta = np.array([[0, 0], [0.52, 0.4], [1, 1]])  # for 0.25
+    beta[0] = A @ (b[1] * beta[1])
+    xi = [ALPHA[n][:, np.newaxis] * A * b[n + 1] * beta[n + 1] for n in (0, 1)]
+    paper = typed(a=ALPHA.tolist(), b=beta.tolist())
+    update = shares(sum(table / table.sum() for table in xi))
+    assert exercise.mark("c", paper | typed(c=update.tolist())).credit == 1
+
+    unknown = typed(c=[[0.123, 0.877], [0.789, 0.211]])
+    assert exercise.mark("c", paper | unknown).needs_person
+    assert not exercise.mark("c", typed(a=ALPHA.tolist()) | unknown).needs_person
+
+
+def test_a_path_goes_back_with_the_mistake_that_gave_the_table():
+    a, b = np.array([[0.1, 0.9], [0.5, 0.5]]), np.array([[0.5, 0.5], [0.5, 0.5]])
+    model = f"initial = [0.6, 0.4], transition = {a.tolist()}, emission = {b.tolist()}"
+    setting = f"observations = 'aa'\nmodel = {{ states = 'xy', symbols = 'ab', {model} }}"
+    exercise = dealt(setting, *asks("viterbi", "best-path"))
+    assert exercise.answer("b") == [["x"], ["y"]]
+    transposed, path = trellis([0.6, 0.4], a.T, b, np.max).tolist(), [["y"], ["x"]]
+    assert exercise.mark("b", typed(a=transposed, b=path)).credit == 1
+    assert exercise.mark("b", typed(a=exercise.answer("a"), b=path)).credit == 0

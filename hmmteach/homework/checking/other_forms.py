@@ -49,6 +49,10 @@ def in_other_form(
         return None
     if is_filler(entries):
         return None
+    # The sheet says to write -inf, so that may have its minus sign where no other number has.
+    typed = {p: x for p, x in typed.items() if x.is_finite() or x != truth[p]}
+    if not typed:
+        return None
     # Any wrong probability is near to some logarithm without its sign, so that would show nothing.
     may_be_as_asked = base is None and all(0 <= number <= 1 for number in typed.values())
     for form in _FORMS:

@@ -11,6 +11,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
+from hmmteach.homework.checking.trellis import trellis_grid
 from hmmteach.homework.checking.verdict import Cell, Rows, Verdict, choice_entry
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
@@ -87,6 +88,21 @@ def _backtracks(work: Working, x: Sequence[int], precision: Precision) -> bool:
     return all(x[n - 1] in _pointers(work, n, x[n], precision) for n in moves)
 
 
+def _ways_of_their_table(work: Working, precision: Precision) -> Iterator[Working]:
+    """The right way, and each mistake that gives the student's whole δ where that is wrong."""
+    yield work
+    own = work.own_table("viterbi")
+    if own is None:
+        return
+    grid = trellis_grid(work.unaided, "viterbi", precision)
+    typed = {p: log(own[p], precision.base) for p in grid.key if own[p] is not None}
+    if len(grid.right(typed)) == len(typed):
+        return
+    for mistake in mistakes_in(["viterbi"], work):
+        if len(grid.given_by(work.unaided.making(mistake.working), typed)) == len(typed):
+            yield work.making(mistake.working)
+
+
 def mistaken_states(work: Working, mistake: Mistake) -> list[list[int]]:
     """The states that the mistake leads to at each time."""
     return list(map(largest, cast(MistakenPath, work.making(mistake.working)).scores()))
@@ -122,7 +138,8 @@ def check_best_path(work: Working, path: Sequence[Any], precision: Precision | N
     carried, suspects = False, tuple[str, ...]()
     with suppress(ArithmeticError):  # the student's own numbers may be all zeros
         if precision and work.own and not right:
-            carried = _backtracks(work, x, precision)
+            ways = _ways_of_their_table(work, precision)
+            carried = any(_backtracks(way, x, precision) for way in ways)
         if not (right or carried):
             suspects = tuple(_explaining(work, x))
         if precision and not (right or carried):
@@ -167,12 +184,12 @@ def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:
     unreached = {(r, j): 0 for r, j in entries if work.unaided.table("viterbi")[r + 1, j] == 0}
     if len(unreached) == len(entries):
         unreached = {}
-    cells = {}
+    cells, ways = {}, list(_ways_of_their_table(work, precision))
     for (r, j), entry in credit.with_blanks_read(entries, unreached).items():
         right = (r, j) in unreached or entry.value in _pointers(work.unaided, r + 1, j, precision)
         carried = False
         if work.own and not right and _terms(work, r + 1, j).any():
-            carried = entry.value in _pointers(work, r + 1, j, precision)
+            carried = any(entry.value in _pointers(way, r + 1, j, precision) for way in ways)
         cells[r, j] = entry.judged(right, carried)
     share = credit.share_earned(cells, unreached)
     worked = [cell for place, cell in cells.items() if place not in unreached]

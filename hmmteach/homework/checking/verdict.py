@@ -106,6 +106,11 @@ class Verdict(Displayable):
         return self.kind == "numbers" and (len(self.cells) <= FEW_BOXES or self.fits_loosely)
 
     @property
+    def is_unexplained_table(self) -> bool:
+        """Is it several numbers, most of which neither the right method nor a mistake gives?"""
+        return self.kind == "numbers" and len(self.cells) > FEW_BOXES and self.is_work is None
+
+    @property
     def first_wrong_place(self) -> Place | None:
         return next((place for place, cell in self.cells.items() if not cell.earns), None)
 

@@ -154,13 +154,20 @@ class Working:
             yield from self._by_way_of_unwritten_steps()
 
     def _by_way_of_unwritten_steps(self) -> Iterator["Working"]:
-        """With the L, and then the γ, that the student's α and β give."""
+        """With the L, and then the γ, that the student's α and β give; or with their ξ."""
         own = self._own_tables()
         with suppress(ArithmeticError):
             for name in ("likelihood", "posterior"):
                 found = getattr(self.carrying_on(own), name)()
                 own = own | {(name, self.index): np.atleast_2d(found)}
                 yield self.carrying_on(own)
+        if self.has_own("pairs") or len(self.observed) < 2:
+            return
+        with suppress(ArithmeticError):  # Rabiner divides each ξ_n by its own sum, and not by L
+            xi = self.carrying_on(self._own_tables()).pairs()
+            pairs: Own = {("pairs", self.index): _normalised(xi.reshape(len(xi), -1))}
+            yield self.carrying_on({**self._own_tables(), **pairs})
+            yield self.carrying_on({**self.own, **pairs})
 
     def with_implied_tables(self) -> Iterator["Working"]:
         """With the α that the student's filter implies, or the α or the β that their γ does."""

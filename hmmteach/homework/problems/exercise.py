@@ -173,6 +173,13 @@ class Exercise:
                     "its marks if that answer was real work on this problem, and not a guess."
                 )
                 return verdict.referred(reason)
+        slipped = [name for name in work if earlier[name].wrong]
+        if slipped and verdict.is_unexplained_table:
+            # After a slip the books' methods disagree, and the student's may not be known here.
+            return verdict.referred(
+                f"This is not right, but it may follow from the error in ({slipped[0]}) by a "
+                "method that the checker does not know."
+            )
         if twin := self._part_with_the_same_number(part, typed):
             return verdict.referred(
                 f"This is the same number as in ({twin}), where it follows from your other answers."
