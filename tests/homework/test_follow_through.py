@@ -476,3 +476,13 @@ def test_a_path_goes_back_with_the_mistake_that_gave_the_table():
     transposed, path = trellis([0.6, 0.4], a.T, b, np.max).tolist(), [["y"], ["x"]]
     assert exercise.mark("b", typed(a=transposed, b=path)).credit == 1
     assert exercise.mark("b", typed(a=exercise.answer("a"), b=path)).credit == 0
+
+
+def test_a_person_decides_on_what_may_come_from_listed_paths():
+    setting = 'model = "clinic"\nobservations = "normal"'
+    paths = [f"ask = 'path-probability'\npath = ['{state}']" for state in ("healthy", "fever")]
+    exercise = dealt(setting, *paths, *asks("likelihood", "best-path"))
+    later = typed(b=[[0.04]], c=[[0.07]], d=[["fever"]])
+    for first, is_referred in ((0.03, True), (0.3, False)):
+        paper = later | typed(a=[[first]])
+        assert [exercise.mark(part, paper).needs_person for part in "cd"] == [is_referred] * 2

@@ -67,13 +67,14 @@ def in_other_form(
 
 def _told(verdict: Verdict, entries: Entries, given: _Form, asked: _Form) -> Verdict:
     is_other_base = asked.base and given.base and given.factor == 1
+    wanted = "those signs" if given.base == asked.base and given.factor < 0 else asked
     subject = "This" if len(entries) == 1 else "This table"
     return replace(
         verdict,
         cells={p: entries[p].judged(cell.outcome == "right") for p, cell in verdict.cells.items()},
         credit=0.0,
         suspects=("wrong-base" if is_other_base else "other-form",),
-        remarks=(f"{subject} is right in {given}, but the question asks for {asked}.",),
+        remarks=(f"{subject} is right in {given}, but the question asks for {wanted}.",),
         is_work=False,
         needs_person=True,
         fits_loosely=False,

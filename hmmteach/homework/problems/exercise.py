@@ -37,6 +37,8 @@ Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and 
 
 # As in 2e^-3 and 2 x 10 -3, which are read in another way than they may be meant.
 _POWER_OF_TEN = re.compile(r"(?<=\d)(?:[\s*]*e\s*\^?|\s*[x×*·]\s*10\s+)[({]?([-−+]\d+)[)}]?\s*$")
+# What can be found by listing the paths, as well as by a trellis.
+_FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -154,37 +156,57 @@ class Exercise:
         if not verdict.wrong or verdict.needs_person:
             return verdict
 
+        doubt = next(self._doubts(part, typed, verdict, earlier), None)
+        return verdict.referred(doubt) if doubt else verdict
+
+    def _doubts(
+        self, part: str, typed: Mapping[str, str], verdict: Verdict, earlier: Mapping[str, Verdict]
+    ) -> Iterator[str]:
+        """Each reason why a wrong answer may still deserve its marks."""
+        work = [name for name, other in earlier.items() if other.is_work]
         respelt = {box: _POWER_OF_TEN.sub(r"e\1", text) for box, text in typed.items()}
         if respelt != typed and self._check(part, respelt, work).credit > verdict.credit:
-            return verdict.referred(
+            yield (
                 "In 2e^-3, e is read as 2.718, and in 2 x 10 -3, the 3 is subtracted. "
                 "For a power of 10, write 2e-3."
             )
         for name, other in earlier.items():
             if other.unreadable:
-                return verdict.referred(
-                    f"This may follow from a box in ({name}) that cannot be read."
-                )
-        if doubtful := [name for name, other in earlier.items() if other.is_work is None]:
-            hopeful = self._check(part, typed, carrying_on_from=work + doubtful)
-            if hopeful.credit > verdict.credit:
-                reason = (
-                    f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
-                    "its marks if that answer was real work on this problem, and not a guess."
-                )
-                return verdict.referred(reason)
-        slipped = [name for name in work if earlier[name].wrong]
-        if slipped and verdict.is_unexplained_table:
-            # After a slip the books' methods disagree, and the student's may not be known here.
-            return verdict.referred(
-                f"This is not right, but it may follow from the error in ({slipped[0]}) by a "
-                "method that the checker does not know."
+                yield f"This may follow from a box in ({name}) that cannot be read."
+
+        doubtful = [name for name, other in earlier.items() if other.is_work is None]
+        if doubtful and self._check(part, typed, work + doubtful).credit > verdict.credit:
+            yield (
+                f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
+                "its marks if that answer was real work on this problem, and not a guess."
             )
         if twin := self._part_with_the_same_number(part, typed):
-            return verdict.referred(
-                f"This is the same number as in ({twin}), where it follows from your other answers."
+            yield f"This is the same number as in ({twin}), where it follows from your answers."
+
+        # After a slip the books' methods disagree, and the student's may not be known here.
+        slipped = self._wrong_paths_before(part, typed, verdict)
+        if verdict.is_unexplained_table:
+            slipped += [name for name in work if earlier[name].wrong]
+        for name in slipped:
+            yield (
+                f"This is not right, but it may follow from the error in ({name}) by a method "
+                "that the checker does not know."
             )
-        return verdict
+
+    def _wrong_paths_before(
+        self, part: str, typed: Mapping[str, str], verdict: Verdict
+    ) -> list[str]:
+        """Each wrong probability of a path that the student may have added up or compared here."""
+        if self.parts[part].ask not in _FROM_PATHS or self.problem.data:
+            return []
+        found = []
+        for name, other in self.parts.items():
+            if name < part and other.ask == "path-probability":
+                path = self._check(name, typed, carrying_on_from=[])
+                has_the_same_mistake = set(path.suspects) & set(verdict.suspects)
+                if path.wrong and path.is_work is not False and not has_the_same_mistake:
+                    found.append(name)
+        return found
 
     def _part_with_the_same_number(self, part: str, typed: Mapping[str, str]) -> str | None:
         """A part that asks for a formula's value too, and gave follow-through to the same answer.
