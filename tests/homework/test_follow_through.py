@@ -486,3 +486,12 @@ def test_a_person_decides_on_what_may_come_from_listed_paths():
     for first, is_referred in ((0.03, True), (0.3, False)):
         paper = later | typed(a=[[first]])
         assert [exercise.mark(part, paper).needs_person for part in "cd"] == [is_referred] * 2
+
+
+def test_gamma_may_take_its_likelihood_from_a_table_that_was_not_asked_for():
+    exercise = dealt(CLINIC, *asks("backward", "posterior"))
+    beta = np.array([[0, 0], [0.025, 0.4], [1, 1]])  # for 0.25
+    beta[0] = A @ (np.transpose(B)[1] * beta[1])
+    gamma = ALPHA * beta / ALPHA[-1].sum()
+    verdict = exercise.mark("b", typed(a=beta.tolist(), b=gamma.tolist()))
+    assert verdict.credit == 1

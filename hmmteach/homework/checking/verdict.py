@@ -107,8 +107,10 @@ class Verdict(Displayable):
 
     @property
     def is_unexplained_table(self) -> bool:
-        """Is it several numbers, most of which neither the right method nor a mistake gives?"""
-        return self.kind == "numbers" and len(self.cells) > FEW_BOXES and self.is_work is None
+        """Is it a table in which neither one slip nor a known mistake explains what is wrong?"""
+        if self.kind != "numbers" or len(self.cells) <= FEW_BOXES:
+            return False
+        return self.is_work is None or (len(self.wrong) > 1 and not self.suspects)
 
     @property
     def first_wrong_place(self) -> Place | None:

@@ -155,12 +155,14 @@ class Working:
 
     def _by_way_of_unwritten_steps(self) -> Iterator["Working"]:
         """With the L, and then the γ, that the student's α and β give; or with their ξ."""
-        own = self._own_tables()
-        with suppress(ArithmeticError):
-            for name in ("likelihood", "posterior"):
-                found = getattr(self.carrying_on(own), name)()
-                own = own | {(name, self.index): np.atleast_2d(found)}
-                yield self.carrying_on(own)
+        tables = self._own_tables()
+        # A student who was asked for only one of the two may have taken L from the other.
+        for source in (self.carrying_on(tables), self.unaided):
+            with suppress(ArithmeticError):
+                own = tables | {("likelihood", self.index): np.atleast_2d(source.likelihood())}
+                way = self.carrying_on(own)
+                yield way
+                yield self.carrying_on(own | {("posterior", self.index): way.posterior()})
         if self.has_own("pairs") or len(self.observed) < 2:
             return
         with suppress(ArithmeticError):  # Rabiner divides each ξ_n by its own sum, and not by L
