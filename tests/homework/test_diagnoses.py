@@ -70,15 +70,23 @@ def test_a_dash_is_a_zero_only_where_a_zero_belongs():
     assert marked(exercise, [[x, "-", "-"] for x in EXON]).unreadable
 
 
-def test_a_formula_that_repeats_a_carried_number_goes_to_a_person():
-    same = "ask = 'formula'\ntext = '?'\nequals = 'P[healthy]/L[1]'"
-    posterior = "ask = 'posterior'\nn = 0\nstate = 'healthy'"
-    setting = 'model = "clinic"\nobservations = "normal"'
-    exercise = dealt(setting, *asks("forward"), posterior, same)
-    slip = {"a": [[0.03, 0.04]], "b": [[0.429]]}  # for 0.3
-    assert exercise.mark("b", typed(**slip)).credit == 1
-    assert exercise.mark("c", typed(**slip, c=[[0.429]])).needs_person
-    assert exercise.mark("c", typed(**slip, c=[[0.5]])).wrong
+@pytest.mark.parametrize(
+    "question",
+    ["ask = 'formula'\ntext = '?'\nequals = 'P[healthy]/L[1]'", "ask = 'posterior'\nn = 0"],
+)
+def test_after_a_slip_a_person_decides_on_a_number_with_many_methods(question):
+    exercise = dealt('model = "clinic"\nobservations = "normal"', *asks("forward"), question)
+    answer = typed(b=[[0.5] * len(exercise.answer("b")[0])]) | {"b:0,0": "0.2"}
+    assert exercise.mark("b", typed(a=[[0.03, 0.04]]) | answer).needs_person  # for 0.3
+    assert not exercise.mark("b", typed(a=[[0.3, 0.04]]) | answer).needs_person
+
+
+@pytest.mark.parametrize(("likelihood", "is_referred"), [(0.034, True), (0.43, False)])
+def test_a_formula_that_is_carried_over_one_goes_to_a_person(likelihood, is_referred):
+    share = "ask = 'formula'\ntext = '?'\nequals = 'P[healthy]/L[1]'"
+    exercise = dealt('model = "clinic"\nobservations = "normal"', *asks("likelihood"), share)
+    verdict = exercise.mark("b", typed(a=[[likelihood]], b=[[0.3 / likelihood]]))  # for 0.34
+    assert (verdict.needs_person, verdict.credit) == (is_referred, not is_referred)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,10 @@
 """One variant of one problem: what is shown, how it is marked, and how it is solved."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from decimal import Decimal, localcontext
+from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
@@ -17,13 +16,12 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.credit import saves_work
 from hmmteach.homework.checking.decimals import FINE
-from hmmteach.homework.checking.tolerance import ONE_ROUNDING, Accepted, read_tolerance
-from hmmteach.homework.checking.verdict import Place, Verdict, number_entry
+from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
+from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
 from hmmteach.homework.checking.working import overlaid
 from hmmteach.homework.problems.problemset import TABLES, Problem
 from hmmteach.homework.questions.inference import FilteredQuestion, TrellisQuestion
 from hmmteach.homework.questions.learning import ModelQuestion
-from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Case, Question
 from hmmteach.homework.questions.routes import fractions
 from hmmteach.homework.questions.sheet import Form, Sheet
@@ -39,6 +37,7 @@ Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and 
 _POWER_OF_TEN = re.compile(r"(?<=\d)(?:[\s*]*e\s*\^?|\s*[x×*·]\s*10\s+)[({]?([-−+]\d+)[)}]?\s*$")
 # What can be found by listing the paths, as well as by a trellis.
 _FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
+_BY_MANY_METHODS = ("posterior", "pairs", "update", "formula")
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -180,12 +179,11 @@ class Exercise:
                 f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
                 "its marks if that answer was real work on this problem, and not a guess."
             )
-        if twin := self._part_with_the_same_number(part, typed):
-            yield f"This is the same number as in ({twin}), where it follows from your answers."
 
         # After a slip the books' methods disagree, and the student's may not be known here.
         slipped = self._wrong_paths_before(part, typed, verdict)
-        if verdict.is_unexplained_table:
+        is_short = len(verdict.cells) <= FEW_BOXES
+        if verdict.is_unexplained_table or (is_short and self.parts[part].ask in _BY_MANY_METHODS):
             slipped += [name for name in work if earlier[name].wrong]
         for name in slipped:
             yield (
@@ -207,28 +205,6 @@ class Exercise:
                 if path.wrong and path.is_work is not False and not has_the_same_mistake:
                     found.append(name)
         return found
-
-    def _part_with_the_same_number(self, part: str, typed: Mapping[str, str]) -> str | None:
-        """A part that asks for a formula's value too, and gave follow-through to the same answer.
-
-        A formula carries on only from what its key names, and there may be other ways to it.
-        """
-        rows = self.sheet.filled(part, typed)
-        if self.parts[part].ask != "formula" or (len(rows), len(rows[0])) != (1, 1):
-            return None
-        for name, other in self.parts.items():
-            if not isinstance(other, NumericQuestion):
-                continue
-            for place, cell in self.mark(name, typed).cells.items():
-                if cell.outcome == "carried" and _is_same(cell.typed, rows[0][0]):
-                    ours, theirs = self._true_value(part, (0, 0)), self._true_value(name, place)
-                    if ours and theirs and math.isclose(ours, theirs):
-                        return name
-        return None
-
-    def _true_value(self, part: str, place: Place) -> Decimal | None:
-        accepted = self.accepted(part)
-        return accepted.intervals[place].true if accepted and place in accepted.intervals else None
 
     def _used_by(self, part: str) -> list[str]:
         """The other parts that this one may carry on from."""
@@ -350,12 +326,6 @@ class Exercise:
 
 
 _NO_BRACES = str.maketrans("{}", "  ")
-
-
-def _is_same(first: str, second: str) -> bool:
-    """Are two typed numbers equal, but for rounding to three figures?"""
-    one, other = number_entry(first).value, number_entry(second).value
-    return bool(one and other) and math.isclose(one, other, rel_tol=ONE_ROUNDING)
 
 
 _alike: dict[str, HMM] = {}  # a model with each set of labels

@@ -47,6 +47,8 @@ from hmmteach.notation.numerals import figures
 
 COUNT_RULE = "The exact number is accepted, or that number rounded to three figures or more."
 
+_OVER_ONE = "This follows from your other answers. But if it is a probability, it cannot be over 1."
+
 
 class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
     """A grid of formulae. A letter that is one of the problem's parameters stands for its value."""
@@ -101,6 +103,10 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         for theirs in case.carried_cases() if len(right) < len(typed) else ():
             with suppress(ArithmeticError, InputError):
                 carried = max(carried, right | _accepted(self.keyed(theirs), typed), key=len)
+        over_one = {
+            p for p in carried - right if 0 < truth.get(p, 0) < 1 and _is_over_one(typed[p])
+        }
+        carried = carried - over_one
         cells = {p: entry.judged(p in right, p in carried) for p, entry in entries.items()}
         credit = share_earned(cells, zeros)
         if credit < 1 and len(cells) > 1 and len({cell.typed for cell in cells.values()}) == 1:
@@ -111,6 +117,8 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         accepted = self.accepted(case.unaided)
         sentence = accepted.rule if accepted else ""
         verdict = Verdict(cells, credit, form.rows, form.columns, tuple(suspects), rule=sentence)
+        if over_one:
+            return verdict.referred(_OVER_ONE)
         return without_free_zeros(verdict, truth, in_logs=False) if truth else verdict
 
     def check_posable(self, case: Case) -> None:
@@ -156,6 +164,10 @@ def _accepted(keys: Mapping[Place, Key], typed: Mapping[Place, Expression]) -> s
             if keys[place].accepts(expression):
                 found.add(place)
     return found
+
+
+def _is_over_one(typed: Expression) -> bool:
+    return not typed.letters and typed.value() > 1
 
 
 def _is_in_another_base(key: Key, typed: Expression) -> bool:
