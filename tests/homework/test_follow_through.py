@@ -281,7 +281,7 @@ SLIPPED_ALPHA = trellis([0.3, 0.4], A, np.transpose(B))
 def test_one_unseen_slip_is_not_charged_again_in_xi(alpha, beta):
     exercise, (gamma, xi) = dealt(CLINIC, *asks("posterior", "pairs")), smoothed(alpha, beta)
     paper = typed(a=gamma, b=xi)
-    assert exercise.mark("a", paper).credit < 1 and not exercise.mark("a", paper).needs_person
+    assert exercise.mark("a", paper).wrong
     assert exercise.mark("b", paper).correct or exercise.mark("b", paper).needs_person
     assert exercise.mark("b", typed(a=gamma, b=xi[::-1])).wrong
 
@@ -429,9 +429,14 @@ def test_a_path_follows_from_pointers_only_if_they_are_work():
     assert credits(exercise, guess | typed(a=pointers)) == [7 / 8, 1]
 
 
-@pytest.mark.parametrize(("text", "is_referred"), [("3.63 x 10 -2", True), ("4.1 x 10 -2", False)])
-def test_a_power_of_ten_that_lost_its_sign_goes_to_a_person(text, is_referred):
-    assert marked(dealt(CLINIC, *asks("likelihood")), [[text]]).needs_person is is_referred
+@pytest.mark.parametrize(
+    "form",
+    ["{} x 10 -2", "{}^-2", "{}×10^-6 / 1×10^-4", "({}*10**(-6) / 1x10^-4)", "{}·10⁻⁶/1·10⁻⁴"],
+)
+def test_a_power_of_ten_that_is_read_in_another_way_goes_to_a_person(form):
+    exercise = dealt(CLINIC, *asks("likelihood"))
+    assert marked(exercise, [[form.format(3.63)]]).needs_person
+    assert marked(exercise, [[form.format(4.1)]]).wrong
 
 
 def test_a_formula_follows_from_the_probability_of_the_best_path():
@@ -495,3 +500,21 @@ def test_gamma_may_take_its_likelihood_from_a_table_that_was_not_asked_for():
     gamma = ALPHA * beta / ALPHA[-1].sum()
     verdict = exercise.mark("b", typed(a=beta.tolist(), b=gamma.tolist()))
     assert verdict.credit == 1
+
+
+def test_a_person_decides_on_a_miscount_that_is_used_again():
+    setting = "observations = 'aaaaaaaa'\npath = 'FFFLLLLF'\nmodel = {states='FL', symbols='ab'}"
+    count = "ask = 'count'\ntable = 'transition'\n"
+    exercise = dealt(setting, count, count + "pseudocount = 1")
+    again = typed(b=[["3/5", "2/5"], ["2/5", "3/5"]])
+    for row, is_referred in ((["1/3", "2/3"], True), (["1/4", "3/4"], False)):
+        paper = again | typed(a=[["2/3", "1/3"], row])
+        assert exercise.mark("b", paper).needs_person is is_referred
+
+
+def test_a_person_decides_on_a_gamma_whose_working_is_not_shown():
+    gamma = [[0.813, 0.0101], [0.334, 0.466], [0.527, 0.473]]
+    assert marked(dealt(CLINIC, *asks("posterior")), gamma).needs_person
+    exercise = dealt(CLINIC, *asks("forward", "backward", "posterior"))
+    paper = typed(a=exercise.answer("a"), b=exercise.answer("b"), c=gamma)
+    assert not exercise.mark("c", paper).needs_person

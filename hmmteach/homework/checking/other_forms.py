@@ -1,5 +1,7 @@
 """Right numbers in a form that was not asked for, such as logarithms for probabilities."""
 
+import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +13,20 @@ from hmmteach.homework.checking.decimals import ZERO, antilog, as_decimal, log
 from hmmteach.homework.checking.tolerance import LAST_PLACE, Precision
 from hmmteach.homework.checking.verdict import Entries, Place, Verdict
 from hmmteach.notation.numerals import Base
+
+_POWER_OF_TEN = re.compile(
+    r"(?<=\d)(?:[\s*]*e\s*\^?"  # 2e^-3, where e is read as 2.718
+    r"|\s*[x×*·]\s*10(?:\s*\^|\s*\*\*|\s(?=\s*[-−]))\s*"  # 1/2×10^-3, and 2 x 10 -3
+    r"|\^(?=[-−]))"  # 1.79^-5, as a calculator shows it
+    r"(?:[({]([-−+]?\d+)[)}]|([-−+]?\d+))"
+)
+_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+
+
+def with_powers_of_ten(typed: str) -> str:
+    """With each thing that may be meant as one number with a power of 10 written as in 2e-3."""
+    lowered = _RAISED.sub(lambda found: "^" + unicodedata.normalize("NFKC", found[0]), typed)
+    return _POWER_OF_TEN.sub(r"e\1\2", lowered).replace("e−", "e-")
 
 
 class _Form(NamedTuple):

@@ -1,6 +1,5 @@
 """One variant of one problem: what is shown, how it is marked, and how it is solved."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,30 +13,22 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.credit import saves_work
 from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
-from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
-from hmmteach.homework.checking.working import overlaid
+from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.problems.marking import Marking
 from hmmteach.homework.problems.problemset import TABLES, Problem
-from hmmteach.homework.questions.inference import FilteredQuestion, TrellisQuestion
+from hmmteach.homework.questions.inference import TrellisQuestion
 from hmmteach.homework.questions.learning import ModelQuestion
-from hmmteach.homework.questions.question import MODEL_PARTS, Case, Question
+from hmmteach.homework.questions.question import Case, Question
 from hmmteach.homework.questions.routes import fractions
 from hmmteach.homework.questions.sheet import Form, Sheet
 from hmmteach.inputs.files import naming
-from hmmteach.inputs.numbers import Array
 from hmmteach.modelfile import from_table
 from hmmteach.notation import Notation, get_notation, using
 from hmmteach.notation.numerals import typed as written
 
 Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and any path
-
-# As in 2e^-3 and 2 x 10 -3, which are read in another way than they may be meant.
-_POWER_OF_TEN = re.compile(r"(?<=\d)(?:[\s*]*e\s*\^?|\s*[x×*·]\s*10\s+)[({]?([-−+]\d+)[)}]?\s*$")
-# What can be found by listing the paths, as well as by a trellis.
-_FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
-_BY_MANY_METHODS = ("posterior", "pairs", "update", "formula")
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -56,7 +47,7 @@ class Exercise:
         self.problem, self.variant, self.parts = problem, variant, problem.parts
         self.notation: Notation = get_notation(problem.shown_in)
         self._model = model
-        self._marked: tuple[dict[str, str], dict[str, Verdict]] = {}, {}
+        self._marking = Marking(self, {})
 
     @cached_property
     def case(self) -> Case:
@@ -82,7 +73,8 @@ class Exercise:
         return case.with_model(model, tables, stories, problem.data)
 
     @contextmanager
-    def _part(self, part: str) -> Iterator[tuple[Question, Case]]:
+    def working_on(self, part: str) -> Iterator[tuple[Question, Case]]:
+        """The part's question and what it is about, with the sheet's notation in force."""
         with using(self.notation), localcontext(FINE), naming(f"part ({part})"):
             yield self.parts[part], self.parts[part].about(self.case)
 
@@ -101,7 +93,7 @@ class Exercise:
     def sheet(self) -> Sheet:
         problem, variant, forms = self.problem, self.variant, {}
         for part in self.parts:
-            with self._part(part) as (question, case):
+            with self.working_on(part) as (question, case):
                 forms[part] = question.posed(case)
         model = {name: _as_shown(variant.model[name]) for name in self._shown_tables()}
         if model:
@@ -139,115 +131,29 @@ class Exercise:
 
     def mark(self, part: str, typed: Mapping[str, str]) -> Verdict:
         """Judge one part from all the problem's boxes, since it may carry on from another."""
-        if self._marked[0] != typed:
-            self._marked = dict(typed), {}
-        verdicts = self._marked[1]
-        if part not in verdicts:
-            verdicts[part] = self._judged(part, typed)
-        return verdicts[part]
-
-    def _judged(self, part: str, typed: Mapping[str, str]) -> Verdict:
-        earlier = {name: self.mark(name, typed) for name in self._used_by(part)}
-        work = [name for name, verdict in earlier.items() if verdict.is_work]
-        verdict = self._check(part, typed, carrying_on_from=work)
-        if self.parts[part].ask in MODEL_PARTS:  # they work the rest with the model that they wrote
-            verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
-        if not verdict.wrong or verdict.needs_person:
-            return verdict
-
-        doubt = next(self._doubts(part, typed, verdict, earlier), None)
-        return verdict.referred(doubt) if doubt else verdict
-
-    def _doubts(
-        self, part: str, typed: Mapping[str, str], verdict: Verdict, earlier: Mapping[str, Verdict]
-    ) -> Iterator[str]:
-        """Each reason why a wrong answer may still deserve its marks."""
-        work = [name for name, other in earlier.items() if other.is_work]
-        respelt = {box: _POWER_OF_TEN.sub(r"e\1", text) for box, text in typed.items()}
-        if respelt != typed and self._check(part, respelt, work).credit > verdict.credit:
-            yield (
-                "In 2e^-3, e is read as 2.718, and in 2 x 10 -3, the 3 is subtracted. "
-                "For a power of 10, write 2e-3."
-            )
-        for name, other in earlier.items():
-            if other.unreadable:
-                yield f"This may follow from a box in ({name}) that cannot be read."
-
-        doubtful = [name for name, other in earlier.items() if other.is_work is None]
-        if doubtful and self._check(part, typed, work + doubtful).credit > verdict.credit:
-            yield (
-                f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
-                "its marks if that answer was real work on this problem, and not a guess."
-            )
-
-        # After a slip the books' methods disagree, and the student's may not be known here.
-        slipped = self._wrong_paths_before(part, typed, verdict)
-        is_short = len(verdict.cells) <= FEW_BOXES
-        if verdict.is_unexplained_table or (is_short and self.parts[part].ask in _BY_MANY_METHODS):
-            slipped += [name for name in work if earlier[name].wrong]
-        for name in slipped:
-            yield (
-                f"This is not right, but it may follow from the error in ({name}) by a method "
-                "that the checker does not know."
-            )
-
-    def _wrong_paths_before(
-        self, part: str, typed: Mapping[str, str], verdict: Verdict
-    ) -> list[str]:
-        """Each wrong probability of a path that the student may have added up or compared here."""
-        if self.parts[part].ask not in _FROM_PATHS or self.problem.data:
-            return []
-        found = []
-        for name, other in self.parts.items():
-            if name < part and other.ask == "path-probability":
-                path = self._check(name, typed, carrying_on_from=[])
-                has_the_same_mistake = set(path.suspects) & set(verdict.suspects)
-                if path.wrong and path.is_work is not False and not has_the_same_mistake:
-                    found.append(name)
-        return found
-
-    def _used_by(self, part: str) -> list[str]:
-        """The other parts that this one may carry on from."""
-        if self.problem.data:
-            return []
-        question = self.parts[part]
-        return [
-            name
-            for name, other in self.parts.items()
-            if name != part and question.follows_from(other, is_earlier=name < part)
-        ]
-
-    def _check(self, part: str, typed: Mapping[str, str], carrying_on_from: list[str]) -> Verdict:
-        question, own = self.parts[part], dict[Any, Array]()
-        if isinstance(question, FilteredQuestion) and not self.problem.data:
-            carrying_on_from = [*carrying_on_from, part]  # each column follows the one before
-        for name in carrying_on_from:
-            with self._part(name) as (other, case):
-                for key, table in other.own(case, self.sheet.filled(name, typed)).items():
-                    if any(x is not None for x in table.flat):
-                        own[key] = overlaid(own[key], table) if key in own else table
-        with self._part(part) as (question, case):
-            return question.check(case.carrying_on(own), self.sheet.filled(part, typed))
+        if self._marking.typed != typed:
+            self._marking = Marking(self, typed)
+        return self._marking.verdict(part)
 
     # Solving
 
     def accepted(self, part: str) -> Accepted | None:
         """The rule by which the part is marked, and the interval of each box that has one."""
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             return question.accepted(case)
 
     def answer(self, part: str) -> list[list[str]]:
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             return question.answer(case)
 
     def hints(self, part: str) -> list[str]:
         """Markdown, from the gentlest on."""
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             return question.staged_hints(case)
 
     def worked(self, part: str) -> list[tuple[Form, list[list[str]]]]:
         """Each table on the way to the answer, and then the answer."""
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             tables: list[tuple[Form, list[list[str]]]] = []
             steps = question.rests_on(case) if question.worked and not case.is_data else []
             for k in question.sequences(case) if steps and len(case.chain.observed) else [None]:
@@ -265,7 +171,7 @@ class Exercise:
 
     def working(self, part: str) -> tuple[str, str]:
         """The general formula as TeX, and lines of its arithmetic. Either may be empty."""
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             if not question.worked:
                 return "", ""
             lines = "" if case.is_data else question.arithmetic(case)
@@ -280,7 +186,7 @@ class Exercise:
 
     def solution(self, part: str) -> str:
         """What the author wrote, as Markdown."""
-        with self._part(part) as (question, case):
+        with self.working_on(part) as (question, case):
             return case.fill(question.solution)
 
     # Is it fit to hand out?
@@ -290,7 +196,7 @@ class Exercise:
         found: list[tuple[str, str]] = []
         # Most draws fail on a path or on a few numbers, which are usually asked for last.
         for part in reversed(self.parts):
-            with self._part(part) as (question, case):
+            with self.working_on(part) as (question, case):
                 for mistake in question.blind_spots(case):
                     found.append((part, mistake))
                     if len(found) == most:
@@ -300,7 +206,7 @@ class Exercise:
     def check_posable(self) -> None:
         """Raise unless every part has an answer, and every text can be filled in."""
         for part in self.parts:
-            with self._part(part) as (question, case):
+            with self.working_on(part) as (question, case):
                 if not question.form(case).rows:
                     raise InputError("this needs at least two observations.")
                 question.check_posable(case)
@@ -321,7 +227,7 @@ class Exercise:
         told = "\n".join([*texts, *(f"{{{{ {text} }}}}" for text in shown)])
         with naming(f"problem {problem.id!r}"):
             for part in self.parts:
-                with self._part(part) as (question, case):
+                with self.working_on(part) as (question, case):
                     question.check_solvable(replace(case, told=told))
 
 

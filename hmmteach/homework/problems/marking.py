@@ -1,0 +1,126 @@
+"""Marking the parts of one problem together: what carries on from what, and who is to decide."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from hmmteach.homework.checking.credit import saves_work
+from hmmteach.homework.checking.other_forms import with_powers_of_ten
+from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
+from hmmteach.homework.checking.working import overlaid
+from hmmteach.homework.questions.inference import FilteredQuestion
+from hmmteach.homework.questions.question import MODEL_PARTS
+from hmmteach.inputs.numbers import Array
+
+if TYPE_CHECKING:
+    from hmmteach.homework.problems.exercise import Exercise
+
+_FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
+# What a student may work from an earlier answer, although the key does not. Counts are used again
+# with a pseudocount.
+_WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",)}
+_BY_MANY_METHODS = ("posterior", "pairs", "update", "formula")
+
+
+class Marking:
+    """The verdicts on one student's boxes. Each is worked out when it is first needed."""
+
+    def __init__(self, exercise: "Exercise", typed: Mapping[str, str]) -> None:
+        self.exercise, self.parts, self.typed = exercise, exercise.parts, dict(typed)
+        self._verdicts: dict[str, Verdict] = {}
+
+    def verdict(self, part: str) -> Verdict:
+        if part not in self._verdicts:
+            self._verdicts[part] = self._judged(part)
+        return self._verdicts[part]
+
+    def _judged(self, part: str) -> Verdict:
+        verdict = self._check(part, carrying_on_from=self._work_before(part))
+        if self.parts[part].ask in MODEL_PARTS:  # they work the rest with the model that they wrote
+            verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
+        if not verdict.wrong or verdict.needs_person:
+            return verdict
+
+        if doubt := next(self._doubts(part, verdict), None):
+            return verdict.referred(doubt)
+        if excuse := next(self._excuses(part, verdict), None):
+            return replace(verdict.referred(excuse), cells=verdict.cells)
+        return verdict
+
+    def _doubts(self, part: str, verdict: Verdict) -> Iterator[str]:
+        """Each reason why the boxes that seem wrong may be right, or may follow."""
+        earlier, work = self._earlier(part), self._work_before(part)
+        respelt = {box: with_powers_of_ten(text) for box, text in self.typed.items()}
+        as_meant = Marking(self.exercise, respelt)
+        if respelt != self.typed and as_meant._check(part, work).credit > verdict.credit:
+            yield (
+                "This is wrong as it is read, but a power of 10 may be meant in another way. "
+                "Write it as in 2e-3, which is always read as one number."
+            )
+        for name, other in earlier.items():
+            if other.unreadable:
+                yield f"This may follow from a box in ({name}) that cannot be read."
+
+        doubtful = [name for name, other in earlier.items() if other.is_work is None]
+        if doubtful and self._check(part, work + doubtful).credit > verdict.credit:
+            yield (
+                f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
+                "its marks if that answer was real work on this problem, and not a guess."
+            )
+
+    def _excuses(self, part: str, verdict: Verdict) -> Iterator[str]:
+        """Each reason why boxes that are surely wrong may still come from one slip elsewhere."""
+        ask, earlier = self.parts[part].ask, self._earlier(part)
+        is_short = len(verdict.cells) <= FEW_BOXES
+
+        # After a slip the books' methods disagree, and the student's may not be known here.
+        slipped = self._wrong_sources(part, verdict)
+        if verdict.is_unexplained_table or (is_short and ask in _BY_MANY_METHODS):
+            slipped += [name for name in self._work_before(part) if earlier[name].wrong]
+        for name in slipped:
+            yield f"It may follow from the error in ({name}), in a way that the checker cannot see."
+
+        not_shown = {"forward", "backward"} - {self.parts[name].ask for name in earlier}
+        fits_nothing = verdict.is_work is None and not verdict.suspects and not is_short
+        if ask in ("posterior", "pairs") and not_shown and fits_nothing:
+            yield "It may come from one slip in a table that the checker cannot see."
+
+    def _wrong_sources(self, part: str, verdict: Verdict) -> list[str]:
+        """Each wrong earlier answer that this one may have been worked from, such as a path's."""
+        question, found = self.parts[part], []
+        for name, other in self.parts.items():
+            is_source = name < part and question.ask in _WORKED_FROM.get(other.ask, ())
+            is_same_table = getattr(other, "table", None) == getattr(question, "table", None)
+            if is_source and is_same_table and not self.exercise.problem.data:
+                source = self._check(name, carrying_on_from=[])
+                has_the_same_mistake = set(source.suspects) & set(verdict.suspects)
+                if source.wrong and source.is_work is not False and not has_the_same_mistake:
+                    found.append(name)
+        return found
+
+    def _earlier(self, part: str) -> dict[str, Verdict]:
+        """The verdict on each other part that this one may carry on from."""
+        if self.exercise.problem.data:
+            return {}
+        question = self.parts[part]
+        return {
+            name: self.verdict(name)
+            for name, other in self.parts.items()
+            if name != part and question.follows_from(other, is_earlier=name < part)
+        }
+
+    def _work_before(self, part: str) -> list[str]:
+        """Those of them that are surely work on this problem."""
+        return [name for name, verdict in self._earlier(part).items() if verdict.is_work]
+
+    def _check(self, part: str, carrying_on_from: list[str]) -> Verdict:
+        exercise, own = self.exercise, dict[Any, Array]()
+        if isinstance(self.parts[part], FilteredQuestion) and not exercise.problem.data:
+            carrying_on_from = [*carrying_on_from, part]  # each column follows the one before
+        for name in carrying_on_from:
+            with exercise.working_on(name) as (other, case):
+                for key, table in other.own(case, exercise.sheet.filled(name, self.typed)).items():
+                    if any(x is not None for x in table.flat):
+                        own[key] = overlaid(own[key], table) if key in own else table
+        with exercise.working_on(part) as (question, case):
+            return question.check(case.carrying_on(own), exercise.sheet.filled(part, self.typed))
