@@ -18,7 +18,7 @@ from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.marking import Marking
 from hmmteach.homework.problems.problemset import TABLES, Problem
-from hmmteach.homework.questions.inference import TrellisQuestion
+from hmmteach.homework.questions.inference import StationaryQuestion, TrellisQuestion
 from hmmteach.homework.questions.learning import ModelQuestion
 from hmmteach.homework.questions.question import Case, Question
 from hmmteach.homework.questions.routes import fractions
@@ -29,6 +29,8 @@ from hmmteach.notation import Notation, get_notation, using
 from hmmteach.notation.numerals import typed as written
 
 Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and any path
+
+_STARTS = "The chain starts in its stationary distribution."
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -103,7 +105,7 @@ class Exercise:
         return Sheet(
             problem.id,
             problem.title or problem.id,
-            self.case.fill(problem.text),
+            self._text(),
             forms,
             problem.level,
             model,
@@ -114,6 +116,22 @@ class Exercise:
             self.notation.settings if problem.has_own_notation else None,
         )
 
+    @cached_property
+    def start_part(self) -> str | None:
+        """The part that asks for the stationary distribution, if the chain starts in that."""
+        given = self.problem.model
+        if isinstance(given, dict) and given.get("initial") == "stationary":
+            for part, question in self.parts.items():
+                if isinstance(question, StationaryQuestion) and question.symbol is None:
+                    return part
+        return None
+
+    def _text(self) -> str:
+        text = self.case.fill(self.problem.text)
+        if self.start_part and "initial" not in self._shown_tables() and _STARTS not in text:
+            return f"{text}\n\n{_STARTS}".strip()
+        return text
+
     def _shown_tables(self) -> list[str]:
         given, model = self.problem.model, self.variant.model
         if self.problem.show is not None:
@@ -122,8 +140,8 @@ class Exercise:
             shown = []
         else:
             asked = [q.table for q in self.parts.values() if isinstance(q, ModelQuestion)]
-            if isinstance(given, dict) and given.get("initial") == "stationary":
-                asked += ["initial" for q in self.parts.values() if q.ask == "stationary"]
+            if self.start_part:
+                asked.append("initial")
             shown = [name for name in TABLES if name not in asked]
         return [name for name in shown if model.get(name, "states") != "states"]
 

@@ -9,6 +9,7 @@ from hmmteach.homework.checking.other_forms import with_powers_of_ten
 from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
 from hmmteach.homework.checking.working import overlaid
 from hmmteach.homework.questions.inference import FilteredQuestion
+from hmmteach.homework.questions.learning import ModelQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS
 from hmmteach.inputs.numbers import Array
 
@@ -102,10 +103,13 @@ class Marking:
         """The verdict on each other part that this one may carry on from."""
         if self.exercise.problem.data:
             return {}
-        question = self.parts[part]
+        question, others = self.parts[part], dict(self.parts)
+        start = self.exercise.start_part
+        if start and question.ask not in (*MODEL_PARTS, "stationary"):
+            others[start] = ModelQuestion(table="initial")  # which is what it asks for, in effect
         return {
             name: self.verdict(name)
-            for name, other in self.parts.items()
+            for name, other in others.items()
             if name != part and question.follows_from(other, is_earlier=name < part)
         }
 

@@ -413,6 +413,10 @@ class StationaryQuestion(NumericQuestion, frozen=True, kw_only=True):
     def columns_worked(self, case: Case) -> list[float]:
         return [1]
 
+    def own(self, case: Case, rows: Rows) -> Own:
+        """Later parts carry on from it only where the chain starts there."""
+        return {("model", "initial"): self.own_numbers(rows)}
+
     def topics(self) -> list[str]:
         return [self.ask, *[f"{self.ask}:symbol"] * (self.symbol is not None)]
 

@@ -148,7 +148,8 @@ function download() {
       if (!links.has(name)) links.set(name, Object.assign(link, { href: "#" }));
     }
     const boxes = empty.length > 1 ? `${empty.length} boxes are` : "1 box is";
-    return say("#hmm-message", `${boxes} still empty, in `, ...links.values(), " ", made("button", "Download anyway", download));
+    const zeros = "An empty box in a table can stand for a zero.";
+    return say("#hmm-message", `${zeros} ${boxes} still empty, in `, ...links.values(), " ", made("button", "Download anyway", download));
   }
   downloaded = JSON.stringify(typed());
   saveAs(file, answersPage(), "text/html");
