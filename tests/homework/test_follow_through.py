@@ -532,3 +532,11 @@ def test_the_stationary_distribution_carries_on_only_where_the_chain_starts_in_i
     start = [0.751, 0.249]  # for 0.571
     paper = typed(a=[start], c=trellis(start, A, np.transpose(B)).tolist())
     assert exercise.mark("c", paper).correct == starts_there
+
+
+@pytest.mark.parametrize(("likelihood", "is_referred"), [(0.0633, True), (0.0463, False)])
+def test_a_distribution_that_is_far_from_summing_to_one_goes_to_a_person(likelihood, is_referred):
+    exercise = dealt(CLINIC, *asks("likelihood"), "ask = 'posterior'\nn = 2")
+    paper = typed(a=[[likelihood]], b=[(ALPHA[-1] / likelihood).tolist()])  # for 0.0363
+    verdict = exercise.mark("b", paper)
+    assert (verdict.needs_person, verdict.credit) == (is_referred, not is_referred)

@@ -23,11 +23,15 @@ from hmmteach.notation import SWEEPS
 Numbers: TypeAlias = Mapping[Place, Decimal]
 
 _NOISE = Decimal("1e-9")
+_FAR_FROM_ONE = Decimal("0.4")  # one slip in α or β often moves the sum of γ by less than this
 IN_PROPORTION = (
     "These numbers are in the right proportions, but they do not sum to 1. They may follow from "
     "one slip in the number that they were divided by."
 )
-OVER_ONE = "This follows from your other answers, but a probability cannot be more than 1."
+IMPOSSIBLE = (
+    "This follows from your other answers. But a probability cannot be more than 1, and a "
+    "distribution must sum to 1."
+)
 TOO_FEW_DIGITS = (
     "This is too far from the true value, but it may be right work that kept too few digits. "
     "Rounding errors add up in this question."
@@ -129,11 +133,17 @@ class Grid:
         share = self.precision.tolerance(self.columns[place[0]]).share
         return abs(number - true) <= share * self.passed_on
 
-    def is_impossible(self, number: Decimal) -> bool:
-        """Is it a probability that is further over 1 than rounding can take it?"""
+    def impossible(self, typed: Numbers, earning: set[Place]) -> set[Place]:
+        """Those of the earning boxes that a student should see cannot be probabilities."""
         if not self.precision.is_probability:
-            return False
-        return number > ONE + self.precision.tolerance(max(self.columns)).share
+            return set()
+        most = ONE + self.precision.tolerance(max(self.columns)).share
+        found = {place for place in earning if typed[place] > most}
+        # One slip spoils the sums of some rows of a table. A wrong method spoils them all.
+        groups = self.distributions
+        if all(earning.issuperset(g) and not _sums_to_one(typed, g, _FAR_FROM_ONE) for g in groups):
+            found.update(*groups)
+        return found
 
     def accepts_zero(self) -> bool:
         """Would 0 pass in most of the boxes where it is wrong?"""
@@ -172,14 +182,14 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     typed = values_in(entries)
     right = grid.right(typed)
     earning = _with_follow_through(grid, typed, right)
-    impossible = {place for place in earning - right if grid.is_impossible(typed[place])}
+    impossible = grid.impossible(typed, earning) - right
     earning = earning - impossible
     cells = {p: entry.judged(p in right, p in earning) for p, entry in entries.items()}
     verdict = Verdict(cells, credit.share_earned(cells, grid.zeros), kind="numbers", rule=grid.rule)
     if len(right) == len(typed):
         return verdict
     if impossible:
-        return verdict.referred(OVER_ONE)
+        return verdict.referred(IMPOSSIBLE)
     if grid.may_be_rough_work(typed, verdict.wrong):
         return verdict.referred(TOO_FEW_DIGITS)
 
