@@ -75,7 +75,7 @@ def main(sizes):
                 ours.append(command(folder, "grade", "hw", "in.zip", "-o", f"marks-{run}"))
                 theirs += [one_notebook() * size for _ in range(3)]
             marks = (folder / "marks-0/marks.csv").read_text(encoding="utf-8")
-            assert marks.count(",marked,") == size
+            assert marks.count(",marked,") + marks.count(",held,") == size  # some go to a person
         grading, baseline = min(ours), min(theirs)
         print(
             f"| {size:,} | {assigning:.1f} s | {grading:.1f} s | {grading / size * 1000:.0f} ms "

@@ -326,3 +326,17 @@ def test_a_filter_is_as_narrow_after_sixty_symbols_as_after_six():
     exercise = dealt(setting, "ask = 'predicted'\nof = 'symbol'")
     assert "within 4%" in exercise.accepted("a").rule
     assert marked(exercise, [[0.1] * 5 + [0.5]]).credit == 0
+
+
+def test_certainty_passes_only_for_what_is_very_near_to_it():
+    setting = 'model = "splice_site"\nobservations = "CAGT"'
+    exercise = dealt(setting, "ask = 'posterior'\nn = 2\nstate = 'site'")
+    assert exercise.answer("a") == [["0.9794"]]
+    assert marked(exercise, [[0.99]]).correct and marked(exercise, [[1]]).wrong
+
+
+def test_a_table_with_a_digit_too_few_goes_to_a_person():
+    exercise = dealt(CLINIC, "ask = 'viterbi'\nbase = 2")
+    coarse = [[round(float(x) + 0.1, 1) for x in row] for row in exercise.answer("a")]
+    assert marked(exercise, coarse).needs_person
+    assert not marked(exercise, [[x + 0.5 for x in row] for row in coarse]).needs_person

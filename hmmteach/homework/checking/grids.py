@@ -80,6 +80,14 @@ class Grid:
                 return False
         return True
 
+    def may_be_coarse_work(self, typed: Numbers) -> bool:
+        """Could right work with one digit too few have given this whole table?"""
+        missed = typed.keys() - self.right(typed)
+        if len(missed) <= FEW_BOXES:  # so few could be slips, or guesses
+            return False
+        lacks = self.precision.may_lack_a_digit
+        return all(lacks(typed[r, c], self.truth[r, c], self.columns[r]) for r, c in missed)
+
     @cached_property
     def key(self) -> dict[Place, Interval]:
         return self.intervals(self.work.unaided)
@@ -195,6 +203,8 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
 
     explained = _explained_by_mistakes(grid, typed, earning, mistakes)
     verdict = diagnosed(verdict, grid.work, entries, explained)
+    if verdict.wrong and verdict.may_fit_by_chance and grid.may_be_coarse_work(typed):
+        return verdict.referred(TOO_FEW_DIGITS)
     if verdict.wrong and verdict.suspects in ((), ("wrong-base",)):
         told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
         if told is not None:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.decimals import (
     ONE,
+    THIRD_PLACE,
     THREE_FIGURES,
     ZERO,
     antilog,
@@ -132,8 +133,9 @@ class Precision:
         low, _, high = tolerance.around(true, rounded)
         furthest = self._furthest(true, columns)
         low, high = max(low, true - furthest), min(high, true + furthest)
-        if self.is_probability:  # rounding can take it only a little past 1
-            low, high = max(low, ZERO), min(high, max(ONE, true + tolerance.width(true) / 2))
+        if self.is_probability:  # certainty is a rounding only of what is very near to it
+            highest = max(ONE - THIRD_PLACE, true + tolerance.width(true) / 2)
+            low, high = max(low, ZERO), min(high, highest)
         if self.base and columns and abs(true) < 100:  # −10.6 for −10.64 is no error of method
             low, high = min(low, THREE_FIGURES.plus(true)), max(high, THREE_FIGURES.plus(true))
         return Interval(low, true, high)
@@ -161,6 +163,16 @@ class Precision:
         size = max(abs(true), as_decimal(columns))  # a small score is a difference of such sums
         furthest = unit_of_third_figure(size) * as_decimal(columns * self.terms)
         return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
+
+    def may_lack_a_digit(self, typed: Decimal, true: Decimal, columns: float) -> bool:
+        """Has it fewer digits than were asked for, and is it no further out than that explains?"""
+        if self.stated is not None or not (true.is_finite() and typed.is_finite() and typed):
+            return False
+        if self.base:
+            is_coarse = abs(typed) < 1000 and typed == round(typed, 1)
+        else:
+            is_coarse = len(typed.normalize().as_tuple().digits) < 3
+        return is_coarse and abs(typed - true) <= 10 * self.tolerance(columns, true).width(true)
 
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
         """What the usual rounding needs, if its errors fall by chance."""

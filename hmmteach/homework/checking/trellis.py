@@ -66,6 +66,8 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     if credit.is_filler(entries):  # whose first column alone fits several mistakes by chance
         explained = {name: cells for name, cells in explained.items() if cells == typed.keys()}
     verdict = diagnosed(verdict, work, entries, explained)
+    if verdict.may_fit_by_chance and grid.may_be_coarse_work(typed):
+        return verdict.referred(TOO_FEW_DIGITS)
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.referred(AS_IN_A_BOOK)
     if credit.is_filler(entries):
