@@ -540,3 +540,17 @@ def test_a_distribution_that_is_far_from_summing_to_one_goes_to_a_person(likelih
     paper = typed(a=[[likelihood]], b=[(ALPHA[-1] / likelihood).tolist()])  # for 0.0363
     verdict = exercise.mark("b", paper)
     assert (verdict.needs_person, verdict.credit) == (is_referred, not is_referred)
+
+
+def test_an_update_earns_nothing_by_what_the_model_forces_and_counts_go_to_a_person():
+    a = [[0.9, 0.1, 0], [0, 0, 1], [0, 0, 1]]
+    b = [[0.5, 0.5], [0.1, 0.9], [0.8, 0.2]]
+    model = f"initial = [1, 0, 0], transition = {a}, emission = {b}"
+    setting = f"observations = 'abba'\nmodel = {{ states = 'xyz', symbols = 'ab', {model} }}"
+    exercise = dealt(setting, "ask = 'update'\ntable = 'transition'")
+    assert marked(exercise, a).credit == 0
+    assert marked(exercise, [exercise.answer("a")[0], [""] * 3, [""] * 3]).correct
+
+    counts = exercise.parts["a"].answer(exercise.case, "undivided-counts")
+    verdict = marked(exercise, counts)
+    assert verdict.needs_person and verdict.mistake == "undivided-counts"

@@ -1,7 +1,7 @@
 """Marking a grid of numbers: against the truth, the student's earlier answers, and each mistake."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -28,6 +28,7 @@ IN_PROPORTION = (
     "These numbers are in the right proportions, but they do not sum to 1. They may follow from "
     "one slip in the number that they were divided by."
 )
+NOT_DIVIDED = "These numbers are in the right proportions, but they do not sum to 1."
 IMPOSSIBLE = (
     "This follows from your other answers. But a probability cannot be more than 1, and a "
     "distribution must sum to 1."
@@ -50,6 +51,7 @@ class Grid:
     # them. That is little where the row is divided by its own sum.
     passed_on: Decimal = Decimal("0.5")
     is_smoothed: bool = False  # it rests on α and β, which the student need not have shown
+    certain: Collection[Place] = ()  # the boxes in which the model forces a 1
 
     def _boxes(self, way: Working) -> Iterator[tuple[Place, tuple[Decimal, float, list[Decimal]]]]:
         """Each box, its value, its columns of working, and the values that rounding leads to."""
@@ -98,7 +100,10 @@ class Grid:
 
     @cached_property
     def zeros(self) -> dict[Place, Decimal]:
-        return credit.forced_zeros(self.truth, bool(self.precision.base))
+        """The boxes that take no work: the zeros, and any 1 that those force."""
+        zeros = credit.forced_zeros(self.truth, bool(self.precision.base))
+        free = zeros | {place: ONE for place in self.certain if self.truth[place] == ONE}
+        return free if len(free) < len(self.truth) else zeros
 
     @cached_property
     def distributions(self) -> list[list[Place]]:
@@ -212,6 +217,10 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     if credit.is_filler(entries) and not (verdict.correct and len(entries) < 3):
         return replace(credit.without_follow_through(verdict, grid.zeros), credit=0.0)
 
+    if verdict.wrong and not verdict.may_fit_by_chance and _is_in_proportion(grid, typed):
+        # The mistake is known, but only the last step is missing, and no box shows what that costs.
+        verdict = replace(verdict, needs_person=True, remarks=(NOT_DIVIDED,))
+
     worked = typed.keys() - grid.zeros.keys()
     is_short = len(worked) <= FEW_BOXES
     # A guess in one or two boxes often fits one of the many mistakes, so that shows no work.
@@ -247,7 +256,7 @@ def _is_in_proportion(grid: Grid, typed: Numbers) -> bool:
     """Would a whole table be right, or follow, if each distribution were divided by its sum?"""
     scaled: dict[Place, Decimal] = {}
     for group in grid.distributions:
-        if not all(place in typed and 0 <= typed[place] < 2 for place in group):
+        if not all(place in typed and 0 <= typed[place] < 10**6 for place in group):
             return False
         if total := sum(typed[place] for place in group):
             scaled |= {place: typed[place] / total for place in group}

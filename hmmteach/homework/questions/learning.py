@@ -11,6 +11,7 @@ from hmmteach.core import best_paths, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO, written
+from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.tolerance import Precision, Tolerance
 from hmmteach.homework.checking.verdict import Rows, Verdict
 from hmmteach.homework.checking.working import Own, Working, family_table
@@ -173,6 +174,13 @@ class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
     uses = ("forward", "backward", "likelihood", "posterior", "pairs")
     conditional = True
     idea = r"Count each time towards each state, in proportion to $\gamma$. Then divide."
+
+    def numbers(self, case: Case) -> Grid:
+        grid, old = super().numbers(case), case.chain.given.parameters.get(self.table)
+        if old is None or case.folded or self.table == "end":
+            return grid
+        ones = np.argwhere(np.atleast_2d(old) == 1).tolist()
+        return replace(grid, certain=[(row, column) for row, column in ones])
 
     def form(self, case: Case) -> Form:
         if self.steps > 1 and not case.is_data:
