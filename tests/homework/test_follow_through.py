@@ -281,8 +281,8 @@ SLIPPED_ALPHA = trellis([0.3, 0.4], A, np.transpose(B))
 def test_one_unseen_slip_is_not_charged_again_in_xi(alpha, beta):
     exercise, (gamma, xi) = dealt(CLINIC, *asks("posterior", "pairs")), smoothed(alpha, beta)
     paper = typed(a=gamma, b=xi)
-    assert exercise.mark("a", paper).wrong
-    assert exercise.mark("b", paper).correct or exercise.mark("b", paper).needs_person
+    first, second = exercise.mark("a", paper), exercise.mark("b", paper)
+    assert first.wrong and first.needs_person and second.needs_person
     assert exercise.mark("b", typed(a=gamma, b=xi[::-1])).wrong
 
 
@@ -554,3 +554,52 @@ def test_an_update_earns_nothing_by_what_the_model_forces_and_counts_go_to_a_per
     counts = exercise.parts["a"].answer(exercise.case, "undivided-counts")
     verdict = marked(exercise, counts)
     assert verdict.needs_person and verdict.mistake == "undivided-counts"
+
+
+# Answers that lack only their last step
+
+COUNTED = """
+model = "clinic"
+observations = "normal cold dizzy normal cold dizzy"
+path = "healthy healthy fever healthy healthy fever"
+"""
+JOINT = ALPHA * BETA
+
+
+@pytest.mark.parametrize(
+    ("setting", "question", "undivided"),
+    [
+        (COUNTED, "ask = 'count'\ntable = 'transition'", [[2, 2], [1, 0]]),
+        (COUNTED, "ask = 'count'\ntable = 'emission'", [[2, 2, 0], [0, 0, 2]]),
+        (CLINIC, "ask = 'posterior'", JOINT),
+        (CLINIC, "ask = 'posterior'\nn = 1", JOINT[1:2]),
+        (CLINIC, "ask = 'posterior'\ntolerance = '1%'", JOINT),
+        (CLINIC, "ask = 'filtered'", ALPHA),
+        (CLINIC, "ask = 'stationary'", [[4, 3]]),
+    ],
+)
+def test_right_proportions_go_to_a_person_and_wrong_ones_do_not(setting, question, undivided):
+    exercise = dealt(setting, question)
+    verdict = marked(exercise, undivided)
+    assert verdict.needs_person and verdict.wrong
+    assert "right proportions" in verdict.remarks[0]
+
+    other = np.array(undivided, float)
+    other[0, 0] *= 3
+    assert not any("proportions" in remark for remark in marked(exercise, other).remarks)
+
+
+def test_a_small_slip_in_one_box_is_not_taken_for_a_missing_division():
+    verdict = marked(dealt(CLINIC, "ask = 'stationary'"), [[0.583, 0.429]])  # for 0.571
+    assert (verdict.credit, verdict.needs_person) == (0.5, False)
+
+
+def test_one_number_throughout_goes_to_a_person_only_where_some_of_it_is_right():
+    backward = dealt(CLINIC, "ask = 'backward'")
+    assert marked(backward, [["", ""], ["", ""], [1, 1]]).credit == pytest.approx(1 / 3)
+    without_b, guessed = marked(backward, [[1, 1]] * 3), marked(backward, [[0.5, 0.5]] * 3)
+    assert (without_b.credit, without_b.needs_person) == (0, True)
+    assert (guessed.credit, guessed.needs_person) == (0, False)
+
+    miscounted = marked(dealt(COUNTED, "ask = 'count'\ntable = 'transition'"), [[0.5, 0.5]] * 2)
+    assert (miscounted.credit, miscounted.needs_person) == (0, True)

@@ -19,17 +19,18 @@ from hmmteach.homework.checking.verdict import (
     number_entry,
     values_in,
 )
+from hmmteach.notation.numerals import Base
 
 _DASHES = ("-", "–", "—", "−")
 WRONG_ZERO = 0.1  # what it weighs, beside an ordinary box
 FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows from your numbers."
 
 
-def share_earned(cells: Mapping[Place, Cell], zeros: Collection[Place] = ()) -> float:
-    """Each box has an equal share. The model's `zeros` take no work, so they can only cost."""
-    earned = sum(cell.earns for place, cell in cells.items() if place not in zeros)
-    wrong_zeros = sum(not cells[place].earns for place in zeros)
-    return earned / (len(cells) - len(zeros) + WRONG_ZERO * wrong_zeros)
+def share_earned(cells: Mapping[Place, Cell], free: Collection[Place] = ()) -> float:
+    """Each box has an equal share. The `free` ones take no work, so they can only cost."""
+    earned = sum(cell.earns for place, cell in cells.items() if place not in free)
+    missed = sum(not cells[place].earns for place in free)
+    return earned / (len(cells) - len(free) + WRONG_ZERO * missed)
 
 
 def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, Decimal]:
@@ -71,28 +72,33 @@ def saves_work(model: Verdict) -> bool:
     return any(number_entry(model.cells[place].typed).value == 0 for place in model.wrong)
 
 
-def without_free_zeros(verdict: Verdict, truth: Mapping[Place, Decimal], in_logs: bool) -> Verdict:
+def without_free_zeros(
+    verdict: Verdict,
+    truth: Mapping[Place, Decimal],
+    free: Collection[Place],
+    base: Base | None = None,
+) -> Verdict:
     """The verdict with no follow-through for wrong zeros, where they made the answer shorter."""
     if not verdict.carried:
         return verdict
-    zero = LOG_OF_ZERO if in_logs else 0
+    zero = LOG_OF_ZERO if base else 0
     typed = {place: number_entry(cell.typed).value for place, cell in verdict.cells.items()}
     worked = sum(number not in (None, zero) for number in typed.values())
     if worked >= sum(number not in (zero, UNDEFINED) for number in truth.values()):
         return verdict
 
-    free = {
+    refused = {
         place: cell._replace(outcome="wrong")
         for place, cell in verdict.cells.items()
         if cell.outcome == "carried" and typed[place] == zero
     }
-    if not free:
+    if not refused:
         return verdict
-    cells = verdict.cells | free
+    cells = verdict.cells | refused
     return replace(
         verdict,
         cells=cells,
-        credit=min(verdict.credit, share_earned(cells, forced_zeros(truth, in_logs))),
+        credit=min(verdict.credit, share_earned(cells, free)),
         suspects=() if verdict.may_fit_by_chance else verdict.suspects,
         remarks=(*verdict.remarks, FREE_ZERO),
     )
@@ -104,14 +110,14 @@ def is_mostly_explained(explained: int, worked: int) -> bool:
 
 
 def without_follow_through(
-    verdict: Verdict, zeros: Collection[Place], spared: Collection[Place] = ()
+    verdict: Verdict, free: Collection[Place], spared: Collection[Place] = ()
 ) -> Verdict:
     """The verdict on an answer that is not work on this problem."""
     cells = dict(verdict.cells)
     for place, cell in cells.items():
         if cell.outcome == "carried" and place not in spared:
             cells[place] = cell._replace(outcome="wrong")
-    return replace(verdict, cells=cells, credit=share_earned(cells, zeros), is_work=False)
+    return replace(verdict, cells=cells, credit=share_earned(cells, free), is_work=False)
 
 
 def is_slip_of_the_pen(typed: Decimal, true: Decimal) -> bool:

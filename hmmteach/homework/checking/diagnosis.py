@@ -25,7 +25,7 @@ def diagnosed(
     is_shown = gives_all and len(verdict.wrong) > 1 and not is_filler(entries)
     if is_shown and any(_is_like_a_misreading(work, name) for name in suspects):
         is_shown = False
-    return replace(verdict, suspects=suspects, fits_loosely=not is_shown)
+    return replace(verdict, suspects=suspects, may_fit_by_chance=not is_shown)
 
 
 def _is_like_a_misreading(work: Working, mistake: str) -> bool:

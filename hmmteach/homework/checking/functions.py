@@ -30,8 +30,9 @@ from hmmteach.core import (
 from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.decimals import FINE, written
-from hmmteach.homework.checking.grids import Grid, check_numbers
+from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import MISTAKES, mistakes_in
+from hmmteach.homework.checking.numbers import check_numbers
 from hmmteach.homework.checking.paths import check_best_path
 from hmmteach.homework.checking.tolerance import Precision, Tolerance
 from hmmteach.homework.checking.trellis import check_trellis, trellis_grid

@@ -1,9 +1,8 @@
-"""Marking a grid of numbers: against the truth, the student's earlier answers, and each mistake."""
+"""The grid of numbers that a question asks for, and what each of its boxes accepts."""
 
-import itertools
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from typing import TypeAlias
@@ -11,32 +10,15 @@ from typing import TypeAlias
 from hmmteach.errors import InputError
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import ONE, THIRD_PLACE, ZERO, written
-from hmmteach.homework.checking.diagnosis import diagnosed
-from hmmteach.homework.checking.mistakes import Mistake
-from hmmteach.homework.checking.other_forms import in_other_form
 from hmmteach.homework.checking.tolerance import Interval, Precision, rule
-from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Place, Verdict, values_in
+from hmmteach.homework.checking.verdict import FEW_BOXES, Place
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
-from hmmteach.notation import SWEEPS
 
 Numbers: TypeAlias = Mapping[Place, Decimal]
 
 _NOISE = Decimal("1e-9")
 _FAR_FROM_ONE = Decimal("0.4")  # one slip in α or β often moves the sum of γ by less than this
-IN_PROPORTION = (
-    "These numbers are in the right proportions, but they do not sum to 1. They may follow from "
-    "one slip in the number that they were divided by."
-)
-NOT_DIVIDED = "These numbers are in the right proportions, but they do not sum to 1."
-IMPOSSIBLE = (
-    "This follows from your other answers. But a probability cannot be more than 1, and a "
-    "distribution must sum to 1."
-)
-TOO_FEW_DIGITS = (
-    "This is too far from the true value, but it may be right work that kept too few digits. "
-    "Rounding errors add up in this question."
-)
 
 
 @dataclass(frozen=True)
@@ -70,7 +52,7 @@ class Grid:
 
     def may_be_rough_work(self, typed: Numbers, wrong: list[Place]) -> bool:
         """Could right work that kept too few digits have given each of these wrong numbers?"""
-        if not wrong or not self.work.roundings(self.precision):
+        if not self.work.roundings(self.precision):
             return False
         boxes = dict(self._boxes(self.work.unaided))
         for place in wrong:
@@ -99,7 +81,7 @@ class Grid:
         return {place: interval.true for place, interval in self.key.items()}
 
     @cached_property
-    def zeros(self) -> dict[Place, Decimal]:
+    def free(self) -> dict[Place, Decimal]:
         """The boxes that take no work: the zeros, and any 1 that those force."""
         zeros = credit.forced_zeros(self.truth, bool(self.precision.base))
         free = zeros | {place: ONE for place in self.certain if self.truth[place] == ONE}
@@ -107,8 +89,8 @@ class Grid:
 
     @cached_property
     def distributions(self) -> list[list[Place]]:
-        """The groups of worked boxes that sum to 1: each row, or else the whole grid."""
-        if self.precision.base or self.precision.stated or not any(self.columns):
+        """The groups of boxes that sum to 1: each row, or else the whole grid."""
+        if self.precision.base:
             return []
         rows = [[p for p in self.truth if p[0] == r] for r in range(len(self.columns))]
         for groups in (rows, [list(self.truth)]):
@@ -116,6 +98,13 @@ class Grid:
             if found:
                 return [group for group in found if len(group) > 1]
         return []
+
+    @property
+    def _worked_distributions(self) -> list[list[Place]]:
+        """Those in which a box may be worked from the others, so that its errors are theirs."""
+        if self.precision.stated or not any(self.columns):
+            return []
+        return self.distributions
 
     def right(self, typed: Numbers) -> set[Place]:
         return {place for place, number in typed.items() if self.key[place].accepts(number)}
@@ -129,7 +118,7 @@ class Grid:
 
     def remainders(self, typed: Numbers, earning: set[Place]) -> Iterator[Place]:
         """Each box that is 1 minus the others, where those are right but for a slip of the pen."""
-        for group in self.distributions:
+        for group in self._worked_distributions:
             if not _sums_to_one(typed, group, THIRD_PLACE):
                 continue
             missed = [place for place in group if place not in earning]
@@ -153,7 +142,7 @@ class Grid:
         most = ONE + self.precision.tolerance(max(self.columns)).share
         found = {place for place in earning if typed[place] > most}
         # One slip spoils the sums of some rows of a table. A wrong method spoils them all.
-        groups = self.distributions
+        groups = self._worked_distributions
         if all(earning.issuperset(g) and not _sums_to_one(typed, g, _FAR_FROM_ONE) for g in groups):
             found.update(*groups)
         return found
@@ -187,100 +176,3 @@ def _sums_to_one(numbers: Numbers, group: list[Place], within: Decimal) -> bool:
     if not all(place in numbers and numbers[place].is_finite() for place in group):
         return False
     return abs(sum((numbers[place] for place in group), -ONE)) <= within
-
-
-def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> Verdict:
-    """Mark each box, and name any mistake that explains the wrong ones."""
-    entries = credit.with_blanks_read(entries, grid.zeros)
-    typed = values_in(entries)
-    right = grid.right(typed)
-    earning = _with_follow_through(grid, typed, right)
-    impossible = grid.impossible(typed, earning) - right
-    earning = earning - impossible
-    cells = {p: entry.judged(p in right, p in earning) for p, entry in entries.items()}
-    verdict = Verdict(cells, credit.share_earned(cells, grid.zeros), kind="numbers", rule=grid.rule)
-    if len(right) == len(typed):
-        return verdict
-    if impossible:
-        return verdict.referred(IMPOSSIBLE)
-    if grid.may_be_rough_work(typed, verdict.wrong):
-        return verdict.referred(TOO_FEW_DIGITS)
-
-    explained = _explained_by_mistakes(grid, typed, earning, mistakes)
-    verdict = diagnosed(verdict, grid.work, entries, explained)
-    if verdict.wrong and verdict.may_fit_by_chance and grid.may_be_coarse_work(typed):
-        return verdict.referred(TOO_FEW_DIGITS)
-    if verdict.wrong and verdict.suspects in ((), ("wrong-base",)):
-        told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
-        if told is not None:
-            return told
-    if credit.is_filler(entries) and not (verdict.correct and len(entries) < 3):
-        return replace(credit.without_follow_through(verdict, grid.zeros), credit=0.0)
-
-    if verdict.wrong and not verdict.may_fit_by_chance and _is_in_proportion(grid, typed):
-        # The mistake is known, but only the last step is missing, and no box shows what that costs.
-        verdict = replace(verdict, needs_person=True, remarks=(NOT_DIVIDED,))
-
-    worked = typed.keys() - grid.zeros.keys()
-    is_short = len(worked) <= FEW_BOXES
-    # A guess in one or two boxes often fits one of the many mistakes, so that shows no work.
-    accounts = [earning] if is_short else [earning, *explained.values()]
-    if credit.is_mostly_explained(max(len(places & worked) for places in accounts), len(worked)):
-        return verdict
-    verdict = credit.without_follow_through(verdict, grid.zeros)
-    if grid.is_smoothed and not verdict.suspects and _is_in_proportion(grid, typed):
-        return verdict.referred(IN_PROPORTION)
-    if not is_short:
-        return replace(verdict, is_work=None)  # it may be an honest mistake that is not known here
-    # One or two boxes show no working, so a slip in them looks just like a guess.
-    is_slip = any(credit.is_slip_of_the_pen(typed[place], grid.truth[place]) for place in worked)
-    has_a_table = any(name in SWEEPS for name, _ in grid.work.own)
-    return replace(verdict, is_work=True if is_slip or has_a_table else None)
-
-
-def _with_follow_through(grid: Grid, typed: Numbers, right: set[Place]) -> set[Place]:
-    """The boxes that are right, or follow from the student's own numbers by any one method."""
-    earning, ways = right, grid.work.carried_ways()
-    if grid.is_smoothed:
-        ways = itertools.chain(ways, grid.work.with_implied_tables())
-    for way in ways:
-        if len(earning) == len(typed):
-            break
-        earning = max(earning, right | grid.given_by(way, typed), key=len)
-    if len(earning) == len(typed):
-        return earning
-    return earning | set(grid.remainders(typed, earning))
-
-
-def _is_in_proportion(grid: Grid, typed: Numbers) -> bool:
-    """Would a whole table be right, or follow, if each distribution were divided by its sum?"""
-    scaled: dict[Place, Decimal] = {}
-    for group in grid.distributions:
-        if not all(place in typed and 0 <= typed[place] < 10**6 for place in group):
-            return False
-        if total := sum(typed[place] for place in group):
-            scaled |= {place: typed[place] / total for place in group}
-    if len(scaled) <= FEW_BOXES:  # one ratio can fit by chance
-        return False
-    return _with_follow_through(grid, scaled, grid.right(scaled)) == typed.keys()
-
-
-def _explained_by_mistakes(
-    grid: Grid, typed: Numbers, earning: set[Place], mistakes: Sequence[Mistake]
-) -> dict[str, set[Place]]:
-    """Each mistake that explains the first wrong box, and more boxes than the right method."""
-    wrong = typed.keys() - earning
-    if not wrong or not any(typed.values()):  # zeros show nothing of how they were reached
-        return {}
-    if grid.precision.is_probability:  # or every small number would fit every small result
-        grid = replace(grid, precision=replace(grid.precision, least=ZERO))
-    found: dict[str, set[Place]] = {}
-    worked = typed.keys() - grid.zeros.keys()
-    for way in dict.fromkeys([grid.work.unaided, grid.work]):
-        for mistake in mistakes:
-            places = grid.given_by(way.making(mistake.working), typed)
-            is_better = len(places) > max(len(earning), len(found.get(mistake.name, ())))
-            explains_most = all(2 * len(places & boxes) > len(boxes) for boxes in (wrong, worked))
-            if min(wrong) in places and is_better and explains_most:
-                found[mistake.name] = places
-    return found

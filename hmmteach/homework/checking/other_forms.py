@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hmmteach.homework.checking.credit import is_filler
 from hmmteach.homework.checking.decimals import ZERO, antilog, as_decimal, log
 from hmmteach.homework.checking.tolerance import LAST_PLACE, Precision
-from hmmteach.homework.checking.verdict import Entries, Place, Verdict
+from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Place, Verdict
 from hmmteach.notation.numerals import Base
 
 _POWER_OF_TEN = re.compile(
@@ -93,5 +93,5 @@ def _told(verdict: Verdict, entries: Entries, given: _Form, asked: _Form) -> Ver
         remarks=(f"{subject} is right in {given}, but the question asks for {wanted}.",),
         is_work=False,
         needs_person=True,
-        fits_loosely=False,
+        may_fit_by_chance=len(entries) <= FEW_BOXES,
     )

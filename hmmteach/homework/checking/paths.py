@@ -1,6 +1,6 @@
 """Marking answers that are states: a best path, Viterbi's pointers, and the best states."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, cast
 
@@ -12,7 +12,7 @@ from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.trellis import trellis_grid
-from hmmteach.homework.checking.verdict import Cell, Rows, Verdict, choice_entry
+from hmmteach.homework.checking.verdict import Cell, Place, Rows, Verdict, choice_entry
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
 
@@ -145,7 +145,9 @@ def check_best_path(work: Working, path: Sequence[Any], precision: Precision | N
         if precision and not (right or carried):
             suspects += tuple(_making_it_best(work, x, precision))
     cells = {(n, 0): entry.judged(right, carried) for n, entry in enumerate(entries)}
-    return Verdict(cells, float(right or carried), range(len(x)), ("path",), suspects, "path")
+    share = float(right or carried)
+    # Many methods lead to the same few states, so a path only suggests a mistake.
+    return Verdict(cells, share, range(len(x)), ("path",), suspects, "path", may_fit_by_chance=True)
 
 
 def best_states(work: Working, n: int) -> set[int]:
@@ -170,7 +172,7 @@ def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:
     suspects = []
     if share < 1 and None not in x and is_best(work, x):
         suspects = [mistake.name for mistake in mistakes_in(["best-states"], work)]
-    return Verdict(cells, share, range(len(x)), ("state",), tuple(suspects), "states")
+    return Verdict(cells, share, range(len(x)), ("state",), tuple(suspects), may_fit_by_chance=True)
 
 
 def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:
@@ -184,13 +186,20 @@ def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:
     unreached = {(r, j): 0 for r, j in entries if work.unaided.table("viterbi")[r + 1, j] == 0}
     if len(unreached) == len(entries):
         unreached = {}
-    cells, ways = {}, list(_ways_of_their_table(work, precision))
-    for (r, j), entry in credit.with_blanks_read(entries, unreached).items():
-        right = (r, j) in unreached or entry.value in _pointers(work.unaided, r + 1, j, precision)
-        carried = False
-        if work.own and not right and _terms(work, r + 1, j).any():
-            carried = any(entry.value in _pointers(way, r + 1, j, precision) for way in ways)
-        cells[r, j] = entry.judged(right, carried)
+    entries = credit.with_blanks_read(entries, unreached)
+
+    def given_by(way: Working, places: Iterable[Place]) -> set[Place]:
+        return {
+            (r, j) for r, j in places if entries[r, j].value in _pointers(way, r + 1, j, precision)
+        }
+
+    right = given_by(work.unaided, entries.keys() - unreached).union(unreached)
+    carried: set[Place] = set()
+    if work.own and len(right) < len(entries):
+        reached = [(r, j) for r, j in entries.keys() - right if _terms(work, r + 1, j).any()]
+        for way in _ways_of_their_table(work, precision):
+            carried |= given_by(way, reached)
+    cells = {p: entry.judged(p in right, p in carried) for p, entry in entries.items()}
     share = credit.share_earned(cells, unreached)
     worked = [cell for place, cell in cells.items() if place not in unreached]
     return Verdict(cells, share, range(1, len(rows) + 1), states, is_work=_shows_work(worked))

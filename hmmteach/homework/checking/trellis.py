@@ -1,6 +1,6 @@
 """Marking a trellis a column at a time, so that each may follow from the one that was written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -11,9 +11,9 @@ from hmmteach.core import Algorithm
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import each, log
 from hmmteach.homework.checking.diagnosis import diagnosed
-from hmmteach.homework.checking.grids import TOO_FEW_DIGITS, Grid, Numbers
+from hmmteach.homework.checking.grids import Grid, Numbers
 from hmmteach.homework.checking.mistakes import mistakes_in
-from hmmteach.homework.checking.other_forms import in_other_form
+from hmmteach.homework.checking.special_cases import special_case
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.verdict import Entries, Place, Verdict, values_in
 from hmmteach.homework.checking.working import Working, as_probability, overlaid
@@ -35,7 +35,7 @@ def trellis_grid(work: Working, algorithm: Algorithm, precision: Precision) -> G
 def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict:
     """Mark each cell, and name any mistake that explains the first wrong column."""
     work = grid.work
-    entries = credit.with_blanks_read(entries, grid.zeros)
+    entries = credit.with_blanks_read(entries, grid.free)
     typed = values_in(entries)
     right = earning = grid.right(typed)
     if len(right) < len(typed):
@@ -46,7 +46,7 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     cells = {place: entries[place].judged(place in right, place in earning) for place in places}
     verdict = Verdict(
         cells,
-        credit.share_earned(cells, grid.zeros),
+        credit.share_earned(cells, grid.free),
         rows=range(len(work.observed)),
         columns=work.given.states,
         kind="numbers",
@@ -56,31 +56,32 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     verdict = _unjudged_after_unreadable(verdict, algorithm)
     if not verdict.wrong:
         return verdict
-    if grid.may_be_rough_work(typed, verdict.wrong):
-        return verdict.referred(TOO_FEW_DIGITS)
 
-    told = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
-    if told is not None:
-        return told
     explained = dict(_explained_by_mistakes(grid, algorithm, typed, verdict))
     if credit.is_filler(entries):  # whose first column alone fits several mistakes by chance
         explained = {name: cells for name, cells in explained.items() if cells == typed.keys()}
     verdict = diagnosed(verdict, work, entries, explained)
-    if verdict.may_fit_by_chance and grid.may_be_coarse_work(typed):
-        return verdict.referred(TOO_FEW_DIGITS)
+    if (special := special_case(grid, entries, verdict)) is not None:
+        return special
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
-        return verdict.referred(AS_IN_A_BOOK)
-    if credit.is_filler(entries):
-        return replace(credit.without_follow_through(verdict, grid.zeros), credit=0.0)
+        return verdict.unjudged(AS_IN_A_BOOK)
 
+    verdict = _with_work_judged(grid, verdict, earning, explained.values())
+    return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+
+
+def _with_work_judged(
+    grid: Grid, verdict: Verdict, earning: set[Place], explained: Iterable[set[Place]]
+) -> Verdict:
+    """The verdict, with little follow-through unless the table is surely work on this problem."""
     # The zeros of an impossible state, and β_N = 1, are no evidence of work.
     one = log(Decimal(1), grid.precision.base)
-    free = grid.zeros.keys() | {place for place in right if grid.truth[place] == one}
-    worked = {place for place in typed if cells[place].outcome != "unjudged"} - free
-    most = max(len(places & worked) for places in (earning, *explained.values()))
+    ones = {place for place in earning if grid.truth[place] == one}
+    worked = earning.union(verdict.wrong) - grid.free.keys() - ones
+    most = max(len(places & worked) for places in (earning, *explained))
     if credit.is_mostly_explained(most, len(worked)):
         return verdict
-    verdict = credit.without_follow_through(verdict, grid.zeros, _whole_columns(earning, worked))
+    verdict = credit.without_follow_through(verdict, grid.free, _whole_columns(earning, worked))
     return replace(verdict, is_work=None)  # it may be an honest mistake that is not known here
 
 
@@ -115,7 +116,7 @@ def _earning(
         expected = way.column(algorithm, n, mended)
         own = np.array([as_probability(typed.get(p), grid.precision.base) for p in places], object)
         # In a sparse table, a blank may be meant as 0.
-        written = overlaid(expected * 0 if grid.zeros else expected, own)
+        written = overlaid(expected * 0 if grid.free else expected, own)
         own[[place not in earning for place in places]] = None
         mended = overlaid(expected, own)
         if not mended.any():

@@ -66,7 +66,7 @@ class Verdict(Displayable):
     rows: Sequence[Label] = ("",)
     columns: Sequence[Label] = ("",)
     suspects: Suspects = ()
-    kind: Literal["numbers", "path", "states", "other"] = "other"
+    kind: Literal["numbers", "path", "other"] = "other"
     trellis: tuple[Working, Algorithm] | None = None
     needs_person: bool = False  # the credit is then only what is certain so far
     remarks: tuple[str, ...] = ()  # Markdown, for the student
@@ -74,7 +74,8 @@ class Verdict(Displayable):
     # Is it work on this problem, from which a later part may carry on? None if only a person
     # can tell.
     is_work: bool | None = True
-    fits_loosely: bool = False  # its suspects leave boxes unexplained, or rest on one number
+    # Does the answer show too little to say that its author made the mistake that fits it?
+    may_fit_by_chance: bool = False
 
     @property
     def correct(self) -> bool:
@@ -99,13 +100,6 @@ class Verdict(Displayable):
         return self.suspects[0] if self.suspects else None
 
     @property
-    def may_fit_by_chance(self) -> bool:
-        """Does the answer show too little to say that its author made the mistake that fits it?"""
-        if self.kind in ("path", "states"):  # many methods lead to the same few states
-            return True
-        return self.kind == "numbers" and (len(self.cells) <= FEW_BOXES or self.fits_loosely)
-
-    @property
     def is_unexplained_table(self) -> bool:
         """Is it a table in which neither one slip nor a known mistake explains what is wrong?"""
         if self.kind != "numbers" or len(self.cells) <= FEW_BOXES:
@@ -123,15 +117,14 @@ class Verdict(Displayable):
         return None if place is None else (self.rows[place[0]], self.columns[place[1]])
 
     def referred(self, reason: str) -> "Verdict":
+        """For a person to mark, although its wrong boxes are surely wrong."""
+        return replace(self, needs_person=True, remarks=(reason,), is_work=self.is_work or None)
+
+    def unjudged(self, reason: str) -> "Verdict":
         """For a person to mark, with no box called wrong until then."""
         unjudged = {place: self.cells[place]._replace(outcome="unjudged") for place in self.wrong}
         return replace(
-            self,
-            cells=self.cells | unjudged,
-            suspects=(),
-            needs_person=True,
-            remarks=(reason,),
-            is_work=None,
+            self.referred(reason), cells=self.cells | unjudged, suspects=(), is_work=None
         )
 
     def __bool__(self) -> bool:

@@ -166,9 +166,9 @@ class Working:
         if self.has_own("pairs") or len(self.observed) < 2:
             return
         with suppress(ArithmeticError):  # Rabiner divides each ξ_n by its own sum, and not by L
-            xi = self.carrying_on(self._own_tables()).pairs()
+            xi = self.carrying_on(tables).pairs()
             pairs: Own = {("pairs", self.index): _normalised(xi.reshape(len(xi), -1))}
-            yield self.carrying_on({**self._own_tables(), **pairs})
+            yield self.carrying_on({**tables, **pairs})
             yield self.carrying_on({**self.own, **pairs})
 
     def with_implied_tables(self) -> Iterator["Working"]:

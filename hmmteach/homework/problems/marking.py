@@ -36,21 +36,22 @@ class Marking:
         return self._verdicts[part]
 
     def _judged(self, part: str) -> Verdict:
-        verdict = self._check(part, carrying_on_from=self._work_before(part))
+        earlier = self._earlier(part)
+        verdict = self._check(part, carrying_on_from=_sure_work(earlier))
         if self.parts[part].ask in MODEL_PARTS:  # they work the rest with the model that they wrote
             verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
         if not verdict.wrong or verdict.needs_person:
             return verdict
 
-        if doubt := next(self._doubts(part, verdict), None):
-            return verdict.referred(doubt)
-        if excuse := next(self._excuses(part, verdict), None):
-            return replace(verdict.referred(excuse), cells=verdict.cells)
+        if doubt := next(self._doubts(part, verdict, earlier), None):
+            return verdict.unjudged(doubt)
+        if excuse := next(self._excuses(part, verdict, earlier), None):
+            return replace(verdict.referred(excuse), suspects=(), is_work=None)
         return verdict
 
-    def _doubts(self, part: str, verdict: Verdict) -> Iterator[str]:
+    def _doubts(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why the boxes that seem wrong may be right, or may follow."""
-        earlier, work = self._earlier(part), self._work_before(part)
+        work = _sure_work(earlier)
         respelt = {box: with_powers_of_ten(text) for box, text in self.typed.items()}
         as_meant = Marking(self.exercise, respelt)
         if respelt != self.typed and as_meant._check(part, work).credit > verdict.credit:
@@ -69,15 +70,15 @@ class Marking:
                 "its marks if that answer was real work on this problem, and not a guess."
             )
 
-    def _excuses(self, part: str, verdict: Verdict) -> Iterator[str]:
+    def _excuses(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why boxes that are surely wrong may still come from one slip elsewhere."""
-        ask, earlier = self.parts[part].ask, self._earlier(part)
+        ask = self.parts[part].ask
         is_short = len(verdict.cells) <= FEW_BOXES
 
         # After a slip the books' methods disagree, and the student's may not be known here.
         slipped = self._wrong_sources(part, verdict)
         if verdict.is_unexplained_table or (is_short and ask in _BY_MANY_METHODS):
-            slipped += [name for name in self._work_before(part) if earlier[name].wrong]
+            slipped += [name for name in _sure_work(earlier) if earlier[name].wrong]
         for name in slipped:
             yield f"It may follow from the error in ({name}), in a way that the checker cannot see."
 
@@ -113,10 +114,6 @@ class Marking:
             if name != part and question.follows_from(other, is_earlier=name < part)
         }
 
-    def _work_before(self, part: str) -> list[str]:
-        """Those of them that are surely work on this problem."""
-        return [name for name, verdict in self._earlier(part).items() if verdict.is_work]
-
     def _check(self, part: str, carrying_on_from: list[str]) -> Verdict:
         exercise, own = self.exercise, dict[Any, Array]()
         if isinstance(self.parts[part], FilteredQuestion) and not exercise.problem.data:
@@ -128,3 +125,8 @@ class Marking:
                         own[key] = overlaid(own[key], table) if key in own else table
         with exercise.working_on(part) as (question, case):
             return question.check(case.carrying_on(own), exercise.sheet.filled(part, self.typed))
+
+
+def _sure_work(verdicts: Mapping[str, Verdict]) -> list[str]:
+    """The parts that are surely work on this problem."""
+    return [name for name, verdict in verdicts.items() if verdict.is_work]

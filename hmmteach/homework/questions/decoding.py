@@ -409,7 +409,8 @@ def _check_pasted_path(work: Working, text: str) -> Verdict:
             with suppress(ArithmeticError):
                 scores = work.making(mistake.working).scores()  # type: ignore[attr-defined]
                 suspects += [mistake.name] * np.array_equal(scores.argmax(axis=1), entry.value)
-    return Verdict({(0, 0): entry.judged(right)}, float(right), suspects=(*suspects,), kind="path")
+    cells = {(0, 0): entry.judged(right)}
+    return Verdict(cells, float(right), suspects=(*suspects,), kind="path", may_fit_by_chance=True)
 
 
 class BestStatesQuestion(Question, frozen=True, kw_only=True):

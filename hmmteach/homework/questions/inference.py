@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from hmmteach.core import Algorithm
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.credit import without_free_zeros
 from hmmteach.homework.checking.decimals import each, written
-from hmmteach.homework.checking.grids import Grid, check_numbers
+from hmmteach.homework.checking.grids import Grid
+from hmmteach.homework.checking.numbers import check_numbers
 from hmmteach.homework.checking.trellis import check_trellis, trellis_grid
 from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, values_in
 from hmmteach.homework.checking.working import Own, Working
@@ -48,9 +48,7 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
         return trellis_grid(case.work, self.algorithm, self.precision(case))
 
     def check(self, case: Case, rows: Rows) -> Verdict:
-        grid = self.numbers(case)
-        verdict = check_trellis(grid, self.algorithm, number_entries(rows))
-        return without_free_zeros(verdict, grid.truth, bool(self.base))
+        return check_trellis(self.numbers(case), self.algorithm, number_entries(rows))
 
     def formula(self, case: Case) -> str:
         stages = (f"{self.algorithm} {stage}" for stage in ("start", "step"))

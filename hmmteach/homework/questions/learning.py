@@ -235,7 +235,7 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
     def check(self, case: Case, rows: Rows) -> Verdict:
         verdict = super().check(case, rows)
         if len({row for row, _ in verdict.wrong}) == 1:  # one miscount changes a whole row
-            verdict = replace(verdict, fits_loosely=True)
+            verdict = replace(verdict, may_fit_by_chance=True)
         if verdict.wrong and self.text and self.unvisited is None:
             # The author's wording may not say what to write there, and books write either.
             as_zeros = msgspec.structs.replace(self, unvisited="zeros").check(case, rows)

@@ -9,10 +9,10 @@ from typing import ClassVar
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.credit import without_free_zeros
 from hmmteach.homework.checking.decimals import decimals
-from hmmteach.homework.checking.grids import Grid, check_numbers
+from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import MISTAKES, Mistake, mistakes_in
+from hmmteach.homework.checking.numbers import check_numbers
 from hmmteach.homework.checking.tolerance import Accepted, Precision
 from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, number_entry
 from hmmteach.homework.checking.working import Own, Working, as_probability
@@ -111,7 +111,6 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
     def check(self, case: Case, rows: Rows) -> Verdict:
         form, grid = self.form(case), self.numbers(case)
         verdict = check_numbers(grid, number_entries(rows), self.mistakes(case))
-        verdict = without_free_zeros(verdict, grid.truth, bool(self.log_base()))
         labels = [int(n) for n in form.rows] if form.timed else form.rows
         return replace(verdict, rows=labels, columns=form.columns)
 

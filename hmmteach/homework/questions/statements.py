@@ -118,8 +118,8 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         sentence = accepted.rule if accepted else ""
         verdict = Verdict(cells, credit, form.rows, form.columns, tuple(suspects), rule=sentence)
         if over_one:
-            return verdict.referred(_OVER_ONE)
-        return without_free_zeros(verdict, truth, in_logs=False) if truth else verdict
+            return verdict.unjudged(_OVER_ONE)
+        return without_free_zeros(verdict, truth, zeros) if truth else verdict
 
     def check_posable(self, case: Case) -> None:
         super().check_posable(case)

@@ -49,7 +49,7 @@ def feedback_page(
                 verdict = marked[index].verdicts[part]
                 has_full_marks = result.override.marks.get(name, 0) >= exercise.parts[part].marks
                 if has_full_marks and not verdict.correct:
-                    verdict = verdict.referred("")  # a teacher found it right, so no box is wrong
+                    verdict = verdict.unjudged("")  # a teacher found it right, so no box is wrong
                 content = sheets.grid(form, exercise.sheet, sheets.judged(verdict.cells, form))
                 if not needs_person(verdict):
                     content += feedback(verdict)

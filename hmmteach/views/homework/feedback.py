@@ -63,7 +63,7 @@ def _faults(verdict: Verdict) -> Markup:
     if wrong is None:
         return summary
     found = summary + _on_the_trellis(verdict, wrong)
-    if verdict.suspects and verdict.may_fit_by_chance and not verdict.remarks:
+    if verdict.suspects and verdict.may_fit_by_chance:
         found += _PERHAPS
     return found + explanation(verdict.suspects) + rule(verdict.rule)
 
