@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import NamedTuple
 
 from hmmteach.course import EXERCISES
 from hmmteach.homework.problems.exercise import Exercise
@@ -71,16 +72,22 @@ def problems():
     return [p for name in SETS for p in load_problems(EXERCISES / f"{name}.toml").problem]
 
 
+class Loss(NamedTuple):
+    part: str
+    variant: object
+    habits: dict
+    cells: dict
+    is_referred: bool  # so a person may yet give the marks
+
+
 def losses(exercise, habits):
     """Each part in which this honest student loses marks, with what a person needs to see why."""
     habits.heed(" ".join(form.prompt for form in exercise.sheet.forms.values()))
     typed = honest(exercise, habits)
     for part in exercise.parts:
         if f"{part}:0,0" in typed and (verdict := exercise.mark(part, typed)).credit < 1:
-            if verdict.needs_person and exercise.problem.sheet_format == 1:
-                continue  # three figures of a long logarithm are too few to be sure by
             cells = {place: cell.typed for place, cell in verdict.cells.items() if not cell.earns}
-            yield part, exercise.variant, vars(habits), cells
+            yield Loss(part, exercise.variant, vars(habits), cells, verdict.needs_person)
 
 
 def widest_error(exercise, rng):
@@ -201,7 +208,9 @@ def _table(pool, questions, students, variants, sheet_format):
         print("|", question.replace("\n", ", "), "|", " | ".join(cells), "|", flush=True)
         everything[question] += job.result()
     rows = [sides for row in everything.values() for sides in row]
-    print(f"Lost: {sum(len(s.lost) for s in rows)} of {sum(s.answers for s in rows):,}")
+    lost = [loss for sides in rows for loss in sides.lost]
+    print(f"Short of full marks: {len(lost)} of {sum(s.answers for s in rows):,}")
+    print(f"Of those, sent to a person: {sum(loss.is_referred for loss in lost)}")
 
 
 def main(students=100, variants=10):

@@ -61,8 +61,8 @@ def one_notebook():
 
 
 def main(sizes):
-    print("| students | assign | grade | for each | a notebook each | ratio |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| students | assign | grade | for each | a notebook each | ratio | for a person |")
+    print("| --- | --- | --- | --- | --- | --- | --- |")
     for size in sizes:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
@@ -75,11 +75,12 @@ def main(sizes):
                 ours.append(command(folder, "grade", "hw", "in.zip", "-o", f"marks-{run}"))
                 theirs += [one_notebook() * size for _ in range(3)]
             marks = (folder / "marks-0/marks.csv").read_text(encoding="utf-8")
-            assert marks.count(",marked,") + marks.count(",held,") == size  # some go to a person
+            held = marks.count(",held,")
+            assert marks.count(",marked,") + held == size
         grading, baseline = min(ours), min(theirs)
         print(
             f"| {size:,} | {assigning:.1f} s | {grading:.1f} s | {grading / size * 1000:.0f} ms "
-            f"| {baseline:.0f} s | {baseline / grading:.0f}× |"
+            f"| {baseline:.0f} s | {baseline / grading:.0f}× | {held} |"
         )
 
 

@@ -616,6 +616,7 @@ def test_identical_papers_are_pointed_out_and_honest_slips_are_not():
         write(f"in/{k}.json", one | {"answers": work[max(k, 2)]["answers"]})
     run("grade", "hw", "in")
     kinds = "another's variant", "identical"
+    assert sum(kind == "by hand" for kind, _ in notices()) <= 10  # though most make a mistake
     found = {(kind, who) for kind, who in notices() if kind != "by hand"}  # which accuses nobody
     assert found == {(kind, who) for kind in kinds for who in ("s0001", "s0002")}
 

@@ -61,6 +61,9 @@ def test_eddys_splice_path(sheet_format):
         assert marked(exercise, [[answer]]).correct
     for answer in (-41.71, -40.73):
         assert marked(exercise, [[answer]]).wrong
+    # Three figures, as an old sheet asked for, can drift so far. Two decimal places cannot.
+    drifted = marked(exercise, [[-40.7]])
+    assert (drifted.credit, drifted.needs_person) == (0, sheet_format == 1)
     # Each term to two decimal places gives a probability that is 20% out.
     rough = marked(exercise, [[each_rounded]])
     assert (rough.correct, rough.needs_person) == (sheet_format == 1, sheet_format == 2)
