@@ -343,3 +343,33 @@ def test_a_table_with_a_digit_too_few_goes_to_a_person():
     coarse = [[round(float(x) + 0.1, 1) for x in row] for row in exercise.answer("a")]
     assert marked(exercise, coarse).needs_person
     assert not marked(exercise, [[x + 0.5 for x in row] for row in coarse]).needs_person
+
+
+WEARING = ht.HMM(
+    [1, 0, 0],
+    [[0.8, 0.2, 0], [0, 0.8, 0.2], [0, 0, 1]],
+    [[0.7, 0.3, 0], [0.3, 0.5, 0.2], [0.1, 0.2, 0.7]],
+)
+WEARING_DELTA = [
+    [0.7, 0, 0],
+    [0.168, 0.07, 0],
+    [0.09408, 0.0168, 0.0014],
+    [0.02258, 0.009408, 0.000672],
+]
+
+
+@pytest.mark.parametrize("places", [2, 3, 4])
+def test_a_right_table_to_a_few_decimal_places_goes_to_a_person(places):
+    rows = [[f"{x:.{places}f}" for x in row] for row in WEARING_DELTA]
+    assert check_table(WEARING, [0, 1, 0, 1], "viterbi", rows).needs_person
+
+    rows[-1][0] = "0.05"
+    assert not check_table(WEARING, [0, 1, 0, 1], "viterbi", rows).needs_person
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_referred"), [("0.04", True), ("0.03", False), ("0.040", False), ("0", False)]
+)
+def test_one_number_goes_to_a_person_only_if_it_is_rightly_rounded(typed, is_referred):
+    verdict = check_table(ht.examples.clinic, "normal cold dizzy", "likelihood", typed)  # 0.0363
+    assert (verdict.credit, verdict.needs_person) == (0, is_referred)

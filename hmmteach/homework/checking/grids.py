@@ -11,7 +11,7 @@ from hmmteach.errors import InputError
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import ONE, THIRD_PLACE, ZERO, written
 from hmmteach.homework.checking.tolerance import Interval, Precision, rule
-from hmmteach.homework.checking.verdict import FEW_BOXES, Place
+from hmmteach.homework.checking.verdict import Place
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
 
@@ -63,14 +63,6 @@ class Grid:
             if reach is None or not reach.accepts(typed[place]):
                 return False
         return True
-
-    def may_be_coarse_work(self, typed: Numbers) -> bool:
-        """Could right work with one digit too few have given this whole table?"""
-        missed = typed.keys() - self.right(typed)
-        if len(missed) <= FEW_BOXES:  # so few could be slips, or guesses
-            return False
-        lacks = self.precision.may_lack_a_digit
-        return all(lacks(typed[r, c], self.truth[r, c], self.columns[r]) for r, c in missed)
 
     @cached_property
     def key(self) -> dict[Place, Interval]:

@@ -1,15 +1,16 @@
 """Answers that cannot be marked box by box: too few digits, another form, or one number in all."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from hmmteach.homework.checking import credit
-from hmmteach.homework.checking.grids import Grid
+from hmmteach.homework.checking.decimals import ONE
+from hmmteach.homework.checking.grids import Grid, Numbers
 from hmmteach.homework.checking.other_forms import in_other_form
 from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Verdict, values_in
 
 TOO_FEW_DIGITS = (
-    "This is too far from the true value, but it may be right work that kept too few digits. "
-    "Rounding errors add up in this question."
+    "This is too far from the true value, but it may be right work that kept too few digits."
 )
 ALL_THE_SAME = "Every box holds the same number. It is right in some, but that may be by chance."
 
@@ -35,4 +36,42 @@ def _may_lack_digits(grid: Grid, entries: Entries, verdict: Verdict) -> bool:
     typed = values_in(entries)
     if grid.may_be_rough_work(typed, verdict.wrong):
         return True
-    return verdict.may_fit_by_chance and grid.may_be_coarse_work(typed)
+    return verdict.may_fit_by_chance and _may_be_coarse_work(grid, typed)
+
+
+def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
+    """Could right work with fewer digits than were asked for give every number that misses?"""
+    written = [number for number in typed.values() if number and number.is_finite()]
+    if grid.precision.stated is not None or not written:
+        return False
+    missed = typed.keys() - grid.right(typed)
+    for place in missed:
+        number, true = typed[place], grid.truth[place]
+        if not (number.is_finite() and true.is_finite() and _is_coarse(grid, number)):
+            return False
+
+        # A 0 does not show its decimal places, but the other numbers do.
+        unit = min(_last_place(grid, x) for x in ([number] if number else written))
+        if (true / unit).to_integral_value() == true / unit:  # so there was nothing to round
+            unit = Decimal(0)
+        # In a table, each number also has the errors of those that it was worked from.
+        reach = unit if len(typed) > FEW_BOXES else unit / 2
+        if len(missed) > FEW_BOXES and number:  # fewer could be slips, or guesses
+            tolerance = grid.precision.tolerance(grid.columns[place[0]], true)
+            reach = max(reach, 10 * tolerance.width(true))
+        if abs(number - true) > reach:
+            return False
+    return True
+
+
+def _is_coarse(grid: Grid, number: Decimal) -> bool:
+    """Has it fewer than three figures, or as a logarithm, fewer than two decimal places?"""
+    if grid.precision.base:
+        return abs(number) < 1000 and number == round(number, 1)
+    return len(number.normalize().as_tuple().digits) < 3
+
+
+def _last_place(grid: Grid, number: Decimal) -> Decimal:
+    """The unit of its last digit. A guess such as 0.5 is not taken for a rounding of 0.46."""
+    coarsest = Decimal("0.1" if grid.precision.base else "0.01")
+    return min(ONE.scaleb(int(number.as_tuple().exponent)), coarsest)

@@ -164,16 +164,6 @@ class Precision:
         furthest = unit_of_third_figure(size) * as_decimal(columns * self.terms)
         return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
 
-    def may_lack_a_digit(self, typed: Decimal, true: Decimal, columns: float) -> bool:
-        """Has it fewer digits than were asked for, and is it no further out than that explains?"""
-        if self.stated is not None or not (true.is_finite() and typed.is_finite() and typed):
-            return False
-        if self.base:
-            is_coarse = abs(typed) < 1000 and typed == round(typed, 1)
-        else:
-            is_coarse = len(typed.normalize().as_tuple().digits) < 3
-        return is_coarse and abs(typed - true) <= 10 * self.tolerance(columns, true).width(true)
-
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
         """What the usual rounding needs, if its errors fall by chance."""
         if not self.base:
