@@ -47,3 +47,12 @@ def test_a_tolerance_that_accepts_zero_is_the_first_warning(monkeypatch):
     assert "practice = true" in others[0]
     assert "own-row-only" in others[-1]
     assert not any("zero" in line for line in others)
+
+
+def test_a_gamma_without_its_tables_gets_a_note():
+    def notes(*asks):
+        questions = "".join(f"[[problem.question]]\nask = '{ask}'\n" for ask in asks)
+        return "".join(cautions(a_class(SYMMETRIC.format(1) + questions, 2)))
+
+    assert "In Q1, a slip in α or β cannot be seen" in notes("posterior")
+    assert "cannot be seen" not in notes("backward", "posterior")

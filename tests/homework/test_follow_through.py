@@ -603,3 +603,49 @@ def test_one_number_throughout_goes_to_a_person_only_where_some_of_it_is_right()
 
     miscounted = marked(dealt(COUNTED, "ask = 'count'\ntable = 'transition'"), [[0.5, 0.5]] * 2)
     assert (miscounted.credit, miscounted.needs_person) == (0, True)
+
+
+# Working that is not shown
+
+
+def updated(xi):
+    return shares(np.reshape(xi, (-1, 2, 2)).sum(axis=0))
+
+
+@pytest.mark.parametrize("factor", [0.1, 0.5, 0.8, 1.3, 2])
+@pytest.mark.parametrize("state", [0, 1])
+def test_one_unseen_slip_never_costs_marks_again_in_an_update(state, factor):
+    column = BETA[1].copy()
+    column[state] *= factor
+    gamma, xi = smoothed(ALPHA, beta_from(column))
+    exercise = dealt(CLINIC, "ask = 'posterior'", "ask = 'update'\ntable = 'transition'")
+    verdict = exercise.mark("b", typed(a=gamma, b=updated(xi)))
+    assert verdict.correct or verdict.needs_person
+
+
+def test_a_wrong_update_goes_to_a_person_only_if_an_unseen_slip_could_explain_it():
+    update, wrong = "ask = 'update'\ntable = 'transition'", [[0.15, 0.85], [0.8, 0.2]]
+    assert marked(dealt(CLINIC, update), wrong).needs_person
+
+    gamma, _ = smoothed(ALPHA, BETA)
+    verdict = dealt(CLINIC, "ask = 'posterior'", update).mark("b", typed(a=gamma, b=wrong))
+    assert (verdict.credit, verdict.needs_person) == (0, False)
+
+
+def test_a_mistake_that_fits_only_some_boxes_does_not_settle_a_gamma():
+    a, b = [[0.5, 0.5], [0.8, 0.2]], np.array([[0.5, 0.5], [0.8, 0.2]])
+    model = f"initial = [0.3, 0.7], transition = {a}, emission = {b.tolist()}"
+    setting = f"observations = 'HHT'\nmodel = {{ states = 'FL', symbols = 'HT', {model} }}"
+    exercise = dealt(setting, "ask = 'posterior'")
+    # This comes from 0.340 for 0.2615 in α, and half of it is near to the filter.
+    slipped = marked(exercise, [[0.214, 0.636], [0.645, 0.357], [0.784, 0.217]])
+    assert slipped.needs_person and slipped.may_fit_by_chance
+
+    filtered = marked(exercise, shares(trellis([0.3, 0.7], np.array(a), b.T[[0, 0, 1]])))
+    assert (filtered.mistake, filtered.needs_person) == ("filtered-for-smoothed", False)
+
+
+def test_rows_that_sum_to_one_but_for_rounding_are_not_said_to_be_undivided():
+    exercise = dealt(CLINIC, "ask = 'stationary'")  # 0.571 and 0.429, within 1.5%
+    assert marked(exercise, [[0.560, 0.420]]).remarks
+    assert not marked(exercise, [[0.5627, 0.4352]]).remarks

@@ -276,6 +276,7 @@ class PriorAsInitial(Working):
     r"This applies $A$ once too often before the first column. $\pi$ is already the distribution "
     "of $X_0$, the state that emits $o_0$, so no move comes after it and before that symbol.",
     AT_START,
+    also="filtered posterior pairs update",
 )
 class ExtraTransition(Working):
     def tables(self) -> dict[str, Array]:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import ZERO
@@ -13,10 +14,11 @@ from hmmteach.homework.checking.special_cases import special_case
 from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Place, Verdict, values_in
 from hmmteach.notation import SWEEPS
 
+_ROUNDING_OF_A_SUM = Decimal("0.01")
 IN_PROPORTION = "These numbers are in the right proportions, but they do not sum to 1."
 IMPOSSIBLE = (
-    "This follows from your other answers. But a probability cannot be more than 1, and a "
-    "distribution must sum to 1."
+    "This follows from the other answers. But it has a probability that is more than 1, or a "
+    "distribution that does not sum to 1."
 )
 
 
@@ -107,13 +109,16 @@ def _with_work_judged(
 
 def _is_in_proportion(grid: Grid, typed: Numbers, verdict: Verdict) -> bool:
     """Would the answer be right, or follow, if each distribution were divided by its sum?"""
-    if not grid.distributions or (len(verdict.wrong) < 2 and not verdict.suspects):
+    if len(verdict.wrong) < 2 and not verdict.suspects:
         return False  # dividing would hide a small slip in one box
     divided = dict(typed)
     for group in grid.distributions:
         if not all(place in typed and 0 <= typed[place] < 10**6 for place in group):
             return False
-        if total := sum(typed[place] for place in group):
+        total = sum(typed[place] for place in group)
+        if total and abs(total - 1) > _ROUNDING_OF_A_SUM:
             divided |= {place: typed[place] / total for place in group}
+    if divided == typed:
+        return False
     earning = _with_follow_through(grid, divided, grid.right(divided))
     return earning >= typed.keys() - grid.free.keys()

@@ -101,10 +101,10 @@ class Verdict(Displayable):
 
     @property
     def is_unexplained_table(self) -> bool:
-        """Is it a table in which neither one slip nor a known mistake explains what is wrong?"""
+        """Is it a table that neither one slip nor a known mistake surely explains?"""
         if self.kind != "numbers" or len(self.cells) <= FEW_BOXES:
             return False
-        return self.is_work is None or (len(self.wrong) > 1 and not self.suspects)
+        return self.is_work is None or (len(self.wrong) > 1 and self.may_fit_by_chance)
 
     @property
     def first_wrong_place(self) -> Place | None:

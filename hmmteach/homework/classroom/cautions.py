@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from hmmteach.homework.classroom.assignment import Assignment, label
 from hmmteach.homework.classroom.roster import in_words
 from hmmteach.homework.problems.exercise import Exercise
+from hmmteach.homework.problems.marking import rests_on_unseen_tables
 from hmmteach.homework.problems.problemset import Problem
 from hmmteach.homework.problems.variants import Dealer
 
@@ -27,6 +28,11 @@ def cautions(assignment: Assignment) -> Iterator[str]:
     if fixed and len(assignment.papers) > 1:
         verb = "is" if len(fixed) == 1 else "are"
         yield f"Note: {in_words(fixed)} {verb} the same for every student."
+    if unseen := list(_with_unseen_working(exercises)):
+        yield (
+            f"Note: In {in_words(unseen)}, a slip in α or β cannot be seen, so most wrong answers "
+            "will go to a person. To have fewer of those, also ask for `forward` and `backward`."
+        )
     if blind_spots:
         places = [f"{mistake} in {in_words(at)}" for mistake, at in sorted(blind_spots.items())]
         yield f"Note: These usual mistakes can earn full marks: {'; '.join(places)}."
@@ -39,6 +45,13 @@ def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
         for part, mistake in sorted(exercise.blind_spots()):
             places[mistake].append(label(index, part))
     return places
+
+
+def _with_unseen_working(exercises: Sequence[Exercise]) -> Iterator[str]:
+    for index, exercise in enumerate(exercises):
+        asked = {question.ask for question in exercise.parts.values()}
+        if not exercise.problem.data and any(rests_on_unseen_tables(ask, asked) for ask in asked):
+            yield label(index, "")
 
 
 def _renumbered(exercises: Sequence[Exercise]) -> Iterator[str]:

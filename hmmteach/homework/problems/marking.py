@@ -20,7 +20,8 @@ _FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", 
 # What a student may work from an earlier answer, although the key does not. Counts are used again
 # with a pseudocount.
 _WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",)}
-_BY_MANY_METHODS = ("posterior", "pairs", "update", "formula")
+_FROM_BOTH_TABLES = ("posterior", "pairs", "update")
+_BY_MANY_METHODS = (*_FROM_BOTH_TABLES, "formula")
 
 
 class Marking:
@@ -46,7 +47,7 @@ class Marking:
         if doubt := next(self._doubts(part, verdict, earlier), None):
             return verdict.unjudged(doubt)
         if excuse := next(self._excuses(part, verdict, earlier), None):
-            return replace(verdict.referred(excuse), suspects=(), is_work=None)
+            return replace(verdict.referred(excuse), may_fit_by_chance=True, is_work=None)
         return verdict
 
     def _doubts(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
@@ -72,19 +73,25 @@ class Marking:
 
     def _excuses(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why boxes that are surely wrong may still come from one slip elsewhere."""
+        if self.exercise.problem.data:  # a program makes no slips
+            return
         ask = self.parts[part].ask
+        asked = {self.parts[name].ask for name in earlier}
+        is_unseen = rests_on_unseen_tables(ask, asked)
         is_short = len(verdict.cells) <= FEW_BOXES
 
         # After a slip the books' methods disagree, and the student's may not be known here.
         slipped = self._wrong_sources(part, verdict)
-        if verdict.is_unexplained_table or (is_short and ask in _BY_MANY_METHODS):
-            slipped += [name for name in _sure_work(earlier) if earlier[name].wrong]
+        if is_unseen or verdict.is_unexplained_table or (is_short and ask in _BY_MANY_METHODS):
+            slipped += [name for name, other in earlier.items() if _may_hold_a_slip(other)]
         for name in slipped:
             yield f"It may follow from the error in ({name}), in a way that the checker cannot see."
 
-        not_shown = {"forward", "backward"} - {self.parts[name].ask for name in earlier}
-        fits_nothing = verdict.is_work is None and not verdict.suspects and not is_short
-        if ask in ("posterior", "pairs") and not_shown and fits_nothing:
+        # A slip in α or β would have shown in an earlier γ or ξ.
+        is_first = asked.isdisjoint({"posterior", "pairs"})
+        # One that spoils a single row costs that row, as it would in a table that is seen.
+        is_spread = verdict.is_work is None or len({row for row, _ in verdict.wrong}) > 1
+        if is_unseen and is_first and is_spread and verdict.is_unexplained_table:
             yield "It may come from one slip in a table that the checker cannot see."
 
     def _wrong_sources(self, part: str, verdict: Verdict) -> list[str]:
@@ -93,10 +100,10 @@ class Marking:
         for name, other in self.parts.items():
             is_source = name < part and question.ask in _WORKED_FROM.get(other.ask, ())
             is_same_table = getattr(other, "table", None) == getattr(question, "table", None)
-            if is_source and is_same_table and not self.exercise.problem.data:
+            if is_source and is_same_table:
                 source = self._check(name, carrying_on_from=[])
                 has_the_same_mistake = set(source.suspects) & set(verdict.suspects)
-                if source.wrong and source.is_work is not False and not has_the_same_mistake:
+                if _may_hold_a_slip(source) and not has_the_same_mistake:
                     found.append(name)
         return found
 
@@ -130,3 +137,13 @@ class Marking:
 def _sure_work(verdicts: Mapping[str, Verdict]) -> list[str]:
     """The parts that are surely work on this problem."""
     return [name for name, verdict in verdicts.items() if verdict.is_work]
+
+
+def _may_hold_a_slip(verdict: Verdict) -> bool:
+    """Is it wrong, or perhaps wrong, and yet not surely a guess?"""
+    return bool(verdict.wrong or verdict.needs_person) and verdict.is_work is not False
+
+
+def rests_on_unseen_tables(ask: str, asked: set[str]) -> bool:
+    """Is this question worked from α and β, while one of those is not among the `asked`?"""
+    return ask in _FROM_BOTH_TABLES and not asked >= {"forward", "backward"}
