@@ -373,3 +373,20 @@ def test_a_right_table_to_a_few_decimal_places_goes_to_a_person(places):
 def test_one_number_goes_to_a_person_only_if_it_is_rightly_rounded(typed, is_referred):
     verdict = check_table(ht.examples.clinic, "normal cold dizzy", "likelihood", typed)  # 0.0363
     assert (verdict.credit, verdict.needs_person) == (0, is_referred)
+
+
+def test_a_start_in_an_impossible_state_costs_no_less_than_a_slip():
+    def credit(rows):
+        return check_table(WEARING, [0, 1, 0, 1], "viterbi", rows).credit
+
+    b = np.array(WEARING.emission, float).T[[0, 1, 0, 1]]
+    without_start = [b[0]]
+    for emitted in b[1:]:
+        terms = without_start[-1][:, np.newaxis] * np.array(WEARING.transition, float)
+        without_start.append(terms.max(axis=0) * emitted)
+    slipped = [*WEARING_DELTA[:-1], [0.0262, *WEARING_DELTA[-1][1:]]]
+    assert 0.5 < credit(without_start) <= credit(slipped) < 1
+
+    assert credit([[0.7, 0.9, 0.9], *WEARING_DELTA[1:]]) > credit(slipped)
+    assert credit([[0.7, "n/a", "N/A"], *WEARING_DELTA[1:]]) == 1
+    assert credit([["n/a", 0, 0], *WEARING_DELTA[1:]]) < 1

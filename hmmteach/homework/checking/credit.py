@@ -28,9 +28,12 @@ FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows
 
 def share_earned(cells: Mapping[Place, Cell], free: Collection[Place] = ()) -> float:
     """Each box has an equal share. The `free` ones take no work, so they can only cost."""
-    earned = sum(cell.earns for place, cell in cells.items() if place not in free)
+    worked = [cell for place, cell in cells.items() if place not in free]
+    earned = sum(cell.earns for cell in worked)
     missed = sum(not cells[place].earns for place in free)
-    return earned / (len(cells) - len(free) + WRONG_ZERO * missed)
+    # A wrong number there that the work goes on from is a slip like any other, and costs a box.
+    carried_on = min(missed, sum(cell.outcome == "carried" for cell in worked))
+    return (earned - carried_on) / (len(worked) + WRONG_ZERO * missed)
 
 
 def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, Decimal]:
@@ -42,14 +45,14 @@ def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, D
 
 
 def with_blanks_read(entries: Entries, zeros: Mapping[Place, object]) -> Entries:
-    """A blank or a dash is read as the zero that belongs there, once the table has been begun."""
+    """A blank, a dash or "n/a" is read as the zero that belongs there, in a table that is begun."""
     if not values_in(entries):
         return entries
     read = dict(entries)
     for place, zero in zeros.items():
         typed, value, note = entries[place]
         is_blank = not typed and not note
-        if value is None and (is_blank or typed.strip() in _DASHES):
+        if value is UNDEFINED or (value is None and (is_blank or typed.strip() in _DASHES)):
             read[place] = Entry(typed, zero)
     return read
 

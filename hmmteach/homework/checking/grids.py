@@ -117,13 +117,15 @@ class Grid:
             slips = [p for p in missed if credit.is_slip_of_the_pen(typed[p], self.truth[p])]
             if len(missed) == 2 and slips:
                 yield next(place for place in missed if place != slips[0])
-            elif len(missed) == 1 and self._may_be_left_over(missed[0], typed[missed[0]]):
+            elif len(missed) == 1 and self._may_be_left_over(missed[0], group, typed):
                 yield missed[0]
 
-    def _may_be_left_over(self, place: Place, number: Decimal) -> bool:
-        true = self.truth[place]
+    def _may_be_left_over(self, place: Place, group: list[Place], typed: Numbers) -> bool:
+        number, true = typed[place], self.truth[place]
         if number <= 0:  # certainty is no rounding of 0.99
             return number == 0 and true < THIRD_PLACE
+        if not all(self.key[other].accepts(typed[other]) for other in group if other != place):
+            return True  # they follow from a slip, so the true value says nothing of what is left
         share = self.precision.tolerance(self.columns[place[0]]).share
         return abs(number - true) <= share * self.passed_on
 

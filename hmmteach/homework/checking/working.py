@@ -156,8 +156,12 @@ class Working:
     def _by_way_of_unwritten_steps(self) -> Iterator["Working"]:
         """With the L, and then the γ, that the student's α and β give; or with their ξ."""
         tables = self._own_tables()
-        # A student who was asked for only one of the two may have taken L from the other.
-        for source in (self.carrying_on(tables), self.unaided):
+        # L may come from α or from β, and from either of them that was not asked for.
+        sources = [self.carrying_on(tables), self.unaided]
+        if self.has_own("forward") and self.has_own("backward"):
+            sources.append(self.carrying_on({k: x for k, x in tables.items() if k[0] != "forward"}))
+            yield sources[-1]
+        for source in sources:
             with suppress(ArithmeticError):
                 own = tables | {("likelihood", self.index): np.atleast_2d(source.likelihood())}
                 way = self.carrying_on(own)

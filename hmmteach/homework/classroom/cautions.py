@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from hmmteach.homework.classroom.assignment import Assignment, label
 from hmmteach.homework.classroom.roster import in_words
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.problems.marking import rests_on_unseen_tables
+from hmmteach.homework.problems.marking import hides_slips
 from hmmteach.homework.problems.problemset import Problem
 from hmmteach.homework.problems.variants import Dealer
 
@@ -35,7 +35,8 @@ def cautions(assignment: Assignment) -> Iterator[str]:
         )
     if blind_spots:
         places = [f"{mistake} in {in_words(at)}" for mistake, at in sorted(blind_spots.items())]
-        yield f"Note: These usual mistakes can earn full marks: {'; '.join(places)}."
+        listed = "; ".join(places)
+        yield f"Note: On the first paper, these usual mistakes can earn full marks: {listed}."
 
 
 def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
@@ -49,8 +50,8 @@ def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
 
 def _with_unseen_working(exercises: Sequence[Exercise]) -> Iterator[str]:
     for index, exercise in enumerate(exercises):
-        asked = {question.ask for question in exercise.parts.values()}
-        if not exercise.problem.data and any(rests_on_unseen_tables(ask, asked) for ask in asked):
+        parts = exercise.parts.values()
+        if not exercise.problem.data and any(hides_slips(part, parts) for part in parts):
             yield label(index, "")
 
 

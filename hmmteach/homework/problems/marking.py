@@ -1,6 +1,6 @@
 """Marking the parts of one problem together: what carries on from what, and who is to decide."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,9 @@ from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
 from hmmteach.homework.checking.working import overlaid
 from hmmteach.homework.questions.inference import FilteredQuestion
 from hmmteach.homework.questions.learning import ModelQuestion
-from hmmteach.homework.questions.question import MODEL_PARTS
+from hmmteach.homework.questions.question import MODEL_PARTS, Question
 from hmmteach.inputs.numbers import Array
+from hmmteach.notation import SWEEPS
 
 if TYPE_CHECKING:
     from hmmteach.homework.problems.exercise import Exercise
@@ -20,6 +21,7 @@ _FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", 
 # What a student may work from an earlier answer, although the key does not. Counts are used again
 # with a pseudocount.
 _WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",)}
+_NEEDS_ONLY = {"predicted": "filtered", "log-likelihood": "likelihood", "best-states": "posterior"}
 _FROM_BOTH_TABLES = ("posterior", "pairs", "update")
 _BY_MANY_METHODS = (*_FROM_BOTH_TABLES, "formula")
 
@@ -75,24 +77,39 @@ class Marking:
         """Each reason why boxes that are surely wrong may still come from one slip elsewhere."""
         if self.exercise.problem.data:  # a program makes no slips
             return
-        ask = self.parts[part].ask
-        asked = {self.parts[name].ask for name in earlier}
-        is_unseen = rests_on_unseen_tables(ask, asked)
+        question = self.parts[part]
         is_short = len(verdict.cells) <= FEW_BOXES
 
         # After a slip the books' methods disagree, and the student's may not be known here.
         slipped = self._wrong_sources(part, verdict)
-        if is_unseen or verdict.is_unexplained_table or (is_short and ask in _BY_MANY_METHODS):
+        if verdict.is_unexplained_table or (is_short and question.ask in _BY_MANY_METHODS):
             slipped += [name for name, other in earlier.items() if _may_hold_a_slip(other)]
         for name in slipped:
             yield f"It may follow from the error in ({name}), in a way that the checker cannot see."
 
+        for name in self._sharing_unseen_tables(part):
+            if _may_hold_a_slip(self._check(name, carrying_on_from=[])):
+                yield (
+                    f"This and ({name}) are worked from a table that the checker cannot see. One "
+                    "error there may have spoiled both."
+                )
+
         # A slip in α or β would have shown in an earlier γ or ξ.
-        is_first = asked.isdisjoint({"posterior", "pairs"})
+        is_first = all(self.parts[name].ask not in ("posterior", "pairs") for name in earlier)
         # One that spoils a single row costs that row, as it would in a table that is seen.
         is_spread = verdict.is_work is None or len({row for row, _ in verdict.wrong}) > 1
-        if is_unseen and is_first and is_spread and verdict.is_unexplained_table:
+        is_hidden = hides_slips(question, self.parts.values())
+        if is_hidden and is_first and is_spread and verdict.is_unexplained_table:
             yield "It may come from one slip in a table that the checker cannot see."
+
+    def _sharing_unseen_tables(self, part: str) -> Iterator[str]:
+        """Each part before this one that is worked from the same α, β or δ, which no part shows."""
+        question = self.parts[part]
+        unseen = _unseen_tables(question, self.parts.values())
+        for name, other in self.parts.items():
+            is_worked_first = name < part and not other.follows_from(question, is_earlier=False)
+            if is_worked_first and other.sequence == question.sequence and unseen & set(other.uses):
+                yield name
 
     def _wrong_sources(self, part: str, verdict: Verdict) -> list[str]:
         """Each wrong earlier answer that this one may have been worked from, such as a path's."""
@@ -144,6 +161,14 @@ def _may_hold_a_slip(verdict: Verdict) -> bool:
     return bool(verdict.wrong or verdict.needs_person) and verdict.is_work is not False
 
 
-def rests_on_unseen_tables(ask: str, asked: set[str]) -> bool:
-    """Is this question worked from α and β, while one of those is not among the `asked`?"""
-    return ask in _FROM_BOTH_TABLES and not asked >= {"forward", "backward"}
+def _unseen_tables(question: Question, parts: Iterable[Question]) -> set[str]:
+    """Those of α, β and δ from which the question may be worked, and for which no part asks."""
+    asked = {part.ask for part in parts}
+    if _NEEDS_ONLY.get(question.ask) in asked:
+        return set()
+    return set(question.uses).intersection(SWEEPS) - asked
+
+
+def hides_slips(question: Question, parts: Iterable[Question]) -> bool:
+    """Can one slip in an α or β that is not asked for spoil the whole of this answer?"""
+    return question.ask in _FROM_BOTH_TABLES and bool(_unseen_tables(question, parts))
