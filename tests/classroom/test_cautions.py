@@ -56,3 +56,12 @@ def test_a_gamma_without_its_tables_gets_a_note():
 
     assert "In Q1, a slip in α or β cannot be seen" in notes("posterior")
     assert "cannot be seen" not in notes("backward", "posterior")
+
+
+def test_zeros_that_take_no_pseudocount_get_a_note_if_they_are_not_shown():
+    counted = SYMMETRIC.format(1).replace("[0.9, 0.1]", "[1, 0]")
+    counted = counted.replace('"forward"', '"count"\ntable = "emission"\npseudocount = 1')
+    shown = counted.replace("observations", 'path = "x y y"\nobservations')
+    hidden = shown.replace("observations", "show = []\nobservations")
+    assert "In Q1a, no pseudocount is added" in "".join(cautions(a_class(hidden, 2)))
+    assert "no pseudocount" not in "".join(cautions(a_class(shown, 2)))

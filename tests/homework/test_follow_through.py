@@ -649,3 +649,15 @@ def test_rows_that_sum_to_one_but_for_rounding_are_not_said_to_be_undivided():
     exercise = dealt(CLINIC, "ask = 'stationary'")  # 0.571 and 0.429, within 1.5%
     assert marked(exercise, [[0.560, 0.420]]).remarks
     assert not marked(exercise, [[0.5627, 0.4352]]).remarks
+
+
+def test_a_pseudocount_in_every_box_goes_to_a_person_where_the_model_has_zeros():
+    tables = (
+        "initial = [0.5, 0.5], transition = 'random', emission = [[0.6, 0.4, 0], [0, 0.5, 0.5]]"
+    )
+    model = f"model = {{ states = 'DN', symbols = 'xyz', {tables} }}"
+    question = "ask = 'count'\ntable = 'emission'\npseudocount = 1"
+    exercise = dealt(f"observations = 'xyxzz'\npath = 'DNDNN'\n{model}", question)
+    assert marked(exercise, [["3/4", "1/4", 0], [0, "2/5", "3/5"]]).correct
+    assert marked(exercise, [["3/5", "1/5", "1/5"], ["1/6", "2/6", "3/6"]]).needs_person
+    assert not marked(exercise, [[1, 0, 0], [0, "1/3", "2/3"]]).needs_person

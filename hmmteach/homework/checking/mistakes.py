@@ -15,7 +15,7 @@ import numpy as np
 from hmmteach.core import EXACT, Arithmetic, Counts, Held, Ratio, advance
 from hmmteach.families import Family, Gaussian, Poisson
 from hmmteach.homework.checking.by_program import ByProgram
-from hmmteach.homework.checking.decimals import decimals
+from hmmteach.homework.checking.decimals import as_decimal, decimals
 from hmmteach.homework.checking.working import Paths, Working
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import SWEEPS, get_notation
@@ -547,6 +547,19 @@ class PseudocountsNotTotalled(Working):
     def ratio(self, table: str, paths: Paths, pseudocount: float) -> Ratio:
         top = super().ratio(table, paths, pseudocount).numerator
         return Ratio(top, super().ratio(table, paths, 0).denominator)
+
+
+@mistake(
+    "pseudocounts-everywhere",
+    "Added pseudocounts where the model allows nothing",
+    "This adds the pseudocount to every count. Where the model has a 0, the count stays 0.",
+    also="pseudocounts",
+)
+class PseudocountsEverywhere(Working):
+    def ratio(self, table: str, paths: Paths, pseudocount: float) -> Ratio:
+        top, bottom = super().ratio(table, paths, pseudocount)
+        added = (self.model.parameters[table] == 0) * as_decimal(pseudocount)
+        return Ratio(top + added, bottom + added.sum(axis=-1, keepdims=True))
 
 
 @mistake(

@@ -10,6 +10,7 @@ from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.marking import hides_slips
 from hmmteach.homework.problems.problemset import Problem
 from hmmteach.homework.problems.variants import Dealer
+from hmmteach.homework.questions.learning import EstimateQuestion
 
 
 def cautions(assignment: Assignment) -> Iterator[str]:
@@ -23,6 +24,11 @@ def cautions(assignment: Assignment) -> Iterator[str]:
         )
     if assignment.problems.practice:
         yield "Warning: This set says `practice = true`, so `export` would publish its solutions."
+    if hidden := list(_with_hidden_zeros(exercises)):
+        yield (
+            f"Note: In {in_words(hidden)}, no pseudocount is added where the model has a 0, but "
+            "the sheet does not show that table. Say in your text which counts are allowed."
+        )
     yield from _renumbered(exercises)
     fixed = [label(k, "") for k, e in enumerate(exercises) if not Dealer(e.problem).varies]
     if fixed and len(assignment.papers) > 1:
@@ -46,6 +52,19 @@ def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
         for part, mistake in sorted(exercise.blind_spots()):
             places[mistake].append(label(index, part))
     return places
+
+
+def _with_hidden_zeros(exercises: Sequence[Exercise]) -> Iterator[str]:
+    for index, exercise in enumerate(exercises):
+        for part, question in exercise.parts.items():
+            if (
+                isinstance(question, EstimateQuestion)
+                and question.table not in exercise.sheet.model
+            ):
+                with exercise.working_on(part) as (_, case):
+                    is_hidden = question.skips_some_counts(case)
+                if is_hidden:
+                    yield label(index, part)
 
 
 def _with_unseen_working(exercises: Sequence[Exercise]) -> Iterator[str]:

@@ -25,6 +25,10 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.notation import formula, get_notation
 
 _NO_SUBTRACTING = r"Do not take a small $\gamma_n(j)$ as 1 minus the others: it loses its figures."
+_EVERY_COUNT = (
+    "This may be right work with the pseudocount added to every count. Many books do that, and the "
+    "sheet may not have said which counts the model allows."
+)
 # Shares of the observations' standard deviation: the most that the rule may accept of a fitted
 # parameter, and what is accepted in its place.
 HIDDEN_SPREAD, OF_THE_SPREAD = 0.2, 0.05
@@ -125,13 +129,23 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             return f"{super().instruction(case)} Round only at the end, and give enough digits."
         return super().instruction(case)
 
+    def skips_some_counts(self, case: Case) -> bool:
+        """Does the model have zeros, to which the pseudocount is not added?"""
+        table = case.work.given.parameters.get(self.table)
+        return bool(self.pseudocount and np.any(table == 0))
+
+    def check(self, case: Case, rows: Rows) -> Verdict:
+        verdict = super().check(case, rows)
+        if "pseudocounts-everywhere" in verdict.suspects:
+            return verdict.referred(_EVERY_COUNT)
+        return verdict
+
     def estimated(self, case: Case, prompt: str) -> Form:
         if len(self.sequences(case)) > 1:
             prompt += " Use all the sequences together."
         if self.pseudocount:
-            has_zeros = np.any(case.work.given.parameters.get(self.table) == 0)
             prompt += f" Add a pseudocount of {self.pseudocount:g} to each count"
-            prompt += " that the model allows." if has_zeros else "."
+            prompt += " that the model allows." if self.skips_some_counts(case) else "."
         form = self.grid(case, prompt, _LETTERS[self.table] + "^*", case.states)
         axes = zip((form.rows, form.columns), self.kept(case), strict=True)
         rows, columns = (tuple(np.array(labels)[kept].tolist()) for labels, kept in axes)
