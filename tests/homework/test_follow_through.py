@@ -661,3 +661,27 @@ def test_a_pseudocount_in_every_box_goes_to_a_person_where_the_model_has_zeros()
     assert marked(exercise, [["3/4", "1/4", 0], [0, "2/5", "3/5"]]).correct
     assert marked(exercise, [["3/5", "1/5", "1/5"], ["1/6", "2/6", "3/6"]]).needs_person
     assert not marked(exercise, [[1, 0, 0], [0, "1/3", "2/3"]]).needs_person
+
+
+LEFT_TO_RIGHT = np.array([[0.4, 0.6, 0], [0, 0.4, 0.6], [0, 0, 1]])
+EMITTED = np.array([[0.8, 0.4, 0.4], [0.8, 0.4, 0.4], [0.2, 0.6, 0.6], [0.2, 0.6, 0.6]])
+
+
+def with_a_cell_missed():
+    alpha = trellis([1, 0, 0], LEFT_TO_RIGHT, EMITTED)
+    alpha[2, 2] = 0
+    alpha[3] = alpha[2] @ LEFT_TO_RIGHT * EMITTED[3]
+    return alpha
+
+
+@pytest.mark.parametrize(
+    "alpha", [with_a_cell_missed(), trellis([1, 0, 0], LEFT_TO_RIGHT.T, EMITTED)]
+)
+def test_a_zero_of_the_students_own_earns_the_same_typed_or_blank(alpha):
+    tables = f"transition = {LEFT_TO_RIGHT.tolist()}, emission = {EMITTED[[2, 0]].T.tolist()}"
+    model = f"model = {{ states = 'xyz', symbols = 'ab', initial = [1, 0, 0], {tables} }}"
+    exercise = dealt(f"observations = 'bbaa'\n{model}", *asks("forward", "likelihood"))
+    with_zeros = typed(a=[[f"{x:.3g}" for x in row] for row in alpha], b=[[alpha[-1].sum()]])
+    with_blanks = {box: text for box, text in with_zeros.items() if text != "0"}
+    assert credits(exercise, with_blanks) == credits(exercise, with_zeros)
+    assert credits(exercise, with_blanks)[1] == 1

@@ -390,3 +390,12 @@ def test_a_start_in_an_impossible_state_costs_no_less_than_a_slip():
     assert credit([[0.7, 0.9, 0.9], *WEARING_DELTA[1:]]) > credit(slipped)
     assert credit([[0.7, "n/a", "N/A"], *WEARING_DELTA[1:]]) == 1
     assert credit([["n/a", 0, 0], *WEARING_DELTA[1:]]) < 1
+
+
+def test_a_drift_in_one_box_goes_to_a_person_only_in_a_table_of_two_figures():
+    def is_referred(last):
+        rows = [[0.3, 0.04], [0.09, 0.034], last]  # and then 0.007696 and 0.02858
+        return check_table(ht.examples.clinic, "normal cold dizzy", "forward", rows).needs_person
+
+    assert is_referred(["0.0074", "0.028"])
+    assert not is_referred(["0.0074", "0.0286"])

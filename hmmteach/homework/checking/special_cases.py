@@ -45,6 +45,9 @@ def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
     if grid.precision.stated is not None or not written:
         return False
     missed = typed.keys() - grid.right(typed)
+    is_table = len(typed) > FEW_BOXES
+    # A few coarse numbers among finer ones could be slips, or guesses.
+    is_habit = len(missed) > FEW_BOXES or (is_table and all(_is_coarse(grid, x) for x in written))
     for place in missed:
         number, true = typed[place], grid.truth[place]
         if not (number.is_finite() and true.is_finite() and _is_coarse(grid, number)):
@@ -55,8 +58,8 @@ def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
         if (true / unit).to_integral_value() == true / unit:  # so there was nothing to round
             unit = Decimal(0)
         # In a table, each number also has the errors of those that it was worked from.
-        reach = unit if len(typed) > FEW_BOXES else unit / 2
-        if len(missed) > FEW_BOXES and number:  # fewer could be slips, or guesses
+        reach = unit if is_table else unit / 2
+        if is_habit and number:
             tolerance = grid.precision.tolerance(grid.columns[place[0]], true)
             reach = max(reach, 10 * tolerance.width(true))
         if abs(number - true) > reach:

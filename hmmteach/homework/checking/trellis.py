@@ -111,7 +111,7 @@ def _earning(
                 earning |= {p for p in following if may_drift or _is_near(grid, p, typed[p])}
         if must_explain.intersection(places) - earning:
             break
-        may_drift |= any(place in typed and place not in earning for place in places)
+        may_drift |= not earning.issuperset(places)
 
         expected = way.column(algorithm, n, mended)
         own = np.array([as_probability(typed.get(p), grid.precision.base) for p in places], object)

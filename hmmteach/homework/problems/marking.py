@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from hmmteach.homework.checking.credit import saves_work
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
-from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict
+from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict, is_blank
 from hmmteach.homework.checking.working import overlaid
 from hmmteach.homework.questions.inference import FilteredQuestion
 from hmmteach.homework.questions.learning import ModelQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Question
+from hmmteach.homework.questions.sheet import box
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import SWEEPS
 
@@ -35,8 +37,29 @@ class Marking:
 
     def verdict(self, part: str) -> Verdict:
         if part not in self._verdicts:
-            self._verdicts[part] = self._judged(part)
+            self._verdicts[part] = self._by_the_kinder_reading(part)
         return self._verdicts[part]
+
+    def _by_the_kinder_reading(self, part: str) -> Verdict:
+        """A blank may be a box that was not reached, or a zero of the student's own working."""
+        verdict = self._judged(part)
+        if not verdict.wrong or verdict.needs_person or self._with_zeros is None:
+            return verdict
+        other = self._with_zeros.verdict(part)
+        return other if other.credit > verdict.credit or other.needs_person else verdict
+
+    @cached_property
+    def _with_zeros(self) -> "Marking | None":
+        """The same paper with a zero in each blank of a table that is begun, if it has such."""
+        zeros: dict[str, str] = {}
+        for part, form in self.exercise.sheet.forms.items():
+            boxes = [box(part, place) for place in form.places]
+            blanks = [name for name in boxes if is_blank(self.typed.get(name))]
+            is_table = form.takes == "number" and len(form.rows) > 1 and len(form.columns) > 1
+            if is_table and len(blanks) < len(boxes):
+                in_logs = getattr(self.parts[part], "base", None)
+                zeros |= dict.fromkeys(blanks, "-inf" if in_logs else "0")
+        return Marking(self.exercise, self.typed | zeros) if zeros else None
 
     def _judged(self, part: str) -> Verdict:
         earlier = self._earlier(part)
