@@ -46,8 +46,7 @@ def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
         return False
     missed = typed.keys() - grid.right(typed)
     is_table = len(typed) > FEW_BOXES
-    # A few coarse numbers among finer ones could be slips, or guesses.
-    is_habit = len(missed) > FEW_BOXES or (is_table and all(_is_coarse(grid, x) for x in written))
+    may_drift = len(missed) > FEW_BOXES or (is_table and _is_rounded_throughout(grid, written))
     for place in missed:
         number, true = typed[place], grid.truth[place]
         if not (number.is_finite() and true.is_finite() and _is_coarse(grid, number)):
@@ -59,12 +58,18 @@ def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
             unit = Decimal(0)
         # In a table, each number also has the errors of those that it was worked from.
         reach = unit if is_table else unit / 2
-        if is_habit and number:
+        if may_drift and number:
             tolerance = grid.precision.tolerance(grid.columns[place[0]], true)
             reach = max(reach, 10 * tolerance.width(true))
         if abs(number - true) > reach:
             return False
     return True
+
+
+def _is_rounded_throughout(grid: Grid, written: list[Decimal]) -> bool:
+    """Are all the numbers coarse, though the true ones are not? A few such could be slips."""
+    needs_rounding = any(x.is_finite() and not _is_coarse(grid, x) for x in grid.truth.values())
+    return needs_rounding and all(_is_coarse(grid, x) for x in written)
 
 
 def _is_coarse(grid: Grid, number: Decimal) -> bool:
