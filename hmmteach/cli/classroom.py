@@ -158,6 +158,10 @@ def _report_files(graded: "Graded") -> None:
         whom = counted(book.uploaded, "student")
         filled = f"“{book.heading}” for {whom}, with marks out of {book.out_of:g}"
         click.echo(f"Filled in {filled}: upload {marks / 'upload.csv'}.")
+        if book.out_of != book.assignment.out_of:
+            click.echo(
+                f"They are scaled. The feedback gives marks out of {book.assignment.out_of:g}."
+            )
         if book.zeros:
             click.echo(f"Moodle may skip a grade of 0. Check the {book.zeros} in attention.csv.")
     elif book:

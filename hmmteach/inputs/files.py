@@ -51,9 +51,11 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(io.StringIO(text, newline=None).read())
     except ValueError as error:
-        raise InputError(
-            f"this is not valid TOML: {error}. Fractions, decimal commas and names go in plain "
-            'quotes, as in ["1/6", "0,5", "fair"].'
-        ) from None
+        advice = (
+            'Fractions, decimal commas and names go in plain quotes, as in ["1/6", "0,5", "fair"].'
+        )
+        if str(error).startswith(("Unescaped", "Invalid hex")):
+            advice = "Put text that holds a backslash in single quotes: '…' or '''…'''."
+        raise InputError(f"this is not valid TOML: {error}. {advice}") from None
     except RecursionError:
         raise InputError("the lists are nested too deeply.") from None

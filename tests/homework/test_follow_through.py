@@ -352,6 +352,39 @@ def test_the_old_table_is_not_the_new_one():
     assert marked(exercise, A).mistake == "unchanged-table"
 
 
+def test_a_copy_of_the_old_table_earns_nothing_unseen():
+    model = (
+        "model = { states = 'hc', symbols = 'xy', initial = [0.6, 0.4], "
+        "transition = [[0.5, 0.5], [0.6, 0.4]], emission = [[0.7, 0.3], [0.2, 0.8]] }"
+    )
+    update = "ask = 'update'\ntable = 'transition'"
+    exercise = dealt(f"observations = 'xxy'\n{model}", *asks("forward", "backward"), update)
+    alpha = [[0.42, 0.08], [0.1806, 0.0484], [0.0358, 0.0877]]
+    beta, slipped = [[0.2425, 0.271], [0.55, 0.5], [1, 1]], [[0.204, 0.2248], [0.44, 0.5], [1, 1]]
+
+    def verdict(backward, table):
+        return exercise.mark("c", typed(a=alpha, b=backward, c=table))
+
+    for backward in (beta, slipped):
+        copied = verdict(backward, [[0.5, 0.5], [0.6, 0.4]])
+        assert (copied.needs_person, copied.credit) == (True, 0)
+    assert verdict(beta, [[0.537, 0.463], [0.593, 0.407]]).credit == 1
+    assert verdict(slipped, [[0.496, 0.504], [0.557, 0.443]]).credit == 1
+
+
+def test_a_path_that_is_only_nearly_best_is_told_so():
+    def verdict(path):
+        model = (
+            "model = { states = 'hc', symbols = 'xy', initial = [0.501, 0.499], "
+            "transition = [[0.9, 0.1], [0.1, 0.9]], emission = [[0.5, 0.5], [0.5, 0.5]] }"
+        )
+        exercise = dealt(f"observations = 'xy'\n{model}", "ask = 'best-path'")
+        return marked(exercise, [[state] for state in path])
+
+    assert verdict("hh").correct and not verdict("hh").remarks
+    assert verdict("cc").correct and "slightly more probable" in feedback(verdict("cc"))
+
+
 @pytest.mark.parametrize("answer", [[0.75, 0.25], [0.35, 0.65]])
 def test_a_guess_of_few_figures_is_no_slip_of_the_pen(answer):
     model = "states = 'AB', initial = [1, 0], transition = [[0.7, 0.3], [0.1, 0.9]]"

@@ -1,8 +1,8 @@
 """The grid of numbers that a question asks for, and what each of its boxes accepts."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import TypeAlias
@@ -33,7 +33,7 @@ class Grid:
     # them. That is little where the row is divided by its own sum.
     passed_on: Decimal = Decimal("0.5")
     is_smoothed: bool = False  # it rests on α and β, which the student need not have shown
-    certain: Collection[Place] = ()  # the boxes in which the model forces a 1
+    old: Numbers = field(default_factory=dict)  # of an update, the table before the step
 
     def _boxes(self, way: Working) -> Iterator[tuple[Place, tuple[Decimal, float, list[Decimal]]]]:
         """Each box, its value, its columns of working, and the values that rounding leads to."""
@@ -76,7 +76,8 @@ class Grid:
     def free(self) -> dict[Place, Decimal]:
         """The boxes that take no work: the zeros, and any 1 that those force."""
         zeros = credit.forced_zeros(self.truth, bool(self.precision.base))
-        free = zeros | {place: ONE for place in self.certain if self.truth[place] == ONE}
+        ones = {place: ONE for place, old in self.old.items() if old == self.truth[place] == ONE}
+        free = zeros | ones
         return free if len(free) < len(self.truth) else zeros
 
     @cached_property

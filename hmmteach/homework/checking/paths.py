@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -15,6 +16,8 @@ from hmmteach.homework.checking.trellis import trellis_grid
 from hmmteach.homework.checking.verdict import Cell, Place, Rows, Verdict, choice_entry
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
+
+NEARLY_BEST = "Another path is slightly more probable, but rounding can hide so small a difference."
 
 
 def largest(values: Array) -> list[int]:
@@ -70,11 +73,12 @@ def is_best(work: Working, x: Sequence[int]) -> bool:
 
 def is_nearly_best(work: Working, x: Sequence[int], precision: Precision) -> bool:
     """Is it so nearly as probable as the best path that work by hand cannot tell them apart?"""
+    return 0 in leaders(work, lambda way: _beside_the_best(way, x), precision, len(x))
 
-    def rivals(way: Working) -> Array:
-        return np.array([way.path_probability(np.array(x)), way.best_probability()])
 
-    return 0 in leaders(work, rivals, precision, len(x))
+def _beside_the_best(way: Working, x: Sequence[int]) -> Array:
+    """The probability of this path, and that of the best."""
+    return np.array([way.path_probability(np.array(x)), way.best_probability()])
 
 
 def _backtracks(work: Working, x: Sequence[int], precision: Precision) -> bool:
@@ -147,7 +151,12 @@ def check_best_path(work: Working, path: Sequence[Any], precision: Precision | N
     cells = {(n, 0): entry.judged(right, carried) for n, entry in enumerate(entries)}
     share = float(right or carried)
     # Many methods lead to the same few states, so a path only suggests a mistake.
-    return Verdict(cells, share, range(len(x)), ("path",), suspects, "path", may_fit_by_chance=True)
+    verdict = Verdict(
+        cells, share, range(len(x)), ("path",), suspects, "path", may_fit_by_chance=True
+    )
+    if right and precision and 0 not in largest(_beside_the_best(work.unaided, x)):
+        return replace(verdict, remarks=(NEARLY_BEST,))
+    return verdict
 
 
 def best_states(work: Working, n: int) -> set[int]:

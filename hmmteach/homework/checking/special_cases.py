@@ -1,10 +1,10 @@
-"""Answers that cannot be marked box by box: too few digits, another form, or one number in all."""
+"""Answers that cannot be marked box by box: too few digits, another form, or no sign of work."""
 
 from dataclasses import replace
 from decimal import Decimal
 
 from hmmteach.homework.checking import credit
-from hmmteach.homework.checking.decimals import ONE
+from hmmteach.homework.checking.decimals import ONE, THREE_FIGURES
 from hmmteach.homework.checking.grids import Grid, Numbers
 from hmmteach.homework.checking.other_forms import in_other_form
 from hmmteach.homework.checking.verdict import FEW_BOXES, Entries, Verdict, values_in
@@ -13,6 +13,7 @@ TOO_FEW_DIGITS = (
     "This is too far from the true value, but it may be right work that kept too few digits."
 )
 ALL_THE_SAME = "Every box holds the same number. It is right in some, but that may be by chance."
+THE_OLD_TABLE = "This is the table from before the step. Some boxes fit, but that may be by chance."
 
 
 def special_case(grid: Grid, entries: Entries, verdict: Verdict) -> Verdict | None:
@@ -29,7 +30,16 @@ def special_case(grid: Grid, entries: Entries, verdict: Verdict) -> Verdict | No
         if verdict.credit:
             return replace(verdict.referred(ALL_THE_SAME), credit=0.0)
         return verdict
+    # One step often moves a table so little that a copy of it fits.
+    if verdict.credit and _is_the_old_table(grid, values_in(entries)):
+        return replace(verdict.referred(THE_OLD_TABLE), credit=0.0)
     return None
+
+
+def _is_the_old_table(grid: Grid, typed: Numbers) -> bool:
+    if typed.keys() != grid.old.keys():
+        return False
+    return all(THREE_FIGURES.plus(typed[p]) == THREE_FIGURES.plus(grid.old[p]) for p in typed)
 
 
 def _may_lack_digits(grid: Grid, entries: Entries, verdict: Verdict) -> bool:

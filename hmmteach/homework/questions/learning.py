@@ -10,7 +10,7 @@ import numpy as np
 from hmmteach.core import best_paths, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.by_program import ByProgram
-from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO, written
+from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO, decimals, written
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.tolerance import Precision, Tolerance
 from hmmteach.homework.checking.verdict import Rows, Verdict
@@ -193,8 +193,8 @@ class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
         grid, old = super().numbers(case), case.chain.given.parameters.get(self.table)
         if old is None or case.folded or self.table == "end":
             return grid
-        ones = np.argwhere(np.atleast_2d(old) == 1).tolist()
-        return replace(grid, certain=[(row, column) for row, column in ones])
+        table = decimals(np.atleast_2d(old))
+        return replace(grid, old={(r, c): table.item(r, c) for r, c in np.ndindex(table.shape)})
 
     def form(self, case: Case) -> Form:
         if self.steps > 1 and not case.is_data:
