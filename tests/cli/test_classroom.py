@@ -264,6 +264,16 @@ def test_a_canvas_gradebook_is_filled_in(roster, semicolons):
     assert read("book.csv") == book
 
 
+def test_scaled_marks_are_said_to_be_so():
+    work = assigned()
+    out_of = f"{load_assignment('hw').out_of:g}"
+    command = "grade", "hw", write("a.json", work[0]), "--gradebook", "book.csv"
+    write("book.csv", CANVAS)
+    assert f"scaled. The feedback gives marks out of {out_of}." in run(*command)
+    write("book.csv", CANVAS.replace("20.00", out_of))
+    assert "scaled" not in run(*command)
+
+
 def test_an_unclear_column_is_asked_for():
     work = assigned()
     command = "grade", "hw", write("a.json", work[0]), "--gradebook", "book.csv"

@@ -3,7 +3,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hmmteach import InputError
-from hmmteach.inputs.files import decode
+from hmmteach.inputs.files import decode, parse_toml
 
 
 @given(
@@ -26,3 +26,12 @@ def test_excels_own_encoding(text):
 def test_a_picture_is_not_text():
     with pytest.raises(InputError, match="not a text file"):
         decode(b"\x89PNG\r\n" + bytes(range(256)))
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [(r'a = "$\log_2$"', "single"), (r'a = "$\uparrow$"', "single"), ("a = 1/6", "plain")],
+)
+def test_faulty_toml_is_told_which_quotes_it_needs(text, advice):
+    with pytest.raises(InputError, match=f"in {advice} quotes"):
+        parse_toml(text)
