@@ -28,6 +28,11 @@ def asks(*names):
     return [f"ask = '{name}'" for name in names]
 
 
+def two_states(observations, initial, transition, emission):
+    tables = f"initial = {initial}, transition = {transition}, emission = {emission}"
+    return f"observations = '{observations}'\nmodel = {{ states = 'XY', symbols = 'ab', {tables} }}"
+
+
 # Zeros
 
 
@@ -110,10 +115,14 @@ def test_going_on_badly_does_not_undo_a_column_that_followed():
 FILTER = "ask = 'filtered'\nn = 1", "ask = 'predicted'\nn = 1"  # the filter is (0.726, 0.274)
 
 
-@pytest.mark.parametrize("slip", [0.762, 0.826, 0.276, 0.0726])
+@pytest.mark.parametrize("slip", [0.762, 0.826, 0.0726])
 def test_a_slip_of_the_pen_costs_one_box(slip):
     belief = np.array([slip, 1 - slip]).round(4)
     assert credits(dealt(CLINIC, *FILTER), typed(a=[belief], b=[belief @ A])) == [0.5, 1]
+
+
+def test_the_states_the_wrong_way_round_are_no_slip_of_the_pen():
+    assert marked(dealt(CLINIC, FILTER[0]), [[0.274, 0.726]]).credit == 0
 
 
 def test_a_person_decides_whether_a_short_answer_was_a_slip_or_a_guess():
@@ -353,12 +362,8 @@ def test_the_old_table_is_not_the_new_one():
 
 
 def test_a_copy_of_the_old_table_earns_nothing_unseen():
-    model = (
-        "model = { states = 'hc', symbols = 'xy', initial = [0.6, 0.4], "
-        "transition = [[0.5, 0.5], [0.6, 0.4]], emission = [[0.7, 0.3], [0.2, 0.8]] }"
-    )
-    update = "ask = 'update'\ntable = 'transition'"
-    exercise = dealt(f"observations = 'xxy'\n{model}", *asks("forward", "backward"), update)
+    setting = two_states("aab", [0.6, 0.4], [[0.5, 0.5], [0.6, 0.4]], [[0.7, 0.3], [0.2, 0.8]])
+    exercise = dealt(setting, *asks("forward", "backward"), "ask = 'update'\ntable = 'transition'")
     alpha = [[0.42, 0.08], [0.1806, 0.0484], [0.0358, 0.0877]]
     beta, slipped = [[0.2425, 0.271], [0.55, 0.5], [1, 1]], [[0.204, 0.2248], [0.44, 0.5], [1, 1]]
 
@@ -373,16 +378,11 @@ def test_a_copy_of_the_old_table_earns_nothing_unseen():
 
 
 def test_a_path_that_is_only_nearly_best_is_told_so():
-    def verdict(path):
-        model = (
-            "model = { states = 'hc', symbols = 'xy', initial = [0.501, 0.499], "
-            "transition = [[0.9, 0.1], [0.1, 0.9]], emission = [[0.5, 0.5], [0.5, 0.5]] }"
-        )
-        exercise = dealt(f"observations = 'xy'\n{model}", "ask = 'best-path'")
-        return marked(exercise, [[state] for state in path])
-
-    assert verdict("hh").correct and not verdict("hh").remarks
-    assert verdict("cc").correct and "slightly more probable" in feedback(verdict("cc"))
+    setting = two_states("ab", [0.501, 0.499], [[0.9, 0.1], [0.1, 0.9]], [[0.5, 0.5]] * 2)
+    exercise = dealt(setting, "ask = 'best-path'")
+    best, second = (marked(exercise, [[state], [state]]) for state in "XY")
+    assert best.correct and not best.remarks
+    assert second.correct and "slightly more probable" in feedback(second)
 
 
 @pytest.mark.parametrize("answer", [[0.75, 0.25], [0.35, 0.65]])
@@ -718,3 +718,46 @@ def test_a_zero_of_the_students_own_earns_the_same_typed_or_blank(alpha):
     with_blanks = {box: text for box, text in with_zeros.items() if text != "0"}
     assert credits(exercise, with_blanks) == credits(exercise, with_zeros)
     assert credits(exercise, with_blanks)[1] == 1
+
+
+def test_one_minus_the_others_does_not_hide_a_known_mistake():
+    setting = two_states("baa", [0.2, 0.8], [[0.5, 0.5], [0.8, 0.2]], [[0.7, 0.3], [0.2, 0.8]])
+    exercise = dealt(setting, "ask = 'update'\ntable = 'emission'")
+    by_the_filter = marked(exercise, [[0.952, 0.0476], [0.237, 0.763]])
+    assert by_the_filter.needs_person and by_the_filter.mistake == "filtered-for-smoothed"
+    assert marked(exercise, [[0.965, 0.035], [0.248, 0.752]]).credit == 1  # for 0.961 and 0.0390
+
+
+def test_one_slip_in_a_prediction_that_is_not_asked_for_is_charged_once():
+    setting = two_states("aba", [0.1, 0.9], [[0.8, 0.2], [0.3, 0.7]], [[0.9, 0.1], [0.2, 0.8]])
+    exercise = dealt(setting, "ask = 'predicted'\nahead = 2", "ask = 'predicted'\nof = 'symbol'")
+    slipped = [[0.601, 0.398]]
+    assert exercise.mark("b", typed(a=[[0.586, 0.413]], b=slipped)).needs_person
+    assert not exercise.mark("b", typed(a=[[0.627, 0.373]], b=slipped)).needs_person
+
+
+def test_one_miscount_costs_one_box():
+    setting = (
+        "observations = 'aacbabaababc'\npath = 'HHLLLHHLLHHL'\n"
+        "model = { states = 'HL', symbols = 'abc' }"
+    )
+    exercise = dealt(setting, "ask = 'count'\ntable = 'emission'\npseudocount = 1")
+
+    def credit(counts):
+        return marked(exercise, shares(np.array(counts, float)).round(3)).credit
+
+    assert credit([[5, 3, 1], [3, 3, 3]]) == 1
+    assert credit([[5, 3, 1], [3, 3, 4]]) == credit([[4, 3, 1], [3, 3, 3]]) == 5 / 6
+    assert credit([[4, 2, 0], [2, 2, 2]]) == 4 / 6  # with no pseudocounts
+    assert credit([[5, 3, 1], [3, 3, 5]]) == 3 / 6
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_far_prediction_is_not_dealt_a_chain_that_forgets_at_once(seed):
+    setting = (
+        "observations = 'ab'\nmodel = { states = 'XY', symbols = 'ab', initial = 'random', "
+        "transition = 'random', emission = [[0.9, 0.1], [0.2, 0.8]] }"
+    )
+    exercise = dealt(setting, "ask = 'predicted'\nahead = 2", seed=str(seed))
+    first, second = exercise.variant.model["transition"]
+    assert first != second

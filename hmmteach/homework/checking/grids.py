@@ -112,11 +112,12 @@ class Grid:
     def remainders(self, typed: Numbers, earning: set[Place]) -> Iterator[Place]:
         """Each box that is 1 minus the others, where those are right but for a slip of the pen."""
         for group in self._worked_distributions:
-            if not _sums_to_one(typed, group, THIRD_PLACE):
-                continue
             missed = [place for place in group if place not in earning]
+            if not missed or not _sums_to_one(typed, group, THIRD_PLACE):
+                continue
             slips = [p for p in missed if credit.is_slip_of_the_pen(typed[p], self.truth[p])]
-            if len(missed) == 2 and slips:
+            is_exchanged = self.key[missed[0]].accepts(typed[missed[-1]])
+            if len(missed) == 2 and slips and not is_exchanged:
                 yield next(place for place in missed if place != slips[0])
             elif len(missed) == 1 and self._may_be_left_over(missed[0], group, typed):
                 yield missed[0]

@@ -384,7 +384,7 @@ class UnnormalisedPosterior(Working):
     "Ignored the later symbols",
     r"This uses only the symbols up to time $n$. The later ones are evidence too, and $\beta$ "
     "brings them in.",
-    "posterior update:initial",
+    "posterior update:initial update:emission",
     also="data:posterior",
 )
 class FilteredForSmoothed(Working):
@@ -579,12 +579,10 @@ class GrandTotal(Working):
     "one-move-short",
     "Made one move too few",
     "This is the prediction for one step earlier. Count the moves between the two times.",
-    also="predicted",
+    "predicted:far",
 )
 class OneMoveShort(Working):
     def predicted(self, n: int, ahead: int) -> Array:
-        if ahead == 1:
-            raise ArithmeticError  # that is missing-move
         return super().predicted(n, ahead - 1)
 
 

@@ -16,6 +16,10 @@ from hmmteach.notation import SWEEPS
 
 _ROUNDING_OF_A_SUM = Decimal("0.01")
 IN_PROPORTION = "These numbers are in the right proportions, but they do not sum to 1."
+BY_EITHER_WAY = (
+    "One box may have been found as 1 minus the others. But a usual mistake gives these numbers "
+    "too."
+)
 IMPOSSIBLE = (
     "This follows from the other answers. But it has a probability that is more than 1, or a "
     "distribution that does not sum to 1."
@@ -27,18 +31,21 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     entries = credit.with_blanks_read(entries, grid.free)
     typed = values_in(entries)
     right = grid.right(typed)
-    earning = _with_follow_through(grid, typed, right)
-    impossible = grid.impossible(typed, earning) - right
-    earning = earning - impossible
-    cells = {p: entry.judged(p in right, p in earning) for p, entry in entries.items()}
-    verdict = Verdict(cells, credit.share_earned(cells, grid.free), kind="numbers", rule=grid.rule)
     if len(right) == len(typed):
-        return verdict
-    if impossible:
-        return verdict.unjudged(IMPOSSIBLE)
+        return _by_boxes(grid, entries, right, right)
+
+    following = _with_follow_through(grid, typed, right)
+    earning = following.union(grid.remainders(typed, following))
+    if impossible := grid.impossible(typed, earning) - right:
+        return _by_boxes(grid, entries, right, earning - impossible).unjudged(IMPOSSIBLE)
+    if earning != following:
+        strictly = _by_boxes(grid, entries, right, following)
+        explained = _explained_by_mistakes(grid, typed, following, mistakes)
+        if set(typed) in explained.values():
+            return _by_either_way(diagnosed(strictly, grid.work, entries, explained), earning)
 
     explained = _explained_by_mistakes(grid, typed, earning, mistakes)
-    verdict = diagnosed(verdict, grid.work, entries, explained)
+    verdict = diagnosed(_by_boxes(grid, entries, right, earning), grid.work, entries, explained)
     if (special := special_case(grid, entries, verdict)) is not None:
         return special
 
@@ -46,6 +53,19 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     if _is_in_proportion(grid, typed, verdict):  # no box shows what the last step alone costs
         return verdict.referred(IN_PROPORTION)
     return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+
+
+def _by_boxes(grid: Grid, entries: Entries, right: set[Place], earning: set[Place]) -> Verdict:
+    cells = {p: entry.judged(p in right, p in earning) for p, entry in entries.items()}
+    return Verdict(cells, credit.share_earned(cells, grid.free), kind="numbers", rule=grid.rule)
+
+
+def _by_either_way(mistaken: Verdict, with_remainders: set[Place]) -> Verdict:
+    """The verdict where a mistake gives every box, and yet some may be 1 minus the others."""
+    is_wrong_anyway = not with_remainders.issuperset(mistaken.wrong)
+    if is_wrong_anyway and not mistaken.may_fit_by_chance:
+        return mistaken
+    return replace(mistaken.referred(BY_EITHER_WAY), may_fit_by_chance=True)
 
 
 def _with_follow_through(grid: Grid, typed: Numbers, right: set[Place]) -> set[Place]:
@@ -57,9 +77,7 @@ def _with_follow_through(grid: Grid, typed: Numbers, right: set[Place]) -> set[P
         if len(earning) == len(typed):
             break
         earning = max(earning, right | grid.given_by(way, typed), key=len)
-    if len(earning) == len(typed):
-        return earning
-    return earning | set(grid.remainders(typed, earning))
+    return earning
 
 
 def _explained_by_mistakes(
@@ -121,4 +139,4 @@ def _is_in_proportion(grid: Grid, typed: Numbers, verdict: Verdict) -> bool:
     if divided == typed:
         return False
     earning = _with_follow_through(grid, divided, grid.right(divided))
-    return earning >= typed.keys() - grid.free.keys()
+    return earning.union(grid.remainders(divided, earning)) >= typed.keys() - grid.free.keys()

@@ -90,7 +90,7 @@ def _told(verdict: Verdict, entries: Entries, given: _Form, asked: _Form) -> Ver
         cells={p: entries[p].judged(cell.outcome == "right") for p, cell in verdict.cells.items()},
         credit=0.0,
         suspects=("wrong-base" if is_other_base else "other-form",),
-        remarks=(f"{subject} is right in {given}, but the question asks for {wanted}.",),
+        remarks=(f"{subject} would be right in {given}, but the question asks for {wanted}.",),
         is_work=False,
         needs_person=True,
         may_fit_by_chance=len(entries) <= FEW_BOXES,

@@ -57,6 +57,7 @@ def _may_be_coarse_work(grid: Grid, typed: Numbers) -> bool:
     missed = typed.keys() - grid.right(typed)
     is_table = len(typed) > FEW_BOXES
     may_drift = len(missed) > FEW_BOXES or (is_table and _is_rounded_throughout(grid, written))
+    may_drift &= len(set(written)) > 1  # one number throughout is no sign of work
     for place in missed:
         number, true = typed[place], grid.truth[place]
         if not (number.is_finite() and true.is_finite() and _is_coarse(grid, number)):

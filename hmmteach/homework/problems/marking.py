@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
 # What a student may work from an earlier answer, although the key does not. Counts are used again
-# with a pseudocount.
-_WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",)}
+# with a pseudocount, and predictions share their first steps.
+_WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",), "predicted": ("predicted",)}
 _NEEDS_ONLY = {"predicted": "filtered", "log-likelihood": "likelihood", "best-states": "posterior"}
 _FROM_BOTH_TABLES = ("posterior", "pairs", "update")
 _BY_MANY_METHODS = (*_FROM_BOTH_TABLES, "formula")

@@ -363,7 +363,8 @@ class PredictedQuestion(NumericQuestion, frozen=True, kw_only=True):
         return (belief if self.of == "state" else work.emitted(belief))[np.newaxis]
 
     def topics(self) -> list[str]:
-        return [self.ask, f"{self.ask}:{self.of}"]
+        topics = [self.ask, f"{self.ask}:{self.of}"]
+        return [*topics, f"{self.ask}:far"] if self.ahead > 1 else topics
 
     def check_posable(self, case: Case) -> None:
         if len(case.chain.observed):

@@ -12,8 +12,9 @@ from hmmteach.errors import InputError
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO, decimals, written
 from hmmteach.homework.checking.grids import Grid
+from hmmteach.homework.checking.miscounts import with_one_miscount
 from hmmteach.homework.checking.tolerance import Precision, Tolerance
-from hmmteach.homework.checking.verdict import Rows, Verdict
+from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, values_in
 from hmmteach.homework.checking.working import Own, Working, family_table
 from hmmteach.homework.questions.decoding import BestPathQuestion, best_path
 from hmmteach.homework.questions.inference import PairsQuestion, PosteriorQuestion
@@ -170,12 +171,16 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
     def topics(self) -> list[str]:
         return [*super().topics(), *["pseudocounts"] * bool(self.pseudocount)]
 
+    def counts_and_totals(self, case: Case) -> list[Array]:
+        """The two tables whose quotient, box by box, is the answer."""
+        ratio = case.work.ratio(self.table, self.paths(case), self.pseudocount)
+        rows, columns = self.kept(case)
+        return [np.atleast_2d(x)[rows][:, columns] for x in np.broadcast_arrays(*ratio)]
+
     def arithmetic(self, case: Case) -> str:
         if self.table not in case.work.given.parameters:
             return ""
-        ratio = case.work.ratio(self.table, self.paths(case), self.pseudocount)
-        rows, columns = self.kept(case)
-        tops, bottoms = (np.atleast_2d(x)[rows][:, columns] for x in np.broadcast_arrays(*ratio))
+        tops, bottoms = self.counts_and_totals(case)
         return "\n".join(
             f"{name or 'Counts over totals'}: "
             + ",  ".join(f"{written(x)} / {written(y)}" for x, y in zip(top, bottom, strict=True))
@@ -250,6 +255,9 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
         verdict = super().check(case, rows)
         if len({row for row, _ in verdict.wrong}) == 1:  # one miscount changes a whole row
             verdict = replace(verdict, may_fit_by_chance=True)
+            if verdict.credit and self.table in case.work.given.parameters:
+                typed, counted = values_in(number_entries(rows)), self.counts_and_totals(case)
+                verdict = with_one_miscount(verdict, self.numbers(case), typed, *counted)
         if verdict.wrong and self.text and self.unvisited is None:
             # The author's wording may not say what to write there, and books write either.
             as_zeros = msgspec.structs.replace(self, unvisited="zeros").check(case, rows)
