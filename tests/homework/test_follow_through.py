@@ -656,6 +656,23 @@ def test_one_unseen_slip_never_costs_marks_again_in_an_update(state, factor):
     assert verdict.correct or verdict.needs_person
 
 
+@pytest.mark.parametrize("place", list(np.ndindex(2, 2, 2)))
+def test_one_slip_in_an_unseen_xi_is_charged_in_one_update_only(place):
+    updates = [f"ask = 'update'\ntable = '{table}'" for table in ("transition", "emission")]
+    exercise = dealt(CLINIC, *asks("forward", "backward"), *updates)
+    xi = np.reshape(smoothed(ALPHA, BETA)[1], (2, 2, 2)).copy()
+    right_a = updated(xi)
+    xi[place] *= 0.4
+    gamma = np.vstack([xi.sum(axis=2), xi[-1].sum(axis=0)])
+    paper = typed(a=ALPHA, b=BETA, c=updated(xi), d=shares(gamma.T))
+    verdicts = [exercise.mark(part, paper) for part in "cd"]
+    assert sum(v.credit < 1 and not v.needs_person for v in verdicts) <= 1
+
+    # With a right A*, nothing shows that a slip was charged before.
+    paper = typed(a=ALPHA, b=BETA, c=right_a, d=[[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]])
+    assert not exercise.mark("d", paper).needs_person
+
+
 def test_a_wrong_update_goes_to_a_person_only_if_an_unseen_slip_could_explain_it():
     update, wrong = "ask = 'update'\ntable = 'transition'", [[0.15, 0.85], [0.8, 0.2]]
     assert marked(dealt(CLINIC, update), wrong).needs_person

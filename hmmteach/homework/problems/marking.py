@@ -26,6 +26,7 @@ _WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",), "predicted
 _NEEDS_ONLY = {"predicted": "filtered", "log-likelihood": "likelihood", "best-states": "posterior"}
 _FROM_BOTH_TABLES = ("posterior", "pairs", "update")
 _BY_MANY_METHODS = (*_FROM_BOTH_TABLES, "formula")
+_SHARED_WORKING = (*SWEEPS, "posterior")
 
 
 class Marking:
@@ -126,7 +127,7 @@ class Marking:
             yield "It may come from one slip in a table that the checker cannot see."
 
     def _sharing_unseen_tables(self, part: str) -> Iterator[str]:
-        """Each part before this one that is worked from the same α, β or δ, which no part shows."""
+        """Each part before this one that is worked from the same table, which no part shows."""
         question = self.parts[part]
         unseen = _unseen_tables(question, self.parts.values())
         for name, other in self.parts.items():
@@ -185,13 +186,14 @@ def _may_hold_a_slip(verdict: Verdict) -> bool:
 
 
 def _unseen_tables(question: Question, parts: Iterable[Question]) -> set[str]:
-    """Those of α, β and δ from which the question may be worked, and for which no part asks."""
+    """Those of α, β, δ and γ from which the question may be worked, and for which no part asks."""
     asked = {part.ask for part in parts}
     if _NEEDS_ONLY.get(question.ask) in asked:
         return set()
-    return set(question.uses).intersection(SWEEPS) - asked
+    return set(question.uses).intersection(_SHARED_WORKING) - asked
 
 
 def hides_slips(question: Question, parts: Iterable[Question]) -> bool:
     """Can one slip in an α or β that is not asked for spoil the whole of this answer?"""
-    return question.ask in _FROM_BOTH_TABLES and bool(_unseen_tables(question, parts))
+    unseen = _unseen_tables(question, parts)
+    return question.ask in _FROM_BOTH_TABLES and not unseen.isdisjoint(SWEEPS)
