@@ -778,3 +778,22 @@ def test_a_far_prediction_is_not_dealt_a_chain_that_forgets_at_once(seed):
     exercise = dealt(setting, "ask = 'predicted'\nahead = 2", seed=str(seed))
     first, second = exercise.variant.model["transition"]
     assert first != second
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_stationary_distribution_does_not_pass_for_a_prediction(seed):
+    setting = two_states("ab", "'random'", "'random'", "'random'")
+    exercise = dealt(setting, "ask = 'predicted'\nahead = 2", seed=str(seed))
+    (_, leave), (enter, _) = exercise.case.chain.given.transition.astype(float)
+    verdict = marked(exercise, shares(np.array([[enter, leave]])).round(3))
+    assert verdict.credit < 1 and "stationary-for-predicted" in verdict.suspects
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_moves_that_are_counted_backwards_do_not_pass(seed):
+    setting = "length = 10\npath = 'random'\nmodel = { states = 'XY', symbols = 'ab' }"
+    exercise = dealt(setting, "ask = 'count'\ntable = 'transition'", seed=str(seed))
+    path, counts = exercise.case.paths[0], np.zeros((2, 2))
+    np.add.at(counts, (path[1:], path[:-1]), 1)
+    verdict = marked(exercise, shares(counts).round(3))
+    assert verdict.credit < 1 and "reversed-moves" in verdict.suspects

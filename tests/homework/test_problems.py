@@ -242,3 +242,29 @@ def test_a_formula_taken_to_another_base_is_named(answer, mistake):
     exercise = Dealer(parse_problems(text, "set").problem[0]).deal("")
     verdict = exercise.mark("a", {"a:0,0": answer})
     assert (verdict.correct, verdict.mistake) == (answer == "3", mistake)
+
+
+NO_NUMBERS = "observations = 'ab'\npath = 'XY'\nmodel = { states = 'XY', symbols = 'ab' }"
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "ask = 'likelihood'",
+        "ask = 'emissions'",
+        "ask = 'best-path'",
+        "ask = 'model'\ntable = 'transition'",
+        "ask = 'count'\ntable = 'emission'\nalong = 'best-path'",
+        "ask = 'formula'\ntext = 'Find it.'\nequals = '2*L'",
+    ],
+)
+def test_no_key_rests_on_a_table_that_was_left_out(question):
+    with pytest.raises(ht.InputError, match=r"part \(a\).*needs the model's \w+, which is not"):
+        dealt(NO_NUMBERS, question)
+
+
+def test_counting_needs_no_numbers_and_emissions_need_only_their_own():
+    counted = dealt(NO_NUMBERS, "ask = 'count'\ntable = 'emission'")
+    assert counted.mark("a", typed(a=[[1, 0], [0, 1]])).correct
+    with_b = NO_NUMBERS.replace(" }", ", emission = [[0.9, 0.1], [0.2, 0.8]] }")
+    assert dealt(with_b, "ask = 'emissions'").mark("a", typed(a=[[0.9, 0.2], [0.1, 0.8]])).correct

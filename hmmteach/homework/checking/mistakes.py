@@ -511,6 +511,20 @@ class JoinedSequences(Working):
 
 
 @mistake(
+    "reversed-moves",
+    "Counted the moves the wrong way round",
+    "This counts each move in the row of the state that is entered. The row is the state that is "
+    "left, and the column is the state that is entered.",
+    "count:transition",
+    needs=lambda work: work.given.end is None,
+)
+class ReversedMoves(Working):
+    def counts(self, x: Array | None) -> Counts:
+        counts = super().counts(x)
+        return counts._replace(transition=counts.transition.T)
+
+
+@mistake(
     "undivided-counts",
     "Gave counts for probabilities",
     "These are the counts. Divide each by the total of its row.",
@@ -584,6 +598,19 @@ class GrandTotal(Working):
 class OneMoveShort(Working):
     def predicted(self, n: int, ahead: int) -> Array:
         return super().predicted(n, ahead - 1)
+
+
+@mistake(
+    "stationary-for-predicted",
+    "Gave the stationary distribution",
+    "This rests on where the chain settles after very many moves. Start from the present belief, "
+    "and make only as many moves as the question asks for.",
+    "predicted:far",
+    needs=lambda work: work.given.end is None,
+)
+class StationaryForPredicted(Working):
+    def predicted(self, n: int, ahead: int) -> Array:
+        return self.fixed_point(None)
 
 
 @mistake(

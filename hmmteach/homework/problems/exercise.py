@@ -17,9 +17,10 @@ from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.marking import Marking
-from hmmteach.homework.problems.problemset import TABLES, Problem
+from hmmteach.homework.problems.problemset import TABLES, Problem, Table
 from hmmteach.homework.questions.inference import StationaryQuestion, TrellisQuestion
-from hmmteach.homework.questions.learning import ModelQuestion
+from hmmteach.homework.questions.learning import CountQuestion, ModelQuestion
+from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.question import Case, Question
 from hmmteach.homework.questions.routes import fractions
 from hmmteach.homework.questions.sheet import Form, Sheet
@@ -31,6 +32,7 @@ from hmmteach.notation.numerals import typed as written
 Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and any path
 
 _STARTS = "The chain starts in its stationary distribution."
+_ONLY_FROM_B = {"emissions", "model:emission", "path-probability:observations"}
 
 
 class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -133,10 +135,10 @@ class Exercise:
         return text
 
     def _shown_tables(self) -> list[str]:
-        given, model = self.problem.model, self.variant.model
+        model = self.variant.model
         if self.problem.show is not None:
             shown = [*self.problem.show, *["prior"] * ("initial" in self.problem.show)]
-        elif isinstance(given, dict) and "transition" not in map(str.lower, given):
+        elif self.problem.leaves_out("transition"):
             shown = []
         else:
             asked = [q.table for q in self.parts.values() if isinstance(q, ModelQuestion)]
@@ -246,7 +248,28 @@ class Exercise:
         with naming(f"problem {problem.id!r}"):
             for part in self.parts:
                 with self.working_on(part) as (question, case):
+                    _check_table_is_given(problem, question)
                     question.check_solvable(replace(case, told=told))
+
+
+def _check_table_is_given(problem: Problem, question: Question) -> None:
+    """A table that was left out holds arbitrary numbers, on which no key may rest."""
+    table = _table_needed(question)
+    if table and problem.leaves_out(table):
+        raise InputError(
+            f"this needs the model's {table}, which is not given. Give its numbers, or write "
+            f'{table} = "random".'
+        )
+
+
+def _table_needed(question: Question) -> Table | None:
+    """The table without which the question has no answer. A model with A has the others too."""
+    if isinstance(question, CountQuestion):
+        return "transition" if question.along == "best-path" else None
+    if isinstance(question, NumericQuestion) and not _ONLY_FROM_B.isdisjoint(question.topics()):
+        return "emission"
+    is_from_model = question.follows_from(ModelQuestion(table="transition"), is_earlier=True)
+    return "transition" if is_from_model or isinstance(question, ModelQuestion) else None
 
 
 _NO_BRACES = str.maketrans("{}", "  ")

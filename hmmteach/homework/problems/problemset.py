@@ -92,6 +92,10 @@ class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=Tru
     def parts(self) -> dict[str, Question]:
         return dict(zip(ascii_lowercase, self.question, strict=False))
 
+    def leaves_out(self, table: Table) -> bool:
+        """Does its model lack this table, as a model that is only counted from may?"""
+        return isinstance(self.model, dict) and table not in map(str.lower, self.model)
+
 
 class ProblemSet(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     format: int = FORMAT
