@@ -255,7 +255,7 @@ NO_NUMBERS = "observations = 'ab'\npath = 'XY'\nmodel = { states = 'XY', symbols
         "ask = 'best-path'",
         "ask = 'model'\ntable = 'transition'",
         "ask = 'count'\ntable = 'emission'\nalong = 'best-path'",
-        "ask = 'formula'\ntext = 'Find it.'\nequals = '2*L'",
+        "ask = 'formula'\ntext = 'Find it.'\nequals = '2*L[]'",
     ],
 )
 def test_no_key_rests_on_a_table_that_was_left_out(question):

@@ -227,6 +227,7 @@ class Exercise:
         """Raise unless every part has an answer, and every text can be filled in."""
         for part in self.parts:
             with self.working_on(part) as (question, case):
+                _check_table_is_given(self.problem, question)
                 if not question.form(case).rows:
                     raise InputError("this needs at least two observations.")
                 question.check_posable(case)
@@ -248,7 +249,6 @@ class Exercise:
         with naming(f"problem {problem.id!r}"):
             for part in self.parts:
                 with self.working_on(part) as (question, case):
-                    _check_table_is_given(problem, question)
                     question.check_solvable(replace(case, told=told))
 
 
