@@ -36,7 +36,8 @@ def _with_bar(items: Iterator[T], description: str, total: int, done: int) -> It
     from tqdm.auto import tqdm
 
     tqdm.monitor_interval = 0  # its watchdog is a thread, which a browser cannot start
-    bar = tqdm(desc=description, total=total, initial=done, leave=False)
+    # With disable=None it shows in a terminal or a notebook, and stays out of logs.
+    bar = tqdm(desc=description, total=total, initial=done, leave=False, disable=None)
     try:
         for item in items:
             yield item
