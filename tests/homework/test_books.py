@@ -555,7 +555,7 @@ def berkeley_a_missing_reading():
     """
     f = shares(trellis([0.8, 0.2], a, [[0.8, 0.3], [1, 1], [0.2, 0.7]]))
     yield "russell-norvig", text
-    yield "ask='filtered'\nt=3\nstate='+x'", f[2, 0], (f[1] @ a)[0], None
+    yield "ask='filtered'\nt=3\nstate='+x'", f[2, 0], (f[1] @ a)[0], "missing-emission"
     yield (
         "ask='predicted'\nof='symbol'",
         f[2] @ a @ [[0.8, 0.2], [0.3, 0.7]],

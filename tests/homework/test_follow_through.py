@@ -797,3 +797,11 @@ def test_moves_that_are_counted_backwards_do_not_pass(seed):
     np.add.at(counts, (path[1:], path[:-1]), 1)
     verdict = marked(exercise, shares(counts).round(3))
     assert verdict.credit < 1 and "reversed-moves" in verdict.suspects
+
+
+def test_a_filter_by_maxima_is_not_taken_for_one_minus_the_others():
+    setting = two_states("abb", [0.5, 0.5], [[0.2, 0.8], [0.3, 0.7]], [[0.9, 0.1], [0.2, 0.8]])
+    exercise = dealt(setting, "ask = 'filtered'")
+    verdict = marked(exercise, [[0.818, 0.182], [0.0303, 0.970], [0.0509, 0.949]])
+    assert verdict.needs_person and "max-for-sum" in verdict.suspects
+    assert marked(exercise, [[0.818, 0.182], [0.036, 0.964], [0.050, 0.950]]).credit == 1

@@ -52,13 +52,17 @@ MISTAKES: dict[str, Mistake] = {}
 
 
 def mistakes_in(topics: Collection[str], work: Working, usual: bool = False) -> list[Mistake]:
-    """A topic is an `ask`, or one with its table, as in "update:initial" and "data:posterior"."""
-    return [
+    """The mistakes to look for, with the usual ones first.
+
+    A topic is an `ask`, or one with its table, as in "update:initial" and "data:posterior".
+    """
+    found = [
         mistake
         for mistake in MISTAKES.values()
         if not (mistake.usual_in if usual else mistake.topics).isdisjoint(topics)
         and mistake.needs(work)
     ]
+    return sorted(found, key=lambda mistake: mistake.usual_in.isdisjoint(topics))
 
 
 def mistake(
@@ -82,6 +86,7 @@ def mistake(
 
 ON_EDGES = "forward backward viterbi likelihood log-likelihood"
 AT_START = "forward viterbi likelihood log-likelihood"
+FROM_ALPHA = "filtered posterior pairs update"  # a mistake in the recursion reaches these too
 
 
 @mistake(
@@ -109,6 +114,7 @@ class TransposedTransition(Working):
     "This counts the move into a state, but not the symbol that the state then emits. "
     "Every step has a factor from $B$ as well as one from $A$.",
     f"{ON_EDGES} best-probability path-probability",
+    also=FROM_ALPHA,
 )
 class MissingEmission(Working):
     def b(self, n: int) -> Array:
@@ -121,6 +127,7 @@ class MissingEmission(Working):
     "The emission factor is for the wrong symbol. On the edge between two times, in either "
     "direction, the symbol that counts is the one at the **later** time.",
     f"{ON_EDGES} scale-factors",
+    also=FROM_ALPHA,
 )
 class PreviousSymbol(Working):
     def b(self, n: int) -> Array:
@@ -155,7 +162,7 @@ class OwnEmission(Working):
     "transposed-emission",
     "Used $B$ the wrong way round",
     "The row of $B$ is the state, and the column is the symbol that it emits.",
-    also=ON_EDGES,
+    also=f"{ON_EDGES} {FROM_ALPHA}",
     needs=lambda work: work.given.J == work.given.K and not work.observed.missing.any(),
 )
 class TransposedEmission(Working):
@@ -181,8 +188,8 @@ class TimeForSymbol(Working):
     "Took the maximum instead of the sum",
     "This keeps only the best path, as Viterbi does. Here every path counts, so the terms "
     "are added.",
-    "forward backward likelihood log-likelihood",
-    also="data:log-likelihood",
+    "forward backward likelihood log-likelihood filtered posterior",
+    also=f"{FROM_ALPHA} data:log-likelihood",
 )
 class MaxForSum(Working):
     def arithmetic(self) -> Arithmetic:
@@ -249,8 +256,8 @@ class NormalisedColumns(Working):
     r"Left out $\pi$",
     r"The first column has the emissions alone. The chain must also start in that state, "
     r"which has probability $\pi_j$.",
-    f"{AT_START} best-probability filtered path-probability scale-factors",
-    also="posterior pairs update path-probability:path data:log-likelihood data:best-probability",
+    f"{AT_START} best-probability filtered posterior path-probability scale-factors",
+    also=f"{FROM_ALPHA} path-probability:path data:log-likelihood data:best-probability",
 )
 class MissingInitial(Working):
     def tables(self) -> dict[str, Array]:
@@ -276,7 +283,7 @@ class PriorAsInitial(Working):
     r"This applies $A$ once too often before the first column. $\pi$ is already the distribution "
     "of $X_0$, the state that emits $o_0$, so no move comes after it and before that symbol.",
     AT_START,
-    also="filtered posterior pairs update",
+    also=FROM_ALPHA,
 )
 class ExtraTransition(Working):
     def tables(self) -> dict[str, Array]:
@@ -289,6 +296,7 @@ class ExtraTransition(Working):
     "Left out the first emission",
     r"The first column is $\pi$ alone. The first state emits a symbol too, $o_0$.",
     AT_START,
+    also=FROM_ALPHA,
 )
 class MissingFirstEmission(Working):
     def b(self, n: int) -> Array:
