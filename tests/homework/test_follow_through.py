@@ -742,7 +742,7 @@ def test_one_minus_the_others_does_not_hide_a_known_mistake():
     exercise = dealt(setting, "ask = 'update'\ntable = 'emission'")
     by_the_filter = marked(exercise, [[0.952, 0.0476], [0.237, 0.763]])
     assert by_the_filter.needs_person and by_the_filter.mistake == "filtered-for-smoothed"
-    assert marked(exercise, [[0.965, 0.035], [0.248, 0.752]]).credit == 1  # for 0.961 and 0.0390
+    assert marked(exercise, [[0.9625, 0.0375], [0.248, 0.752]]).credit == 1  # for 0.961 and 0.0390
 
 
 def test_one_slip_in_a_prediction_that_is_not_asked_for_is_charged_once():
@@ -804,4 +804,21 @@ def test_a_filter_by_maxima_is_not_taken_for_one_minus_the_others():
     exercise = dealt(setting, "ask = 'filtered'")
     verdict = marked(exercise, [[0.818, 0.182], [0.0303, 0.970], [0.0509, 0.949]])
     assert verdict.needs_person and "max-for-sum" in verdict.suspects
-    assert marked(exercise, [[0.818, 0.182], [0.036, 0.964], [0.050, 0.950]]).credit == 1
+    assert marked(exercise, [[0.818, 0.182], [0.035, 0.965], [0.050, 0.950]]).credit == 1
+
+
+@pytest.mark.parametrize(
+    ("last", "outcome"),
+    [
+        ([0.048, 0.952], "carried"),
+        ([0.052, 0.948], "carried"),
+        ([0.046, 0.954], "unjudged"),
+        ([0.054, 0.946], "unjudged"),
+        ([0.046, 0.950], "wrong"),
+    ],
+)
+def test_one_minus_the_others_goes_to_a_person_if_it_is_far_from_the_truth(last, outcome):
+    setting = two_states("abb", [0.5, 0.5], [[0.2, 0.8], [0.3, 0.7]], [[0.9, 0.1], [0.2, 0.8]])
+    verdict = marked(dealt(setting, "ask = 'filtered'"), [[0.818, 0.182], [0.0337, 0.966], last])
+    assert verdict.cells[2, 0].outcome == outcome  # the true value is 0.0501
+    assert verdict.needs_person == (outcome == "unjudged")

@@ -131,6 +131,21 @@ class Grid:
         share = self.precision.tolerance(self.columns[place[0]]).share
         return abs(number - true) <= share * self.passed_on
 
+    def has_far_remainder(self, typed: Numbers, remainders: set[Place]) -> bool:
+        """Is one of them far out, although the other boxes of its distribution are right?
+
+        Subtraction turns a small error of a large probability into a large error of a small one.
+        So does a slip before the division by their sum, and the numbers do not show which it was.
+        """
+        right = self.right(typed)
+        for group in self.distributions:
+            for place in remainders.intersection(group):
+                true = self.truth[place]
+                width = self.precision.tolerance(self.columns[place[0]]).width(true)
+                if right.issuperset({*group} - {place}) and abs(typed[place] - true) > 2 * width:
+                    return True
+        return False
+
     def impossible(self, typed: Numbers, earning: set[Place]) -> set[Place]:
         """Those of the earning boxes that a student should see cannot be probabilities."""
         if not self.precision.is_probability:

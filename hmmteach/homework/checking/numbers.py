@@ -20,6 +20,10 @@ BY_EITHER_WAY = (
     "One box may have been found as 1 minus the others. But a usual mistake gives these numbers "
     "too."
 )
+FAR_REMAINDER = (
+    "A small probability is far from its true value. It may have been found as 1 minus the others, "
+    "which loses its figures, or it may come from a slip."
+)
 IMPOSSIBLE = (
     "This follows from the other answers. But it has a probability that is more than 1, or a "
     "distribution that does not sum to 1."
@@ -43,6 +47,8 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
         explained = _explained_by_mistakes(grid, typed, following, mistakes)
         if set(typed) in explained.values():
             return _by_either_way(diagnosed(strictly, grid.work, entries, explained), earning)
+        if earning == set(typed) and grid.has_far_remainder(typed, earning - following):
+            return strictly.unjudged(FAR_REMAINDER)
 
     explained = _explained_by_mistakes(grid, typed, earning, mistakes)
     verdict = diagnosed(_by_boxes(grid, entries, right, earning), grid.work, entries, explained)

@@ -93,8 +93,8 @@ class Marking:
         doubtful = [name for name, other in earlier.items() if other.is_work is None]
         if doubtful and self._check(part, work + doubtful).credit > verdict.credit:
             yield (
-                f"This follows from the answer to ({doubtful[0]}), which is wrong. It earns "
-                "its marks if that answer was real work on this problem, and not a guess."
+                f"This follows from the answer to ({doubtful[0]}), which was not accepted. It "
+                "earns its marks if that answer was real work on this problem, and not a guess."
             )
 
     def _excuses(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:

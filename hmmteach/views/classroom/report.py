@@ -180,9 +180,16 @@ def _students(grading: Grading) -> Markup:
         [
             r.paper.student.name,
             r.paper.student.id,
-            f"{r.status}, for {', '.join(r.to_mark)}" if r.to_mark else r.status,
+            _status(r),
             "" if r.total is None else link.format(r.paper.stem, mark_text(r.total)),
         ]
         for r in grading.results
     )
     return _words(table(["Name", "Id", "Status", "Total, and feedback"], rows))
+
+
+def _status(result: Result) -> str:
+    if result.to_mark:
+        return f"{result.status}, for {', '.join(result.to_mark)}"
+    # Most such students only had a written answer marked, so nothing was overruled.
+    return "checked by a teacher" if result.status == "overridden" else result.status
