@@ -516,6 +516,41 @@ def test_a_path_goes_back_with_the_mistake_that_gave_the_table():
     assert exercise.mark("b", typed(a=exercise.answer("a"), b=path)).credit == 0
 
 
+@pytest.mark.parametrize("slip", list(np.ndindex(4, 2)))
+def test_a_slip_beside_a_known_mistake_does_not_undo_the_work(slip):
+    start, a = [0.6, 0.4], np.array([[0.6, 0.4], [0.1, 0.9]])
+    b = np.array([[0.7, 0.3], [0.2, 0.8]])
+    setting = two_states("aabb", start, a.tolist(), b.tolist())
+    exercise = dealt(setting, *asks("viterbi", "pointers", "best-path"))
+
+    table, pointers = [], []
+    for n, symbol in enumerate([0, 0, 1, 1]):
+        if n == 0:
+            column = start * b[:, symbol]
+        else:
+            terms = table[-1][:, np.newaxis] * a.T
+            column = terms.max(axis=0) * b[:, symbol]
+            pointers.append(terms.argmax(axis=0))
+        if n == slip[0]:
+            column[slip[1]] *= 0.6
+        table.append(column)
+    path = [table[-1].argmax()]
+    for row in reversed(pointers):
+        path.insert(0, row[path[0]])
+
+    names = np.array(["X", "Y"])
+    paper = typed(a=table, b=names[pointers], c=names[path][:, np.newaxis])
+    assert exercise.mark("a", paper).is_work
+    assert credits(exercise, paper)[1:] == [1, 1]
+
+
+def test_no_mistake_makes_work_of_a_guessed_table():
+    exercise = dealt(CLINIC, *asks("viterbi"))
+    for seed in range(100):
+        guess = np.random.default_rng(seed).uniform(0.001, 0.4, (3, 2)).round(3)
+        assert not marked(exercise, guess).is_work
+
+
 def test_a_person_decides_on_what_may_come_from_listed_paths():
     setting = 'model = "clinic"\nobservations = "normal"'
     paths = [f"ask = 'path-probability'\npath = ['{state}']" for state in ("healthy", "fever")]

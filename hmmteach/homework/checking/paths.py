@@ -12,7 +12,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
-from hmmteach.homework.checking.trellis import trellis_grid
+from hmmteach.homework.checking.trellis import mistakes_behind, trellis_grid
 from hmmteach.homework.checking.verdict import Cell, Place, Rows, Verdict, choice_entry
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
@@ -93,18 +93,15 @@ def _backtracks(work: Working, x: Sequence[int], precision: Precision) -> bool:
 
 
 def _ways_of_their_table(work: Working, precision: Precision) -> Iterator[Working]:
-    """The right way, and each mistake that gives the student's whole δ where that is wrong."""
+    """The right way, and each mistake with which the student may have worked their δ."""
     yield work
     own = work.own_table("viterbi")
     if own is None:
         return
     grid = trellis_grid(work.unaided, "viterbi", precision)
     typed = {p: log(own[p], precision.base) for p in grid.key if own[p] is not None}
-    if len(grid.right(typed)) == len(typed):
-        return
-    for mistake in mistakes_in(["viterbi"], work):
-        if len(grid.given_by(work.unaided.making(mistake.working), typed)) == len(typed):
-            yield work.making(mistake.working)
+    for mistake in mistakes_behind(grid, "viterbi", typed):
+        yield work.making(mistake.working)
 
 
 def mistaken_states(work: Working, mistake: Mistake) -> list[list[int]]:

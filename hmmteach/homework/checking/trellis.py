@@ -1,5 +1,6 @@
 """Marking a trellis a column at a time, so that each may follow from the one that was written."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.decimals import each, log
 from hmmteach.homework.checking.diagnosis import diagnosed
 from hmmteach.homework.checking.grids import Grid, Numbers
-from hmmteach.homework.checking.mistakes import mistakes_in
+from hmmteach.homework.checking.mistakes import Mistake, mistakes_in
 from hmmteach.homework.checking.special_cases import special_case
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.verdict import Entries, Place, Verdict, values_in
@@ -66,7 +67,10 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.unjudged(AS_IN_A_BOOK)
 
-    verdict = _with_work_judged(grid, verdict, earning, explained.values())
+    # A slip in or before the first wrong column hides the mistake there, but not in the rest.
+    unnamed = (places for _, places in _by_each_mistake(grid, algorithm, typed))
+    accounts = itertools.chain(explained.values(), unnamed)
+    verdict = _with_work_judged(grid, verdict, earning, accounts)
     return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
 
 
@@ -78,9 +82,9 @@ def _with_work_judged(
     one = log(Decimal(1), grid.precision.base)
     ones = {place for place in earning if grid.truth[place] == one}
     worked = earning.union(verdict.wrong) - grid.free.keys() - ones
-    most = max(len(places & worked) for places in (earning, *explained))
-    if credit.is_mostly_explained(most, len(worked)):
-        return verdict
+    for places in itertools.chain([earning], explained):
+        if credit.is_mostly_explained(len(places & worked), len(worked)):
+            return verdict
     verdict = credit.without_follow_through(verdict, grid.free, _whole_columns(earning, worked))
     return replace(verdict, is_work=None)  # it may be an honest mistake that is not known here
 
@@ -164,13 +168,30 @@ def _explained_by_mistakes(
     column = frozenset(place for place in typed if place[0] == first)
     are_several_wrong = len(column.intersection(verdict.wrong)) > 1
     earned = sum(cell.earns for cell in verdict.cells.values())
+    for mistake, places in _by_each_mistake(grid, algorithm, typed, column):
+        # One cell can agree by chance, so it takes several, or a better table.
+        if column <= places and (are_several_wrong or len(places) > earned):
+            yield mistake.name, places
+
+
+def mistakes_behind(grid: Grid, algorithm: Algorithm, typed: Numbers) -> Iterator[Mistake]:
+    """Each mistake that gives most of a table, and more of it than the right method does."""
+    earning = _earning(grid, grid.work, algorithm, typed, grid.right(typed))
+    if len(earning) == len(typed):
+        return
+    for mistake, places in _by_each_mistake(grid, algorithm, typed):
+        if len(places) > len(earning) and credit.is_mostly_explained(len(places), len(typed)):
+            yield mistake
+
+
+def _by_each_mistake(
+    grid: Grid, algorithm: Algorithm, typed: Numbers, must_explain: frozenset[Place] = frozenset()
+) -> Iterator[tuple[Mistake, set[Place]]]:
+    """Each known mistake, and the cells that it gives from the column before."""
     for mistake in mistakes_in([algorithm], grid.work):
         with suppress(ArithmeticError):
             way = grid.work.making(mistake.working)
-            places = _earning(grid, way, algorithm, typed, set(), column)
-            # One cell can agree by chance, so it takes several, or a better table.
-            if column <= places and (are_several_wrong or len(places) > earned):
-                yield mistake.name, places
+            yield mistake, _earning(grid, way, algorithm, typed, set(), must_explain)
 
 
 def _whole_columns(earning: set[Place], worked: set[Place]) -> set[Place]:
