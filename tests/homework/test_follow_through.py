@@ -824,6 +824,21 @@ def test_the_stationary_distribution_does_not_pass_for_a_prediction(seed):
     assert verdict.credit < 1 and "stationary-for-predicted" in verdict.suspects
 
 
+def test_a_guess_of_one_half_does_not_pass():
+    setting = two_states("aba", "'random'", "'random'", "'random'")
+    for seed in range(40):
+        exercise = dealt(setting, "ask = 'predicted'\nahead = 2", seed=str(seed))
+        assert marked(exercise, [[0.5, 0.5]]).credit == 0
+
+
+@pytest.mark.parametrize(("stay", "is_blind"), [(0.7, True), (0.6, False)])
+def test_a_lecturer_is_told_where_one_half_is_the_answer(stay, is_blind):
+    transition = [[0.7, 0.3], [round(1 - stay, 1), stay]]
+    setting = two_states("ab", [0.6, 0.4], transition, [[0.9, 0.1], [0.2, 0.8]])
+    exercise = dealt(setting, "ask = 'stationary'")
+    assert (("a", "equal-probabilities") in exercise.blind_spots()) == is_blind
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_moves_that_are_counted_backwards_do_not_pass(seed):
     setting = "length = 10\npath = 'random'\nmodel = { states = 'XY', symbols = 'ab' }"

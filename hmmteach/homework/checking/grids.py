@@ -163,6 +163,11 @@ class Grid:
         passes = [interval.accepts(ZERO) for interval in self.key.values() if interval.true]
         return 2 * sum(passes) > len(passes)
 
+    def accepts_equal_shares(self) -> bool:
+        """Would the commonest guess earn full marks: one number throughout each distribution?"""
+        guess = {place: ONE / len(group) for group in self.distributions for place in group}
+        return len(self.right(guess)) == len(self.key)
+
     def would_pass(self, values: Array) -> bool:
         """Would these numbers earn full marks, with no earlier answer to follow from?"""
         typed = {place: values[place] for place in self.key}

@@ -141,6 +141,8 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         if (grid.precision.stated is not None or self.log_base()) and grid.accepts_zero():
             yield "zero"
         wider = replace(grid, columns=[CLEAR_MISS**2 * n for n in grid.columns])
+        if wider.accepts_equal_shares():
+            yield "equal-probabilities"
         # A plain chain has one path, so its sums and its maxima are the same.
         is_chain = case.tables.get("emission") == "states"
         for mistake in self.mistakes(case, usual=True):
