@@ -540,15 +540,22 @@ def test_a_slip_beside_a_known_mistake_does_not_undo_the_work(slip):
 
     names = np.array(["X", "Y"])
     paper = typed(a=table, b=names[pointers], c=names[path][:, np.newaxis])
-    assert exercise.mark("a", paper).is_work
-    assert credits(exercise, paper)[1:] == [1, 1]
+    # Whatever the mistake did not change keeps its marks, but for the slip.
+    unchanged = [(0, 0), (0, 1)]
+    for n, symbol in [(1, 0), (2, 1), (3, 1)]:
+        rightly = (table[n - 1][:, np.newaxis] * a).max(axis=0) * b[:, symbol]
+        unchanged += [(n, j) for j in (0, 1) if np.isclose(rightly[j], table[n][j])]
+    assert exercise.mark("a", paper).credit >= len(set(unchanged) - {slip}) / 8
+    for part in "bc":
+        verdict = exercise.mark(part, paper)
+        assert verdict.credit == 1 or verdict.needs_person
 
 
-def test_no_mistake_makes_work_of_a_guessed_table():
+def test_no_mistake_gives_follow_through_to_a_guessed_table():
     exercise = dealt(CLINIC, *asks("viterbi"))
     for seed in range(100):
         guess = np.random.default_rng(seed).uniform(0.001, 0.4, (3, 2)).round(3)
-        assert not marked(exercise, guess).is_work
+        assert not marked(exercise, guess).carried
 
 
 def test_a_person_decides_on_what_may_come_from_listed_paths():

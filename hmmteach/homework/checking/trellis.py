@@ -1,6 +1,5 @@
 """Marking a trellis a column at a time, so that each may follow from the one that was written."""
 
-import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -67,25 +66,36 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.unjudged(AS_IN_A_BOOK)
 
-    # A slip in or before the first wrong column hides the mistake there, but not in the rest.
     unnamed = (places for _, places in _by_each_mistake(grid, algorithm, typed))
-    accounts = itertools.chain(explained.values(), unnamed)
-    verdict = _with_work_judged(grid, verdict, earning, accounts)
+    verdict = _with_work_judged(grid, verdict, earning, explained.values(), unnamed)
     return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
 
 
 def _with_work_judged(
-    grid: Grid, verdict: Verdict, earning: set[Place], explained: Iterable[set[Place]]
+    grid: Grid,
+    verdict: Verdict,
+    earning: set[Place],
+    explained: Iterable[set[Place]],
+    unnamed: Iterable[set[Place]],
 ) -> Verdict:
-    """The verdict, with little follow-through unless the table is surely work on this problem."""
+    """The verdict, with little follow-through unless the table seems to be work on this problem.
+
+    `explained` holds the cells of each mistake that fits the first wrong column. A slip in or
+    before that column hides a mistake there, so `unnamed` holds the cells of every mistake. One of
+    those can fit by chance, and so a person decides on the parts that follow from such a table.
+    """
     # The zeros of an impossible state, and β_N = 1, are no evidence of work.
     one = log(Decimal(1), grid.precision.base)
     ones = {place for place in earning if grid.truth[place] == one}
     worked = earning.union(verdict.wrong) - grid.free.keys() - ones
-    for places in itertools.chain([earning], explained):
-        if credit.is_mostly_explained(len(places & worked), len(worked)):
-            return verdict
-    verdict = credit.without_follow_through(verdict, grid.free, _whole_columns(earning, worked))
+
+    def is_most(places: set[Place]) -> bool:
+        return credit.is_mostly_explained(len(places & worked), len(worked))
+
+    if is_most(earning) or any(map(is_most, explained)):
+        return verdict
+    if not any(map(is_most, unnamed)):
+        verdict = credit.without_follow_through(verdict, grid.free, _whole_columns(earning, worked))
     return replace(verdict, is_work=None)  # it may be an honest mistake that is not known here
 
 
