@@ -43,6 +43,7 @@ def assign(
     from hmmteach.homework.classroom.cautions import cautions
     from hmmteach.homework.classroom.history import HISTORY, History, may_hold_marks
     from hmmteach.homework.classroom.roster import read_roster
+    from hmmteach.homework.classroom.standing import counted
     from hmmteach.homework.problems.practice import find_problems
     from hmmteach.inputs.delimited import to_csv
     from hmmteach.inputs.safe_write import Folder
@@ -73,7 +74,7 @@ def assign(
     if earlier and (corrected := assignment.corrections(earlier, made)):
         click.echo(f"Corrected {corrected}. Answers to the earlier worksheets still count.")
     new = f" ({len(made.papers) - len(earlier.papers)} new)" if earlier else ""
-    click.echo(f"Made {len(made.papers)} worksheets{new}, out of {made.out_of:g} marks.")
+    click.echo(f"Made {counted(len(made.papers), 'worksheet')}{new}, out of {made.out_of:g} marks.")
     for paragraph in how_to_post(made, folder):
         click.echo(paragraph)
     click.echo(f"Keep the rest of {folder} private: it holds the key and the seed.")

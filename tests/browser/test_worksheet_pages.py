@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from hmmteach.homework.classroom.assignment import load_assignment
 from hmmteach.homework.problems.answers import parse_answers
+from tests.browser.lab import PHONE
 from tests.classroom.handing_in import PROBLEMS, RELEASED, handed_in
 from tests.classroom.platforms import Moodle, Person, canvas_frame
 from tests.homework.simulated import answers, run
@@ -274,3 +275,19 @@ def test_a_german_class_of_the_release_gains_its_ids_and_keeps_its_answers(
     run("grade", "hw", moodle.download("in.zip"), "--gradebook", RELEASED / "worksheet.csv")
     moodle.import_grades("hw/marks/upload.csv")
     assert student.grade == 10
+
+
+def test_every_menu_of_a_path_is_in_view_on_a_phone(browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    setting = "id = 'p'\nmodel = 'clinic'\nobservations = 'normal cold dizzy cold cold'"
+    Path("hw.toml").write_text(f"[[problem]]\n{setting}\n[[problem.question]]\nask = 'best-path'")
+    Path("roster.csv").write_text(ROSTER, encoding="utf-8")
+    run("assign", "hw.toml", "roster.csv")
+    with browser.new_page(**PHONE) as page:
+        visit(page, "worksheets/hw-007.html")
+        menus = [menu.bounding_box() for menu in page.locator("select").all()]
+        times = [time.bounding_box() for time in page.locator(".hmm-grid thead th").all()[1:]]
+    assert len(menus) == 5
+    for menu, time in zip(menus, times, strict=True):
+        assert menu["x"] + menu["width"] <= 390
+        assert time["y"] < menu["y"] + menu["height"] / 2 < time["y"] + time["height"]
