@@ -615,6 +615,8 @@ def test_a_distribution_that_is_far_from_summing_to_one_goes_to_a_person(likelih
     paper = typed(a=[[likelihood]], b=[(ALPHA[-1] / likelihood).tolist()])  # for 0.0363
     verdict = exercise.mark("b", paper)
     assert (verdict.needs_person, verdict.credit) == (is_referred, not is_referred)
+    if is_referred:
+        assert "do not sum to 1" in verdict.remarks[0]
 
 
 def test_an_update_earns_nothing_by_what_the_model_forces_and_counts_go_to_a_person():

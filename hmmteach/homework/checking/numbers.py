@@ -24,10 +24,8 @@ FAR_REMAINDER = (
     "A small probability is far from its true value. It may have been found as 1 minus the others, "
     "which loses its figures, or it may come from a slip."
 )
-IMPOSSIBLE = (
-    "This follows from the other answers. But it has a probability that is more than 1, or a "
-    "distribution that does not sum to 1."
-)
+MORE_THAN_ONE = "This follows from the other answers. But a probability in it is more than 1."
+WRONG_SUM = "This follows from the other answers. But its probabilities do not sum to 1."
 
 
 def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> Verdict:
@@ -41,7 +39,8 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     following = _with_follow_through(grid, typed, right)
     earning = following.union(grid.remainders(typed, following))
     if impossible := grid.impossible(typed, earning) - right:
-        return _by_boxes(grid, entries, right, earning - impossible).unjudged(IMPOSSIBLE)
+        reason = MORE_THAN_ONE if any(typed[place] > 1 for place in impossible) else WRONG_SUM
+        return _by_boxes(grid, entries, right, earning - impossible).unjudged(reason)
     if earning != following:
         strictly = _by_boxes(grid, entries, right, following)
         explained = _explained_by_mistakes(grid, typed, following, mistakes)
