@@ -14,8 +14,10 @@ from tests.homework.simulated import answers, roster, run
 
 PAGES = ["worksheets/big-s0001.html", "key/big-s0001.html", "marks/feedback/big-s0001.html"]
 # A heading is hidden if something else is drawn at its left edge, or nothing is.
+# A path runs down the page, so there the times are the headings of the rows.
 HIDDEN_HEADINGS = """() => [...document.querySelectorAll(".hmm-problem .hmm-table")].filter((t) => {
-    const heading = t.querySelector("tbody th");
+    const isPath = t.querySelector("tbody > tr:only-child select");
+    const heading = t.querySelector(isPath ? "thead th + th" : "tbody th");
     heading.scrollIntoView({ block: "center" });
     t.scrollLeft = t.scrollWidth;
     const { left, top, height } = heading.getBoundingClientRect();
