@@ -1,44 +1,11 @@
 // The course's additions to a JupyterLite page: an early start, a bar of buttons, and saving.
+import { at, bar, note, progress } from "./bar.js";
+import { helpGettingAbout } from "./getting_about.js";
 import site from "./site.js";
 
-const at = (name) => new URL(name, import.meta.url).href;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const NOTES = `hmmteach notes ${at(".")}`;
 const DELIVERED = `hmmteach delivered ${at(".")}`;
-
-document.head.insertAdjacentHTML("beforeend", `<link rel="stylesheet" href="${at("live.css")}"><link rel="icon" href="${at("../lab/favicon.ico")}">`);
-document.body.insertAdjacentHTML(
-  "afterbegin",
-  `<nav class="hmm-live" aria-label="Course">
-    <a href="${at("../../index.html")}">Contents</a>
-    <button data-does="run" disabled>Run all</button>
-    <button data-does="download" disabled>Download my work</button>
-    <button data-does="load" disabled title="Load a zip of work from another computer">Load</button>
-    <input type="file" accept=".zip" hidden>
-  </nav>
-  <div class="hmm-live-messages">
-    <p role="status" hidden><span></span><progress aria-label="Progress"></progress></p>
-  </div>`,
-);
-const bar = document.querySelector(".hmm-live");
-const messages = document.querySelector(".hmm-live-messages");
-
-// `done` runs from 0 to 1, and is left out when nobody knows how far there is to go.
-function progress(text, done) {
-  const line = messages.firstElementChild;
-  line.hidden = !text;
-  line.firstChild.textContent = text;
-  if (done === undefined) line.lastChild.removeAttribute("value");
-  else line.lastChild.value = done;
-}
-
-// A note stays until it is dismissed.
-function note(text) {
-  messages.insertAdjacentHTML("beforeend", `<p role="alert"><span></span><button>OK</button></p>`);
-  const line = messages.lastElementChild;
-  line.firstChild.textContent = text;
-  line.lastChild.onclick = () => line.remove();
-}
 
 function reload(notes) {
   sessionStorage[NOTES] = JSON.stringify(notes);
@@ -162,7 +129,9 @@ function connectButtons(app) {
     }
     progress("");
   };
-  const [run, download, load, chooser] = bar.querySelectorAll("button, input");
+  const [run, download, load, chooser] = ["run", "download", "load", "choose-zip"].map((name) =>
+    bar.querySelector(`[data-does="${name}"]`),
+  );
   run.onclick = () => app.commands.execute("notebook:run-all-cells");
   download.onclick = withNotebook("Packing your work", async (panel) => {
     const { zip, notes } = await ask(panel, "download");
@@ -178,18 +147,6 @@ function connectButtons(app) {
     chooser.value = "";
     reload((await ask(panel, "load", reader.result.split(",")[1] ?? "")).notes);
   });
-}
-
-// Each new tab would keep a Python of its own, so a link to a lesson opens in this one.
-function keepLinksHere() {
-  const open = window.open;
-  window.open = (url, ...rest) => {
-    const { pathname, searchParams } = new URL(url ?? "", location.href);
-    if (!/\/tree\/?$/.test(pathname) || !searchParams.get("path")?.endsWith(".ipynb")) {
-      return open(url, ...rest);
-    }
-    saveAll().then(() => (location.search = `?path=${encodeURIComponent(searchParams.get("path"))}`));
-  };
 }
 
 progress("Starting Python…", 0);
@@ -209,7 +166,5 @@ app.shell.currentChanged.connect(adoptCurrent);
 adoptCurrent();
 connectButtons(app);
 document.addEventListener("visibilitychange", saveAll);
-if (app.shell.collapseTop) {
-  app.shell.collapseTop();
-  keepLinksHere();
-}
+app.shell.collapseTop?.();
+helpGettingAbout(app, saveAll);
