@@ -159,13 +159,13 @@ def test_a_worksheet_from_assign_to_marks(lab, tmp_path):
 
     page = lab.open(name)
     fill(page, {"b:0,0": "0.3*"})
-    expect(page.locator(".hmm-saved")).to_contain_text("Cannot be read: 1b.")
+    expect(page.locator(".hmm-standing")).to_contain_text("Cannot be read: 1b.")
     expect(page.locator('[data-act="check"], [data-act="hint"]')).to_have_count(0)
     for index, exercise in enumerate(assignment.exercises(paper)):
         page.locator(f'[data-index="{index}"]').click()
         expect(page.locator(".hmm-problem h2")).to_contain_text(exercise.sheet.title)
         fill(page, boxes(exercise))
-    expect(page.locator(".hmm-saved")).to_contain_text("Every answer is filled in")
+    expect(page.locator(".hmm-standing")).to_contain_text("Every answer is filled in")
 
     run("grade", tmp_path / "hw", lab.folder / f"{paper.stem}-answers.html")
     assert "marked,20,20" in (tmp_path / "hw/marks/marks.csv").read_text(encoding="utf-8")

@@ -24,7 +24,7 @@ def test_clicking_a_state_blocks_the_path(lab):
 
 def test_a_student_types_a_proof_and_learns_which_line_fails(lab):
     page = lab.run(SETUP, "views.checker()")
-    box, verdict = page.locator(".hmm-typing textarea"), page.locator(".hmm-headline")
+    box, verdict = page.locator(".hmm-form textarea"), page.locator(".hmm-headline")
     start = "P(Y_0, …, Y_n | X_n)\n= P(Y[0..n], X[n]) / P(X[n])\n= "
     for ending, expected in [
         ("P(Y[0..n] | X[0..n])", "Line 3 is the first that fails"),
@@ -38,7 +38,7 @@ def test_a_student_types_a_proof_and_learns_which_line_fails(lab):
 
 def test_a_proof_typed_out_of_order_is_marked_and_outlives_the_kernel(lab):
     page = lab.run(SETUP, "views.prove(5)")
-    box, verdict = page.locator(".hmm-typing textarea"), page.locator(".hmm-headline")
+    box, verdict = page.locator(".hmm-form textarea"), page.locator(".hmm-headline")
     first = "sum_{Y[0..n-1]} P(Y[0..N] | X[n]) # total probability"
     middle = "\n= sum_{Y[0..n-1]} P(Y[0..n] | X[n]) P(Y[n+1..N] | X[n]) # Prop 4"
     last = "\n= P(Y[n] | X[n]) P(Y[n+1..N] | X[n]) # sum rule"
@@ -126,7 +126,7 @@ def assigned(folder):
 
 def prove_by_keyboard(page):
     """Each reason is picked: by its first letters, with the arrows, and to complete a word."""
-    box, keys = page.locator(":is(.hmm-typing, .hmm-text) textarea"), page.keyboard
+    box, keys = page.locator(":is(.hmm-form, .hmm-text) textarea"), page.keyboard
     box.fill(f"{LINES[0]}\n{LINES[1]}\n")
     keys.press("Tab")
     keys.type("tot")
@@ -164,7 +164,7 @@ def test_a_picked_reason_is_saved_from_a_graded_notebook(lab, tmp_path):
     page.locator(".hmm-text textarea").fill(f"{LINES[0]}\n{LINES[1]}")
     page.get_by_label("Rule for the line").select_option("total probability")
     saved = lab.folder / "one-s1-answers.html"
-    expect(page.locator(".hmm-saved")).to_contain_text("Every answer is filled in")
+    expect(page.locator(".hmm-standing")).to_contain_text("Every answer is filled in")
     for _ in range(100):
         if "# total probability" not in saved.read_text("utf-8"):
             page.wait_for_timeout(100)

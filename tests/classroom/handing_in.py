@@ -5,6 +5,7 @@ from pathlib import Path
 import nbformat
 
 from hmmteach import views
+from tests.keeping import enter
 
 RELEASED = Path(__file__).parents[1] / "released" / "0.2.0" / "platforms"
 PROBLEMS = RELEASED / "hw.toml"  # four boxes of 2 marks in "walk", and one in "limit"
@@ -20,5 +21,5 @@ def handed_in(paper, typed):
     widget = opened(f"hw/worksheets/{paper.stem}.ipynb")
     for index, sheet in enumerate(widget.sheet.sheets):
         widget.receive({"act": "open", "index": index})
-        widget.receive({"act": "enter", "problem": sheet.id, "boxes": typed.get(sheet.id, {})})
+        enter(widget, sheet.id, typed.get(sheet.id, {}))
     return widget.file.path.name, widget.file.path.read_text(encoding="utf-8")

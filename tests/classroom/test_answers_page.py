@@ -15,6 +15,7 @@ from hmmteach.homework.problems.answers import MAX_BYTES, MAX_PAGE_BYTES, Answer
 from hmmteach.views.homework.answers_page import AnswersPage
 from tests.classroom.handing_in import PROBLEMS, RELEASED, handed_in, opened
 from tests.homework.simulated import answers, run
+from tests.keeping import enter
 
 FORMULA = ">q/(p+q)<"
 
@@ -140,7 +141,7 @@ def test_the_notebook_leaves_another_file_of_that_name_alone(assignment):
     Path("hw-s1-answers.html").write_text("<p>My notes</p>", encoding="utf-8")
     widget = opened("hw/worksheets/hw-s1.ipynb")
     assert "has been left as it is" in widget.problem.html
-    widget.receive({"act": "enter", "problem": "walk", "boxes": {"a:0,0": "1"}})
+    enter(widget, "walk", {"a:0,0": "1"})
     assert Path("hw-s1-answers.html").read_text(encoding="utf-8") == "<p>My notes</p>"
 
 
@@ -150,7 +151,7 @@ def test_answers_saved_by_the_release_carry_on_in_its_notebook_and_in_a_new_one(
     monkeypatch.chdir(tmp_path)
     saved = Path(shutil.copy(RELEASED / "hw-Teilnehmer-in40.json", "."))
     old = opened(RELEASED / "hw-Teilnehmer-in40.ipynb.txt")
-    old.receive({"act": "enter", "problem": "walk", "boxes": {"a:0,0": "1/3"}})
+    enter(old, "walk", {"a:0,0": "1/3"})
     assert f"Hand in {saved.name}" in old.status()
     typed = json.loads(saved.read_bytes())["answers"]
     assert typed["walk"]["a:0,0"] == "1/3"

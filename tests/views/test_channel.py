@@ -61,19 +61,18 @@ def test_the_forecast_tends_to_the_stationary_probability():
 )
 def test_the_solution_waits_for_an_attempt(part, answers, tmp_path):
     exercise = views.channel_exercise(part, tmp_path / "answers.json")
-    exercise.check.click()
+    press(exercise)
     assert exercise.reveal.disabled and not exercise.solution.html
     for typed, mark in [(["1/2"] * 4, "✗"), (answers, "✓")]:
-        for box, text in zip(exercise.boxes.values(), typed, strict=False):
-            box.value = text
-        exercise.check.click()
+        fill(exercise, dict(zip(exercise.labels, typed, strict=False)))
+        press(exercise)
         assert exercise.feedback.html.count(mark) == len(answers) and not exercise.reveal.disabled
     exercise.reveal.click()
     assert "✓" in exercise.solution.html and "✗" not in exercise.solution.html
     assert "<code>" not in exercise.solution.html
     again = views.channel_exercise(part, tmp_path / "answers.json")
-    assert [box.value for box in again.boxes.values()] == answers
-    box.value += " + 1"
+    assert list(again.form.texts.values()) == answers
+    fill(exercise, {exercise.labels[-1]: "1 + 1"})
     assert "✓" not in exercise.feedback.html
 
 

@@ -14,6 +14,7 @@ from hmmteach import examples as ex
 from hmmteach import views
 from hmmteach.views.editor import edits
 from hmmteach.views.editor.draft import Draft, Review
+from tests.keeping import entry
 from tests.strategies import models
 
 
@@ -31,7 +32,11 @@ def editor(tmp_path, monkeypatch):
 
 
 def do(editor, action, place="", text=""):
-    editor.form._handle_custom_msg({"action": action, "place": place, "text": text, "id": "1"}, [])
+    message = {"act": action, "place": place, "text": text}
+    if action == "type":
+        typed = entry("draft", place, text, [editor.session.text_at(place) or ""])
+        message = {"act": "sync", "typed": [typed]}
+    editor.form.receive(message | {"ticket": entry("", "", "")["id"]})
     assert not editor.problem.html
 
 

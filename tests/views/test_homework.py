@@ -12,6 +12,7 @@ from hmmteach.homework.problems.practice import Practice
 from hmmteach.views.display import drawn
 from hmmteach.views.homework.sheets import markdown
 from tests.homework.simulated import boxes
+from tests.keeping import enter
 
 RELEASED = Path(__file__).parents[1] / "released" / "classroom"
 CLINIC = ht.examples.clinic, "normal cold dizzy"
@@ -87,11 +88,11 @@ def test_every_hint_and_solution_can_be_shown(name):
 
 
 def test_a_damaged_answers_file_is_reported_and_kept(tmp_path):
-    desk, sent = listening("03-forward")
+    desk, _ = listening("03-forward")
     key, _ = desk.opened()
     (tmp_path / "answers.json").write_text("{", encoding="utf-8")
-    desk.receive({"act": "enter", "problem": key, "boxes": {"a:0,0": "1"}})
-    assert "left as it is" in sent[-1]["failure"]
+    enter(desk, key, {"a:0,0": "1"})
+    assert "left as it is" in desk.boxes.receipt["failure"]
     assert "left as it is" in views.exercises("03-forward").problem.html
     assert (tmp_path / "answers.json").read_text(encoding="utf-8") == "{"
 
@@ -115,7 +116,7 @@ def own_set(name="hw1.toml", old="", new=""):
 
 def solve(desk):
     key, _ = desk.opened()
-    desk.receive({"act": "enter", "problem": key, "boxes": boxes(desk.dealt[key])})
+    enter(desk, key, boxes(desk.dealt[key]))
 
 
 def typed_on_opening(name):
@@ -192,7 +193,7 @@ def test_the_marks_so_far_are_those_of_checked_answers_that_still_stand():
             {"act": "check", "problem": key, "part": part, "boxes": typed_on_opening("hw1")}
         )
     assert "earn 6 of the set's 20 marks" in desk.status()
-    desk.receive({"act": "enter", "problem": key, "boxes": {"a:0,0": "0.999"}})
+    enter(desk, key, {"a:0,0": "0.999"})
     assert "earn 3 of" in desk.status()
     desk.receive({"act": "another"})
     assert "earn" not in desk.status()

@@ -15,6 +15,7 @@ from hmmteach.symbolic.proofs import wording
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
 from hmmteach.symbolic.verdicts import read
 from hmmteach.views.proofs.explorer import OWN, STATEMENTS
+from tests.keeping import fill, press
 from tests.needs import needs
 from tests.symbolic.derivations import NATURAL
 from tests.symbolic.test_reasons import ONE_USE
@@ -145,34 +146,34 @@ def test_clicking_starts_from_the_statement_on_show():
 def test_the_error_is_not_given_away_before_the_button_is_pressed():
     checker = views.find_the_error()
     assert not {"✓", "✗"} & {*words(checker.result.html)}
-    checker.button.click()
+    press(checker)
     assert "Line 6 is the first that fails" in words(checker.result.html)
-    checker.text.value += " "
+    fill(checker, checker.text + " ")
     assert not {"✓", "✗"} & {*words(checker.result.html)}
     assert "Line 6 is the first that fails" in words(checker.offline())
 
 
 def test_a_students_proof_is_there_after_a_restart():
     for make in (views.checker, lambda: views.checker("P(X_0)", "n > 1"), lambda: views.prove(3)):
-        make().text.value = typed = f"P(X_1)\n= half a li{id(make)}"
-        assert make().text.value == typed
+        fill(make(), typed := f"P(X_1)\n= half a li{id(make)}")
+        assert make().text == typed
 
 
 def test_following_the_hints_proves_the_proposition():
     box, lines = views.prove(3), PROPOSITIONS[3].proof.split("= ")
     for k, rule in enumerate(["total probability", "property III"] * 2, start=2):
-        box.help.click()
+        press(box, "hint")
         assert f"use {rule}" in words(box.hint.html) and "Proved" not in words(box.result.html)
-        box.text.value = "= ".join(lines[:k])
-        box.button.click()
+        fill(box, "= ".join(lines[:k]))
+        press(box)
     assert "Proved, for every J and K" in words(box.result.html) and not box.problem.html
 
 
 def test_the_checker_points_at_a_typo_and_recovers():
     checker = views.checker()
     for text, expected in [("P(<b>) = 1", "At character 3"), ("P(X_n) = P(X_n)", "True for every")]:
-        checker.text.value = text
-        checker.button.click()
+        fill(checker, text)
+        press(checker)
         assert expected in words(checker.result.html) and "<b>)" not in checker.result.html
 
 
@@ -218,7 +219,7 @@ def test_each_gives_a_figure_and_saves_as_latex_that_compiles(name, tmp_path):
 
 def test_a_false_line_in_an_attempt_is_shown_its_counterexample(tmp_path):
     box = views.prove(3, answers=tmp_path / "answers.json")
-    box.text.value += "P(Y[0..n]) # algebra"
+    fill(box, box.text + "P(Y[0..n]) # algebra")
     box.check()
     assert "Look again at line 2" in box.result.html and "left side is" in box.result.html
 
@@ -233,7 +234,7 @@ def test_a_false_line_in_an_attempt_is_shown_its_counterexample(tmp_path):
 )
 def test_a_step_that_may_have_been_misread_is_not_red(text):
     box = views.prove(3)
-    box.text.value = text
+    fill(box, text)
     box.check()
     shown = words(box.result.html)
     assert "may have misread" in shown and "left side is" in shown
@@ -264,7 +265,7 @@ def test_sympy_waits_until_a_proposition_is_drawn_or_expanded():
 def test_a_true_step_is_red_only_if_its_reason_is_refuted(reason, is_red):
     box = views.prove(2)
     unfinished = "\n".join(box.goal.text.strip().splitlines()[:4])
-    box.text.value = re.sub("# property I.*", f"# {reason}", unfinished)
+    fill(box, re.sub("# property I.*", f"# {reason}", unfinished))
     box.check()
     assert ("✗" in words(box.result.html)) is is_red
     assert ('class="hmm-card" data-tone="bad"' in box.result.html) is is_red
@@ -273,10 +274,10 @@ def test_a_true_step_is_red_only_if_its_reason_is_refuted(reason, is_red):
 def test_a_proposition_says_what_it_is_derived_from():
     box = views.prove(2)
     assert "Property I. Given one state" in words(box.task)
-    box.text.value += "P(Y[n+1..N] | X[n])  # Markov property"
+    fill(box, box.text + "P(Y[n+1..N] | X[n])  # Markov property")
     box.check()
     assert "True, but this is what you must show" in words(box.result.html)
-    assert "Markov" not in box.rules.html and "Markov" in views.checker().rules.html
+    assert "Markov" not in box.form.html and "Markov" in views.checker().form.html
 
 
 def test_a_symbol_is_shown_as_it_was_typed():
@@ -287,7 +288,7 @@ def test_a_symbol_is_shown_as_it_was_typed():
 
 def test_every_rule_in_the_menu_is_read_back_as_itself():
     steps = {**{rule: some[0] for rule, some in ONE_USE.items()}, "definition": "α_n(j) = α_n(j)"}
-    options = re.findall("<option>(.*?)</option>", views.checker().rules.html)
+    options = re.findall("<option>(.*?)</option>", views.checker().form.html)
     assert len(options) == 18
     for option in (Markup(option).unescape() for option in options):
         step = steps.get(option) or steps.get(f"the {option}")

@@ -59,6 +59,12 @@ class Answers(msgspec.Struct, kw_only=True, omit_defaults=True):
     asked: dict[str, list[str]] = {}  # problem → the fingerprint of each question that was answered
     mistakes: dict[str, dict[str, bool]] = {}  # mistake → each question that a check named it in
 
+    def enter(self, problem: str, boxes: dict[str, str], asked: Sequence[str] = ()) -> None:
+        if asked:
+            self.asked[problem] = list(asked)
+        typed = self.answers.get(problem, {}) | boxes
+        self.answers[problem] = {box: text for box, text in typed.items() if text}
+
 
 class PageLabel(msgspec.Struct):
     """What a page of answers says of itself."""
@@ -158,7 +164,4 @@ class AnswerFile:
 
     def enter(self, problem: str, boxes: dict[str, str], asked: Sequence[str] = ()) -> None:
         with self.editing() as saved:
-            if asked:
-                saved.asked[problem] = list(asked)
-            typed = saved.answers.get(problem, {}) | boxes
-            saved.answers[problem] = {box: text for box, text in typed.items() if text}
+            saved.enter(problem, boxes, asked)

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 import ipywidgets
 from markupsafe import Markup
 
+from hmmteach.course import ANSWERS
 from hmmteach.errors import InputError
 from hmmteach.homework import check_value
 from hmmteach.inputs.files import PathLike
 from hmmteach.symbolic import channel, check_proof
 from hmmteach.views.display import drawn
 from hmmteach.views.html.tables import folded, paragraph
+from hmmteach.views.keeping.form import AnswerForm, action_button, form_row, text_box
 from hmmteach.views.proofs.cards import mark, plain_card
-from hmmteach.views.proofs.checker import ANSWERS, keep
-from hmmteach.views.widgets.panel import FIT, Canvas, Panel, row
+from hmmteach.views.widgets.panel import Canvas, Panel, row
 
 
 class Part(NamedTuple):
@@ -64,58 +65,43 @@ def channel_exercise(part: str, answers: PathLike = ANSWERS) -> "ChannelExercise
     """Part "a", "b" or "filter". The solution opens after a first attempt, which is saved."""
     if part not in PARTS:
         raise InputError(f"There is no part {part!r}: choose from {', '.join(PARTS)}.")
-    exercise = ChannelExercise(PARTS[part])
-    keep(exercise, exercise.boxes, f"channel/{part}", answers)
-    return exercise
+    return ChannelExercise(PARTS[part], f"channel/{part}", answers)
 
 
 class ChannelExercise(Panel):
-    def __init__(self, part: Part) -> None:
+    def __init__(self, part: Part, record: str, answers: PathLike) -> None:
         super().__init__()
-        self.part, rows = part, part.labels
-        self.boxes = {
-            label: ipywidgets.Text(
-                description=f"{label} =",
-                placeholder=f"a formula in {part.letters}",
-                style=FIT,
-                layout={"width": "300px" if len(rows) > 1 else "480px"},
-            )
-            for label in itertools.chain(*rows)
-        }
-        self.check = ipywidgets.Button(description="Check", button_style="primary")
+        self.part, self.labels = part, list(itertools.chain(*part.labels))
+        self.feedback, self.solution = Canvas(announce=True), Canvas()
+        opening = dict.fromkeys(self.labels, "")
+        actions = {"check": self._mark, "changed": lambda: self.feedback.show("")}
+        self.form = AnswerForm(self, self._boxes(), opening, record, answers, actions)
         self.reveal = ipywidgets.Button(
             description="Show the solution", disabled=True, tooltip="Make an attempt first"
         )
-        self.feedback, self.solution = Canvas(announce=True), Canvas()
-        self.children = [
-            *(row(*map(self.boxes.get, boxes)) for boxes in rows),
-            row(self.check, self.reveal),
-            self.problem,
-            self.feedback,
-            self.solution,
-        ]
-        self.check.on_click(lambda _: self._mark())
+        self.children = [self.form, self.problem, self.feedback, row(self.reveal), self.solution]
         self.reveal.on_click(lambda _: self._reveal())
-        self.watch(
-            lambda: self.feedback.show(""), *self.boxes.values()
-        )  # its ticks are out of date
+
+    def _boxes(self) -> Markup:
+        placeholder = f"a formula in {self.part.letters}"
+        rows = [
+            form_row(*(text_box(label, f"{label} =", placeholder) for label in labels))
+            for labels in self.part.labels
+        ]
+        return Markup().join(rows) + form_row(action_button("check", "Check"))
 
     def _mark(self) -> None:
         lines, wrong = [], False
-        with self.reporting():
-            answers = self.part.answers()
-            for (label, box), answer in zip(self.boxes.items(), answers, strict=True):
-                [cell] = check_value(answer, box.value).cells.values()
-                attempted = cell.outcome not in ("blank", "unreadable")
-                words = cell.note or ("" if attempted else "Nothing typed yet.")
-                lines.append(
-                    paragraph(mark(cell.earns if attempted else None), f" {label}. {words}")
-                )
-                self.reveal.disabled &= not attempted
-                wrong |= attempted and not cell.earns
-            if wrong:
-                lines.append(paragraph(f"Hint. {self.part.hint}"))
-            self.feedback.show(plain_card(*lines))
+        for label, answer in zip(self.labels, self.part.answers(), strict=True):
+            [cell] = check_value(answer, self.form.texts[label]).cells.values()
+            attempted = cell.outcome not in ("blank", "unreadable")
+            words = cell.note or ("" if attempted else "Nothing typed yet.")
+            lines.append(paragraph(mark(cell.earns if attempted else None), f" {label}. {words}"))
+            self.reveal.disabled &= not attempted
+            wrong |= attempted and not cell.earns
+        if wrong:
+            lines.append(paragraph(f"Hint. {self.part.hint}"))
+        self.feedback.show(plain_card(*lines))
 
     def _reveal(self) -> None:
         with self.reporting():

@@ -111,6 +111,17 @@ class Draft(msgspec.Struct):
             [f(j) for f in columns.values()] for j in range(len(self.states))
         ]
 
+    def text_at(self, place: str) -> str | None:
+        """What `type` would replace, or None if there is no such place."""
+        name, *index = place.split(":")
+        if name == "observations":
+            return self.observations
+        with suppress(IndexError):
+            if name in self.tables:
+                return self.tables[name][int(index[0])][int(index[1])]
+            return self.names(name)[int(index[0])]
+        return None
+
     def type(self, place: str, text: str) -> None:
         """A place is "observations", "states:0" or "transition:0:1"."""
         name, *index = place.split(":")

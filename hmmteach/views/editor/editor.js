@@ -27,40 +27,31 @@ function render({ model, el }) {
   root.role = "group";
   root.ariaLabel = "Model editor";
   keepKeysFromNotebook(root);
+  const form = root.appendChild(document.createElement("div"));
   const named = (name) => root.querySelector(`[name="${CSS.escape(name)}"]`);
-  let awaited; // the id of the last message, until Python has answered it
-  let held; // keystrokes that wait their turn, so that fast typing builds no queue
-
-  function send(message) {
-    awaited = Math.random().toString(36);
-    root.ariaBusy = true;
-    model.send({ ...message, id: awaited });
-  }
-
-  function flush() {
-    if (held) send(held);
-    held = undefined;
-  }
+  const RECORD = "draft"; // an editor has only one
+  const keeper = new Keeper(model, { root, about: () => ({}), redraw: draw });
+  root.append(keeper.line);
 
   function draw() {
     const focused = root.contains(document.activeElement) && document.activeElement.name;
     const template = document.createElement("template");
     template.innerHTML = model.get("html");
-    patchChildren(root, template.content);
+    const fields = [...template.content.querySelectorAll("input[type=text], textarea")];
+    keeper.fill(fields, RECORD, (field) => field.name, (field) => field.value);
+    patchChildren(form, template.content);
+    keeper.look();
     if (focused && document.activeElement.name !== focused) (named(focused) ?? named("normalise/")).focus();
   }
 
   root.addEventListener("input", ({ target }) => {
     if (target.dataset.action) return;
-    if (held?.place !== target.name) flush();
-    held = { action: "type", place: target.name, text: target.value };
-    if (!awaited) flush();
+    keeper.type(target, RECORD, target.name);
+    keeper.sync();
   });
-  root.addEventListener("focusout", flush);
   root.addEventListener("click", ({ target }) => {
     if (!target.dataset.action || target.ariaDisabled) return;
-    flush();
-    send({ action: target.dataset.action, place: target.name.split("/")[1] });
+    keeper.send({ act: target.dataset.action, place: target.name.split("/")[1] });
   });
   root.addEventListener("paste", (event) => {
     const { name = "" } = event.target;
@@ -68,8 +59,7 @@ function render({ model, el }) {
     const several = /^(states|symbols):/.test(name) ? /[\t\n]/ : /[\t\n;|[]|\d%?,? +\.?\d|[.,/].*[,]|,.*[./]/;
     if (!name.includes(":") || !several.test(text.trim())) return;
     event.preventDefault();
-    flush();
-    send({ action: "paste", place: name, text });
+    keeper.send({ act: "paste", place: name, text });
   });
   // Up, down and Enter move along a column, as in a spreadsheet.
   root.addEventListener("keydown", (event) => {
@@ -83,17 +73,10 @@ function render({ model, el }) {
     next.select();
   });
 
-  // An answer to older keystrokes would wipe out newer ones, so only the latest is drawn.
-  function update() {
-    if (awaited === model.get("answered")) awaited = undefined;
-    if (awaited) return;
-    if (held) return flush();
-    root.ariaBusy = false;
-    draw();
-  }
-  model.on("change:html", update);
-  model.on("change:answered", update);
+  model.on("change:html", () => keeper.awaited || draw()); // as when Python sets another model
   draw();
+  keeper.sync();
+  return () => keeper.close();
 }
 
 export default { render };

@@ -39,6 +39,8 @@ class Edits:
         self._cell, self._notebook = _running_cell(Path(name), self._prefix), _digest(name.encode())
         self._suffix = self._cell + self._notebook
         self._path: Path | None = None
+        self.name = str(self._folder / f"{self._prefix}-{self._suffix}")
+        self._latest = self._newest_file()  # that this editor has read or written
         is_own = self._resume()
         self.resumed = self.draft != start
         self._kept = self.draft if is_own else start
@@ -95,8 +97,27 @@ class Edits:
             self.past.append(self.draft)
             self.draft = self.future.pop()
 
+    @property
+    def is_kept(self) -> bool:
+        return self.draft == self._kept
+
+    def catch_up(self) -> bool:
+        """Take on a newer draft of this very cell, if there is one. Undo brings back this one."""
+        newest = self._newest_file()
+        if newest is None or (self._latest and newest <= self._latest):
+            return False
+        with suppress(OSError, msgspec.DecodeError):
+            self.replace(msgspec.json.decode(newest.read_bytes(), type=Draft))
+            self._latest, self._kept = newest, self.draft
+        return self._latest == newest
+
+    def _newest_file(self) -> Path | None:
+        if not self._cell:  # then another editor's files cannot be told from ours
+            return None
+        return max(self._folder.glob(f"{self._prefix}-*-{self._suffix}.json"), default=None)
+
     def keep(self) -> None:
-        if self.draft == self._kept:
+        if self.is_kept:
             return
         path = self._folder / f"{self._prefix}-{time.time_ns():020}-{self._suffix}.json"
         with naming(f"Your edits will not outlast this run. They cannot be kept in {FOLDER}"):
@@ -104,7 +125,8 @@ class Edits:
             write_atomically(path, msgspec.json.encode(self.draft))
             if self._path and self._path != path:
                 self._path.unlink(missing_ok=True)
-        self._path, self._kept = path, self.draft
+        self._path = self._latest = path
+        self._kept = self.draft
 
 
 def _digest(data: bytes) -> str:
@@ -113,7 +135,9 @@ def _digest(data: bytes) -> str:
 
 def _request() -> dict[str, Any]:
     """The message that has the kernel run this cell."""
-    return getattr(get_ipython(), "parent_header", None) or {}
+    shell = get_ipython()
+    in_browser = getattr(getattr(shell, "kernel", None), "_parent_header", None)
+    return getattr(shell, "parent_header", None) or in_browser or {}
 
 
 def _cells(notebook: Path) -> list[tuple[str, str]]:

@@ -3,11 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any
 
-import anywidget
 import jinja2
-import traitlets
 from markupsafe import Markup
 
 from hmmteach.core import HMM
@@ -20,20 +17,19 @@ from hmmteach.views.drawing.scene import FONT_SIZE, Scene
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.editor.draft import letter, sum_text
 from hmmteach.views.editor.session import Session
+from hmmteach.views.editor.store import DraftStore
 from hmmteach.views.html.style import asset, stylesheet
 from hmmteach.views.html.tables import paragraph, state_name
+from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
 from hmmteach.views.learning.states import diagram
 from hmmteach.views.learning.summaries import model_html
 from hmmteach.views.widgets.inputs import inputs_of, written_out
 from hmmteach.views.widgets.panel import Panel
 
 
-class EditorForm(anywidget.AnyWidget):
-    _esm = asset("widgets/keys.js") + asset("editor/editor.js")
+class EditorForm(KeptBoxes):
+    _esm = script("editor/editor.js")
     _css = stylesheet(with_font=False) + asset("editor/editor.css")
-
-    html = traitlets.Unicode().tag(sync=True)
-    answered = traitlets.Unicode().tag(sync=True)  # the last message that `html` reflects
 
 
 class edit(Panel):
@@ -53,8 +49,9 @@ class edit(Panel):
         with using(notation):
             self.session, self._shared = Session(*self.inputs.value), self.inputs.value
             super().__init__()
-            self.form = EditorForm(html=_form(self.session))
-        self.form.on_msg(self._answer)
+            self.form = EditorForm(DraftStore(self.session), self._answer, html=_form(self.session))
+        # After the receipt, since the views that follow may take a while.
+        self.form.observe(lambda _: self._share(), "receipt")
         self.inputs.observe(self._follow, "value")
         self.children = [self.problem, self.form]
         if self.session.history.resumed:
@@ -65,12 +62,13 @@ class edit(Panel):
         """The model on show. While it is half finished, this says what is wrong instead."""
         return self.session.model
 
-    def _answer(self, _: object, message: dict[str, Any], __: object) -> None:
-        with self.reporting(), self.form.hold_sync():
-            self.form.answered = message["id"]
-            self.session.act(message["action"], message["place"], message.get("text", ""))
+    def _answer(self, message: Message) -> None:
+        with self.reporting():
+            if message["act"] != "sync":
+                self.session.act(message["act"], message["place"], message.get("text", ""))
+            else:
+                self.session.catch_up()
             self.form.html = _form(self.session)
-        self._share()  # last, since the views that follow may take a while
 
     def _share(self) -> None:
         """Pass on a finished model and its observations, or else what is wrong with them."""

@@ -54,6 +54,15 @@ class Session:
         except InputError as error:
             self.status, self.failed = str(error), True
 
+    def text_at(self, place: str) -> str | None:
+        """What a box holds. None if its state or symbol has been removed."""
+        return self.file_name if place == "file" else self.history.draft.text_at(place)
+
+    def catch_up(self) -> None:
+        """Go on from what the same editor has kept in another tab."""
+        if self.history.catch_up():
+            self.act("keep")
+
     def adopt(self, model: HMM, observed: Observed) -> None:
         """Take on what was set from elsewhere. Undo brings back what was here."""
         self.history.replace(_draft(model, observed))

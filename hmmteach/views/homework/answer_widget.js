@@ -1,8 +1,4 @@
-const PATIENCE_MS = 2500;
-const SILENCE =
-  "Python has not answered, so your latest typing is not saved yet. If it is busy, wait. " +
-  "If it has stopped, keep this tab open and run the notebook again (Run menu: Run All Cells).";
-
+// The page's half of `AnswerWidget` in answer_widget.py.
 function render({ model, el }) {
   el.classList.add("hmm", "mathjax_ignore");
   el.tabIndex = -1; // so that a click beside a box leaves the keys here, and not with the notebook
@@ -11,39 +7,20 @@ function render({ model, el }) {
 
   const one = (selector) => el.querySelector(selector);
   const boxes = (within = el) => boxesIn(within);
+  const boxOf = (field) => field.dataset.box;
   const problem = () => one("[data-problem]")?.dataset.problem;
-  let unsaved = {}, readings = {}, timer, failure, ticket;
+  let inFile = { saved: {}, readings: {} }; // Python's latest word on the open problem
+  let readings = {}; // those on show
 
-  function send(message) {
-    if (["enter", "sync"].includes(message.act)) ticket = Math.random();
-    if (problem()) model.send({ problem: problem(), ticket, ...message });
-  }
-
-  // Typing that Python has not confirmed waits in this tab, for the next kernel if need be.
-  function waiting(typed) {
-    const name = `hmmteach:${model.get("file")}:${problem()}`;
-    try {
-      if (!typed) return JSON.parse(sessionStorage.getItem(name)) ?? {};
-      sessionStorage.setItem(name, JSON.stringify(typed));
-    } catch {} // it is only a spare copy
-    return {};
-  }
-
-  function warn(text) {
-    one(".hmm-unsaved").textContent = text;
-    one(".hmm-unsaved").hidden = !text;
-  }
-
-  function expectAnswer() {
-    timer ??= setTimeout(() => warn(failure ?? SILENCE), PATIENCE_MS);
-  }
-
-  function answered() {
-    timer = clearTimeout(timer);
-    if (Object.keys(unsaved).length) return expectAnswer();
-    failure = undefined;
-    warn("");
-  }
+  const keeper = new Keeper(model, {
+    root: el,
+    about: () => ({ problem: problem() }),
+    redraw() {
+      keeper.fill(boxes(), problem(), boxOf, (field) => inFile.saved[boxOf(field)] ?? "").forEach(unjudge);
+      readings = inFile.readings;
+      showReadings();
+    },
+  });
 
   function mark(field, outcome, sign) {
     field.parentNode.dataset.outcome = outcome;
@@ -84,72 +61,61 @@ function render({ model, el }) {
 
   function receive(message) {
     if (message.problem !== problem()) return;
-    if (message.failure) return warn((failure = `Not saved. ${message.failure}`));
-    // A reply to any but the latest keystroke would put back what has since been changed.
-    if (message.saved && message.ticket === ticket) {
-      for (const field of boxes()) {
-        const name = field.dataset.box, saved = message.saved[name] ?? "";
-        if (unsaved[name] === saved) delete unsaved[name];
-        if (name in unsaved || field.value === saved) continue;
-        field.value = saved;
-        unjudge(field);
-      }
-      waiting(unsaved);
-      readings = message.readings;
-      one(".hmm-saved").textContent = message.status;
-      showReadings();
-    }
+    if (message.saved) inFile = message;
     const overtaken = ([name, text]) => one(`[data-box="${name}"]`).value !== text;
-    if (Object.entries(message.checked ?? {}).some(overtaken)) return answered();
+    if (Object.entries(message.checked ?? {}).some(overtaken)) return;
     for (const [name, [outcome, sign]] of Object.entries(message.cells ?? {})) {
       mark(one(`[data-box="${name}"]`), outcome, sign);
     }
     for (const [selector, html] of Object.entries(message.patches ?? {})) {
-      const focused = one(selector).contains(document.activeElement);
+      const focused = one(selector).contains(document.activeElement) && controlInFocus();
       one(selector).innerHTML = html;
-      if (focused && !el.contains(document.activeElement)) el.focus({ preventScroll: true });
+      if (focused) (one(selector).querySelector(focused) ?? el).focus({ preventScroll: true });
     }
     if (message.reveal) setTimeout(() => el.nextElementSibling?.scrollIntoView({ block: "nearest" }), 400);
-    answered();
+  }
+
+  // A selector for the box or button that has the focus, by which it is found after a redraw.
+  function controlInFocus() {
+    const { act, index, box } = el.contains(document.activeElement) ? document.activeElement.dataset : {};
+    if (box) return `[data-box="${box}"]`;
+    if (index) return `[data-act="${act}"][data-index="${index}"]`;
+    return act && `[data-act="${act}"]`;
   }
 
   function act(button) {
-    const shown = Object.fromEntries(boxes().map((field) => [field.dataset.box, field.value]));
-    const part = button.closest("[data-part]")?.dataset.part;
     if (button.getAttribute("aria-current") === "true") return;
-    expectAnswer();
-    send({ ...button.dataset, part, boxes: shown });
+    const shown = Object.fromEntries(boxes().map((field) => [boxOf(field), field.value]));
+    const part = button.closest("[data-part]")?.dataset.part;
+    keeper.send({ ...button.dataset, part, boxes: shown });
   }
 
   function draw() {
-    const { act, index } = el.contains(document.activeElement) ? document.activeElement.dataset : {};
+    const focused = controlInFocus();
     el.innerHTML = model.get("html");
-    if (act) (one(`[data-act="${act}"]` + (index ? `[data-index="${index}"]` : "")) ?? el).focus();
     if (!problem()) return;
-    unsaved = waiting();
-    const typed = { ...JSON.parse(one("[data-problem]").dataset.typed), ...unsaved };
-    for (const field of boxes()) field.value = typed[field.dataset.box] ?? "";
-    readings = {};
-    timer = clearTimeout(timer);
-    send(Object.keys(unsaved).length ? { act: "enter", boxes: unsaved } : { act: "sync" });
+    one(".hmm-desk").append(keeper.line);
+    inFile = { saved: JSON.parse(one("[data-problem]").dataset.typed), readings: {} };
+    keeper.view.redraw();
+    if (focused) (one(focused) ?? el).focus();
   }
 
   el.addEventListener("input", ({ target }) => {
-    unsaved[target.dataset.box] = target.value;
-    waiting(unsaved);
+    const asked = JSON.parse(one("[data-problem]").dataset.asked);
+    keeper.type(target, problem(), boxOf(target), { asked });
     unjudge(target);
-    expectAnswer(); // first, since sending to a dead kernel throws
-    send({ act: "enter", boxes: unsaved }); // all of them, so that a failed save is tried again
+    keeper.sync();
   });
   el.addEventListener("click", ({ target }) => target.dataset.act && act(target));
-  el.addEventListener("focusin", ({ relatedTarget }) => {
-    if (!el.contains(relatedTarget)) send({ act: "sync" });
-    showReadings();
+  el.addEventListener("focusin", showReadings);
+  model.on("change:html", () => {
+    draw();
+    keeper.send({ act: "sync" });
   });
-  model.on("change:html", draw);
   model.on("msg:custom", receive);
   draw();
-  return () => clearTimeout(timer);
+  keeper.send({ act: "appear" });
+  return () => keeper.close();
 }
 
 export default { render };

@@ -1,33 +1,27 @@
 """The widget in which answers are typed: a tab for each problem, saved at every keystroke."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
-import anywidget
 import msgspec
-import traitlets
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from hmmteach.errors import InputError
-from hmmteach.homework.problems.answers import PAGE_ENDING, AnswerFile, Worksheet, fingerprint
+from hmmteach.homework.problems.answers import PAGE_ENDING, AnswerFile, Worksheet
 from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.inputs.safe_write import write_new
 from hmmteach.notation import Notation, get_notation, using
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.answers_page import AnswersPage
-from hmmteach.views.html.style import asset, stylesheet
+from hmmteach.views.html.style import stylesheet
+from hmmteach.views.keeping.answers import AnswerStore
+from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
 from hmmteach.views.widgets.panel import Panel
 
 
-class Boxes(anywidget.AnyWidget):
-    _esm = "".join(
-        map(asset, ["widgets/keys.js", "homework/boxes.js", "homework/answer_widget.js"])
-    )
+class Boxes(KeptBoxes):
+    _esm = script("homework/boxes.js", "homework/answer_widget.js")
     _css = stylesheet() + sheets.style()
-
-    html = traitlets.Unicode().tag(sync=True)
-    file = traitlets.Unicode().tag(sync=True)
 
 
 def button(act: str, label: str, index: int | None = None, current: bool = False) -> Markup:
@@ -43,10 +37,10 @@ class AnswerWidget(Panel):
     def __init__(self, file: AnswerFile, titles: Sequence[str], notation: Notation) -> None:
         super().__init__()
         self.file, self.titles, self.index, self.notation = file, titles, 0, notation
-        self.boxes = Boxes(file=fingerprint([str(file.path), file.owner]))
+        self.boxes = Boxes(AnswerStore(file), self.receive)
+        self._has_appeared = False
         self.shown: dict[str, Sheet] = {}  # by the key under which its answers are saved
         self.children = [self.problem, self.boxes]
-        self.boxes.on_msg(lambda _, message, __: self.receive(message))
         with self.reporting(), using(self.notation):
             self.draw()
 
@@ -56,8 +50,9 @@ class AnswerWidget(Panel):
     def done(self) -> list[bool]:
         return [False] * len(self.titles)  # on a worksheet, a tick would look like a mark
 
-    def keep(self, key: str, boxes: dict[str, str]) -> None:
-        self.file.enter(key, boxes)
+    def asked(self, key: str) -> list[str]:
+        """What is saved with a problem's answers, so that they never meet other questions."""
+        return []
 
     def under_question(self, key: str, part: str) -> Markup:
         return Markup()
@@ -66,13 +61,14 @@ class AnswerWidget(Panel):
         return Markup()
 
     def status(self) -> str:
-        return f"Saved in {self.file.path.name} as you type."
+        return ""
 
-    def receive(self, message: Mapping[str, Any]) -> None:
+    def receive(self, message: Message) -> None:
         with self.reporting(), using(self.notation):
-            getattr(self, f"on_{message['act']}")(message)
-        if message["act"] not in ("enter", "sync"):  # even after an error: the kernel is alive
-            self.boxes.send({"problem": message.get("problem")})
+            if message.get("problem") in self.shown and not self.boxes.failure:
+                self.tell_what_is_saved(message["problem"])
+            if message["act"] != "sync":
+                getattr(self, f"on_{message['act']}")(message)
 
     def draw(self) -> None:
         key, sheet = self.opened()
@@ -92,13 +88,13 @@ class AnswerWidget(Panel):
         )
         numbers = any(form.takes == "number" for form in sheet.forms.values())
         self.boxes.html = Markup(
-            '<div class="hmm-desk" data-problem="{}" data-typed="{}">'
-            '<nav aria-label="Problems">{}</nav>'
-            '<div class="hmm-note hmm-bad hmm-unsaved" role="alert" hidden></div>{}'
-            '<p class="hmm-muted">{}</p><p class="hmm-muted hmm-saved">{}</p></div>'
+            '<div class="hmm-desk" data-problem="{}" data-typed="{}" data-asked="{}">'
+            '<nav aria-label="Problems">{}</nav>{}'
+            '<p class="hmm-muted">{}</p><p class="hmm-muted hmm-standing">{}</p></div>'
         ).format(
             key,
             msgspec.json.encode(typed).decode(),
+            msgspec.json.encode(self.asked(key)).decode(),
             self.tabs(),
             sheets.problem(sheet, self.index + 1, questions, self.under_problem()),
             sheets.HOW_TO_TYPE * numbers,
@@ -111,29 +107,26 @@ class AnswerWidget(Panel):
             for index, (title, done) in enumerate(zip(self.titles, self.done(), strict=True))
         )
 
-    def on_open(self, message: Mapping[str, Any]) -> None:
+    def on_open(self, message: Message) -> None:
         self.index = int(message["index"])
         self.draw()
 
-    def on_enter(self, message: Mapping[str, Any]) -> None:
-        try:
-            self.keep(message["problem"], message["boxes"])
-        except InputError as error:
-            self.boxes.send({"problem": message["problem"], "failure": str(error)})
-        else:
-            self.on_sync(message)
+    def on_appear(self, _: Message) -> None:
+        """A page that is loaded again gets `html` as it was drawn, without the ticks since then."""
+        if self._has_appeared:
+            self.draw()
+        self._has_appeared = True
 
-    def on_sync(self, message: Mapping[str, Any]) -> None:
-        """Tell the page what is in the file, which another notebook may have changed."""
-        key = message["problem"]
+    def tell_what_is_saved(self, key: str) -> None:
+        """Another notebook may have changed the file too."""
         typed, readings = self.file.read().answers.get(key, {}), {}
         for part, form in self.shown[key].forms.items():
             for place in form.places:
                 if (name := box(part, place)) in typed:
                     entry = form.read(typed[name], place[1])
                     readings[name] = [entry.note, entry.value is None and bool(entry.note)]
-        reply = {"saved": typed, "readings": readings, "status": self.status()}
-        self.boxes.send(reply | {"problem": key, "ticket": message.get("ticket")})
+        patches = {".hmm-standing": escape(self.status())}
+        self.boxes.send({"problem": key, "saved": typed, "readings": readings, "patches": patches})
 
 
 def _file_for(sheet: Worksheet) -> AnswerFile:
@@ -184,7 +177,7 @@ class worksheet(AnswerWidget):
             f"Cannot be read: {', '.join(unread)}." if unread else "",
             f"Still to finish: {', '.join(empty)}." if empty else "",
             "" if unread or empty else "Every answer is filled in and can be read.",
-            f"Hand in {self.sheet.file}, which is saved beside this notebook as you type.",
+            f"Hand in {self.sheet.file}, which is beside this notebook.",
         ]
         return " ".join(filter(None, sentences))
 

@@ -32,7 +32,7 @@ function easeTyping(root, finished) {
 // A proof's box has a menu of rules under it, which shows and sets the rule of the cursor's line.
 function offerRules(root) {
   const MENU = "select[data-rules]";
-  const boxOf = (menu) => menu.closest(".hmm-text, .hmm-typing").querySelector("textarea");
+  const boxOf = (menu) => menu.closest(".hmm-text, .hmm-form").querySelector("textarea");
   let byPointer = false;
 
   function showRule({ target }) {

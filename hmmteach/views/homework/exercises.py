@@ -1,17 +1,10 @@
-"""Practice, with feedback and hints; and how far a student has come."""
+"""Practice, with feedback and hints."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping
 
 from markupsafe import Markup, escape
 
-from hmmteach.course import EXERCISES
-from hmmteach.errors import InputError
-from hmmteach.homework.checking.mistakes import MISTAKES
-from hmmteach.homework.problems.answers import AnswerFile
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.practice import Practice, asked
 from hmmteach.homework.problems.problemset import MAX_BYTES
@@ -21,14 +14,11 @@ from hmmteach.inputs.files import PathLike, read_text
 from hmmteach.notation import NotationLike, get_notation, using
 from hmmteach.privacy.sets import set_reason
 from hmmteach.privacy.signs import FOR_PRACTICE
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.answer_widget import AnswerWidget, button
 from hmmteach.views.homework.feedback import feedback, solution
 from hmmteach.views.html.tables import folded, note
-from hmmteach.views.widgets import panel
-
-COMMONEST = 5  # mistakes that the progress view explains
+from hmmteach.views.keeping.boxes import Message
 
 
 class exercises(AnswerWidget):
@@ -60,16 +50,22 @@ class exercises(AnswerWidget):
     def done(self) -> list[bool]:
         return self.practice.solved()
 
-    def keep(self, key: str, boxes: dict[str, str]) -> None:
-        self.file.enter(key, boxes, asked(self.dealt[key].problem))
+    def asked(self, key: str) -> list[str]:
+        return asked(self.dealt[key].problem)
+
+    def tell_what_is_saved(self, key: str) -> None:
         # Typing takes a tick away, but only Check gives one: it would give the answer away.
-        if key in self._ticked:
+        if key in self._ticked and not self._is_solved(key):
             self.boxes.send({"problem": key, "patches": self._ticks()})
         if checked := [part for one, part in self.earned if one == key]:
             typed = self.file.read().answers.get(key, {})
             for part in checked:
                 if self._marks(key, part, typed) != self.earned[key, part]:
                     del self.earned[key, part]
+        super().tell_what_is_saved(key)
+
+    def _is_solved(self, key: str) -> bool:
+        return any(one.key == key and one.solved for one in self.practice.attempts(self.index))
 
     def _marks(self, key: str, part: str, typed: Mapping[str, str]) -> float:
         return self.dealt[key].mark(part, typed).credit * self.dealt[key].parts[part].marks
@@ -80,12 +76,9 @@ class exercises(AnswerWidget):
         opened = (self.practice.current(problems.index(e.problem)) for e in self.dealt.values())
         keys = set(map(self.practice.key, opened)) if self.earned else set()
         if not (earned := [marks for (key, _), marks in self.earned.items() if key in keys]):
-            return super().status()
+            return ""
         total = mark_text(sum(question.marks for p in problems for question in p.question))
-        so_far = (
-            f"The parts checked so far earn {mark_text(sum(earned))} of the set's {total} marks."
-        )
-        return f"{so_far} {super().status()}"
+        return f"The parts checked so far earn {mark_text(sum(earned))} of the set's {total} marks."
 
     def _ticks(self) -> dict[str, Markup]:
         return {"nav": self.tabs(), ".hmm-variants": self._variants()}
@@ -143,7 +136,7 @@ class exercises(AnswerWidget):
             return "posterior"
         return getattr(question, "algorithm", None) or next(iter(question.uses), None)
 
-    def on_check(self, message: Mapping[str, Any]) -> None:
+    def on_check(self, message: Message) -> None:
         key, part = message["problem"], message["part"]
         verdict = self.dealt[key].mark(part, message["boxes"])
         cells = {
@@ -152,7 +145,7 @@ class exercises(AnswerWidget):
         with using(self.dealt[key].notation):
             said = sheets.tag('<div class="hmm-feedback">{}</div>', feedback(verdict))
         self.earned[key, part] = self._marks(key, part, message["boxes"])
-        status = {".hmm-saved": escape(self.status())}
+        status = {".hmm-standing": escape(self.status())}
         patches = {f'[data-part="{part}"] .hmm-said': said} | self._ticks() | status
         self.boxes.send(
             {"problem": key, "checked": message["boxes"], "cells": cells, "patches": patches}
@@ -160,7 +153,7 @@ class exercises(AnswerWidget):
         if verdict.mistake and not verdict.may_fit_by_chance:
             self.practice.note_mistake(verdict.mistake, key, part)
 
-    def on_hint(self, message: Mapping[str, Any]) -> None:
+    def on_hint(self, message: Message) -> None:
         key, part = message["problem"], message["part"]
         self.hints[key, part] = (self.hints[key, part] + 1) % (len(self.dealt[key].hints(part)) + 2)
         patches = {
@@ -169,7 +162,7 @@ class exercises(AnswerWidget):
         }
         self.boxes.send({"problem": key, "patches": patches})
 
-    def on_watch(self, message: Mapping[str, Any]) -> None:
+    def on_watch(self, message: Message) -> None:
         from hmmteach.views.player.widget import AnimationPanel
         from hmmteach.views.trellis.algorithms import ANIMATIONS
 
@@ -180,11 +173,11 @@ class exercises(AnswerWidget):
         self.children = [self.problem, self.boxes, AnimationPanel(animation)]
         self.boxes.send({"problem": key, "reveal": True})
 
-    def on_another(self, _: Mapping[str, Any]) -> None:
+    def on_another(self, _: Message) -> None:
         self.practice.another(self.index)
         self.draw()
 
-    def on_variant(self, message: Mapping[str, Any]) -> None:
+    def on_variant(self, message: Message) -> None:
         self.practice.go_to(self.index, int(message["index"]))
         self.draw()
 
@@ -202,77 +195,3 @@ class exercises(AnswerWidget):
                 hidden = {part: folded("Solution", solution(exercise, part)) for part in solved}
                 parts.append(sheets.blank_problem(exercise.sheet, index + 1, hidden))
         return sheets.joined(parts)
-
-
-class progress(panel.LiveView):
-    """The problems of the course that you have solved, and the mistakes that you make most."""
-
-    def __init__(self, answers: PathLike = "answers.json") -> None:
-        self.file = AnswerFile(answers)
-        super().__init__(self.draw, [panel.button("Refresh", self.redraw)])
-
-    def draw(self) -> Markup:
-        if os.environ.get(EXPORTING):  # or every set that it read would count as the notebook's
-            return self.offline()
-        saved, rows, ticks, titles = self.file.read(), [], [], dict[str, str]()
-        paths = (
-            path for folder in (EXERCISES, Path("exercises")) for path in folder.glob("*.toml")
-        )
-        for name in sorted({path.stem for path in paths}):
-            if not name[0].isdigit() and not any(k.startswith(f"{name}/") for k in saved.answers):
-                continue  # a lecturer's example, and not a lesson's
-            try:
-                practice = Practice(name, self.file.path)
-                solved = practice.solved()
-            except InputError as error:
-                rows.append(note(str(error), "bad"))
-                continue
-            problems = practice.problems.problem
-            titles |= {problem.id: problem.title or problem.id for problem in problems}
-            ticks += solved
-            chips = (
-                sheets.tag(
-                    '<span class="hmm-chip" data-solved="{}">{}{}</span> ',
-                    int(done),
-                    "✓ " * done,
-                    titles[problem.id],
-                )
-                for problem, done in zip(problems, solved, strict=True)
-            )
-            rows.append(
-                sheets.tag(
-                    "<div><b>{}</b><br><small>{} of {}</small></div><div>{}</div>",
-                    practice.problems.title,
-                    sum(solved),
-                    len(solved),
-                    sheets.joined(chips),
-                )
-            )
-        return sheets.style_tag() + sheets.tag(
-            '<p><b>You have solved {} of {} problems.</b></p><div class="hmm-progress">{}</div>{}',
-            sum(ticks),
-            len(ticks),
-            sheets.joined(rows),
-            sheets.joined(self._mistakes(saved.mistakes, titles)),
-        )
-
-    def _mistakes(self, made: Mapping[str, Any], titles: dict[str, str]) -> Iterator[Markup]:
-        counts = Counter({mistake: len(at) for mistake, at in made.items() if mistake in MISTAKES})
-        if counts:
-            yield Markup("<p><b>The mistakes that you make most</b></p>")
-        for mistake, count in counts.most_common(COMMONEST):
-            ids = (place.split("/")[-3] for place in sorted(made[mistake]))
-            yield sheets.tag(
-                '<div class="hmm-mistake"><b>{}.</b> '
-                '<span class="hmm-muted">{}, in: {}</span>{}</div>',
-                sheets.headline(MISTAKES[mistake]),
-                "Once" if count == 1 else f"{count} times",
-                "; ".join(dict.fromkeys(titles.get(one, one) for one in ids)),
-                sheets.markdown(MISTAKES[mistake].advice),
-            )
-
-    def offline(self) -> Markup:
-        """A published page is not the place for its author's own answers."""
-        return note(
-            "In the live notebook, this lists what you have solved, and your usual mistakes."
-        )

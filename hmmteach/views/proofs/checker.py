@@ -1,39 +1,34 @@
 """A box in which a student types a claim or a proof, and has it checked."""
 
-import os
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-import anywidget
-import ipywidgets
-import traitlets
 from markupsafe import Markup
 
+from hmmteach.course import ANSWERS
 from hmmteach.errors import InputError
-from hmmteach.homework.problems.answers import AnswerFile, fingerprint
+from hmmteach.homework.problems.answers import Answers, fingerprint
 from hmmteach.inputs.files import PathLike
-from hmmteach.notation import NotationLike, get_notation, using
+from hmmteach.notation import NotationLike, using
 from hmmteach.symbolic.claims import writing
 from hmmteach.symbolic.claims.parser import parse_conditions, respelt
 from hmmteach.symbolic.claims.syntax import Claim
-from hmmteach.symbolic.proofs import Proof, check_proof, offered
+from hmmteach.symbolic.proofs import Proof, check_proof, offered, stated
 from hmmteach.symbolic.proofs.goals import Attempt, Goal
 from hmmteach.symbolic.proofs.layout import chains_in, readable
 from hmmteach.symbolic.proofs.lines import layouts
-from hmmteach.symbolic.proofs.propositions import FLAWED
+from hmmteach.symbolic.proofs.propositions import FLAWED, PROPOSITIONS
 from hmmteach.symbolic.proofs.reasons import ASSUMED, BASIC
 from hmmteach.symbolic.proofs.wording import NUMBERED
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.html.maths import prose
-from hmmteach.views.html.style import asset, stylesheet
 from hmmteach.views.html.tables import folded, paragraph
+from hmmteach.views.keeping.form import AnswerForm, action_button, form_row, text_area, text_box
 from hmmteach.views.proofs import cards
 from hmmteach.views.proofs.cards import card, equation, plain_card
 from hmmteach.views.proofs.rule_menu import rule_menu
-from hmmteach.views.widgets.panel import FIT, Canvas, Panel, button, row
+from hmmteach.views.widgets.panel import Canvas, Panel
 
-ANSWERS = "answers.json"
-COLUMNS = 60  # a narrow notebook wraps a longer line
 USUAL_RULES = (*BASIC, *NUMBERED, *ASSUMED)
 
 
@@ -49,11 +44,10 @@ def checker(
 
     What is typed is kept in the file `answers`, under `name` or else under the opening text.
     """
+    text = textwrap.dedent(text).strip()
+    record = f"proof/{name}" if name else _record(text, where)
     with using(notation):
-        box = Checker(textwrap.dedent(text).strip(), where)
-    key = name or fingerprint([box.text.value, where])
-    keep(box, {"text": box.text, "where": box.where}, f"proof/{key}", answers)
-    return box
+        return Checker({"text": text, "where": where}, record, answers)
 
 
 def prove(
@@ -70,75 +64,78 @@ def prove(
     Hints come from `proof`, which a proposition does not need. The attempt is kept in `answers`.
     """
     with using(notation):
-        box = Prover(Goal(claim, where, proof, may_use))
-    keep(box, {"text": box.text}, f"proof/{fingerprint(box.goal.texts)}", answers)
-    return box
+        return Prover(Goal(claim, where, proof, may_use), answers)
 
 
 def find_the_error(*, notation: NotationLike = None) -> "Checker":
     """A proof with one wrong line."""
     with using(notation):
         _, where, text = (respelt(part, whole=True) for part in FLAWED)
-        return Checker(textwrap.dedent(text).strip(), where)
+        return checker(text, where)
 
 
-def keep(panel: Panel, boxes: Mapping[str, ipywidgets.Widget], key: str, path: PathLike) -> None:
-    """Fill the boxes from the answers file, and save each change to it."""
-    if os.environ.get(EXPORTING):  # a published page shows the question, and nobody's answer
-        return
-    file = AnswerFile(path)
-    with panel.reporting():
-        saved = file.read().answers.get(key)
-        for name, box in boxes.items() if saved else ():
-            box.value = (saved or {}).get(name, "")
-
-    def save(_: object) -> None:
-        with panel.reporting():
-            file.enter(key, {name: box.value for name, box in boxes.items()})
-
-    for box in boxes.values():
-        box.observe(save, "value")
+def saved_propositions(saved: Answers) -> dict[int, bool]:
+    """For each of the lecture's propositions that has a saved attempt, whether that proves it."""
+    proved = {}
+    with using("koski"):
+        for number in PROPOSITIONS:
+            claim, where, _ = stated(number)
+            if text := saved.answers.get(_record(claim, where), {}).get("text"):
+                proved[number] = _proves(Goal(number), text)
+    return proved
 
 
-class RuleMenu(anywidget.AnyWidget):
-    _esm = "".join(map(asset, ["widgets/keys.js", "homework/boxes.js", "proofs/rule_menu.js"]))
-    _css = stylesheet(with_font=False) + asset("proofs/proofs.css")
+def _record(claim: str, where: str) -> str:
+    """The name under which an attempt at a claim is saved."""
+    return f"proof/{fingerprint([claim, where])}"
 
-    html = traitlets.Unicode().tag(sync=True)
+
+def _attempt(goal: Goal, text: str) -> Attempt:
+    return goal.attempt(text.rstrip("= \n"))
+
+
+def _proves(goal: Goal, text: str) -> bool:
+    with suppress(InputError):
+        return _attempt(goal, text).credit == 1
+    return False
 
 
 class Checker(Panel):
-    def __init__(self, text: str, where: str, allowed: Iterable[str] = USUAL_RULES) -> None:
+    def __init__(self, opening: dict[str, str], record: str, answers: PathLike) -> None:
         super().__init__()
-        self.notation, self.is_marked = get_notation(), False
-        self.text = ipywidgets.Textarea(
-            text,
-            placeholder=respelt("P(Y[n] | X[0..n]) = P(Y[n] | X[n])"),
-            layout={"width": "auto"},
-        )
-        self.where = ipywidgets.Text(
-            where, description="for", placeholder=respelt("0 <= n <= N", whole=True), style=FIT
-        )
-        self.button = ipywidgets.Button(description="Check", button_style="primary")
+        self.is_marked = False
         self.result = Canvas(announce=True)
-        self.rules = RuleMenu(html=str(rule_menu(offered(allowed))))
-        controls = row(self.where, self.button)
-        self.children = [self.text, self.rules, controls, self.problem, self.result]
-        self.add_class("hmm-typing")
-        self.button.on_click(lambda _: self.check())
-        self.watch(self._changed, self.text, self.where)
+        self.form = AnswerForm(self, self._boxes(), opening, record, answers, self._actions())
+        self.children = [self.form, self.problem, self.result]
         self._changed()
 
+    @property
+    def text(self) -> str:
+        return str(self.form.texts["text"])
+
+    @property
+    def where(self) -> str:
+        return str(self.form.texts.get("where", ""))
+
+    def _boxes(self) -> Markup:
+        example = respelt("P(Y[n] | X[0..n]) = P(Y[n] | X[n])")
+        where = text_box("where", "for", respelt("0 <= n <= N", whole=True))
+        return (
+            text_area("text", "Your claim or proof", example)
+            + rule_menu(offered(USUAL_RULES))
+            + form_row(where, action_button("check", "Check"))
+        )
+
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        return {"changed": self._changed, "check": self.check}
+
     def check(self) -> None:
-        with self.reporting():
-            self.result.show(self._marked())
-            self.is_marked = True
+        self.result.show(self._marked())
+        self.is_marked = True
 
     def _changed(self) -> None:
         """The marks were for another text, so show this one typeset and without any."""
         self.is_marked = False
-        rows = sum(1 + len(line) // COLUMNS for line in self.text.value.split("\n"))
-        self.text.rows = min(30, rows + 2)
         self.result.show(self._unmarked())
 
     def _marked(self) -> Markup:
@@ -151,7 +148,7 @@ class Checker(Panel):
                 return card(None, "This could not be read", paragraph(message), excerpt)
 
     def _judged(self) -> Markup:
-        proof = check_proof(self.text.value, self.where.value)
+        proof = check_proof(self.text, self.where)
         if len(proof.steps) > 1 or proof.steps[0].reason or proof.doubt:
             return cards.proof_html(proof, brief=True)
         return cards.verdict_html(proof.steps[0].verdict)
@@ -159,11 +156,9 @@ class Checker(Panel):
     def _unmarked(self) -> Markup:
         with using(self.notation):
             try:
-                likeliest = next(
-                    readable(chains_in, (way.lines for way in layouts(self.text.value)))
-                )
+                likeliest = next(readable(chains_in, (way.lines for way in layouts(self.text))))
                 links = [link for chain in likeliest for link in chain]
-                where = parse_conditions(self.where.value)
+                where = parse_conditions(self.where)
             except InputError:
                 return plain_card(paragraph("Press Check when you are ready."))
             if len(links) == 1 and not links[0].reason:
@@ -174,50 +169,51 @@ class Checker(Panel):
             return plain_card(cards.lines_html(links, reasons)) if links else Markup()
 
     def offline(self) -> Markup:
-        if self.is_marked or not self.text.value:
+        if self.is_marked or not self.text:
             return Markup(self.result.html)
         return self._unmarked() + folded("Check", self._marked())
 
 
 class Prover(Checker):
-    def __init__(self, goal: Goal) -> None:
+    def __init__(self, goal: Goal, answers: PathLike) -> None:
         self.goal, self.hint = goal, Canvas(announce=True)
-        super().__init__(writing.typed(goal.claim.sides[0]) + "\n= ", "", goal.allowed)
+        opening = writing.typed(goal.claim.sides[0]) + "\n= "
+        super().__init__({"text": opening}, _record(*goal.texts), answers)
         self.task = plain_card(
             paragraph(Markup("<b>Prove</b>")),
             equation(goal.claim),
             prose(self.notation.prose(goal.permitted)),
         )
-        self.help = button("Hint", self._hint)
-        task, controls = Canvas(html=str(self.task)), row(self.button, self.help)
-        self.children = [
-            task,
-            self.text,
-            self.rules,
-            controls,
-            self.problem,
-            self.hint,
-            self.result,
-        ]
+        task = Canvas(html=str(self.task))
+        self.children = [task, self.form, self.problem, self.hint, self.result]
+        if self.text != opening and _proves(goal, self.text):  # on an earlier visit
+            self.check()
 
-    def _attempt(self) -> Attempt:
-        return self.goal.attempt(self.text.value.rstrip("= \n"))
+    def _boxes(self) -> Markup:
+        return (
+            text_area("text", "Your proof", "")
+            + rule_menu(offered(self.goal.allowed))
+            + form_row(action_button("check", "Check"), action_button("hint", "Hint"))
+        )
+
+    def _actions(self) -> dict[str, Callable[[], None]]:
+        return super()._actions() | {"hint": self._hint}
 
     def _hint(self) -> None:
-        with self.reporting():
-            try:
-                hint = self._attempt().hint or "There is nothing left to do: press Check."
-            except InputError:
-                self.result.show(self._marked())
-            else:
-                self.hint.show(plain_card(prose(f"**Hint.** {hint}")))
+        try:
+            hint = _attempt(self.goal, self.text).hint
+        except InputError:
+            self.result.show(self._marked())
+        else:
+            hint = hint or "There is nothing left to do: press Check."
+            self.hint.show(plain_card(prose(f"**Hint.** {hint}")))
 
     def check(self) -> None:
         self.hint.show("")
         super().check()
 
     def _judged(self) -> Markup:
-        attempt = self._attempt()
+        attempt = _attempt(self.goal, self.text)
         proof = Proof(attempt.steps, None)
         if not proof.steps:
             return plain_card(paragraph("Write a line that starts with =, or ask for a hint."))

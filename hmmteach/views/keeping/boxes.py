@@ -1,0 +1,125 @@
+"""The base of every widget whose typing is kept. Its other half is keeping.js."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+import anywidget
+import msgspec
+import traitlets
+
+from hmmteach.browser import IN_BROWSER, STORED
+from hmmteach.errors import InputError
+from hmmteach.views.html.style import asset
+
+Message: TypeAlias = Mapping[str, Any]
+Refusals: TypeAlias = dict[str, str | None]
+
+_CANNOT_STORE = "Not saved: this browser stores no files for this page. Closing it loses your work."
+
+
+class Typed(msgspec.Struct):
+    """An entry of the page's journal: the latest text of one box.
+
+    Attributes
+    ----------
+    id
+        New at each keystroke.
+    record, box
+        Which problem or editor, and which of its boxes.
+    text
+        All that the box holds.
+    known
+        The texts that the file may hold for the box, as far as the page knows.
+    asked
+        For a practice problem, the fingerprints of its questions.
+    """
+
+    id: str
+    record: str
+    box: str
+    text: str
+    known: list[str] = []
+    asked: list[str] = []
+
+    def may_replace(self, saved: str) -> bool:
+        """An entry can be days old, so it never replaces what was since typed somewhere else."""
+        return saved in ("", self.text, *self.known)
+
+
+class Store(Protocol):
+    """Where typing ends up."""
+
+    @property
+    def name(self) -> str:
+        """The same for every view that writes here, in any kernel."""
+
+    @property
+    def saved(self) -> str:
+        """What to say when nothing is waiting to be written."""
+
+    def keep(self, typed: Sequence[Typed]) -> Refusals:
+        """Write the entries, or raise InputError.
+
+        Gives the id of each that it refused, with the text that stays: None if the box has gone.
+        """
+
+
+def script(*names: str) -> str:
+    """A widget's own scripts, after those that every kept widget needs."""
+    shared = ("widgets/keys.js", "keeping/journal.js", "keeping/keeping.js")
+    return "".join(map(asset, [*shared, *names]))
+
+
+class KeptBoxes(anywidget.AnyWidget):
+    """For each message from the page: keep its typing, act on it, and give a receipt.
+
+    Parameters
+    ----------
+    store
+        Where the typing goes.
+    act
+        Is given each message. Its "act" is "sync", or else says which button was pressed. Its
+        "has_typing" says whether the store was given anything new.
+    """
+
+    html = traitlets.Unicode().tag(sync=True)
+    store = traitlets.Unicode().tag(sync=True)
+    saved = traitlets.Unicode().tag(sync=True)
+    # A trait and not a message, so that it reaches the page after the traits that `act` sets.
+    receipt: Any = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, store: Store, act: Callable[[Message], None], **traits: Any) -> None:
+        super().__init__(store=store.name, saved=_saved(store), **traits)
+        self._store, self._act = store, act
+        self._handled: set[str] = set()  # the page offers an entry until it has seen a receipt
+        self._refused: Refusals = {}
+        self.failure = ""  # why the latest message's typing could not be kept
+        self.on_msg(lambda _, message, __: self.receive(message))
+
+    def receive(self, message: Message) -> None:
+        offered = msgspec.convert(message.get("typed", []), list[Typed])
+        new = [entry for entry in offered if entry.id not in self._handled]
+        self.failure = ""
+        try:
+            if new:
+                self._refused |= self._store.keep(new)
+            self._handled |= {entry.id for entry in new}
+        except InputError as error:
+            self.failure = str(error)
+        try:
+            self._act({**message, "has_typing": bool(new)})
+        finally:
+            handled = [entry.id for entry in offered if entry.id in self._handled]
+            self.saved = _saved(self._store)
+            self.receipt = {
+                "ticket": message.get("ticket"),
+                "kept": [one for one in handled if one not in self._refused],
+                "refused": {one: self._refused[one] for one in handled if one in self._refused},
+                "failure": self.failure,
+            }
+
+
+def _saved(store: Store) -> str:
+    if IN_BROWSER and not STORED.is_dir():
+        return _CANNOT_STORE
+    return store.saved

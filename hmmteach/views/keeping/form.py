@@ -1,0 +1,101 @@
+"""A few boxes and buttons, whose texts are kept among a person's answers."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import traitlets
+from markupsafe import Markup
+
+from hmmteach.homework.problems.answers import AnswerFile
+from hmmteach.inputs.files import PathLike
+from hmmteach.views.export import EXPORTING
+from hmmteach.views.html.style import asset, stylesheet
+from hmmteach.views.keeping.answers import AnswerStore
+from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
+from hmmteach.views.widgets.panel import Panel
+
+
+class AnswerForm(KeptBoxes):
+    """For a proof, or a formula. It opens on what was saved, if anything was.
+
+    Parameters
+    ----------
+    panel
+        That holds the form, and shows its errors.
+    html
+        With `text_box`, `text_area` and `action_button` in it.
+    opening
+        The text with which each box starts.
+    record, path
+        The name under which the texts are saved, and the file.
+    actions
+        What each button does, by its act. "changed" is done whenever a text changes.
+
+    Attributes
+    ----------
+    texts
+        What each box holds.
+    """
+
+    _esm = script("homework/boxes.js", "keeping/form.js")
+    _css = stylesheet(with_font=False) + asset("keeping/form.css") + asset("proofs/proofs.css")
+
+    record = traitlets.Unicode().tag(sync=True)
+    texts: Any = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self,
+        panel: Panel,
+        html: Markup,
+        opening: Mapping[str, str],
+        record: str,
+        path: PathLike,
+        actions: Mapping[str, Callable[[], object]],
+    ) -> None:
+        self._panel, self._file, self._actions = panel, AnswerFile(path), actions
+        store = AnswerStore(self._file)
+        super().__init__(store, self._answer, html=str(html), record=record, texts=dict(opening))
+        if not os.environ.get(EXPORTING):  # a published page shows nobody's answer
+            with panel.reporting():
+                self.texts = self._saved_texts() or self.texts
+
+    def _saved_texts(self) -> dict[str, str]:
+        saved = self._file.read().answers.get(self.record)
+        return {box: saved.get(box, "") for box in self.texts} if saved else {}
+
+    def _answer(self, message: Message) -> None:
+        with self._panel.reporting():
+            before = self.texts
+            # Check works on what the page shows, even if that could not be saved.
+            saved = {} if self.failure else self._saved_texts()
+            self.texts = saved or message["boxes"]
+            if self.texts != before or (message["has_typing"] and not self.texts):
+                self._actions["changed"]()
+            if message["act"] != "sync":
+                self._actions[message["act"]]()
+
+
+def text_box(name: str, label: str, placeholder: str) -> Markup:
+    """One line, after its label."""
+    return Markup('<label>{} <input type="text" data-box="{}" placeholder="{}" {}></label>').format(
+        label, name, placeholder, _AS_TYPED
+    )
+
+
+def text_area(name: str, label: str, placeholder: str) -> Markup:
+    """Several lines. Only a screen reader gets the label."""
+    return Markup('<textarea data-box="{}" aria-label="{}" placeholder="{}" {}></textarea>').format(
+        name, label, placeholder, _AS_TYPED
+    )
+
+
+def action_button(act: str, label: str) -> Markup:
+    return Markup('<button type="button" data-act="{}">{}</button>').format(act, label)
+
+
+def form_row(*controls: Markup) -> Markup:
+    return Markup('<div class="hmm-form-row">{}</div>').format(Markup().join(controls))
+
+
+_AS_TYPED = Markup('spellcheck="false" autocomplete="off" autocapitalize="off"')

@@ -1,0 +1,147 @@
+// The page's half of `KeptBoxes` in boxes.py. Every message to Python carries the journal.
+const PATIENCE_MS = 2500;
+const BUSY = "Python is busy, or has stopped. It will answer when the running cell ends.";
+const IN_BROWSER =
+  "Your typing is kept in this browser, and is not in its file yet. " +
+  "It goes there when Python is free, or when you next run this cell.";
+const ONLY_ON_PAGE = "Your latest typing is not saved. Keep this tab open.";
+
+const newId = () => Math.random().toString(36).slice(2);
+
+class Keeper {
+  // view.root       the element that holds the boxes
+  // view.about()    what every message says besides, such as which problem is open
+  // view.redraw()   is called when Python has answered the latest message. An earlier answer would
+  //                 put back text that has been changed since.
+  constructor(model, view) {
+    this.model = model;
+    this.view = view;
+    this.journal = new Journal(model.get("store"));
+    this.typedHere = new Set(); // ids of entries
+    this.offered = new Set(); // ids of entries, which Python may have written without our knowing
+    this.before = new WeakMap(); // each box's text before the keystroke
+    this.awaited = null; // the latest message's ticket and time, until it has a receipt
+    this.failure = "";
+    this.line = Object.assign(document.createElement("p"), { className: "hmm-keeping", role: "status" });
+
+    const receive = () => this.receive(model.get("receipt"));
+    const { signal } = (this.listening = new AbortController());
+    model.on("change:receipt", receive);
+    signal.onabort = () => model.off("change:receipt", receive);
+    view.root.addEventListener("focusin", ({ relatedTarget }) => {
+      this.look();
+      if (!view.root.contains(relatedTarget)) this.sync(); // another tab may have changed the file
+    });
+    addEventListener("focus", () => view.root.isConnected && this.sync(), { signal });
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    this.listening.abort();
+  }
+
+  // Remember the text of the box in focus, which the next keystroke will replace.
+  look() {
+    this.before.set(document.activeElement, document.activeElement.value);
+  }
+
+  // Journal what a box holds now. `more` goes into the entry as it is.
+  type(field, record, box, more = {}) {
+    const earlier = this.journal.find(record, box);
+    let known = [this.before.get(field) ?? field.value];
+    if (earlier) {
+      const mayBeInFile = this.offered.has(earlier.id) || !this.typedHere.has(earlier.id);
+      known = mayBeInFile ? [...earlier.known, earlier.text] : earlier.known;
+    }
+    this.before.set(field, field.value);
+    this.note({ ...more, record, box, text: field.value, known: [...new Set(known)] });
+    this.hasNews = true;
+  }
+
+  note(entry) {
+    const id = newId();
+    this.typedHere.add(id);
+    this.journal.write({ ...entry, id, time: Date.now() });
+  }
+
+  // Show Python's text in each box, unless the journal has a newer one. Gives the boxes that changed.
+  fill(fields, record, boxOf, savedText) {
+    const entries = this.journal.entries().filter((entry) => entry.record === record);
+    const unsaved = new Map(entries.map(({ box, text }) => [box, text]));
+    return fields.filter((field) => {
+      const text = unsaved.get(boxOf(field)) ?? savedText(field);
+      const differs = field.value !== text;
+      if (differs) field.value = text;
+      this.before.set(field, text);
+      return differs;
+    });
+  }
+
+  // Keystrokes wait their turn, so that fast typing builds no queue. But a message can be lost,
+  // as when a laptop sleeps, so they do not wait for ever.
+  sync() {
+    if (this.awaited && Date.now() - this.awaited.time < PATIENCE_MS) this.say();
+    else this.send({ act: "sync" });
+  }
+
+  send(message) {
+    const typed = this.journal.entries();
+    for (const { id } of typed) this.offered.add(id);
+    this.hasNews = false;
+    this.awaited = { ticket: newId(), time: Date.now() };
+    this.timer ??= setTimeout(() => {
+      this.isOverdue = true;
+      this.say();
+    }, PATIENCE_MS);
+    this.isAsking ||= message.act !== "sync";
+    this.say();
+    try {
+      this.model.send({ ...this.view.about(), ...message, typed, ticket: this.awaited.ticket });
+    } catch {} // the kernel is dead, which the timer will say
+  }
+
+  receive({ ticket, kept, refused, failure }) {
+    for (const entry of this.journal.entries()) {
+      if (kept.includes(entry.id)) this.journal.strike(entry);
+      else if (entry.id in refused) this.settleRefusal(entry, refused[entry.id]);
+    }
+    if (ticket !== this.awaited?.ticket) return;
+    this.timer = clearTimeout(this.timer);
+    this.awaited = null;
+    this.isOverdue = this.isAsking = false;
+    this.failure = failure;
+    if (this.hasNews) return this.sync();
+    this.view.redraw();
+    this.say();
+  }
+
+  // The file holds a text that this entry's page never saw. What was typed just now is the newer of
+  // the two. What an earlier visit left behind is the older.
+  settleRefusal(entry, inFile) {
+    if (inFile === null || !this.typedHere.has(entry.id)) return this.journal.strike(entry);
+    this.note({ ...entry, known: [inFile] });
+    this.hasNews = true;
+  }
+
+  say() {
+    const isUnsaved = this.journal.entries().length > 0;
+    const whereabouts = this.journal.onlyInMemory.size ? ONLY_ON_PAGE : IN_BROWSER;
+    let state = "saved";
+    let text = this.model.get("saved");
+    if (this.failure) {
+      state = "failed";
+      text = `Not saved. ${this.failure}`;
+    } else if (this.isOverdue && (isUnsaved || this.isAsking)) {
+      state = "waiting";
+      text = isUnsaved ? `${BUSY} ${whereabouts}` : BUSY;
+    } else if (isUnsaved || this.isAsking) {
+      state = "saving";
+      text = isUnsaved ? "Saving…" : this.line.textContent;
+    }
+    this.line.dataset.state = state;
+    this.view.root.ariaBusy = state === "saving";
+    // A screen reader would otherwise speak at every key.
+    this.line.ariaLive = ["failed", "waiting"].includes(state) ? "polite" : "off";
+    if (this.line.textContent !== text) this.line.textContent = text;
+  }
+}
