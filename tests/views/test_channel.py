@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hmmteach import InputError, views
+from tests.keeping import fill, press
 
 
 def test_the_noise_sliders_never_leave_the_valid_region():
