@@ -15,7 +15,8 @@ from hmmteach.course import ANSWERS, as_jupyter_writes, is_work, unrun
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.listing import listed
-from hmmteach.inputs.safe_write import Folder, locked, write_atomically
+from hmmteach.inputs.locking import locked
+from hmmteach.inputs.safe_write import Folder, write_atomically
 from hmmteach.privacy.classes import RECORDS
 from hmmteach.privacy.guard import Guard
 from hmmteach.privacy.reasons import PRACTICE_ANSWERS, Reason

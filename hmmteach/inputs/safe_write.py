@@ -7,10 +7,9 @@ that by a seal on its last line, and a folder of them by a record of digests.
 import hashlib
 import itertools
 import os
-import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -19,8 +18,6 @@ import msgspec
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike, naming
 from hmmteach.inputs.swap import Swap, create
-
-PATIENCE = 3  # seconds, after which a lock is taken to be that of a program that died
 
 
 def write_atomically(path: PathLike, content: str | bytes, private: bool = False) -> None:
@@ -245,28 +242,6 @@ class Folder:
         return self._digest(data) in self._before.get(name, "").split() or any(
             (self.path / ".hmmteach-delivered" / receipt).exists() for receipt in receipts
         )
-
-
-@contextmanager
-def locked(path: PathLike) -> Iterator[None]:
-    """Hold a file while it is read, changed and written, so that two programs lose no change.
-
-    The lock is a folder, since making one is atomic even on network drives that have no flock.
-    """
-    lock = Path(path).with_name(f".{Path(path).name}.busy")
-    deadline = time.monotonic() + PATIENCE
-    with naming(Path(path).name):
-        while time.monotonic() < deadline:
-            try:
-                lock.mkdir()
-                break
-            except FileExistsError:
-                time.sleep(0.002)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            lock.rmdir()
 
 
 def _held(path: PathLike) -> bytes:

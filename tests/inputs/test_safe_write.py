@@ -6,7 +6,6 @@ import pytest
 
 from hmmteach import InputError
 from hmmteach.homework.problems.answers import AnswerFile
-from hmmteach.inputs import safe_write
 from hmmteach.inputs.safe_write import Folder, write_export, write_new
 from tests.mishaps import MISHAPS, files_in, locking, struck
 
@@ -43,7 +42,7 @@ def test_a_folder_updates_its_own_files_and_keeps_a_persons(tmp_path, way, left)
 
 def test_many_writers_lose_no_answer_where_there_is_no_flock(tmp_path, monkeypatch):
     monkeypatch.delattr("fcntl.flock", raising=False)
-    monkeypatch.setattr(safe_write, "PATIENCE", 60)
+    monkeypatch.setattr("hmmteach.inputs.locking.PATIENCE", 60)
     with ThreadPoolExecutor(4) as pool:
         file = AnswerFile(tmp_path / "answers.json")
         list(pool.map(lambda k: file.enter("p", {f"a:{k},0": "1"}), range(60)))
@@ -51,7 +50,7 @@ def test_many_writers_lose_no_answer_where_there_is_no_flock(tmp_path, monkeypat
 
 
 def test_the_lock_of_a_program_that_died_is_taken_over(tmp_path, monkeypatch):
-    monkeypatch.setattr(safe_write, "PATIENCE", 0.01)
+    monkeypatch.setattr("hmmteach.inputs.locking.PATIENCE", 0.01)
     (tmp_path / ".answers.json.busy").mkdir()
     AnswerFile(tmp_path / "answers.json").enter("p", {"a:0,0": "1"})
     assert [path.name for path in tmp_path.iterdir()] == ["answers.json"]

@@ -16,7 +16,8 @@ import msgspec
 from hmmteach.errors import InputError
 from hmmteach.homework.questions.sheet import Sheet
 from hmmteach.inputs.files import PathLike, naming, read_text
-from hmmteach.inputs.safe_write import locked, write_atomically
+from hmmteach.inputs.locking import locked
+from hmmteach.inputs.safe_write import write_atomically
 
 FORMAT = 1
 MAX_BYTES = 2_000_000

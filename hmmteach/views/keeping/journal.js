@@ -8,7 +8,7 @@ function journalPrefix() {
 }
 
 // The entries for every file, oldest first.
-function wholeJournal() {
+export function wholeJournal() {
   try {
     const prefix = journalPrefix();
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
@@ -20,7 +20,7 @@ function wholeJournal() {
 }
 
 // The entries for one file. Each box has at most one, which is its latest text.
-class Journal {
+export class Journal {
   constructor(store) {
     this.store = store;
     this.onlyInMemory = new Map(); // what the browser would not store

@@ -16,7 +16,9 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 # What the first picture of a lesson imports. Every other pack is fetched when it is imported.
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
-_ON_THE_PAGE = ("bar.js", "getting_about.js", "live.css", "live.js", "python.js")
+_ON_THE_PAGE = """asking.js bar.js getting_about.js live.css live.js python.js requests.js
+../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js
+../keeping/journal.js"""
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.
 _UNUSED = """@jupyterlab/audio-extension @jupyterlab/video-extension @jupyterlab/vega5-extension
@@ -43,7 +45,7 @@ def live_files(cache: Path, published: Mapping[str, bytes]) -> dict[str, bytes]:
         files[page] = files[page].replace(b"</head>", script)
 
     ours = _python(cache, published, config["jupyter-config-data"]["appVersion"])
-    ours |= {name: (HERE / name).read_bytes() for name in _ON_THE_PAGE}
+    ours |= {Path(name).name: (HERE / name).read_bytes() for name in _ON_THE_PAGE.split()}
     for kind in ("comlink", "coincident"):  # the kernel's workers, without and with isolation
         [worker] = (
             name for name in files if f"/static/{kind}.worker." in name and name.endswith(".js")

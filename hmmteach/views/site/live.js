@@ -1,11 +1,22 @@
 // The course's additions to a JupyterLite page: an early start, a bar of buttons, and saving.
 import { at, bar, note, progress } from "./bar.js";
 import { helpGettingAbout } from "./getting_about.js";
+import { Journal, wholeJournal } from "./journal.js";
+import { lookAfterNotebooks } from "./notebooks.js";
+import { serve } from "./requests.js";
+import { typed } from "./saving.js";
 import site from "./site.js";
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const NOTES = `hmmteach notes ${at(".")}`;
 const DELIVERED = `hmmteach delivered ${at(".")}`;
+const ANSWERS = "/drive/answers.json";
+const NOT_IN_FILES =
+  "Some typing in a model editor or a worksheet is kept in this browser, but is not in its file yet. " +
+  "Run that cell again to save it.";
+const IN_A_FRAME =
+  "This page is inside another site. Your browser keeps the work that you do here apart from work " +
+  "that you do at the course's own address, and may delete it sooner. Use “Download my work” before you leave.";
 
 function reload(notes) {
   sessionStorage[NOTES] = JSON.stringify(notes);
@@ -30,7 +41,7 @@ async function canStore() {
 function startPython() {
   const Plain = Worker;
   const start = (url, options) => {
-    const worker = new Plain(url, options);
+    const worker = new Plain(url, { ...options, name: stores ? serve(started) : "" });
     worker.addEventListener("message", ({ data: { hmmteach: news } }) => {
       if (news?.done < 0) note(news.text);
       if (news) progress(news.done < 0 ? "" : news.text, news.done);
@@ -46,43 +57,25 @@ function startPython() {
   };
 }
 
-async function ask({ sessionContext }, ...request) {
-  const code = `__import__("hmmteach").browser.answer(*${JSON.stringify(request)})`;
+// Call a function of the course. Gives what it prints.
+async function call({ sessionContext }, module, name, ...values) {
+  const code = `__import__("importlib").import_module("hmmteach.${module}").${name}(*${JSON.stringify(values)})`;
   const future = sessionContext.session.kernel.requestExecute({ code, store_history: false });
   let printed = "";
   future.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
   const { content } = await future.done;
-  const reply = content.status === "ok" ? JSON.parse(printed) : { error: content.evalue };
-  if ("error" in reply) throw new Error(reply.error ?? "a cell before it failed. Try again.");
+  if (content.status !== "ok") throw new Error(content.evalue ?? "a cell before it failed. Try again.");
+  return printed;
+}
+
+async function ask(panel, ...request) {
+  const reply = JSON.parse(await call(panel, "browser", "answer", ...request));
+  if ("error" in reply) throw new Error(reply.error);
   return reply;
 }
 
 const sources = (cells) => JSON.stringify(cells.map((cell) => [cell.source].flat().join("")));
-const typed = ({ model }) => JSON.stringify([...model.cells].map((c) => c.sharedModel.getSource()));
-const savers = new Map();
-const saveAll = () => Promise.all([...savers.values()].map((save) => save()));
-
-// An edit is stored at once. Outputs alone are not, so that an unedited lesson stays the site's.
-function keepSaved(panel) {
-  const { context } = panel;
-  let saved = typed(panel);
-  let saving = Promise.resolve();
-  let timer = null;
-  const write = async () => {
-    const now = typed(panel);
-    if (now !== saved) await context.save();
-    saved = now;
-    context.model.dirty = typed(panel) !== saved;
-  };
-  const save = () => {
-    timer = null;
-    saving = saving.then(write).catch((error) => note(`Your edit is not saved: ${error.message}`));
-    return saving;
-  };
-  context.model.contentChanged.connect(() => (timer ??= setTimeout(save, 200)));
-  savers.set(panel, save);
-  panel.disposed.connect(() => savers.delete(panel));
-}
+const saveAll = () => Promise.all([...savers.values()].map((saver) => saver.save()));
 
 // Once for each edition of the site, as `hmmteach lab` does at each start.
 async function deliver(app, panel) {
@@ -104,16 +97,45 @@ async function runToFirstPicture({ content, sessionContext }) {
 }
 
 async function adopt(app, panel) {
-  if (!panel?.model?.cells || panel.adopted) return;
-  panel.adopted = true;
-  await panel.context.ready;
-  keepSaved(panel);
+  // Outputs are not worth a question when the tab is closed.
+  const saver = savers.get(panel);
+  saver.onSaved = () => (panel.context.model.dirty = saver.hasEdits);
   await panel.sessionContext.ready;
   await panel.sessionContext.session.kernel.info;
   if (!stores) await deliver(app, panel);
-  await runToFirstPicture(panel);
+  await runToFirstPicture(panel).catch(() => {}); // as when Python is restarted meanwhile
   for (const button of bar.querySelectorAll(stores ? "button" : "[data-does=run]")) button.disabled = false;
   if (stores) await deliver(app, panel);
+}
+
+// A zip is made from the files, and merged into them, so first they get what is still in the journal.
+async function keepJournal(panel) {
+  const journal = new Journal(ANSWERS);
+  const entries = journal.entries();
+  if (entries.length) await call(panel, "views.keeping.answers", "keep_journal", ANSWERS, JSON.stringify(entries));
+  const kept = new Set(entries.map(({ id }) => id));
+  for (const entry of journal.entries()) if (kept.has(entry.id)) journal.strike(entry);
+  if (wholeJournal().some(({ store }) => store !== ANSWERS)) note(NOT_IN_FILES);
+}
+
+// A browser may clear a site's storage when the disk is full, unless it has agreed not to. Firefox
+// asks the person, so wait until there is some work to keep.
+function askToKeepStorage() {
+  addEventListener("input", () => navigator.storage?.persist?.(), { once: true, capture: true });
+}
+
+// Browsers keep the storage of a page inside another site's frame apart from its usual storage.
+function isInAnotherSite() {
+  try {
+    return top.location.origin !== location.origin;
+  } catch {
+    return true;
+  }
+}
+
+async function jupyterApp() {
+  while (!window.jupyterapp) await pause(10);
+  return window.jupyterapp;
 }
 
 function connectButtons(app) {
@@ -123,6 +145,7 @@ function connectButtons(app) {
     try {
       if (!panel) throw new Error("open a notebook first.");
       await saveAll();
+      await keepJournal(panel);
       await action(panel);
     } catch (error) {
       note(`${doing} failed: ${error.message}`);
@@ -150,21 +173,24 @@ function connectButtons(app) {
 }
 
 progress("Starting Python…", 0);
+const started = jupyterApp();
 const stores = await canStore();
 startPython();
 if (stores) {
   JSON.parse(sessionStorage[NOTES] ?? "[]").forEach(note);
   delete sessionStorage[NOTES];
+  askToKeepStorage();
+  if (isInAnotherSite()) note(IN_A_FRAME);
 } else {
   note("Your answers cannot be stored here: that needs an https address, and no private window.");
 }
 
-while (!window.jupyterapp) await pause(10);
-const app = window.jupyterapp;
-const adoptCurrent = () => adopt(app, app.shell.currentWidget).catch((error) => note(error.message));
-app.shell.currentChanged.connect(adoptCurrent);
-adoptCurrent();
+const app = await started;
+const savers = lookAfterNotebooks(app, {
+  wants: () => true,
+  isAutosaveOn: () => true,
+  adopted: (panel) => adopt(app, panel).catch((error) => note(error.message)),
+});
 connectButtons(app);
-document.addEventListener("visibilitychange", saveAll);
 app.shell.collapseTop?.();
 helpGettingAbout(app, saveAll);

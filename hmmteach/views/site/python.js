@@ -2,6 +2,7 @@
 // that has the course and the kernel already imported.
 import { loadPyodide as load } from "./pyodide/pyodide.js";
 import createPyodideModule from "./pyodide/pyodide.asm.js";
+import { connectToPage } from "./asking.js";
 import site from "./site.js";
 
 const at = (name) => new URL(name, import.meta.url).href;
@@ -87,6 +88,7 @@ async function boot() {
   ]) {
     step(pyodide.runPython(code, { globals }));
   }
+  connectToPage(pyodide);
   tell("");
   return pyodide;
 }

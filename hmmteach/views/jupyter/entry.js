@@ -1,0 +1,17 @@
+// Makes this folder an extension of JupyterLab and Notebook 7, with no build step. They expect a
+// webpack "container": an object with `init` and `get`. The live site imports notebooks.js itself.
+{
+  const code = import(new URL("notebooks.js", document.currentScript.src));
+  const plugin = {
+    id: "hmmteach:notebooks",
+    autoStart: true,
+    async activate(app) {
+      const isAutosaveOn = () => app.commands.isToggled("docmanager:toggle-autosave");
+      (await code).lookAfterNotebooks(app, { wants: (text) => text.includes("hmmteach"), isAutosaveOn });
+    },
+  };
+  (window._JUPYTERLAB ??= {}).hmmteach = {
+    init() {},
+    get: async () => () => ({ __esModule: true, default: plugin }),
+  };
+}

@@ -1,0 +1,30 @@
+// What the course does for each open notebook, in JupyterLab and on the live site alike.
+import { Saver, typed } from "./saving.js";
+import { offerWayOut } from "./stuck.js";
+
+// options.wants(text)      whether to look after a notebook with these cells
+// options.isAutosaveOn()   whether the person lets Jupyter save by itself
+// options.adopted(panel)   is called once for each notebook, when it has opened
+// Gives a Map from each open notebook to its Saver.
+export function lookAfterNotebooks(app, { wants, isAutosaveOn, adopted }) {
+  const savers = new Map();
+  const seen = new WeakSet();
+
+  async function adopt(panel) {
+    if (!panel?.model?.cells || seen.has(panel)) return;
+    seen.add(panel);
+    await panel.context.ready;
+    const isWanted = () => wants(typed(panel));
+    // Two views of one notebook share a context, and one of them is enough to save it.
+    const isSavedHere = () => [...savers.keys()].find(({ context }) => context === panel.context) === panel;
+    const isActive = () => isSavedHere() && isWanted() && isAutosaveOn();
+    savers.set(panel, new Saver(panel, app.serviceManager.contents, isActive));
+    panel.disposed.connect(() => savers.delete(panel));
+    offerWayOut(app, panel, isWanted);
+    adopted?.(panel);
+  }
+
+  app.shell.currentChanged.connect(() => adopt(app.shell.currentWidget));
+  adopt(app.shell.currentWidget);
+  return savers;
+}
