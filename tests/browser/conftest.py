@@ -1,6 +1,10 @@
+import shutil
+
 import pytest
 
 from tests.browser.lab import PHONE, TABLET, launched, running_lab
+from tests.browser.live import serving, write_live
+from tests.needs import needs
 
 
 @pytest.fixture(scope="session")
@@ -33,3 +37,17 @@ def _server(browser, tmp_path_factory):
 def lab(_server):
     yield _server
     _server.close_pages()
+
+
+@pytest.fixture
+def small(browser, tmp_path):
+    """A site of one notebook, which `publish` replaces."""
+    needs("npm")
+
+    def publish(files):
+        shutil.rmtree(tmp_path / "site", ignore_errors=True)
+        write_live(tmp_path / "site", files)
+
+    with serving(tmp_path / "site") as server:
+        server.publish = publish
+        yield server

@@ -11,10 +11,13 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
 from hmmteach.course import shipped
 from hmmteach.views.site.lite import live_files
 from hmmteach.views.site.runtime import prepared
-from tests.browser.lab import PATIENCE_MS, chromium
+from tests.browser.lab import KERNEL, PATIENCE_MS, chromium
 
 PREFIX = "/some/course/"
 RUN_CELLS = """async () => {
@@ -65,6 +68,25 @@ def write_live(folder, published):
     for name, data in live_files(prepared(), published).items():
         (path := Path(folder, "live", name)).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
+
+
+def notebook(*cells):
+    cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    for number, cell in enumerate(cells):
+        cell.id = str(number)
+    return nbformat.writes(new_notebook(cells=cells, metadata=KERNEL)).encode()
+
+
+@contextmanager
+def visiting(browser, server, **device):
+    """A browser with nothing stored, which fails the test if it asks another host for anything."""
+    context, urls = browser.new_context(**device), []
+    context.set_default_timeout(PATIENCE_MS)
+    context.on("request", lambda request: urls.append(request.url))
+    yield context
+    context.close()
+    host = server.url.split("/")[2]
+    assert [url for url in urls if url.startswith("http") and url.split("/")[2] != host] == []
 
 
 def open_live(context, url, name):

@@ -1,21 +1,19 @@
 """The site of `hmmteach export --live`, on a bare web server, with no request to any other."""
 
 import json
-import shutil
 import zipfile
-from contextlib import contextmanager
 
 import nbformat
 import pytest
 from click.testing import CliRunner
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
 from hmmteach.cli import main
 from hmmteach.course import EXERCISES, NOTEBOOKS
 from tests.browser.accessibility import serious_findings
-from tests.browser.lab import KERNEL, PATIENCE_MS, PHONE, TABLET, Lab
-from tests.browser.live import RUN_CELLS, open_live, ready, serving, write_live
+from tests.browser.lab import PHONE, TABLET, Lab
+from tests.browser.live import RUN_CELLS, notebook, open_live, ready, serving, visiting
 from tests.needs import needs
 
 LESSONS = sorted(path.name for path in NOTEBOOKS.glob("*.ipynb"))
@@ -27,25 +25,6 @@ def hmmteach(*arguments):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.output
-
-
-def notebook(*cells):
-    cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-    for number, cell in enumerate(cells):
-        cell.id = str(number)
-    return nbformat.writes(new_notebook(cells=cells, metadata=KERNEL)).encode()
-
-
-@contextmanager
-def visiting(browser, server, **device):
-    """A browser with nothing stored, which fails the test if it asks another host for anything."""
-    context, urls = browser.new_context(**device), []
-    context.set_default_timeout(PATIENCE_MS)
-    context.on("request", lambda request: urls.append(request.url))
-    yield context
-    context.close()
-    host = server.url.split("/")[2]
-    assert [url for url in urls if url.startswith("http") and url.split("/")[2] != host] == []
 
 
 def type_a_note(page, text):
@@ -80,20 +59,6 @@ def course(browser, tmp_path_factory):
 def student(browser, course):
     with visiting(browser, course) as context:
         yield context
-
-
-@pytest.fixture
-def small(browser, tmp_path):
-    """A site of one notebook, which `publish` replaces."""
-    needs("npm")
-
-    def publish(files):
-        shutil.rmtree(tmp_path / "site", ignore_errors=True)
-        write_live(tmp_path / "site", files)
-
-    with serving(tmp_path / "site") as server:
-        server.publish = publish
-        yield server
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

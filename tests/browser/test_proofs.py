@@ -55,7 +55,8 @@ def test_a_proof_typed_out_of_order_is_marked_and_outlives_the_kernel(lab):
     expect(verdict).to_contain_text("Proved")
     lab.restart(page)
     lab.run_all(page)
-    expect(verdict).to_have_count(0)
+    expect(page.get_by_text("Python has stopped or restarted")).to_be_hidden()
+    expect(verdict).to_contain_text("Proved")
     expect(box).to_have_value(f"P(Y[n..N] | X[n])\n= {first}{middle}{last}")
 
 

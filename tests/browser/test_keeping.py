@@ -1,0 +1,191 @@
+"""In JupyterLab, work is kept whatever Python is doing, and the page says truly where it is."""
+
+import json
+import uuid
+
+import pytest
+from playwright.sync_api import expect
+
+from hmmteach.homework.problems.practice import Practice
+from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
+from tests.homework.simulated import boxes
+
+SETUP = "from hmmteach import examples as ex, views"
+ENDLESS = "import time\nwhile True: time.sleep(0.05)"
+# Each kind of box: the cell that shows it, and where it is.
+KINDS = {
+    "answer": ("views.exercises('03-forward', {file!r})", '[data-box="a:0,0"]'),
+    "proof": ("views.prove(3, answers={file!r})", ".hmm-form textarea"),
+    "editor": ("views.edit(ex.clinic, 'cold')  # {file}", '[name="transition:0:0"]'),
+}
+
+
+@pytest.fixture
+def file():
+    return f"{uuid.uuid4().hex}.json"
+
+
+def run_cells(page, *numbers):
+    """Start these cells, without waiting for them to end."""
+    page.evaluate(
+        """numbers => {
+            const { content, sessionContext } = jupyterapp.shell.currentWidget;
+            for (const cell of numbers.map((k) => content.widgets[k])) {
+                cell.constructor.execute(cell, sessionContext).catch(() => {});
+            }
+        }""",
+        list(numbers),
+    )
+
+
+def standing(page, state):
+    return page.locator(f'.hmm-keeping[data-state="{state}"]')
+
+
+def eventually(page, condition):
+    for _ in range(300):
+        if condition():
+            return
+        page.wait_for_timeout(100)
+    raise AssertionError("It never happened.")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_typing_during_an_endless_cell_outlives_the_kernel_and_the_page(lab, file, kind):
+    cell, selector = KINDS[kind]
+    page = lab.run(SETUP, cell.format(file=file), ENDLESS, run=False)
+    run_cells(page, 0, 1)
+    box = page.locator(selector)
+    expect(standing(page, "saved")).to_be_visible()
+    run_cells(page, 2)
+    page.wait_for_timeout(500)
+    box.fill("")
+    box.press_sequentially("0.5797")
+    expect(standing(page, "waiting")).to_contain_text("is not in its file yet")
+    assert not (lab.folder / file).exists()
+
+    lab.reopen(page)
+    run_cells(page, 0, 1)
+    expect(box).to_have_value("0.5797")
+    expect(standing(page, "saved")).to_be_visible()
+    page.evaluate("localStorage.clear()")
+    lab.reopen(page)
+    run_cells(page, 0, 1)
+    expect(box).to_have_value("0.5797")
+    assert not page.errors
+
+
+def test_a_file_that_cannot_be_written_is_never_called_saved(lab, file):
+    page = lab.run(SETUP, KINDS["answer"][0].format(file=file))
+    box = page.locator(KINDS["answer"][1])
+    expect(standing(page, "saved")).to_be_visible()
+    (lab.folder / file).write_text("{")
+    box.press_sequentially("0.25")
+    expect(standing(page, "failed")).to_contain_text("has been left as it is")
+    (lab.folder / file).unlink()
+    box.press_sequentially("7")
+    expect(standing(page, "saved")).to_be_visible()
+    assert '"0.257"' in (lab.folder / file).read_text()
+
+
+def test_a_tick_is_true_after_a_reload(lab, file):
+    page = lab.run(SETUP, KINDS["answer"][0].format(file=file))
+    exercise, tab = Practice("03-forward").exercise(0), page.locator(".hmm-desk nav button").first
+    for name, text in boxes(exercise).items():
+        page.locator(f'[data-box="{name}"]').fill(text)
+    page.get_by_role("button", name="Check").last.click()
+    expect(tab).to_contain_text("✓")
+
+    def reload():
+        expect(standing(page, "saved")).to_be_visible()
+        lab.command(page, "docmanager:save")
+        page.reload()
+        expect(standing(page, "saved")).to_be_visible()
+
+    reload()
+    expect(tab).to_contain_text("✓")
+    page.locator(KINDS["answer"][1]).fill("0.999")
+    expect(tab).not_to_contain_text("✓")
+    reload()
+    expect(page.locator(KINDS["answer"][1])).to_have_value("0.999")
+    expect(tab).not_to_contain_text("✓")
+
+
+@pytest.mark.parametrize("kind", ["answer", "proof"])
+def test_check_at_once_after_the_last_key_gives_a_verdict(lab, file, kind):
+    cell, selector = KINDS[kind]
+    page = lab.run(SETUP, cell.format(file=file))
+    page.locator(selector).evaluate("""box => {
+        box.value += "0.5";
+        box.dispatchEvent(new Event("input", { bubbles: true }));
+        document.querySelector('[data-act="check"]').click();
+    }""")
+    verdict = page.locator(".hmm-feedback, .hmm-headline").first
+    expect(verdict).to_be_visible()
+    expect(standing(page, "saved")).to_be_visible()
+    expect(verdict).to_be_visible()
+
+
+def test_a_proved_proposition_counts_in_progress(lab, file):
+    page = lab.run(SETUP, f"views.prove(3, answers={file!r})", f"views.progress({file!r})")
+    expect(page.get_by_text("proved 0 of 2 propositions")).to_be_visible()
+    page.locator(".hmm-form textarea").fill(PROPOSITIONS[3].proof)
+    page.get_by_role("button", name="Refresh").click()
+    expect(page.get_by_text("proved 1 of 2 propositions")).to_be_visible()
+
+
+def type_code(page, text):
+    page.locator(".jp-CodeCell .cm-line").first.click()
+    page.keyboard.press("End")
+    page.keyboard.type(text)
+
+
+def notebook_file(lab, page):
+    return lab.folder / page.evaluate("jupyterapp.shell.currentWidget.context.path")
+
+
+@pytest.mark.parametrize("app", ["lab", "notebook"])
+def test_code_is_saved_as_it_is_typed(lab, app):
+    page = lab.run(SETUP, run=False, app=app)
+    type_code(page, "  # mine")
+    eventually(page, lambda: "# mine" in notebook_file(lab, page).read_text())
+    assert not page.errors
+
+
+def test_other_notebooks_and_a_choice_of_no_autosave_are_left_alone(lab):
+    other, ours = lab.run("1 + 1", run=False), lab.run(SETUP, run=False)
+    type_code(other, "  # mine")
+    lab.command(ours, "docmanager:toggle-autosave")
+    try:
+        ours.wait_for_function("!jupyterapp.commands.isToggled('docmanager:toggle-autosave')")
+        type_code(ours, "  # mine")
+        ours.wait_for_timeout(2000)
+    finally:
+        lab.command(ours, "docmanager:toggle-autosave")
+    for page in (other, ours):
+        assert "# mine" not in notebook_file(lab, page).read_text()
+
+
+def test_one_notebook_in_two_tabs_keeps_the_edits_of_both(lab):
+    first = lab.run(SETUP, run=False)
+    path = notebook_file(lab, first)
+    second = lab.open(path.name, run=False)
+    for page, text in [(first, " # one"), (second, " # two"), (first, " # three")]:
+        before = "".join(json.loads(path.read_text())["cells"][0]["source"])
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator(".jp-CodeCell .cm-line").first).to_have_text(before)
+        type_code(page, text)
+        page.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty")
+        eventually(page, lambda text=text: text in path.read_text())
+    assert "# one # two # three" in path.read_text()
+
+
+def test_a_stuck_cell_says_how_to_get_out(lab):
+    page = lab.run(SETUP, ENDLESS, run=False)
+    run_cells(page, 1)
+    note = page.locator(".hmm-stuck")
+    page.wait_for_timeout(3000)
+    expect(note).to_have_count(0)
+    note.get_by_role("button", name="Stop").click()
+    expect(page.locator(".jp-OutputArea")).to_contain_text(["", "KeyboardInterrupt"])
+    expect(note).to_have_count(0)

@@ -1,0 +1,162 @@
+"""On the live site, work is never lost and nothing hangs for good."""
+
+import json
+import zipfile
+
+import pytest
+from nbformat.v4 import new_markdown_cell
+from playwright.sync_api import expect
+
+from hmmteach.homework.problems.practice import Practice
+from tests.browser.live import notebook, open_live, ready, visiting
+from tests.browser.test_keeping import run_cells, standing
+
+PRACTICE = "from hmmteach import views\nviews.exercises({!r})"
+FORWARD = PRACTICE.format("03-forward")
+ENDLESS = "n = 0\nwhile n < 3:\n    pass"
+
+
+def stored(page, name="answers.json"):
+    read = "name => jupyterapp.serviceManager.contents.get(name, {content: true, format: 'text'})"
+    return page.evaluate(read, name)["content"]
+
+
+def typed_answers(page):
+    answers = json.loads(stored(page))["answers"]
+    return sorted(text for boxes in answers.values() for text in boxes.values())
+
+
+def download(page):
+    with page.expect_download() as zipped:
+        page.get_by_role("button", name="Download my work").click()
+    return zipfile.ZipFile(zipped.value.path())
+
+
+def test_two_tabs_merge(browser, small):
+    other = PRACTICE.format("06-viterbi")
+    small.publish({"a.ipynb": notebook(FORWARD), "b.ipynb": notebook(other)})
+    with visiting(browser, small) as context:
+        pages = [open_live(context, small.url, name) for name in ("a.ipynb", "b.ipynb")]
+        typed = []
+        for place in range(3):
+            for number, page in enumerate(pages):
+                typed.append(f"0.579{place}{number}")
+                page.locator("input[data-box]").nth(place).press_sequentially(typed[-1])
+        for page in pages:
+            expect(standing(page, "saved")).to_be_visible()
+        assert typed_answers(pages[0]) == typed
+
+
+def test_two_pythons_that_write_at_once_lose_nothing(browser, small):
+    cell = (
+        "from hmmteach.homework.problems.answers import AnswerFile\n"
+        "for k in range(25): AnswerFile('answers.json').enter('{0}', {{str(k): '{0}'}})\n'done'"
+    )
+    small.publish({f"{name}.ipynb": notebook("1", cell.format(name)) for name in "ab"})
+    with visiting(browser, small) as context:
+        pages = [open_live(context, small.url, f"{name}.ipynb") for name in "ab"]
+        for page in pages:
+            run_cells(page, 1)
+        for page in pages:
+            expect(page.locator(".jp-OutputArea-output").last).to_have_text("'done'")
+        assert typed_answers(pages[0]) == ["a"] * 25 + ["b"] * 25
+
+
+def test_a_request_that_the_drive_cannot_meet_is_an_error_and_not_a_hang(browser, small):
+    cell = """import os
+from pathlib import Path
+Path("folder/inner").mkdir(parents=True)
+Path("folder/inner/a.txt").write_text("é")
+os.rename("folder", "moved")
+try:
+    Path("100%.txt").write_text("x")
+except OSError:
+    print(Path("moved/inner/a.txt").read_text(), Path("folder").exists())"""
+    small.publish({"a.ipynb": notebook(cell)})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        expect(page.locator(".jp-OutputArea-output")).to_have_text("é False")
+
+
+def test_loading_a_zip_that_differs_keeps_both(browser, small, tmp_path):
+    practice = Practice("03-forward", tmp_path / "answers.json")
+    key = practice.key(practice.current(0))
+    practice.file.enter(key, {"a:0,0": "0.3", "a:0,1": "0.04"})
+    with zipfile.ZipFile(tmp_path / "work.zip", "w") as zipped:
+        zipped.write(tmp_path / "answers.json", "answers.json")
+    small.publish({"a.ipynb": notebook(FORWARD)})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        page.locator('[data-box="a:1,0"]').press_sequentially("0.7")
+        page.locator('[data-box="a:0,0"]').press_sequentially("0.30")
+        page.locator("[data-does=choose-zip]").set_input_files(tmp_path / "work.zip")
+        expect(page.get_by_role("alert").filter(has_text="Loaded answers.json")).to_be_visible()
+        expect(ready(page).locator('[data-box="a:0,1"]')).to_have_value("0.04")
+        assert typed_answers(page) == ["0.04", "0.3", "0.7"]
+        files = download(page)
+        assert any(b'"0.30"' in files.read(name) for name in files.namelist())
+
+
+def test_an_answer_typed_during_a_slow_cell_outlives_a_link(browser, small):
+    link = new_markdown_cell("[On](b.ipynb)")
+    small.publish({"a.ipynb": notebook(FORWARD, ENDLESS, link), "b.ipynb": notebook("1")})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        expect(standing(page, "saved")).to_be_visible()
+        run_cells(page, 1)
+        page.locator("[data-box]").first.press_sequentially("0.5797")
+        page.get_by_role("link", name="On", exact=True).click()
+        page.wait_for_url("**/*b.ipynb")
+        assert b'"0.5797"' in download(ready(page)).read("answers.json")
+        again = open_live(context, small.url, "a.ipynb")
+        expect(again.locator("[data-box]").first).to_have_value("0.5797")
+
+
+@pytest.mark.parametrize("engine", ["browser", "firefox"])
+def test_stop_ends_a_cell_and_keeps_the_variables(request, small, engine):
+    sleeping = "import time\nwhile True: time.sleep(0.1)"
+    slow = "end = time.time() + 2\nwhile time.time() < end: pass\nx"
+    small.publish({"a.ipynb": notebook("(x := 42)", ENDLESS, sleeping, slow)})
+    with visiting(request.getfixturevalue(engine), small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        outputs = page.locator(".jp-OutputArea")
+        for cell in (1, 2):
+            run_cells(page, cell)
+            page.wait_for_timeout(500)
+            page.locator('[data-command="notebook:interrupt-kernel"]').first.click()
+            expect(outputs.nth(cell)).to_contain_text("KeyboardInterrupt")
+        run_cells(page, 3)  # which an earlier press must not stop
+        expect(outputs.nth(3)).to_contain_text("42")
+
+
+def test_the_buttons_come_back_after_a_restart(browser, small):
+    # Stop cannot reach a loop inside compiled code.
+    small.publish({"a.ipynb": notebook("import itertools\nsum(itertools.repeat(0))")})
+    with visiting(browser, small) as context:
+        page = context.new_page()
+        page.goto(f"{small.url}live/notebooks/index.html?path=a.ipynb")
+        page.locator(".hmm-stuck").get_by_role("button", name="Restart Python").click()
+        expect(page.locator(".hmm-stuck")).to_have_count(0)
+        assert download(page).namelist() == []
+        expect(page.locator(".hmm-live-messages [role=alert]")).to_have_count(0)
+
+
+def test_the_browser_is_asked_to_keep_the_work(browser, small):
+    small.publish({"a.ipynb": notebook(FORWARD)})
+    with visiting(browser, small) as context:
+        context.add_init_script("StorageManager.prototype.persist = () => (window.asked = true)")
+        page = open_live(context, small.url, "a.ipynb")
+        assert not page.evaluate("window.asked")
+        page.locator("[data-box]").first.press("1")
+        assert page.evaluate("window.asked")
+        expect(page.locator(".hmm-live-messages [role=alert]")).to_have_count(0)
+
+
+def test_inside_another_sites_frame_the_page_says_so(browser, small, tmp_path):
+    small.publish({"a.ipynb": notebook("1")})
+    address = f"{small.url}live/notebooks/index.html?path=a.ipynb"
+    (tmp_path / "site" / "host.html").write_text(f'<iframe src="{address}"></iframe>')
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(small.url.replace("127.0.0.1", "localhost") + "host.html")
+        expect(page.frame_locator("iframe").get_by_text("inside another site")).to_be_visible()
