@@ -23,9 +23,9 @@ jobs:
     env:
       HMMTEACH_CACHE: .hmmteach-cache
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: astral-sh/setup-uv@v10.3.0  # it has no tag for a major version alone
+      - uses: actions/cache@v6
         with:
           path: .hmmteach-cache
           key: hmmteach-${{ github.sha }}
@@ -37,9 +37,9 @@ jobs:
 
       # Unlike upload-pages-artifact, this keeps hidden folders, which hold the editor's models.
       - run: tar --directory hmm-site --create --file artifact.tar .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: github-pages
           path: artifact.tar
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

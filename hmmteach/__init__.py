@@ -1,6 +1,6 @@
 """Hidden Markov models, a step at a time."""
 
-from hmmteach import examples
+from hmmteach import cell_errors, examples
 from hmmteach.conversion import from_hmmlearn, to_hmmlearn
 from hmmteach.core import (
     HMM,
@@ -78,3 +78,5 @@ __all__ = [
     "viterbi_steps",
     "viterbi_training",
 ]
+
+cell_errors.install()

@@ -38,13 +38,9 @@ def missing_module(error: ModuleNotFoundError) -> str:
 def start(shell: Any) -> None:
     """Fit JupyterLite's kernel to a site that has no installer."""
 
-    def show(shell: Any, kind: type, error: ModuleNotFoundError, *_: object, **__: object) -> None:
-        shell._showtraceback(kind, error, [missing_module(error)])
-
     async def pip(_: list[str]) -> str:
         return f"print('Nothing can be installed in the browser. {_INSTALLED_ONLY}')"
 
-    shell.set_custom_exc((ModuleNotFoundError,), show)
     shell.Completer.use_jedi = False  # 5 MB, and IPython completes names without it
     piplite: Any = SimpleNamespace(piplite=SimpleNamespace(), __path__=[])
     piplite.cli = SimpleNamespace(get_transformed_code=pip)

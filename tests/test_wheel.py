@@ -34,7 +34,10 @@ def test_its_contents(wheel):
     tracked = subprocess.check_output(listing, cwd=ROOT, text=True).split()
     expected = {f"hmmteach/{name.removeprefix('hmmteach/')}" for name in tracked}
     with zipfile.ZipFile(wheel) as archive:
-        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+        names = archive.namelist()
+    assert {name for name in names if not name.startswith("hmmteach-")} == expected
+    shared = {name.partition(".data/data/")[2] for name in names}
+    assert "etc/ipython/startup/hmmteach-errors.py" in shared
 
 
 def test_it_delivers_the_course(wheel, tmp_path):

@@ -12,11 +12,12 @@ import re
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import zipfile
 from collections.abc import Mapping
 from importlib.util import find_spec
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import platformdirs
 
@@ -70,9 +71,17 @@ def _fetch(cache: Path, npm: str) -> None:
     download("-r", str(HERE / "wheels.txt"), into=cache / "wheels")
     _run("Fetching Pyodide", npm, "pack", PYODIDE, "--pack-destination", cache)
     [archive] = cache.glob("*.tgz")
-    shutil.unpack_archive(archive, cache, filter="data")
-    (cache / "package").rename(cache / "pyodide")
+    _unpack_flat(archive, cache / "pyodide")
     archive.unlink()
+
+
+def _unpack_flat(archive: Path, folder: Path) -> None:
+    """Only ordinary files, by their last names: `tarfile` has no safe filter before 3.11.4."""
+    folder.mkdir()
+    with tarfile.open(archive) as tar:
+        for member in tar:
+            if member.isfile() and (file := tar.extractfile(member)):
+                (folder / Path(member.name).name).write_bytes(file.read())
 
 
 def _make_packs(cache: Path, trees: Path) -> None:
@@ -107,9 +116,10 @@ def _build_jupyterlite(cache: Path, builder: Path) -> None:
     """JupyterLite's own builder runs from its wheel, so that nobody has to install it."""
     for name in BUILDERS:
         shutil.unpack_archive(wheel(cache, name), builder, "zip")
+    extensions = [_unpack_extension(wheel(cache, name), builder / name) for name in EXTENSIONS]
     settings = {
         "output_dir": str(cache / "lite"),
-        "federated_extensions": [str(wheel(cache, name)) for name in EXTENSIONS],
+        "federated_extensions": [str(folder) for folder in extensions],
         "ignore_sys_prefix": True,
         "no_sourcemaps": True,
     }
@@ -118,6 +128,21 @@ def _build_jupyterlite(cache: Path, builder: Path) -> None:
     (project / "jupyter_lite_config.json").write_text(config, encoding="utf-8")
     command = (sys.executable, "-m", "jupyterlite_core", "build")
     _run("Building JupyterLite", *command, cwd=project, env={"PYTHONPATH": str(builder)})
+
+
+def _unpack_extension(archive: Path, folder: Path) -> Path:
+    """Put a wheel's JupyterLab extension straight into a folder.
+
+    Given the wheel itself, JupyterLite unpacks it to paths that are too long for Windows.
+    """
+    with zipfile.ZipFile(archive) as files:
+        names = [PurePosixPath(name) for name in files.namelist() if not name.endswith("/")]
+        shared = [name for name in names if "labextensions" in name.parts]
+        [top] = (name.parent for name in shared if name.name == "package.json")
+        for name in shared:
+            (path := folder / name.relative_to(top)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(files.read(str(name)))
+    return folder
 
 
 def compiled_with_source(cache: Path, files: Mapping[str, bytes]) -> bytes:

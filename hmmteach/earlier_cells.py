@@ -1,0 +1,110 @@
+"""Finding the cell that should have been run first, in the notebook as it was last saved."""
+
+import ast
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+
+class _Cell(NamedTuple):
+    id: str | None
+    source: str
+
+
+def earlier_cell_that_defines(
+    name: str, source: str, cell_id: str | None, as_python: Callable[[str], str]
+) -> str | None:
+    """The first line of the nearest cell above the running one that is sure to define a name.
+
+    Parameters
+    ----------
+    name
+        The name that Python did not know.
+    source, cell_id
+        Those of the running cell. Not every kernel is told the id.
+    as_python
+        Turns a cell, which may have magics in it, into plain Python.
+
+    Returns
+    -------
+    str or None
+        None if there is no such cell, if it is not known where the running cell is, or if its
+        notebook does not use hmmteach.
+    """
+    found = set()
+    for cells, place in _places(source, cell_id):
+        if not any("hmmteach" in cell.source for cell in cells):
+            return None
+        found.add(_last_to_define(name, cells[:place], source, as_python))
+    # The same cell may be in several places, and what is said must be true of them all.
+    return found.pop() if len(found) == 1 else None
+
+
+def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int]]:
+    """Each notebook in which the running cell may be, with its place among the code cells."""
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    # The live site does not name the notebook, and a renamed one keeps its old name here.
+    is_known = notebook.is_file()
+    for path in [notebook] if is_known else sorted(Path().glob("*.ipynb")):
+        cells = _code_cells(path)
+        ids = [cell.id for cell in cells]
+        if is_known and cell_id and cell_id in ids:  # so an edit that is not saved does no harm
+            yield cells, ids.index(cell_id)
+            continue
+        for place, cell in enumerate(cells):
+            if cell.source.strip() == source.strip():
+                yield cells, place
+
+
+def _code_cells(path: Path) -> list[_Cell]:
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        code = [cell for cell in cells if cell["cell_type"] == "code"]
+        return [_Cell(cell.get("id"), "".join(cell["source"])) for cell in code]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
+def _last_to_define(
+    name: str, above: list[_Cell], running: str, as_python: Callable[[str], str]
+) -> str | None:
+    if _deletes(name, _parsed(running, as_python)):
+        return None
+    for cell in reversed(above):
+        tree = _parsed(cell.source, as_python)
+        if _deletes(name, tree):
+            return None
+        if any(name in _defined_by(statement) for statement in tree.body):
+            return cell.source.strip().splitlines()[0]
+    return None
+
+
+def _parsed(source: str, as_python: Callable[[str], str]) -> ast.Module:
+    try:
+        return ast.parse(as_python(source))
+    except (SyntaxError, ValueError):
+        return ast.parse("")
+
+
+def _deletes(name: str, tree: ast.AST) -> bool:
+    return name in _names(tree, ast.Del)
+
+
+def _defined_by(statement: ast.stmt) -> set[str]:
+    """Nothing under an `if`, a loop or a `try` counts, since it may never happen."""
+    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {statement.name}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+    if isinstance(statement, ast.Assign):
+        return {name for target in statement.targets for name in _names(target, ast.Store)}
+    if isinstance(statement, ast.AnnAssign) and statement.value:
+        return _names(statement.target, ast.Store)
+    return set()
+
+
+def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return {node.id for node in nodes if isinstance(node.ctx, use)}
