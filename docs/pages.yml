@@ -24,7 +24,7 @@ jobs:
       HMMTEACH_CACHE: .hmmteach-cache
     steps:
       - uses: actions/checkout@v7
-      - uses: astral-sh/setup-uv@v10.3.0  # it has no tag for a major version alone
+      - uses: astral-sh/setup-uv@v10.4.0  # it has no tag for a major version alone
       - uses: actions/cache@v6
         with:
           path: .hmmteach-cache

@@ -14,11 +14,11 @@ _ROOT = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
 EXERCISES = _ROOT / "exercises"
 ANSWERS = "answers.json"
+HIDDEN_WORK = ".hmmteach-drafts"  # the model editor's folder
 RECORD = ".hmmteach-course.json"  # in which `deliver` remembers the versions that it gave
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 _SET_BY_JUPYTER = ("collapsed", "execution", "scrolled", "trusted")  # in a cell's metadata
-_HIDDEN_WORK = ".hmmteach-drafts"
 _CACHES = ("__pycache__", "__MACOSX")
 
 
@@ -68,5 +68,5 @@ def as_jupyter_writes(value: object) -> bytes:
 
 def is_work(name: str) -> bool:
     """Is this path in a work folder a person's file, and no program's cache or record?"""
-    parts = [part for part in name.split("/") if part != _HIDDEN_WORK]
+    parts = [part for part in name.split("/") if part != HIDDEN_WORK]
     return not any(part.startswith(".") or part in _CACHES for part in parts)

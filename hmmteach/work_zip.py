@@ -8,21 +8,19 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from hmmteach.course import ANSWERS, as_jupyter_writes, is_work, unrun
+from hmmteach.course import ANSWERS, as_jupyter_writes, unrun
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.listing import listed
 from hmmteach.inputs.locking import locked
 from hmmteach.inputs.safe_write import Folder, write_atomically
-from hmmteach.privacy.classes import RECORDS
 from hmmteach.privacy.guard import Guard
 from hmmteach.privacy.reasons import PRACTICE_ANSWERS, Reason
 from hmmteach.privacy.sites import Exports
-
-MAX_BYTES = 200_000_000
+from hmmteach.unzipping import COMMENT, MAX_BYTES, can_travel, is_saved_work, unzipped
 
 # What a program made and will make again, so that nobody needs to be told that it is left out.
 _CACHES = ("__pycache__", "__MACOSX", ".ipynb_checkpoints", ".DS_Store", ".hmmteach-")
@@ -50,6 +48,7 @@ class Work:
     def zipped(self) -> bytes:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.comment = COMMENT
             for name, data in self.files.items():
                 archive.writestr(name, data)
         return packed.getvalue()
@@ -78,8 +77,9 @@ def gather_work(folder: Path, course: Mapping[str, Path], allowed: Iterable[Path
                 what = f"the export in {site.as_posix()}/"
                 work.left_out[what] = "can be made again with `hmmteach export`"
                 continue
-            if path.suffix == ".zip" and not guard.is_allowed(path):
-                work.held_back[name] = "is a zip"
+            if path.suffix == ".zip" and is_saved_work(path) and not guard.is_allowed(path):
+                # Otherwise each zip would hold all the earlier ones, and be twice as large.
+                work.left_out[name] = "is an earlier zip of your work"
                 continue
             size += path.stat().st_size
             if size > MAX_BYTES:
@@ -103,7 +103,7 @@ def _files_in(folder: Path, left_out: dict[str, str], under: str = "") -> Iterat
     """The names of the files that may be work. `left_out` gains the others."""
     for path in (folder / under).iterdir():
         name = under + path.name
-        if not _can_travel(name):
+        if not can_travel(name):
             if not path.name.startswith(_CACHES):
                 left_out[name] = "is hidden"
         elif not os.access(path, os.R_OK):
@@ -116,25 +116,25 @@ def _files_in(folder: Path, left_out: dict[str, str], under: str = "") -> Iterat
             left_out[name] = "is a link to a folder, or is not an ordinary file"
 
 
-def _can_travel(name: str) -> bool:
-    """Is this path a person's file, or a hidden record that belongs with their assignment?"""
-    folder, _, file = name.rpartition("/")
-    return is_work(folder if file in RECORDS else name)
-
-
 def _their_own(private: Mapping[str, Reason], folder: Path, guard: Guard) -> Iterator[str]:
     """A person's own answers and worksheets are the very work that the zip is for.
 
     A worksheet is theirs if the folder has no assignment, and no other student's worksheet.
     """
-    papers = {reason.paper for reason in private.values() if reason.paper}
+    held = {
+        name: guard.reasons_inside(folder / name) if reason.is_of_an_archive else [reason]
+        for name, reason in private.items()
+    }
+    papers = {reason.paper for reasons in held.values() for reason in reasons if reason.paper}
     students = Counter(assignment for assignment, _ in papers)
-    for name, reason in private.items():
+
+    def is_theirs(reason: Reason) -> bool:
         if reason.paper:
-            is_theirs = students[reason.paper[0]] == 1 and not guard.has_assignment()
-        else:
-            is_theirs = reason == PRACTICE_ANSWERS
-        if is_theirs and not guard.reason_by_place(folder / name):
+            return students[reason.paper[0]] == 1 and not guard.has_assignment()
+        return reason == PRACTICE_ANSWERS
+
+    for name, reasons in held.items():
+        if all(map(is_theirs, reasons)) and not guard.reason_by_place(folder / name):
             yield name
 
 
@@ -143,8 +143,14 @@ def load_work(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str
 
     Whatever was different here is kept under another name. Only its owner can read a private file.
     """
-    files = _unzipped(data)
+    files, warnings = unzipped(data, course)
+    # A zip of a whole work folder has every lesson, and an unedited one must not replace an edit.
+    files = {name: file for name, file in files.items() if not _is_the_courses(file, name, course)}
+    if ANSWERS in files and not _is_a_json_object(files[ANSWERS]):
+        del files[ANSWERS]
+        warnings.append(f"No answers were loaded, because the {ANSWERS} in that zip is damaged.")
     private = _private_among(files)
+    already_here = set()
     with naming(folder), locked(folder / ANSWERS):
         # With no record of an earlier load, what that brought is work to keep too.
         (folder / f".{_LOADED}.json").unlink(missing_ok=True)
@@ -152,10 +158,14 @@ def load_work(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str
             for name, theirs in files.items():
                 path = folder / name
                 ours = path.read_bytes() if path.is_file() else b""
-                if name == ANSWERS and ours:
+                if name == ANSWERS and _is_a_json_object(ours):
                     theirs, nothing_is_lost = _merged_answers(ours, theirs)
+                    is_the_same = json.loads(theirs) == json.loads(ours)
                 else:
                     nothing_is_lost = bool(ours) and _is_the_courses(ours, name, course)
+                    is_the_same = path.is_file() and unrun(theirs) == unrun(ours)
+                if is_the_same:
+                    already_here.add(name)
                 if nothing_is_lost:
                     write_atomically(path, theirs, private=name in private)
                 else:
@@ -163,11 +173,22 @@ def load_work(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str
         for path, other in work.kept:
             if path.relative_to(folder).as_posix() in private:
                 other.chmod(0o600)
-    shown = [name for name in files if not name.startswith(".")] or list(files)
     return [
-        f"Loaded {listed(shown)}." if files else "That file holds no edits and no answers.",
+        _what_arrived(files.keys() - already_here, already_here),
         *(f"The {path.name} that was here is kept as {other.name}." for path, other in work.kept),
+        *warnings,
     ]
+
+
+def _what_arrived(new: set[str], already_here: set[str]) -> str:
+    def named(names: set[str]) -> str:
+        return listed([name for name in names if not name.startswith(".")] or names)
+
+    if new:
+        return f"Loaded {named(new)}."
+    if already_here:
+        return f"Nothing new was loaded. You already have all of this: {named(already_here)}."
+    return "Nothing was loaded, because no edits and no answers were found in that zip."
 
 
 def _private_among(files: Mapping[str, bytes]) -> set[str]:
@@ -187,18 +208,11 @@ def _is_the_courses(data: bytes, name: str, course: Mapping[str, Path]) -> bool:
     return name in course and unrun(data) == unrun(course[name].read_bytes())
 
 
-def _unzipped(data: bytes) -> dict[str, bytes]:
+def _is_a_json_object(data: bytes) -> bool:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            for place in (PureWindowsPath(member.filename) for member in members):
-                if place.anchor or ".." in place.parts:
-                    raise InputError(f"{place.as_posix()} would lie outside the work folder.")
-            if sum(member.file_size for member in members) > MAX_BYTES:
-                raise InputError(f"it holds over {MAX_BYTES / 1e6:g} MB.")
-            return {m.filename: archive.read(m) for m in members if _can_travel(m.filename)}
-    except (zipfile.BadZipFile, RuntimeError, EOFError):
-        raise InputError("this is not a whole zip file of saved work.") from None
+        return isinstance(json.loads(data), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _merged_answers(ours: bytes, theirs: bytes) -> tuple[bytes, bool]:

@@ -1,5 +1,8 @@
 """`hmmteach lab`: put the course in a work folder and open it."""
 
+import itertools
+import zipfile
+import zlib
 from pathlib import Path
 
 import click
@@ -72,13 +75,20 @@ def lab(
 
 def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
     from hmmteach.privacy.guard import shown
+    from hmmteach.unzipping import is_saved_work
     from hmmteach.work_zip import gather_work
 
     if not folder.is_dir():
         raise InputError(f"There is no work folder at {folder}.")
-    if file.is_file() and file.stat().st_size:
+    is_taken = file.is_file() and file.stat().st_size > 0
+    if is_taken and not is_saved_work(file):
         raise InputError(f"{file} already exists. Choose another name, or delete that file.")
     work = gather_work(folder, shipped(), allowed)
+    if file.resolve().is_relative_to(folder):  # nobody expects a zip to hold itself
+        work.left_out.pop(file.resolve().relative_to(folder).as_posix(), None)
+    # It may have come from the live site, and hold work that is nowhere else.
+    if is_taken and not _is_all_in(file, work.files):
+        click.echo(f"The earlier {file.name} is kept as {_kept_aside(file).name}.")
     write_atomically(file, work.zipped(), private=True)
 
     click.echo(f"Put in: {listed(work.files) or 'nothing'}.")
@@ -88,7 +98,21 @@ def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
     if work.held_back:
         example = shown(folder / min(work.held_back))
         click.echo(
-            "To put in a zip or a private file, name it or its folder, as in "
+            "To put in a private file, name it or its folder, as in "
             f'--allow "{example}". Then share the zip with no student.'
         )
     click.echo(f"Your work is in {file}. The live site's Load button reads it.")
+
+
+def _is_all_in(earlier: Path, files: dict[str, bytes]) -> bool:
+    try:
+        with zipfile.ZipFile(earlier) as archive:
+            return all(files.get(name) == archive.read(name) for name in archive.namelist())
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        return False
+
+
+def _kept_aside(file: Path) -> Path:
+    names = (file.with_stem(f"{file.stem} (earlier {number})") for number in itertools.count(1))
+    with naming(file):
+        return file.rename(next(name for name in names if not name.exists()))

@@ -8,9 +8,9 @@ import io
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import IO
 
 from hmmteach.errors import InputError
@@ -24,6 +24,7 @@ from hmmteach.privacy.texts import MAX_BYTES, is_binary, texts_in
 _SUBMISSIONS = re.compile(r"(.*[-_ ])?submissions|.*_assignsubmission_.*", re.IGNORECASE)
 _TELLING_WORDS = {"roster", "gradebook", "grades", "marks", "solutions", "submissions", "feedback"}
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif")  # such as histone-marks.png
+_HANDED_IN = Reason("a file that a student handed in", is_sure=False)
 
 
 class Guard:
@@ -93,6 +94,11 @@ class Guard:
             or self._classes.reason(text, one_is_enough=is_output)
         )
 
+    def reasons_inside(self, archive: Path) -> list[Reason]:
+        """Why each private file in an archive is private. `reason` gives only one of these."""
+        with archive.open("rb") as file:
+            return [reason for _, reason in self._reasons_in(file, archive.name)]
+
     def reason_by_place(self, path: Path) -> Reason | None:
         """Why a file is private whatever is in it, or None."""
         reasons: list[Reason | None] = []
@@ -103,7 +109,7 @@ class Guard:
                 reasons += [self._within(one, place) for one in self._class_folders_at(parent)]
                 is_above_a_home = any(parent in home.parents for home in self._homes)
                 if _SUBMISSIONS.fullmatch(parent.name) and not is_above_a_home:
-                    reasons.append(Reason("a file that a student handed in", is_sure=False))
+                    reasons.append(_HANDED_IN)
         return _surest(reasons)
 
     def _within(self, folder: ClassFolder, file: Path) -> Reason | None:
@@ -118,17 +124,25 @@ class Guard:
 
     def _by_content(self, file: IO[bytes], name: str) -> Reason | None:
         doubt = None
+        for inner_name, reason in self._reasons_in(file, name):
+            if inner_name != name:
+                what = f"an archive that holds {reason.what}"
+                reason = Reason(what, reason.is_sure, is_of_an_archive=True)
+            if reason.is_sure:
+                return reason
+            doubt = doubt or reason
+        return doubt
+
+    def _reasons_in(self, file: IO[bytes], name: str) -> Iterator[tuple[str, Reason]]:
+        """Each reason, after the name of the file that it is about, which may be in an archive."""
         try:
             for inner_name, text in texts_in(file, name):
-                reason = self.reason_in_text(text, inner_name)
-                if reason and inner_name != name:
-                    reason = Reason(f"an archive that holds {reason.what}", reason.is_sure)
-                if reason and reason.is_sure:
-                    return reason
-                doubt = doubt or reason
+                if reason := self.reason_in_text(text, inner_name):
+                    yield inner_name, reason
+                if inner_name != name and (reason := _by_name_in_an_archive(inner_name, text)):
+                    yield inner_name, reason
         except InputError:
-            return doubt or Reason("private, and cannot be opened to find out", is_sure=False)
-        return doubt
+            yield name, Reason("private, and cannot be opened to find out", is_sure=False)
 
     def _as_a_copy(self, path: Path) -> Reason | None:
         """For what has no sign in it, such as a compiled exam, or a seed that a person chose."""
@@ -175,7 +189,16 @@ def _surest(reasons: Iterable[Reason | None]) -> Reason | None:
     return max(filter(None, reasons), key=lambda reason: reason.is_sure, default=None)
 
 
-def _by_name(path: Path, start: bytes) -> Reason | None:
+def _by_name_in_an_archive(name: str, text: str) -> Reason | None:
+    path = PureWindowsPath(name)  # which takes either kind of slash
+    if any(_SUBMISSIONS.fullmatch(parent.name) for parent in path.parents):
+        return _HANDED_IN
+    if reason := _by_name(path, text.encode(errors="replace")):
+        return Reason(f"a file that is {reason.what}", reason.is_sure)
+    return None
+
+
+def _by_name(path: PurePath, start: bytes) -> Reason | None:
     """Of a PDF or an old workbook, only the name can be read."""
     if not is_binary(start) or path.suffix.lower() in _PICTURES:
         return None

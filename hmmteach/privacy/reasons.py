@@ -15,11 +15,14 @@ class Reason:
         False if it only looks like that, so that a person must decide.
     paper
         For a worksheet and its answers: the assignment's name, and the code of the variant.
+    is_of_an_archive
+        Whether it is about one of the files in an archive, which may hold others.
     """
 
     what: str
     is_sure: bool = True
     paper: tuple[str, str] | None = None
+    is_of_an_archive: bool = False
 
     def __str__(self) -> str:
         return f"{'is' if self.is_sure else 'may be'} {self.what}"

@@ -43,7 +43,7 @@ def usual_umask():
 
 def test_a_lecturers_zip_has_nothing_private_and_names_every_file(home):
     notebook("talk.ipynb", "6 * 7")
-    for name in ("tools/__init__.py", "old.zip", ".env"):
+    for name in ("tools/__init__.py", ".env"):
         write(name, "# mine")
     Path("linked").symlink_to("hw1")
     shutil.copy("results/marks.csv", "numbers.txt")
@@ -156,10 +156,49 @@ def test_a_site_from_0_2_0_is_left_out_too(empty):
     assert save()[0] == set()
 
 
-def test_an_earlier_zip_is_never_replaced(empty):
+def test_a_file_that_is_no_zip_of_work_is_never_replaced(empty):
     write(ZIP, "earlier")
-    assert "already exists" in hmmteach("lab", ".", "--save", ZIP).stderr
+    said = hmmteach("lab", ".", "--save", ZIP).stderr
+    assert "already exists" in said and "--" not in said
     assert ZIP.read_text() == "earlier"
+
+
+def test_saving_again_keeps_an_earlier_zip_only_if_it_holds_something_else(empty):
+    for text in ("first", "first", "second", "third"):
+        write("notes.txt", text)
+        said = succeeds("lab", ".", "--save", "work.zip").output
+    assert "kept as work (earlier 2).zip" in said
+    assert said.count("is an earlier zip") == 1 and "work (earlier 1).zip" in said
+    archives = {path.name: zipfile.ZipFile(path) for path in Path().glob("*.zip")}
+    assert {name: list(map(one.read, one.namelist())) for name, one in archives.items()} == {
+        "work (earlier 1).zip": [b"first"],
+        "work (earlier 2).zip": [b"second"],
+        "work.zip": [b"third"],
+    }
+
+
+ANSWERS = {"answers.json": b'{"format": 1, "answers": {}}'}
+
+
+@pytest.mark.parametrize(
+    ("members", "goes_in"),
+    [
+        ({"river.csv": b"flow\n1\n", "slides.pdf": b"%PDF"}, True),
+        (ANSWERS | {"a.json": "handed-in/hw1-s1001.json"}, True),
+        ({"a.json": "handed-in/hw1-s1001.json", "b.json": "handed-in/hw1-s1002.json"}, False),
+        (ANSWERS | {"z.json": "hw1/assignment.json"}, False),
+        (ANSWERS | {"z.csv": "results/marks.csv"}, False),
+        ({"solutions.pdf": b"%PDF"}, False),
+        ({"submissions/1.txt": b"An essay."}, False),
+    ],
+)
+def test_a_persons_own_zip_goes_in_unless_it_holds_a_private_file(taught, empty, members, goes_in):
+    with zipfile.ZipFile("mine.zip", "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data if type(data) is bytes else (taught / data).read_bytes())
+    inside, said = save()
+    assert inside == ({"mine.zip"} if goes_in else set())
+    assert goes_in or "an archive that holds" in said
 
 
 @pytest.mark.parametrize("was_loaded_before", [False, True])
