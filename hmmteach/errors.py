@@ -20,6 +20,10 @@ class InputError(ValueError):
     """Something that a person gave cannot be used. The message names the cause and the place."""
 
 
+class InputAttributeError(InputError, AttributeError):
+    """An `InputError` in a place where Python, as in `hasattr`, expects an `AttributeError`."""
+
+
 class ImpossibleError(InputError):
     """The observations have probability 0, so nothing can be inferred from them."""
 

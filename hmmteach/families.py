@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hmmteach.errors import InputError
+from hmmteach.errors import InputAttributeError, InputError
 from hmmteach.inputs.labelled import in_order, labels_along
 from hmmteach.inputs.numbers import Array, exact, read_only
 
@@ -167,7 +167,7 @@ class Family(ABC):
 
     def __setattr__(self, name: str, value: object) -> None:
         if "parameters" in vars(self):
-            raise AttributeError(f"A {type(self).__name__} cannot be changed: make a new one.")
+            raise InputAttributeError(f"A {type(self).__name__} cannot be changed: make a new one.")
         vars(self)[name] = value
 
     def __getitem__(self, states: Array | slice) -> Self:

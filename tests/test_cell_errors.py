@@ -1,4 +1,4 @@
-"""What a real kernel shows for an error: one sentence where that is enough, and else a traceback."""
+"""What a real kernel shows for an error: a sentence where that is enough, or a traceback."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Building the live site's cache: on Windows, whose paths are short, and on an early Python 3.11."""
+"""Building the live site's cache: with the short paths of Windows, and on Python 3.11.2."""
 
 import io
 import shutil

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from hmmteach.errors import InputAttributeError
+
 # Each folder's PUBLIC says which of its modules holds which name.
 _FOLDERS = (
     "trellis",
@@ -26,7 +28,7 @@ __all__ = sorted(_HOMES)
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
-        raise AttributeError(f"hmmteach.views has no {name!r}; it has {', '.join(__all__)}.")
+        raise InputAttributeError(f"hmmteach.views has no {name!r}; it has {', '.join(__all__)}.")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

@@ -8,6 +8,7 @@ document.body.insertAdjacentHTML(
   `<nav class="hmm-live" aria-label="Course">
     <a href="${at("../../index.html")}">Contents</a>
     <button data-does="run" disabled>Run all</button>
+    <button data-does="upload" disabled title="Put a file from your computer beside this notebook">Upload</button>
     <button data-does="download" disabled>Download my work</button>
     <button data-does="load" disabled title="Load a zip of work from another computer">Load</button>
     <input data-does="choose-zip" type="file" accept=".zip" hidden>
@@ -17,6 +18,8 @@ document.body.insertAdjacentHTML(
   </div>`,
 );
 export const bar = document.querySelector(".hmm-live");
+// On a narrow screen the bar can take two rows, and the notebook must start below it.
+new ResizeObserver(() => document.body.style.setProperty("--hmm-bar", `${bar.offsetHeight}px`)).observe(bar);
 const messages = document.querySelector(".hmm-live-messages");
 
 // `done` runs from 0 to 1, and is left out when nobody knows how far there is to go.
@@ -28,10 +31,24 @@ export function progress(text, done) {
   else line.lastChild.value = done;
 }
 
-// A note stays until it is dismissed.
-export function note(text) {
-  messages.insertAdjacentHTML("beforeend", `<p role="alert"><span></span><button>OK</button></p>`);
+// A question stays until one of its choices is pressed, and resolves to that choice.
+export function ask(text, ...choices) {
+  messages.insertAdjacentHTML("beforeend", `<p role="alert"><span></span></p>`);
   const line = messages.lastElementChild;
   line.firstChild.textContent = text;
-  line.lastChild.onclick = () => line.remove();
+  return new Promise((resolve) => {
+    for (const choice of choices) {
+      const button = line.appendChild(document.createElement("button"));
+      button.textContent = choice;
+      button.onclick = () => {
+        line.remove();
+        resolve(choice);
+      };
+    }
+  });
+}
+
+// A note stays until it is dismissed.
+export function note(text) {
+  ask(text, "OK");
 }

@@ -1,18 +1,97 @@
-// Getting from one notebook to another on a live site.
+// Getting from one notebook to another on a live site, and bringing a file beside one.
+import { ask, at } from "./bar.js";
+import { offerUploads } from "./upload.js";
 
-// Each new tab would keep a Python of its own, so a link to a lesson opens in this one.
-function keepLinksHere(saveAll) {
+const PAGE = at("../notebooks/index.html");
+const RENAMED = `hmmteach renamed ${at(".")}`; // followed by the path that a notebook had
+const addressOf = (path) => `${PAGE}?path=${encodeURIComponent(path)}`;
+
+// Each new tab would keep a Python of its own, so a plain click on a lesson opens it in this one.
+function keepLinksHere(goTo) {
   const open = window.open;
   window.open = (url, ...rest) => {
     const { pathname, searchParams } = new URL(url ?? "", location.href);
     if (!/\/tree\/?$/.test(pathname) || !searchParams.get("path")?.endsWith(".ipynb")) {
       return open(url, ...rest);
     }
-    saveAll().then(() => (location.search = `?path=${encodeURIComponent(searchParams.get("path"))}`));
+    goTo(searchParams.get("path"));
   };
+}
+
+// Jupyter takes every click on a link for a plain one. These are the browser's to handle.
+function leaveNewTabsToTheBrowser() {
+  const onClick = (event) => {
+    const wantsNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+    if (wantsNewTab && event.target.closest?.("a")?.href?.startsWith?.(PAGE)) event.stopPropagation();
+  };
+  document.addEventListener("click", onClick, { capture: true });
+}
+
+// Jupyter gives a link the address of the raw file, which a middle click would download.
+function linkToPages({ context, content }) {
+  const resolver = context.urlResolver;
+  const rawAddress = resolver.getDownloadUrl.bind(resolver);
+  resolver.getDownloadUrl = async (path) =>
+    path.endsWith(".ipynb") ? addressOf(decodeURIComponent(path)) : rawAddress(path);
+
+  // In a background tab this script is slowed down, so the text may be drawn already.
+  for (const { model, renderer } of content.widgets) {
+    const text = model.sharedModel.getSource();
+    if (model.type === "markdown" && text.includes(".ipynb") && renderer.node.querySelector("a")) {
+      renderer.renderModel({ trusted: false, data: { "text/markdown": text }, metadata: {} });
+    }
+  }
+}
+
+// After a rename Jupyter moves to notebooks/NAME, a page that only its own server would have.
+function keepAddressTrue({ context }) {
+  const show = () => history.replaceState(history.state, "", addressOf(context.path));
+  const push = history.pushState.bind(history);
+  history.pushState = (state, title, url) => {
+    const isThisPage = new URL(url ?? "", location.href).pathname === location.pathname;
+    if (isThisPage) push(state, title, url);
+  };
+  context.pathChanged.connect(show);
+}
+
+// A renamed lesson's old name gives a fresh copy, which would look as if the work were lost.
+function rememberRenames(contents) {
+  contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
+    if (type !== "rename" || !oldValue.path.endsWith(".ipynb")) return;
+    for (const key of Object.keys(localStorage).filter((key) => key.startsWith(RENAMED))) {
+      if (localStorage[key] === oldValue.path) localStorage[key] = newValue.path;
+    }
+    localStorage[RENAMED + oldValue.path] = newValue.path;
+    delete localStorage[RENAMED + newValue.path];
+  });
+}
+
+async function offerRenamedCopy(contents, path, goTo) {
+  const renamed = localStorage[RENAMED + path];
+  if (!renamed || !(await contents.get(renamed, { content: false }).catch(() => null))) return;
+  const question = `You renamed your copy of this notebook to ${renamed}. Your edits are there.`;
+  if ((await ask(question, "Open my copy", "Stay here")) === "Open my copy") goTo(renamed);
+  else delete localStorage[RENAMED + path];
 }
 
 // `saveAll()` resolves when every edit is stored.
 export function helpGettingAbout(app, saveAll) {
-  if (app.shell.collapseTop) keepLinksHere(saveAll);
+  const { contents } = app.serviceManager;
+  const showsOneNotebook = Boolean(app.shell.collapseTop); // as JupyterLab does not
+  const goTo = (path) => saveAll().then(() => location.assign(addressOf(path)));
+  const helped = new WeakSet();
+  const helpCurrent = () => {
+    const panel = app.shell.currentWidget;
+    if (!panel?.context?.path.endsWith(".ipynb") || !panel.content.widgets || helped.has(panel)) return;
+    helped.add(panel);
+    linkToPages(panel);
+    if (showsOneNotebook) keepAddressTrue(panel);
+    offerRenamedCopy(contents, panel.context.path, goTo);
+  };
+  if (showsOneNotebook) keepLinksHere(goTo);
+  leaveNewTabsToTheBrowser();
+  rememberRenames(contents);
+  offerUploads(app, saveAll);
+  app.shell.currentChanged.connect(helpCurrent);
+  helpCurrent();
 }
