@@ -3,9 +3,12 @@
 import ast
 import json
 import os
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+_TIME_TO_SAVE = 1  # second. The page saves an edit after half of that.
 
 
 class _Cell(NamedTuple):
@@ -33,8 +36,12 @@ def earlier_cell_that_defines(
         None if there is no such cell, if it is not known where the running cell is, or if its
         notebook does not use hmmteach.
     """
+    places = list(_places(source, cell_id))
+    if not places and _notebooks():
+        time.sleep(_TIME_TO_SAVE)  # the cell may have been edited a moment ago
+        places = list(_places(source, cell_id))
     found = set()
-    for cells, place in _places(source, cell_id):
+    for cells, place in places:
         if not any("hmmteach" in cell.source for cell in cells):
             return None
         found.add(_last_to_define(name, cells[:place], source, as_python))
@@ -44,10 +51,9 @@ def earlier_cell_that_defines(
 
 def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int]]:
     """Each notebook in which the running cell may be, with its place among the code cells."""
-    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
-    # The live site does not name the notebook, and a renamed one keeps its old name here.
-    is_known = notebook.is_file()
-    for path in [notebook] if is_known else sorted(Path().glob("*.ipynb")):
+    notebooks = _notebooks()
+    is_known = notebooks == [_named_notebook()]
+    for path in notebooks:
         cells = _code_cells(path)
         ids = [cell.id for cell in cells]
         if is_known and cell_id and cell_id in ids:  # so an edit that is not saved does no harm
@@ -56,6 +62,16 @@ def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int
         for place, cell in enumerate(cells):
             if cell.source.strip() == source.strip():
                 yield cells, place
+
+
+def _named_notebook() -> Path:
+    return Path(os.environ.get("JPY_SESSION_NAME", ""))
+
+
+def _notebooks() -> list[Path]:
+    """The live site does not name the notebook, and a renamed one is still given its old name."""
+    named = _named_notebook()
+    return [named] if named.is_file() else sorted(Path().glob("*.ipynb"))
 
 
 def _code_cells(path: Path) -> list[_Cell]:

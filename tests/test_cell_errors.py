@@ -129,6 +129,7 @@ def test_the_courses_error_is_a_sentence_and_a_students_bug_is_not(kernel):
     assert kernel.status == "error"
     assert is_a_traceback(kernel.run("%tb"), "InputError")
     assert kernel.run(f"x = 1\n\n{missing}\ny = 2") == f"{sentence} (Line 3 of this cell.)"
+    assert kernel.run("import hmmteach.views as v; v.forwrd").startswith("hmmteach.views has no")
     assert is_a_traceback(kernel.run("int('one')"), "ValueError")
     assert is_a_traceback(kernel.run("import no_such_module"), "ModuleNotFoundError")
 

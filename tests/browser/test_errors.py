@@ -5,8 +5,7 @@ from playwright.sync_api import expect
 
 from hmmteach.course import shipped
 from tests.browser.lab import Lab
-from tests.browser.live import open_live, serving, write_live
-from tests.browser.test_live import visiting
+from tests.browser.live import open_live, serving, visiting, write_live
 from tests.needs import needs
 
 LESSON = "05-binary-channel.ipynb"

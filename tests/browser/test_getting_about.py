@@ -6,9 +6,10 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
+from hmmteach.work_zip import Work
 from tests.browser.lab import PHONE
-from tests.browser.live import RUN_CELLS, open_live, ready, serving, write_live
-from tests.browser.test_live import PRACTICE, SOURCES, answer, notebook, type_a_note, visiting
+from tests.browser.live import RUN_CELLS, notebook, open_live, ready, serving, visiting, write_live
+from tests.browser.test_live import PRACTICE, SOURCES, answer, type_a_note
 from tests.needs import needs
 
 LINKS = new_markdown_cell("[Onward](<b é.ipynb>) [Back](a.ipynb)")
@@ -65,6 +66,15 @@ def test_a_renamed_notebook_keeps_its_links_and_can_be_found_again(context, site
     press(page, "Open my copy")
     page.wait_for_url("**/index.html?path=my*")
     assert "1  # mine" in ready(page).evaluate(SOURCES)
+
+
+def test_a_load_that_sets_the_open_notebook_aside_is_no_rename(context, site):
+    page = open_live(context, site.url, "a.ipynb")
+    type_a_note(page, "  # mine")
+    choose(page, "Load", "work.zip", Work({"a.ipynb": notebook("'loaded'")}).zipped())
+    says(page, "kept as a (yours 1).ipynb")
+    assert ready(page).evaluate(SOURCES) == ["'loaded'"]
+    expect(page.get_by_text("You renamed")).to_have_count(0)
 
 
 def test_a_middle_click_or_a_ctrl_click_opens_a_new_tab(context, site):

@@ -44,26 +44,34 @@ function linkToPages({ context, content }) {
 }
 
 // After a rename Jupyter moves to notebooks/NAME, a page that only its own server would have.
-function keepAddressTrue({ context }) {
-  const show = () => history.replaceState(history.state, "", addressOf(context.path));
+function stayOnThisPage() {
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
     const isThisPage = new URL(url ?? "", location.href).pathname === location.pathname;
     if (isThisPage) push(state, title, url);
   };
-  context.pathChanged.connect(show);
+}
+
+// Only a person's command counts, since loading a zip also renames files.
+function followRenames({ commands, shell }, showsOneNotebook) {
+  commands.commandExecuted.connect(async (_, { id, result }) => {
+    const context = shell.currentWidget?.context;
+    if (!context || !/:(rename|save-as)$/.test(id)) return;
+    const before = context.path;
+    await Promise.allSettled([result]);
+    if (context.path === before) return;
+    if (showsOneNotebook) history.replaceState(history.state, "", addressOf(context.path));
+    if (id.endsWith("rename")) rememberRename(before, context.path);
+  });
 }
 
 // A renamed lesson's old name gives a fresh copy, which would look as if the work were lost.
-function rememberRenames(contents) {
-  contents.fileChanged.connect((_, { type, oldValue, newValue }) => {
-    if (type !== "rename" || !oldValue.path.endsWith(".ipynb")) return;
-    for (const key of Object.keys(localStorage).filter((key) => key.startsWith(RENAMED))) {
-      if (localStorage[key] === oldValue.path) localStorage[key] = newValue.path;
-    }
-    localStorage[RENAMED + oldValue.path] = newValue.path;
-    delete localStorage[RENAMED + newValue.path];
-  });
+function rememberRename(before, after) {
+  for (const key of Object.keys(localStorage)) {
+    if (key.startsWith(RENAMED) && localStorage[key] === before) localStorage[key] = after;
+  }
+  localStorage[RENAMED + before] = after;
+  delete localStorage[RENAMED + after];
 }
 
 async function offerRenamedCopy(contents, path, goTo) {
@@ -85,12 +93,14 @@ export function helpGettingAbout(app, saveAll) {
     if (!panel?.context?.path.endsWith(".ipynb") || !panel.content.widgets || helped.has(panel)) return;
     helped.add(panel);
     linkToPages(panel);
-    if (showsOneNotebook) keepAddressTrue(panel);
-    offerRenamedCopy(contents, panel.context.path, goTo);
+    offerRenamedCopy(contents, panel.context.path, goTo).catch(() => {}); // as with no storage
   };
-  if (showsOneNotebook) keepLinksHere(goTo);
+  if (showsOneNotebook) {
+    keepLinksHere(goTo);
+    stayOnThisPage();
+  }
   leaveNewTabsToTheBrowser();
-  rememberRenames(contents);
+  followRenames(app, showsOneNotebook);
   offerUploads(app, saveAll);
   app.shell.currentChanged.connect(helpCurrent);
   helpCurrent();
