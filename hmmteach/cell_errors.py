@@ -9,7 +9,7 @@ from types import TracebackType
 from typing import Any
 
 from hmmteach.browser import IN_BROWSER, missing_module
-from hmmteach.earlier_cells import earlier_cell_that_defines
+from hmmteach.earlier_cells import earlier_cells_that_define
 from hmmteach.errors import InputError
 
 _LONGEST_QUOTE = 60  # characters, of the line by which a cell is named
@@ -52,15 +52,20 @@ def _sentence(shell: Any, error: Exception, traceback: TracebackType) -> str | N
         return f"{error} (Line {in_the_cell.tb_lineno} of this cell.)"
     if name := _name_that_the_notebook_lacks(shell, error, traceback):
         cell_id = getattr(running.info, "cell_id", None)  # from IPython 8.3
-        earlier = earlier_cell_that_defines(
-            name, running.info.raw_cell, cell_id, shell.transform_cell
-        )
-        if earlier:
-            return (
-                f"This cell needs “{name}”, so first run the cell above that starts with "
-                f"“{_shortened(earlier)}”, or choose Run → Run All Above Selected Cell."
-            )
+        source = running.info.raw_cell
+        if first_lines := earlier_cells_that_define(name, source, cell_id, shell.transform_cell):
+            return _what_to_run(name, first_lines)
     return None
+
+
+def _what_to_run(name: str, first_lines: set[str]) -> str:
+    which = "defines it"
+    if len(first_lines) == 1:
+        which = f"starts with “{_shortened(min(first_lines))}”"
+    return (
+        f"This cell needs “{name}”, so first run the cell above that {which}, "
+        "or choose Run → Run All Above Selected Cell."
+    )
 
 
 def _name_that_the_notebook_lacks(

@@ -16,9 +16,9 @@ class _Cell(NamedTuple):
     source: str
 
 
-def earlier_cell_that_defines(
+def earlier_cells_that_define(
     name: str, source: str, cell_id: str | None, as_python: Callable[[str], str]
-) -> str | None:
+) -> set[str]:
     """The first line of the nearest cell above the running one that is sure to define a name.
 
     Parameters
@@ -32,21 +32,23 @@ def earlier_cell_that_defines(
 
     Returns
     -------
-    str or None
-        None if there is no such cell, if it is not known where the running cell is, or if its
-        notebook does not use hmmteach.
+    set of str
+        Several lines, if the running cell could be in several places that differ in this. It is
+        empty if one of those places has no such cell or is in a notebook that does not use
+        hmmteach, or if the running cell is not found.
     """
     places = list(_places(source, cell_id))
     if not places and _notebooks():
         time.sleep(_TIME_TO_SAVE)  # the cell may have been edited a moment ago
         places = list(_places(source, cell_id))
-    found = set()
+    first_lines = set()
     for cells, place in places:
-        if not any("hmmteach" in cell.source for cell in cells):
-            return None
-        found.add(_last_to_define(name, cells[:place], source, as_python))
-    # The same cell may be in several places, and what is said must be true of them all.
-    return found.pop() if len(found) == 1 else None
+        uses_hmmteach = any("hmmteach" in cell.source for cell in cells)
+        first_line = _last_to_define(name, cells[:place], source, as_python)
+        if not uses_hmmteach or first_line is None:
+            return set()
+        first_lines.add(first_line)
+    return first_lines
 
 
 def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int]]:

@@ -119,6 +119,8 @@ def test_a_cell_is_found_by_its_id_or_else_must_be_in_no_doubt(kernel):
     assert is_a_traceback(kernel.run("views.in_a_new_cell", "new"), "NameError")
     kernel.start_in("")
     assert is_a_traceback(kernel.run("views.twice"), "NameError")
+    kernel.write("other.ipynb", f"import os\n{SETUP}", "views.twice")
+    assert "first run the cell above that defines it, or" in kernel.run("views.twice")
 
 
 def test_the_courses_error_is_a_sentence_and_a_students_bug_is_not(kernel):

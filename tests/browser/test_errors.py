@@ -9,10 +9,10 @@ from tests.browser.live import open_live, serving, visiting, write_live
 from tests.needs import needs
 
 LESSON = "05-binary-channel.ipynb"
-RUN = """async ([start, replacement]) => {
+RUN = """async ([words, replacement]) => {
     const { content, sessionContext } = jupyterapp.shell.currentWidget;
-    const isIt = ({ model }) => model.type === "code" && model.sharedModel.getSource().includes(start);
-    const cell = content.widgets.findLast(isIt);
+    const code = content.widgets.filter(({ model }) => model.type === "code");
+    const cell = code.findLast(({ model }) => model.sharedModel.getSource().includes(words));
     if (replacement) cell.model.sharedModel.setSource(replacement);
     content.activeCellIndex = content.widgets.indexOf(cell);
     await cell.constructor.execute(cell, sessionContext);
