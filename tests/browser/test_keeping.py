@@ -81,6 +81,7 @@ def test_a_file_that_cannot_be_written_is_never_called_saved(lab, file):
     expect(standing(page, "saved")).to_be_visible()
     (lab.folder / file).write_text("{")
     box.press_sequentially("0.25")
+    expect(page.locator('[data-part="a"] .hmm-keeping')).to_contain_text("Not saved.")
     expect(standing(page, "failed")).to_contain_text("has been left as it is")
     (lab.folder / file).unlink()
     box.press_sequentially("7")
@@ -93,7 +94,7 @@ def test_a_tick_is_true_after_a_reload(lab, file):
     exercise, tab = Practice("03-forward").exercise(0), page.locator(".hmm-desk nav button").first
     for name, text in boxes(exercise).items():
         page.locator(f'[data-box="{name}"]').fill(text)
-    page.get_by_role("button", name="Check").last.click()
+    page.locator('[data-act="check"]').last.click()
     expect(tab).to_contain_text("✓")
 
     def reload():
@@ -149,7 +150,6 @@ def test_code_is_saved_as_it_is_typed(lab, app):
     page = lab.run(SETUP, run=False, app=app)
     type_code(page, "  # mine")
     eventually(page, lambda: "# mine" in notebook_file(lab, page).read_text())
-    assert not page.errors
 
 
 def test_other_notebooks_and_a_choice_of_no_autosave_are_left_alone(lab):

@@ -11,6 +11,7 @@ function render({ model, el }) {
   const problem = () => one("[data-problem]")?.dataset.problem;
   let inFile = { saved: {}, readings: {} }; // Python's latest word on the open problem
   let readings = {}; // those on show
+  let latestQuestion = null; // the last to have had the focus
 
   const keeper = new Keeper(model, {
     root: el,
@@ -19,6 +20,11 @@ function render({ model, el }) {
       keeper.fill(boxes(), problem(), boxOf, (field) => inFile.saved[boxOf(field)] ?? "").forEach(unjudge);
       readings = inFile.readings;
       showReadings();
+    },
+    // The foot of a long problem is out of sight.
+    place(isUrgent) {
+      const home = (isUrgent && el.contains(latestQuestion) && latestQuestion) || one(".hmm-desk");
+      if (home && keeper.line.parentNode !== home) home.append(keeper.line);
     },
   });
 
@@ -107,7 +113,10 @@ function render({ model, el }) {
     keeper.sync();
   });
   el.addEventListener("click", ({ target }) => target.dataset.act && act(target));
-  el.addEventListener("focusin", showReadings);
+  el.addEventListener("focusin", ({ target }) => {
+    latestQuestion = target.closest("[data-part]") ?? latestQuestion;
+    showReadings();
+  });
   model.on("change:html", () => {
     draw();
     keeper.send({ act: "sync" });

@@ -13,6 +13,7 @@ class Keeper {
   // view.about()    what every message says besides, such as which problem is open
   // view.redraw()   is called when Python has answered the latest message. An earlier answer would
   //                 put back text that has been changed since.
+  // view.place()    may move `line`, and is told whether that has something urgent to say
   constructor(model, view) {
     this.model = model;
     this.view = view;
@@ -141,7 +142,9 @@ class Keeper {
     this.line.dataset.state = state;
     this.view.root.ariaBusy = state === "saving";
     // A screen reader would otherwise speak at every key.
-    this.line.ariaLive = ["failed", "waiting"].includes(state) ? "polite" : "off";
+    const isUrgent = ["failed", "waiting"].includes(state);
+    this.line.ariaLive = isUrgent ? "polite" : "off";
+    this.view.place?.(isUrgent);
     if (this.line.textContent !== text) this.line.textContent = text;
   }
 }
