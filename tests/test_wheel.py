@@ -38,6 +38,7 @@ def test_its_contents(wheel):
     assert {name for name in names if not name.startswith("hmmteach-")} == expected
     shared = {name.partition(".data/data/")[2] for name in names}
     assert "etc/ipython/startup/hmmteach-errors.py" in shared
+    assert "share/jupyter/labextensions/hmmteach/entry.js" in shared
 
 
 def test_it_delivers_the_course(wheel, tmp_path):

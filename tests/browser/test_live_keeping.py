@@ -155,8 +155,11 @@ def test_the_browser_is_asked_to_keep_the_work(browser, small):
 def test_inside_another_sites_frame_the_page_says_so(browser, small, tmp_path):
     small.publish({"a.ipynb": notebook("1")})
     address = f"{small.url}live/notebooks/index.html?path=a.ipynb"
-    (tmp_path / "site" / "host.html").write_text(f'<iframe src="{address}"></iframe>')
+    (tmp_path / "site" / "host.html").write_text(f'<iframe width=900 height=600 src="{address}">')
     with browser.new_context() as context:
         page = context.new_page()
         page.goto(small.url.replace("127.0.0.1", "localhost") + "host.html")
-        expect(page.frame_locator("iframe").get_by_text("inside another site")).to_be_visible()
+        said = page.frame_locator("iframe").get_by_role("alert").filter(has_text="another site")
+        with context.expect_page() as opened:
+            said.get_by_role("button", name="Open in a new tab").click()
+        expect(ready(opened.value).locator(".hmm-live-messages [role=alert]")).to_have_count(0)

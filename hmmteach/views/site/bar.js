@@ -52,3 +52,16 @@ export function ask(text, ...choices) {
 export function note(text) {
   ask(text, "OK");
 }
+
+const NOTES = `hmmteach notes ${at(".")}`;
+
+// Load the page again, and show these notes there.
+export function reload(notes) {
+  sessionStorage[NOTES] = JSON.stringify(notes);
+  location.reload();
+}
+
+export function showEarlierNotes() {
+  JSON.parse(sessionStorage[NOTES] ?? "[]").forEach(note);
+  delete sessionStorage[NOTES];
+}

@@ -16,9 +16,9 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 # What the first picture of a lesson imports. Every other pack is fetched when it is imported.
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
-_ON_THE_PAGE = """asking.js bar.js getting_about.js live.css live.js python.js requests.js
-../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js
-../keeping/journal.js upload.js"""
+_ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
+requests.js storage.js upload.js ../keeping/journal.js
+../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js"""
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.
 _UNUSED = """@jupyterlab/audio-extension @jupyterlab/video-extension @jupyterlab/vega5-extension

@@ -1,0 +1,54 @@
+// What Run all, Download my work and Load do.
+import { bar, note, progress, reload } from "./bar.js";
+import { call, request } from "./calls.js";
+import { Journal, wholeJournal } from "./journal.js";
+
+const ANSWERS = "/drive/answers.json";
+const NOT_IN_FILES =
+  "Some typing in a model editor or a worksheet is kept in this browser, but is not in its file yet. " +
+  "Run that cell again to save it.";
+
+// A zip is made from the files, and merged into them, so first they get what is still in the journal.
+async function keepJournal(panel) {
+  const journal = new Journal(ANSWERS);
+  const entries = journal.entries();
+  if (entries.length) await call(panel, "views.keeping.answers", "keep_journal", ANSWERS, JSON.stringify(entries));
+  const kept = new Set(entries.map(({ id }) => id));
+  for (const entry of journal.entries()) if (kept.has(entry.id)) journal.strike(entry);
+  if (wholeJournal().some(({ store }) => store !== ANSWERS)) note(NOT_IN_FILES);
+}
+
+// `savers` has the open notebooks as its keys.
+export function connectButtons(app, savers, saveAll) {
+  const withNotebook = (doing, action) => async () => {
+    const panel = savers.has(app.shell.currentWidget) ? app.shell.currentWidget : [...savers.keys()][0];
+    progress(`${doing}…`);
+    try {
+      if (!panel) throw new Error("open a notebook first.");
+      await saveAll();
+      await keepJournal(panel);
+      await action(panel);
+    } catch (error) {
+      note(`${doing} failed: ${error.message}`);
+    }
+    progress("");
+  };
+  const [run, download, load, chooser] = ["run", "download", "load", "choose-zip"].map((name) =>
+    bar.querySelector(`[data-does="${name}"]`),
+  );
+  run.onclick = () => app.commands.execute("notebook:run-all-cells");
+  download.onclick = withNotebook("Packing your work", async (panel) => {
+    const { zip, notes } = await request(panel, "download");
+    notes.forEach(note);
+    const bytes = Uint8Array.from(atob(zip), (c) => c.charCodeAt(0));
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/zip" }));
+    Object.assign(document.createElement("a"), { href, download: "hmm-work.zip" }).click();
+  });
+  load.onclick = () => chooser.click();
+  chooser.onchange = withNotebook("Loading your work", async (panel) => {
+    const reader = new FileReader();
+    await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(chooser.files[0])));
+    chooser.value = "";
+    reload((await request(panel, "load", reader.result.split(",")[1] ?? "")).notes);
+  });
+}

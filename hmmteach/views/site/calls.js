@@ -1,0 +1,19 @@
+// How the page asks the notebook's Python to do something.
+
+// Call a function of the course. Gives what it prints.
+export async function call({ sessionContext }, module, name, ...values) {
+  const code = `__import__("importlib").import_module("hmmteach.${module}").${name}(*${JSON.stringify(values)})`;
+  const future = sessionContext.session.kernel.requestExecute({ code, store_history: false });
+  let printed = "";
+  future.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
+  const { content } = await future.done;
+  if (content.status !== "ok") throw new Error(content.evalue ?? "a cell before it failed. Try again.");
+  return printed;
+}
+
+// For the requests that `answer` in browser.py knows.
+export async function request(panel, ...values) {
+  const reply = JSON.parse(await call(panel, "browser", "answer", ...values));
+  if ("error" in reply) throw new Error(reply.error);
+  return reply;
+}
