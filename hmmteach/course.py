@@ -15,6 +15,7 @@ NOTEBOOKS = _ROOT / "notebooks"
 EXERCISES = _ROOT / "exercises"
 ANSWERS = "answers.json"
 HIDDEN_WORK = ".hmmteach-drafts"  # the model editor's folder
+EXPORTING = "HMMTEACH_EXPORTING"  # set in the environment of a kernel whose output becomes a page
 RECORD = ".hmmteach-course.json"  # in which `deliver` remembers the versions that it gave
 
 _KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}

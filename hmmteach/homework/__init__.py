@@ -4,7 +4,7 @@ Each folder builds on the one before: `checking`, `questions`, `problems`, `clas
 """
 
 from hmmteach.homework.check import check_path, check_table, check_update, check_value
-from hmmteach.homework.checking.functions import Trial, check_function
+from hmmteach.homework.checking.functions import Trial, check_function, own_function
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.verdict import Verdict
 
@@ -17,4 +17,5 @@ __all__ = [
     "check_table",
     "check_update",
     "check_value",
+    "own_function",
 ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hmmteach.privacy.reasons import PRACTICE_ANSWERS, Reason
 
 FOR_PRACTICE = "<!-- for practice -->"  # on a page, before solutions that anyone may read
+OWN_FUNCTION_HEADING = "# Your own function, kept by hmmteach when it passed its check."
 
 
 class _Sign(NamedTuple):

@@ -17,12 +17,12 @@ from typing import Any, TypeVar
 from markupsafe import Markup
 
 from hmmteach.core import HMM
+from hmmteach.course import EXPORTING
 from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.notation import NotationLike, using
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg, with_images
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.html import tables
 from hmmteach.views.html.maths import maths, prose
 from hmmteach.views.html.style import block, styled
@@ -35,7 +35,7 @@ _DRAWN_BY = {
     **dict.fromkeys(("core", "sampling", "scoring", "training"), _CORE),
     "symbolic": ("proofs.results",),
     "bio": ("genome.sequence_results",),
-    "homework": ("homework.feedback",),
+    "homework": ("homework.feedback", "homework.trial"),
 }
 _UNTRUSTED = Markup(
     '<p class="hmm-untrusted"><i>This notebook is not trusted, so formulas appear as bare text. '

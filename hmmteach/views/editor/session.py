@@ -9,6 +9,7 @@ import numpy as np
 
 from hmmteach import modelfile
 from hmmteach.core import HMM
+from hmmteach.course import EXPORTING
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming, read_text
 from hmmteach.inputs.observations import Observed
@@ -18,7 +19,6 @@ from hmmteach.scoring import log_likelihood
 from hmmteach.views.editor.draft import Draft, Review, check_length
 from hmmteach.views.editor.edits import Edits
 from hmmteach.views.editor.pasting import paste
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.widgets.inputs import written_out
 
 SAMPLE_LENGTH = 12

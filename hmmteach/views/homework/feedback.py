@@ -1,13 +1,10 @@
 """Saying where an answer went wrong and why, and, when it is asked for, the worked solution."""
 
 from collections.abc import Iterator
-from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
 from hmmteach.homework.checking.decimals import written
-from hmmteach.homework.checking.functions import RETURNS, Trial
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.tolerance import Accepted
 from hmmteach.homework.checking.verdict import Place, Verdict, number_entry
@@ -18,7 +15,7 @@ from hmmteach.views.display import drawn, html
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.homework import sheets
-from hmmteach.views.html.tables import note, side_by_side, table
+from hmmteach.views.html.tables import note, table
 from hmmteach.views.trellis.grid import marked_trellis
 
 WINDOW = 6  # columns of the trellis around the first wrong cell
@@ -186,32 +183,3 @@ def _(verdict: Verdict) -> Markup:
     rows = ([row, *(fill((r, c)) for c in columns)] for r, row in enumerate(verdict.rows))
     grid = Markup('<div class="hmm-grid">{}</div>').format(table(["", *verdict.columns], rows))
     return sheets.style_tag() + feedback(verdict) + grid
-
-
-@html.register
-def _(trial: Trial) -> Markup:
-    if trial.correct:
-        inputs = f" on all {trial.passed} inputs" * (trial.passed > 1)
-        return note(f"✓ Your function agrees with the course's{inputs}.", "good")
-    if trial.fault == "skeleton" or trial.model is None:
-        return note(trial.message)
-    arguments = {name: table.astype(float) for name, table in trial.model.parameters.items()}
-    arguments["observations"] = np.array(trial.observations)
-    lines = (f"{name} = np.array({array.tolist()})" for name, array in arguments.items())
-    passed = f" It passed the {trial.passed} before it." if trial.passed else ""
-    parts = [
-        note(f"✗ {trial.error or trial.detail}", "bad"),
-        explanation((trial.mistake,) if trial.mistake else ()),
-        sheets.tag("<p>This is the smallest input on which your function fails.{}</p>", passed),
-        sheets.tag("<pre>{}</pre>", "\n".join(shortened(line, 300) for line in lines)),
-    ]
-    if not trial.error:
-        wanted = _shown(f"It should return {RETURNS[trial.algorithm]}", trial.expected)
-        parts.append(side_by_side(_shown("It returned", trial.returned), wanted))
-    return sheets.style_tag() + sheets.joined(parts)
-
-
-def _shown(caption: str, value: Any) -> Markup:
-    with np.printoptions(precision=6, threshold=60):
-        text = "\n".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    return Markup("<div><b>{}</b><pre>{}</pre></div>").format(caption, text[:2000])

@@ -8,13 +8,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from hmmteach.course import ANSWERS, EXERCISES
+from hmmteach.course import ANSWERS, EXERCISES, EXPORTING
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.problems.answers import AnswerFile, Answers
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.inputs.files import PathLike
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.homework import sheets
 from hmmteach.views.html.tables import note
 from hmmteach.views.keeping.form import AnswerForm, action_button

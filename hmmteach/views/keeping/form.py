@@ -7,9 +7,9 @@ from typing import Any
 import traitlets
 from markupsafe import Markup
 
+from hmmteach.course import EXPORTING
 from hmmteach.homework.problems.answers import AnswerFile
 from hmmteach.inputs.files import PathLike
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.html.style import asset, stylesheet
 from hmmteach.views.keeping.answers import AnswerStore
 from hmmteach.views.keeping.boxes import KeptBoxes, Message, script

@@ -20,8 +20,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from hmmteach.course import EXPORTING
 from hmmteach.errors import InputError
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.html.maths import prose
 from hmmteach.views.site.files_used import FilesUsed
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.functions import try_function
@@ -14,7 +15,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.notation import numerals
 from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
-from hmmteach.views.html.tables import note
+from hmmteach.views.html.tables import folded, note
 from hmmteach.views.player.animation import PRESS_NEXT
 from hmmteach.views.trellis.paging import Cut, Drawn, TrellisAnimation
 from hmmteach.views.trellis.readings import LOGARITHMS, said
@@ -39,6 +40,7 @@ class OwnTable:
         self.animation, self.reading = animation, animation.by_name[name]
         trial = try_function(function, animation.algorithm, animation.model, animation.observed)
         self.true, self.is_unwritten = self._true_logs(), trial.fault == "skeleton"
+        self.printed = trial.printed
         self.error, self.mistake = trial.error, trial.mistake if name == "decimals" else None
         if not self.error and np.shape(trial.returned) != self.true.shape:
             rows, columns = self.true.shape
@@ -88,7 +90,7 @@ class OwnTable:
     def marked(self, drawn: Drawn, cut: Cut) -> Drawn:
         animation, (grid, shapes, frames) = self.animation, drawn
         if 0 in frames:
-            frames[0] = frames[0]._replace(caption=self._summary())
+            frames[0] = frames[0]._replace(caption=self._summary() + self._prints())
         if self.error:
             return Drawn(grid, shapes, {0: frames[0]} if 0 in frames else {})
         rings: list[Shape] = [
@@ -125,7 +127,15 @@ class OwnTable:
         gives = f"✗ Your function gives <b>{self.text(n, j, 8 if is_close else 4)}</b>."
         if (n, j) != self.first:
             return f'<p class="hmm-bad">{gives} The terms above are the right ones.</p>'
-        return f'<p class="hmm-bad">{gives} This is its first wrong number.</p>{self._why(n, j)}'
+        first = f'<p class="hmm-bad">{gives} This is its first wrong number.</p>'
+        return first + self._why(n, j) + self._prints()
+
+    def _prints(self) -> str:
+        if not self.printed:
+            return ""
+        return str(
+            folded("What your function printed", Markup("<pre>{}</pre>").format(self.printed))
+        )
 
     def _why(self, n: int, j: int) -> str:
         if not self.reading.log and -math.inf < self.true[n, j] < _SMALLEST_LOG:

@@ -13,6 +13,7 @@ from IPython.display import display
 from markupsafe import Markup, escape
 
 from hmmteach.browser import missing_module
+from hmmteach.course import EXPORTING
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike
 from hmmteach.inputs.numbers import exact, is_symbolic
@@ -20,7 +21,6 @@ from hmmteach.notation import get_notation, using
 from hmmteach.views.display import drawn
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import image, svg
-from hmmteach.views.export import EXPORTING
 from hmmteach.views.html.style import asset, block, stylesheet
 from hmmteach.views.html.tables import folded, note
 

@@ -1,0 +1,177 @@
+"""The inputs that a function is given, and the core's results on them.
+
+Apart from the one long input, none has more than about a thousand paths. So a function that lists
+every path is quick on them.
+"""
+
+import itertools
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, cached_property
+
+import numpy as np
+
+from hmmteach import scoring
+from hmmteach.core import HMM, backward_steps, forward_steps, viterbi_steps
+from hmmteach.errors import InputError
+from hmmteach.homework.checking.functions.forms import TABLES
+from hmmteach.homework.checking.working import Working
+from hmmteach.inputs.arguments import checked_model
+from hmmteach.inputs.numbers import Array
+from hmmteach.inputs.observations import Observations
+from hmmteach.sampling import sample
+from hmmteach.training.baum_welch import em_steps
+
+LONG = 3_000  # observations, on which an unscaled product underflows
+RARE = 1e-200  # less than the floors that people put under a probability
+STEPS = {"forward": forward_steps, "backward": backward_steps, "viterbi": viterbi_steps}
+CAN_UNDERFLOW = (*STEPS, "likelihood")
+
+
+def check_is_three_tables(model: HMM) -> None:
+    """Refuse a model that a student's function cannot be given."""
+    if checked_model(model).family or model.end is not None:
+        what = "a family's emissions" if model.family else "end probabilities"
+        raise InputError(f"The function is given three tables, which cannot hold {what}.")
+
+
+class Example:
+    """A model and its observations. `feature` says what sets it apart from the plain examples."""
+
+    def __init__(self, model: HMM, observations: Observations, feature: str = "") -> None:
+        check_is_three_tables(model)
+        self.model, self.observed, self.feature = model, model.observe(observations), feature
+        self._logs: dict[str, Array] = {}
+
+    @cached_property
+    def floats(self) -> HMM:
+        return self.model.as_floats()
+
+    @cached_property
+    def work(self) -> Working:
+        return Working(self.model, [self.observed])
+
+    @cached_property
+    def arguments(self) -> list[Array]:
+        tables = [getattr(self.model, name).astype(float) for name in TABLES]
+        if self.observed.missing.any():  # a further symbol, which every state is sure to emit
+            tables[2] = self.floats.emitting.T.copy()
+        return [*tables, self.observed.values.astype(int)]
+
+    def logs(self, name: str) -> Array:
+        """The logarithm of a trellis, or of the likelihood."""
+        if name == "likelihood":
+            return np.asarray(np.logaddexp.reduce(self.logs("forward")[-1]))
+        if name not in self._logs:
+            steps = sorted(STEPS[name](self.floats, self.observed), key=lambda step: step.n)
+            self._logs[name] = np.array([step.log_values for step in steps])
+        return self._logs[name]
+
+    def truth(self, name: str) -> Array:
+        """The right value of one part of a form."""
+        if name in CAN_UNDERFLOW:
+            return np.asarray(np.exp(self.logs(name)))
+        if name == "log-likelihood":
+            return self.logs("likelihood")
+        if name in TABLES:
+            return self._updated[name]
+        if name == "best-path":
+            return self._best_path
+        if name == "posterior":
+            return self._posterior
+        totals = np.logaddexp.reduce(self.logs("forward"), axis=1)
+        if name == "filtered":
+            return np.asarray(np.exp(self.logs("forward") - totals[:, np.newaxis]))
+        return np.asarray(np.exp(np.diff(totals, prepend=0)))  # the scale factors
+
+    @cached_property
+    def _updated(self) -> dict[str, Array]:
+        return next(em_steps(self.floats, [self.observed])).model.parameters
+
+    @cached_property
+    def _best_path(self) -> Array:
+        return scoring.viterbi(self.model, self.observed).indices
+
+    @cached_property
+    def _posterior(self) -> Array:
+        return scoring.posterior(self.floats, self.observed)
+
+
+def examples(algorithm: str) -> Iterator[Example]:
+    """The plainest first, so that a fault is shown on an input that can be worked by hand."""
+    for example in _short_examples():
+        # A state that makes no move has 0/0 in its new row of A, and the lesson leaves that open.
+        if algorithm != "em" or example.truth("posterior")[:-1].any(axis=0).all():
+            yield example
+    if algorithm == "scaled":
+        yield _long_example()
+
+
+@cache
+def _short_examples() -> list[Example]:
+    rng, found = random.Random(0), []
+    for length, copies in ((1, 2), (2, 6), (3, 4), (4, 2), (6, 2)):
+        for J, K, _ in itertools.product((2, 3), (2, 3), range(copies)):
+            found.append(_drawn(rng, J, K, length))
+    found += [_drawn(rng, 2, K, length) for K in (2, 3) for length in (8, 10)]
+    for J, K, length in [(2, 4, 4), (2, 6, 5), (4, 2, 3), (5, 4, 4), (2, 30, 6), (10, 2, 3)]:
+        for _ in range(3):
+            found.append(_drawn(rng, J, K, length, feature=f"{J} states and {K} symbols"))
+    for length, J, K, _ in itertools.product((2, 3, 5), (2, 3), (2, 3), range(2)):
+        found.append(_drawn(rng, J, K, length, "a probability of 0", zeros=True))
+    # Here every possible path is so improbable that a floor in place of 0 lets another one win.
+    feature, a = "a probability of 0, and a very small one", [[0.6, 0.4], [0.3, 0.7]]
+    blocked_start = HMM([0.0, 1.0], a, [[0.6, 0.4], [RARE, 1.0]]).as_floats()
+    blocked_move = HMM([1.0, RARE], [[1, 0], a[1]], [[1, 0], [0.4, 0.6]]).as_floats()
+    found.append(Example(blocked_start, [0, 1, 1], feature))
+    found.append(Example(blocked_move, [0, 1, 0, 0], feature))
+    return found
+
+
+@cache
+def _long_example() -> Example:
+    model = _drawn(random.Random(0), 3, 4, 1).model
+    return Example(model, sample(model, LONG, seed=0).observations, f"{LONG:,} observations")
+
+
+def _drawn(
+    rng: random.Random, J: int, K: int, length: int, feature: str = "", zeros: bool = False
+) -> Example:
+    """A lopsided model, since symmetry hides swapped indices, and symbols that it can emit."""
+
+    def row(size: int) -> list[float]:
+        whole = 10 if size <= 6 else 100
+        cuts = [0, *sorted(rng.sample(range(1, whole), size - 1)), whole]
+        if zeros and rng.random() < 0.5:
+            cut = rng.randrange(1, size)
+            cuts[cut] = cuts[cut + rng.choice((-1, 1))]
+        return [(high - low) / whole for low, high in itertools.pairwise(cuts)]
+
+    while True:
+        initial, transition, emission = row(J), *([row(n) for _ in range(J)] for n in (J, K))
+        if not zeros or 0 in itertools.chain(initial, *transition, *emission):
+            break
+    model = HMM(initial, transition, emission).as_floats()
+    return Example(model, sample(model, length, seed=rng.randrange(2**30)).observations, feature)
+
+
+@cache
+def probes() -> list[Example]:
+    """Inputs on which different mistakes give different outputs.
+
+    Their numbers are not round, so no paths tie. Their rows sum to a little less than 1: with sums
+    of 1, leaving the emission out of β gives the same table as never filling it in.
+    """
+    rng = random.Random(1)
+
+    def row(size: int) -> list[Fraction]:
+        weights = [rng.randrange(20, 1000) for _ in range(size)]
+        return [Fraction(weight, sum(weights) + rng.randrange(5, 30)) for weight in weights]
+
+    found = []
+    for J, K, length in [(3, 3, 3), (2, 4, 4), (3, 2, 5), (2, 2, 7), (4, 4, 4), (3, 3, 6)] * 5:
+        tables = row(J), [row(J) for _ in range(J)], [row(K) for _ in range(J)]
+        observations = [rng.randrange(K) for _ in range(length)]
+        found.append(Example(HMM(*tables, row_sums="as typed"), observations))
+    return found

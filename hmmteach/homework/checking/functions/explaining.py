@@ -1,0 +1,56 @@
+"""Saying why a function failed, and only what its outputs show."""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+from hmmteach.homework.checking.functions.comparing import compared, read_parts
+from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, Example
+from hmmteach.homework.checking.functions.forms import Form
+from hmmteach.homework.checking.functions.naming import suspect_behind
+from hmmteach.homework.checking.functions.terms import SMALLEST_LOG, terms, wrong_number
+from hmmteach.homework.checking.functions.trial import Function, Trial
+
+SHORT = 20  # observations, on which an ordinary model does not underflow
+_UNDERFLOW = (
+    "That is underflow: a float cannot hold a number below about 10⁻³⁰⁸, and a product of this "
+    "many probabilities is smaller. Divide each column by its sum as you go, or work with "
+    "logarithms."
+)
+
+
+def explained(trial: Trial, function: Function, form: Form, example: Example) -> Trial:
+    """With the first wrong number and its terms, and any mistake that is behind it."""
+    if trial.fault == "wrong":
+        trial = _with_the_wrong_number(trial, function, form, example)
+    if trial.fault not in ("wrong", "shape") or not (suspect := suspect_behind(function, form)):
+        return trial
+    if trial.error:
+        return replace(trial, error=f"{trial.error} {suspect.hint}".strip())
+    return replace(trial, detail=f"{trial.detail} {suspect.hint}".strip(), mistake=suspect.mistake)
+
+
+def _with_the_wrong_number(trial: Trial, function: Function, form: Form, example: Example) -> Trial:
+    name, place = form.parts[0], trial.first_wrong
+    if len(form.parts) > 1:
+        name, place = place[0], place[1:]
+    values = np.asarray(read_parts(form, trial.returned)[form.parts.index(name)])
+    detail = wrong_number(example, name, place, values)
+    is_tiny = (
+        example.logs(name)[place] if name in CAN_UNDERFLOW else example.logs("likelihood")
+    ) < SMALLEST_LOG
+    # Below the smallest float, a number first loses its figures, then is 0, and then gives 0/0.
+    is_lost = name == "best-path" or not sys.float_info.min <= abs(values[place]) < np.inf
+    if is_tiny and is_lost and _is_right_on_the_start(function, form, example):
+        return replace(trial, fault="underflow", detail=f"{detail} {_UNDERFLOW}")
+    return replace(trial, detail=f"{detail} {terms(example, name, place)}".strip())
+
+
+def _is_right_on_the_start(function: Function, form: Form, example: Example) -> bool:
+    observed = example.observed
+    start = [
+        None if is_missing else example.model.symbols[k]
+        for k, is_missing in zip(observed.values[:SHORT], observed.missing, strict=False)
+    ]
+    return compared(function, [form], Example(example.model, start))[0].correct

@@ -1,0 +1,78 @@
+"""What a function may return for each algorithm, and reading that as arrays."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmteach.errors import InputError
+from hmmteach.inputs.numbers import Array
+
+TABLES = ("initial", "transition", "emission")
+
+
+class Form(NamedTuple):
+    """`name` is what `returns=` calls it, and `parts` are the quantities in it."""
+
+    algorithm: str
+    name: str
+    words: str
+    parts: tuple[str, ...]
+
+
+FORMS = (
+    Form("sample", "sample", "(states, observations), as indices", ("states", "observations")),
+    Form("forward", "table", "α as [n][j]", ("forward",)),
+    Form("forward", "likelihood", "the likelihood", ("likelihood",)),
+    Form("backward", "table", "β as [n][j]", ("backward",)),
+    Form("posterior", "table", "γ as [n][j]", ("posterior",)),
+    Form("viterbi", "path", "the best path as state indices", ("best-path",)),
+    Form("viterbi", "table", "δ as [n][j]", ("viterbi",)),
+    Form("em", "model", "the new (initial, transition, emission)", TABLES),
+    Form(
+        "scaled",
+        "table",
+        "(the scaled α as [n][j], the scale factors)",
+        ("filtered", "scale-factors"),
+    ),
+    Form("scaled", "likelihood", "ln L", ("log-likelihood",)),
+)
+RETURNS = {
+    form.algorithm: ", or ".join(one.words for one in FORMS if one.algorithm == form.algorithm)
+    for form in FORMS
+}
+
+
+def forms_of(algorithm: str, returns: str | None = None) -> list[Form]:
+    """Those that are allowed, with the usual one first."""
+    if not isinstance(algorithm, str) or algorithm not in RETURNS:
+        raise InputError(f"{algorithm!r} is not one of {', '.join(RETURNS)}.")
+    forms = [form for form in FORMS if form.algorithm == algorithm]
+    allowed = [form for form in forms if returns in (None, form.name)]
+    if not allowed:
+        names = " or ".join(repr(form.name) for form in forms)
+        raise InputError(f"For {algorithm!r}, returns is {names}, and not {returns!r}.")
+    return allowed
+
+
+def chosen_form(forms: list[Form], returned: Any) -> Form:
+    """The one that the function seems to aim at."""
+    values = as_floats(returned)
+    by_dimensions = {0: "likelihood", 2: "table"}
+    name = None if values is None else by_dimensions.get(values.ndim)
+    return next((form for form in forms if form.name == name), forms[0])
+
+
+def as_floats(returned: Any) -> Array | None:
+    """Numbers in any kind of list or array. None if it is anything else."""
+    with suppress(TypeError, ValueError, OverflowError):
+        values = np.array(returned)
+        if values.dtype.kind not in "USc":  # numpy would read text, and drop an imaginary part
+            return values.astype(float)
+    return None
+
+
+def split(form: Form, returned: Any) -> list[Any]:
+    """One thing for each of the form's parts, if the function returned as many."""
+    is_several = len(form.parts) > 1 and isinstance(returned, tuple | list | np.ndarray)
+    return list(returned) if is_several and getattr(returned, "ndim", 1) else [returned]
