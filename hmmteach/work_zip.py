@@ -18,7 +18,7 @@ from hmmteach.inputs.listing import listed
 from hmmteach.inputs.locking import locked
 from hmmteach.inputs.safe_write import Folder, write_atomically
 from hmmteach.privacy.guard import Guard
-from hmmteach.privacy.reasons import PRACTICE_ANSWERS, Reason
+from hmmteach.privacy.reasons import OWN_WORK, Reason
 from hmmteach.privacy.sites import Exports
 from hmmteach.unzipping import COMMENT, MAX_BYTES, can_travel, is_saved_work, unzipped
 
@@ -131,7 +131,7 @@ def _their_own(private: Mapping[str, Reason], folder: Path, guard: Guard) -> Ite
     def is_theirs(reason: Reason) -> bool:
         if reason.paper:
             return students[reason.paper[0]] == 1 and not guard.has_assignment()
-        return reason == PRACTICE_ANSWERS
+        return reason in OWN_WORK
 
     for name, reasons in held.items():
         if all(map(is_theirs, reasons)) and not guard.reason_by_place(folder / name):
@@ -201,7 +201,7 @@ def _private_among(files: Mapping[str, bytes]) -> set[str]:
                 path.write_bytes(data)
         guard = Guard([Path(scratch)])
         reasons = {name: guard.reason(Path(scratch, name)) for name in files}
-    return {name for name, reason in reasons.items() if reason not in (None, PRACTICE_ANSWERS)}
+    return {name for name, reason in reasons.items() if reason not in (None, *OWN_WORK)}
 
 
 def _is_the_courses(data: bytes, name: str, course: Mapping[str, Path]) -> bool:

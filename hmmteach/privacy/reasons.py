@@ -30,3 +30,5 @@ class Reason:
 
 GRADED_SET = Reason("a problem set that does not say `practice = true`")
 PRACTICE_ANSWERS = Reason("a file of practice answers")
+OWN_FUNCTION = Reason("a function that a person wrote in a lesson")
+OWN_WORK = (PRACTICE_ANSWERS, OWN_FUNCTION)  # which a person's zip holds, and no site does

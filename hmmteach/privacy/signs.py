@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hmmteach.privacy.reasons import PRACTICE_ANSWERS, Reason
+from hmmteach.privacy.reasons import OWN_FUNCTION, PRACTICE_ANSWERS, Reason
 
 FOR_PRACTICE = "<!-- for practice -->"  # on a page, before solutions that anyone may read
 OWN_FUNCTION_HEADING = "# Your own function, kept by hmmteach when it passed its check."
@@ -35,6 +35,8 @@ _SEED = re.compile(r"[0-9a-f]{16}\s*")  # as `assign` and `exam` choose one
 def sign_reason(text: str) -> Reason | None:
     """Why this text is private, if hmmteach wrote it for a lecturer or for one student."""
     start = text.lstrip()
+    if start.startswith(OWN_FUNCTION_HEADING):
+        return OWN_FUNCTION
     for sign in _SIGNS:
         if all(re.search(pattern, text) for pattern in sign.patterns):
             return Reason(sign.what, is_sure=start.startswith(sign.start))

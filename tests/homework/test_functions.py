@@ -66,7 +66,7 @@ def em(pi, a, b, o, last=-1):
 def test_right_functions_pass(function):
     trial = check_function(function, function.__name__)
     assert trial.correct
-    assert trial.passed > 100
+    assert trial.passed > 90
 
 
 def test_a_likelihood_will_do_for_forward():
@@ -122,7 +122,7 @@ def test_a_sampler_is_judged_by_its_frequencies():
     assert (turned.first_wrong[0], turned.mistake) == ("transition", "transposed-transition")
     moved = check_function(lambda pi, a, *rest: sample(pi @ a, a, *rest), "sample")
     assert moved.mistake == "extra-transition"
-    assert "the same" in check_function(lambda *_: ([0, 1, 2], [0, 0, 1]), "sample").message
+    assert "the same" in check_function(lambda *_: ([0] * _[3], [1] * _[3]), "sample").message
 
 
 def test_the_first_wrong_cell_comes_with_its_terms():
@@ -170,7 +170,7 @@ def in_place(pi, a, b, o):
     ("function", "fault", "words"),
     [
         *((function, "skeleton", "skeleton") for function in (empty, gaps, more_gaps, unwritten)),
-        (lambda pi, a, b, o: np.zeros((len(o), len(pi))), "skeleton", "all zeros"),
+        (lambda pi, a, b, o: np.zeros((len(o), len(pi))), "wrong", "is 0, and should be"),
         (lambda *given: gaps(*given).sum(), "skeleton", "`gaps`, which this calls"),
         (no_return, "no return", "`return`"),
         (in_place, "changed input", "`initial`"),

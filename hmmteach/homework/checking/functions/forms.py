@@ -74,5 +74,5 @@ def as_floats(returned: Any) -> Array | None:
 
 def split(form: Form, returned: Any) -> list[Any]:
     """One thing for each of the form's parts, if the function returned as many."""
-    is_several = len(form.parts) > 1 and isinstance(returned, tuple | list | np.ndarray)
-    return list(returned) if is_several and getattr(returned, "ndim", 1) else [returned]
+    is_a_sequence = isinstance(returned, tuple | list)
+    return list(returned) if len(form.parts) > 1 and is_a_sequence else [returned]

@@ -64,7 +64,7 @@ def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
     """Call it on copies of the arguments. `wanted` says what it should return."""
     given = [x.copy() if isinstance(x, np.ndarray) else x for x in arguments]
     names = [*TABLES, "observations"] if len(given) == 4 else [*TABLES, "length", "rng"]
-    length = len(given[3]) if len(given) == 4 else given[3]
+    length = len(given[3]) if len(given) == 4 else int(given[3])
     outcome = watched(function, given, len(given[0]) ** 2 * length)
     if outcome.fault == "exception" and not _takes(function, given):
         return outcome._replace(error=f"Your function must take ({', '.join(names)}).")

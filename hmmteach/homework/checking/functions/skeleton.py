@@ -30,8 +30,9 @@ def _with_helpers(function: Function) -> list[Function]:
         steps = dis.get_instructions(known)
         for name in (step.argval for step in steps if step.opname == "LOAD_GLOBAL"):
             other = known.__globals__.get(name)
-            is_theirs = inspect.isfunction(other) and other.__module__ == function.__module__
-            if is_theirs and other not in found:
+            if not inspect.isfunction(other) or other in found:
+                continue
+            if other.__module__ == function.__module__:
                 found.append(other)
     return list(found)
 
