@@ -93,6 +93,19 @@ def test_a_middle_click_or_a_ctrl_click_opens_a_new_tab(context, site):
         page = opened.value
 
 
+def test_a_lesson_that_was_opened_in_the_background_starts_when_it_is_seen(firefox, site):
+    with visiting(firefox, site) as context:  # since no tab of a headless Chromium is hidden
+        page = open_live(context, site.url, "a.ipynb")
+        page.evaluate("window.isTheSamePage = true")
+        with context.expect_page() as opened:
+            page.get_by_role("link", name="Onward").click(modifiers=["ControlOrMeta"])
+        opened.value.locator(".jp-Dialog, [data-does=run]:enabled").first.wait_for(state="attached")
+        opened.value.bring_to_front()
+        expect(ready(opened.value).locator(".jp-OutputArea-output")).to_have_text("2")
+        page.bring_to_front()
+        assert ready(page).evaluate("window.isTheSamePage")
+
+
 def test_an_upload_arrives_whole_and_replaces_a_file_only_when_told_to(browser, site):
     first, second, third = "débit\r\n1\r\n".encode("cp1252"), "débit\n2\n".encode(), b"\0\xff"
     with visiting(browser, site, **PHONE) as context:

@@ -43,6 +43,15 @@ function linkToPages({ context, content }) {
   }
 }
 
+// In a background tab Jupyter does not learn that there is a Python, and asks which kernel to use.
+function startAgainWhenSeen(app, saveAll) {
+  let hasHadKernel = false;
+  document.addEventListener("visibilitychange", () => {
+    hasHadKernel ||= Boolean(app.shell.currentWidget?.sessionContext?.session);
+    if (!document.hidden && !hasHadKernel) saveAll().then(() => location.reload());
+  });
+}
+
 // After a rename Jupyter moves to notebooks/NAME, a page that only its own server would have.
 function stayOnThisPage() {
   const push = history.pushState.bind(history);
@@ -56,12 +65,12 @@ function stayOnThisPage() {
 function followRenames({ commands, shell }, showsOneNotebook) {
   commands.commandExecuted.connect(async (_, { id, result }) => {
     const context = shell.currentWidget?.context;
-    if (!context || !/:(rename|save-as)$/.test(id)) return;
+    if (!context || !id.endsWith(":rename")) return;
     const before = context.path;
     await Promise.allSettled([result]);
     if (context.path === before) return;
     if (showsOneNotebook) history.replaceState(history.state, "", addressOf(context.path));
-    if (id.endsWith("rename")) rememberRename(before, context.path);
+    rememberRename(before, context.path);
   });
 }
 
@@ -97,6 +106,7 @@ export function helpGettingAbout(app, saveAll) {
   };
   if (showsOneNotebook) {
     keepLinksHere(goTo);
+    startAgainWhenSeen(app, saveAll);
     stayOnThisPage();
   }
   leaveNewTabsToTheBrowser();
