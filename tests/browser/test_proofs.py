@@ -70,7 +70,8 @@ def test_long_formulas_wrap_inside_a_narrow_window(lab):
 def test_the_channels_solution_opens_after_an_attempt(lab):
     page = lab.run(SETUP, 'views.channel_exercise("b")')
     reveal = page.get_by_role("button", name="Show the solution")
-    expect(reveal).to_be_disabled()
+    reveal.click()
+    expect(page.get_by_text("Type an answer of your own first.")).to_be_visible()
     box = page.get_by_placeholder("a formula in p, q and f")
     box.press_sequentially("p(1-f)", delay=20)
     page.get_by_role("button", name="Check", exact=True).click()

@@ -62,13 +62,13 @@ def test_the_forecast_tends_to_the_stationary_probability():
 )
 def test_the_solution_waits_for_an_attempt(part, answers, tmp_path):
     exercise = views.channel_exercise(part, tmp_path / "answers.json")
-    press(exercise)
-    assert exercise.reveal.disabled and not exercise.solution.html
+    press(exercise, "reveal")
+    assert "of your own first" in exercise.feedback.html and not exercise.solution.html
     for typed, mark in [(["1/2"] * 4, "✗"), (answers, "✓")]:
         fill(exercise, dict(zip(exercise.labels, typed, strict=False)))
         press(exercise)
-        assert exercise.feedback.html.count(mark) == len(answers) and not exercise.reveal.disabled
-    exercise.reveal.click()
+        assert exercise.feedback.html.count(mark) == len(answers)
+    press(exercise, "reveal")
     assert "✓" in exercise.solution.html and "✗" not in exercise.solution.html
     assert "<code>" not in exercise.solution.html
     again = views.channel_exercise(part, tmp_path / "answers.json")

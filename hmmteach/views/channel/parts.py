@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import ipywidgets
 from markupsafe import Markup
 
 from hmmteach.course import ANSWERS
@@ -16,7 +15,7 @@ from hmmteach.views.display import drawn
 from hmmteach.views.html.tables import folded, paragraph
 from hmmteach.views.keeping.form import AnswerForm, action_button, form_row, text_box
 from hmmteach.views.proofs.cards import mark, plain_card
-from hmmteach.views.widgets.panel import Canvas, Panel, row
+from hmmteach.views.widgets.panel import Canvas, Panel
 
 
 class Part(NamedTuple):
@@ -74,13 +73,14 @@ class ChannelExercise(Panel):
         self.part, self.labels = part, list(itertools.chain(*part.labels))
         self.feedback, self.solution = Canvas(announce=True), Canvas()
         opening = dict.fromkeys(self.labels, "")
-        actions = {"check": self._mark, "changed": lambda: self.feedback.show("")}
+        self.is_attempted = False
+        actions = {
+            "check": self._mark,
+            "reveal": self._reveal,
+            "changed": lambda: self.feedback.show(""),
+        }
         self.form = AnswerForm(self, self._boxes(), opening, record, answers, actions)
-        self.reveal = ipywidgets.Button(
-            description="Show the solution", disabled=True, tooltip="Make an attempt first"
-        )
-        self.children = [self.form, self.problem, self.feedback, row(self.reveal), self.solution]
-        self.reveal.on_click(lambda _: self._reveal())
+        self.children = [self.form, self.problem, self.feedback, self.solution]
 
     def _boxes(self) -> Markup:
         placeholder = f"a formula in {self.part.letters}"
@@ -88,7 +88,8 @@ class ChannelExercise(Panel):
             form_row(*(text_box(label, f"{label} =", placeholder) for label in labels))
             for labels in self.part.labels
         ]
-        return Markup().join(rows) + form_row(action_button("check", "Check"))
+        buttons = action_button("check", "Check"), action_button("reveal", "Show the solution")
+        return Markup().join(rows) + form_row(*buttons)
 
     def _mark(self) -> None:
         lines, wrong = [], False
@@ -97,15 +98,18 @@ class ChannelExercise(Panel):
             attempted = cell.outcome not in ("blank", "unreadable")
             words = cell.note or ("" if attempted else "Nothing typed yet.")
             lines.append(paragraph(mark(cell.earns if attempted else None), f" {label}. {words}"))
-            self.reveal.disabled &= not attempted
+            self.is_attempted |= attempted
             wrong |= attempted and not cell.earns
         if wrong:
             lines.append(paragraph(f"Hint. {self.part.hint}"))
         self.feedback.show(plain_card(*lines))
 
     def _reveal(self) -> None:
-        with self.reporting():
+        self._mark()
+        if self.is_attempted:
             self.solution.show(self._solution())
+        else:
+            self.feedback.show(plain_card(paragraph("Type an answer of your own first.")))
 
     def _solution(self) -> Markup:
         return Markup().join(map(drawn, self.part.solution()))
