@@ -77,6 +77,17 @@ def test_there_is_no_receipt_for_what_was_not_written(file):
     assert offer(view, typed)["kept"] == [typed["id"]]
 
 
+def test_stop_in_the_middle_of_a_write_gives_no_false_receipt(file, monkeypatch):
+    def stopped(*_):
+        raise KeyboardInterrupt
+
+    view = view_of(file)
+    monkeypatch.setattr("hmmteach.homework.problems.answers.write_atomically", stopped)
+    with pytest.raises(KeyboardInterrupt):
+        offer(view, entry("p", "a", "0.15"))
+    assert view.receipt["kept"] == [] and "did not finish" in view.receipt["failure"]
+
+
 @settings(max_examples=25)
 @given(st.lists(st.tuples(st.integers(0, 1), st.sampled_from("abc"), st.text(max_size=4))))
 def test_two_views_leave_the_last_text_of_each_box(keystrokes):

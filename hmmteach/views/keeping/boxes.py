@@ -15,6 +15,7 @@ Message: TypeAlias = Mapping[str, Any]
 Refusals: TypeAlias = dict[str, str | None]
 
 _CANNOT_STORE = "Not saved: this browser stores no files for this page. Closing it loses your work."
+_CUT_SHORT = "Python did not finish writing the file. It tries again when you next type."
 
 
 class Typed(msgspec.Struct):
@@ -99,24 +100,32 @@ class KeptBoxes(anywidget.AnyWidget):
     def receive(self, message: Message) -> None:
         offered = msgspec.convert(message.get("typed", []), list[Typed])
         new = [entry for entry in offered if entry.id not in self._handled]
-        self.failure = ""
+        try:
+            self._keep(new)
+            self._act({**message, "has_typing": bool(new)})
+        finally:
+            self._give_receipt(message.get("ticket"), offered)
+
+    def _keep(self, new: list[Typed]) -> None:
+        self.failure = _CUT_SHORT  # which stands if Stop is pressed, or anything else goes wrong
         try:
             if new:
                 self._refused |= self._store.keep(new)
-            self._handled |= {entry.id for entry in new}
         except InputError as error:
             self.failure = str(error)
-        try:
-            self._act({**message, "has_typing": bool(new)})
-        finally:
-            handled = [entry.id for entry in offered if entry.id in self._handled]
-            self.saved = _saved(self._store)
-            self.receipt = {
-                "ticket": message.get("ticket"),
-                "kept": [one for one in handled if one not in self._refused],
-                "refused": {one: self._refused[one] for one in handled if one in self._refused},
-                "failure": self.failure,
-            }
+        else:
+            self._handled |= {entry.id for entry in new}
+            self.failure = ""
+
+    def _give_receipt(self, ticket: str | None, offered: list[Typed]) -> None:
+        handled = [entry.id for entry in offered if entry.id in self._handled]
+        self.saved = _saved(self._store)
+        self.receipt = {
+            "ticket": ticket,
+            "kept": [one for one in handled if one not in self._refused],
+            "refused": {one: self._refused[one] for one in handled if one in self._refused},
+            "failure": self.failure,
+        }
 
 
 def _saved(store: Store) -> str:

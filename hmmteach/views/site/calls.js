@@ -1,12 +1,14 @@
 // How the page asks the notebook's Python to do something.
 
+export class Restarted extends Error {}
+
 // Call a function of the course. Gives what it prints.
 export async function call({ sessionContext }, module, name, ...values) {
   const code = `__import__("importlib").import_module("hmmteach.${module}").${name}(*${JSON.stringify(values)})`;
   const future = sessionContext.session.kernel.requestExecute({ code, store_history: false });
   let printed = "";
   future.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
-  const { content } = await future.done;
+  const { content } = await future.done.catch(() => Promise.reject(new Restarted("Python was restarted. Try again.")));
   if (content.status !== "ok") throw new Error(content.evalue ?? "a cell before it failed. Try again.");
   return printed;
 }

@@ -1,7 +1,7 @@
 // Starts the course's additions to a JupyterLite page.
 import { at, bar, note, progress, reload, showEarlierNotes } from "./bar.js";
 import { connectButtons } from "./buttons.js";
-import { request } from "./calls.js";
+import { request, Restarted } from "./calls.js";
 import { helpGettingAbout } from "./getting_about.js";
 import { lookAfterNotebooks } from "./notebooks.js";
 import { serve } from "./requests.js";
@@ -80,7 +80,7 @@ const app = await started;
 const savers = lookAfterNotebooks(app, {
   wants: () => true,
   isAutosaveOn: () => true,
-  adopted: (panel) => adopt(app, panel).catch((error) => note(error.message)),
+  adopted: (panel) => adopt(app, panel).catch((error) => error instanceof Restarted || note(error.message)),
 });
 connectButtons(app, savers, saveAll);
 app.shell.collapseTop?.();
