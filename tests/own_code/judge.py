@@ -42,11 +42,18 @@ def outcome(function, *arguments):
 
 def _parts(task, returned):
     """As a list of arrays, which is empty if it is no such thing."""
+    if isinstance(returned, tuple | list) and _holds_itself(returned):
+        return []
     try:
         several = task in ("em_step", "scaled_forward") and isinstance(returned, tuple | list)
         return [np.array(part, float) for part in (returned if several else [returned])]
     except (TypeError, ValueError, OverflowError):
         return []
+
+
+def _holds_itself(items, outer=()):
+    inner = (item for item in items if isinstance(item, tuple | list))
+    return id(items) in outer or any(_holds_itself(x, (*outer, id(items))) for x in inner)
 
 
 def _same(parts, others, atol=0.0):

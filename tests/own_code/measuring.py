@@ -30,8 +30,13 @@ def all_mutants(name, styles):
     """Each (style, edit, source)."""
     for style in styles:
         source = ways(name)[style]
-        if name != "sample" or "rng.choice" in source:  # the judge can follow no other draws
+        if _can_be_judged(name, source):
             yield from ((style, edit, text) for text, edit in mutants(source).items())
+
+
+def _can_be_judged(name, source):
+    """Of a sampler's draws, the judge can follow only `rng.choice`."""
+    return name != "sample" or not ("rng.random" in source or "random.Random" in source)
 
 
 def measured(name, source):
@@ -46,4 +51,5 @@ def measured(name, source):
             return None
         trial = task.checked(function)
         diagnoses = {} if trial else judge.diagnoses(task, source, trial)
-        return Result(judge.is_right(task, function), trial.correct, diagnoses, trial.message)
+        is_right = not _can_be_judged(name, source) or judge.is_right(task, function)
+        return Result(is_right, trial.correct, diagnoses, trial.message)

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import warnings
 
 OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult)
 COMPARISONS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
@@ -26,7 +27,8 @@ def mutants(source):
 
 def _parses(text):
     try:
-        return bool(compile(text, "<mutant>", "exec"))
+        with warnings.catch_warnings(action="ignore"):
+            return bool(compile(text, "<mutant>", "exec"))
     except SyntaxError:
         return False
 

@@ -24,6 +24,7 @@ from hmmteach.sampling import sample
 from hmmteach.training.baum_welch import em_steps
 
 LONG = 3_000  # observations, on which an unscaled product underflows
+SMALL = 1e-25  # of which a product of eight is still a float
 RARE = 1e-200  # less than the floors that people put under a probability
 STEPS = {"forward": forward_steps, "backward": backward_steps, "viterbi": viterbi_steps}
 CAN_UNDERFLOW = (*STEPS, "likelihood")
@@ -110,23 +111,44 @@ def examples(algorithm: str) -> Iterator[Example]:
 
 @cache
 def _short_examples() -> list[Example]:
-    rng, found = random.Random(0), []
+    rng = random.Random(0)
+    return [*_plain(rng), *_wide(rng), *_with_zeros(rng), *_with_small_numbers(rng)]
+
+
+def _plain(rng: random.Random) -> Iterator[Example]:
     for length, copies in ((1, 2), (2, 6), (3, 4), (4, 2), (6, 2)):
         for J, K, _ in itertools.product((2, 3), (2, 3), range(copies)):
-            found.append(_drawn(rng, J, K, length))
-    found += [_drawn(rng, 2, K, length) for K in (2, 3) for length in (8, 10)]
+            yield _drawn(rng, J, K, length)
+    for length, K in itertools.product((8, 10), (2, 3)):
+        yield _drawn(rng, 2, K, length)
+
+
+def _wide(rng: random.Random) -> Iterator[Example]:
     for J, K, length in [(2, 4, 4), (2, 6, 5), (4, 2, 3), (5, 4, 4), (2, 30, 6), (10, 2, 3)]:
         for _ in range(3):
-            found.append(_drawn(rng, J, K, length, feature=f"{J} states and {K} symbols"))
+            yield _drawn(rng, J, K, length, f"{J} states and {K} symbols")
+
+
+def _with_zeros(rng: random.Random) -> Iterator[Example]:
     for length, J, K, _ in itertools.product((2, 3, 5), (2, 3), (2, 3), range(2)):
-        found.append(_drawn(rng, J, K, length, "a probability of 0", zeros=True))
+        yield _drawn(rng, J, K, length, "a probability of 0", zeros=True)
     # Here every possible path is so improbable that a floor in place of 0 lets another one win.
     feature, a = "a probability of 0, and a very small one", [[0.6, 0.4], [0.3, 0.7]]
     blocked_start = HMM([0.0, 1.0], a, [[0.6, 0.4], [RARE, 1.0]]).as_floats()
     blocked_move = HMM([1.0, RARE], [[1, 0], a[1]], [[1, 0], [0.4, 0.6]]).as_floats()
-    found.append(Example(blocked_start, [0, 1, 1], feature))
-    found.append(Example(blocked_move, [0, 1, 0, 0], feature))
-    return found
+    yield Example(blocked_start, [0, 1, 1], feature)
+    yield Example(blocked_move, [0, 1, 0, 0], feature)
+
+
+def _with_small_numbers(rng: random.Random) -> Iterator[Example]:
+    """A few of these make a product as small as a long sequence does, which shows any rounding."""
+    for length, J, K, _ in itertools.product((2, 3, 4), (2, 3), (2, 3), range(4)):
+        plain = _drawn(rng, J, K, length, zeros=True)
+        tables = [table.copy() for table in plain.arguments[:3]]
+        for table in tables:
+            table *= np.reshape(rng.choices((1, SMALL), k=table.size), table.shape)
+            table /= table.sum(axis=-1, keepdims=True)
+        yield Example(HMM(*tables).as_floats(), plain.observed.values, "very small probabilities")
 
 
 @cache

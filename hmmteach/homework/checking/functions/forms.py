@@ -65,11 +65,19 @@ def chosen_form(forms: list[Form], returned: Any) -> Form:
 
 def as_floats(returned: Any) -> Array | None:
     """Numbers in any kind of list or array. None if it is anything else."""
+    if _is_deeper(returned, 3):  # numpy would fill the memory with a list that holds itself
+        return None
     with suppress(TypeError, ValueError, OverflowError):
         values = np.array(returned)
         if values.dtype.kind not in "USc":  # numpy would read text, and drop an imaginary part
             return values.astype(float)
     return None
+
+
+def _is_deeper(value: Any, levels: int) -> bool:
+    if not isinstance(value, list | tuple):
+        return False
+    return levels == 0 or any(_is_deeper(item, levels - 1) for item in value)
 
 
 def split(form: Form, returned: Any) -> list[Any]:
