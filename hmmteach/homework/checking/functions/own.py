@@ -1,5 +1,6 @@
 """Keeping a function that passed its check in the work folder, and using it in a later lesson."""
 
+import linecache
 import os
 import re
 from pathlib import Path
@@ -114,7 +115,12 @@ def remember(function: Function, form: Form) -> str:
 def _loaded(source: bytes, algorithm: str, file: str) -> tuple[Function | None, str]:
     """The function that some source defines, if it passes the check now. If not, why not."""
     names: dict[str, Any] = {"__name__": "__main__"}
-    if error := watched(lambda: exec(compile(source, file, "exec"), names)).error:
+    try:
+        code = compile(source, file, "exec")
+    except (SyntaxError, ValueError) as unreadable:
+        return None, f"Python cannot read it: {unreadable}."
+    linecache.checkcache(file)  # or a message could quote a line of an earlier version
+    if error := watched(exec, [code, names]).error:
         return None, error
     if not callable(function := names.get(algorithm)):
         return None, f"It does not define `{algorithm}`."
