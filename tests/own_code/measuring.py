@@ -1,6 +1,5 @@
 """The check's verdict on each mutant of each way to write each task, beside the judge's."""
 
-import linecache
 import warnings
 from typing import NamedTuple
 
@@ -42,7 +41,6 @@ def _can_be_judged(name, source):
 def measured(name, source):
     """None if the source fails before there is a function to check."""
     task = tasks()[name]
-    linecache.cache["<cell>"] = (len(source), None, source.splitlines(True), "<cell>")
     with warnings.catch_warnings(action="ignore"):
         try:
             function = task.defined(source)

@@ -1,5 +1,6 @@
 """The lessons' own tasks: each folded solution, with the check that its notebook makes."""
 
+import linecache
 import re
 from functools import cache
 from typing import NamedTuple
@@ -23,6 +24,7 @@ class Task(NamedTuple):
     def defined(self, source):
         """The function in this source, beside the other folded solutions."""
         names = dict(_surroundings())
+        linecache.cache["<cell>"] = (len(source), None, source.splitlines(True), "<cell>")
         exec(compile(source, "<cell>", "exec"), names)
         return names[self.name]
 

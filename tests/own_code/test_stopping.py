@@ -33,7 +33,8 @@ def stuck(pi, a, b, o):
 
 def in_a_helper(*given):
     for _ in range(2):
-        stuck(*given)
+        rows = stuck(*given)
+    return rows
 
 
 def catching(pi, a, b, o):

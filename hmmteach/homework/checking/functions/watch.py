@@ -4,9 +4,11 @@ A browser has neither signals nor threads, so Python's tracing does it: the `Wat
 before each line of the student's code, and raises an exception there when the time is up.
 """
 
+import dis
 import inspect
 import sys
 import time
+from functools import lru_cache
 from pathlib import PurePath
 from types import CodeType, FrameType
 from typing import Any, Self
@@ -67,10 +69,14 @@ class Watch:
         return self._is_own[frame.f_code]
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
-        return self._on_line if self.is_own(frame) else None
+        if not self.is_own(frame):
+            return None
+        if _jumps_to_itself(frame.f_code):
+            frame.f_trace_opcodes = True
+        return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
-        if event == "line":
+        if event in ("line", "opcode"):
             self.lines += 1
             now = time.monotonic()
             self._spent += min(now - self._clock, LONGEST_LINE)
@@ -90,6 +96,13 @@ class Watch:
         if self._spent > self.seconds + (0 if is_top_again else 2 * SEARCH):
             self.stopped_at = frame, frame.f_lineno
             raise Stopped
+
+
+@lru_cache
+def _jumps_to_itself(code: CodeType) -> bool:
+    """As `while True: pass` does, which never begins a new line."""
+    steps = dis.get_instructions(code)
+    return any(step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in steps)
 
 
 def _depth(frame: FrameType | None) -> int:
