@@ -78,6 +78,9 @@ def _inputs(is_long=False):
         given = *map(textbook.shares, tables), rng.integers(K, size=2000 if is_long else N)
         if is_long or textbook.sweep("forward", *given)[-1].sum() > 1e-120:
             found.append(given)
+    if not is_long:  # observations that are certain, so that L is 1
+        half = np.full((2, 2), 0.5)
+        found[-1] = half[0], half, np.array([[1.0, 0], [1, 0]]), np.zeros(3, int)
     return found
 
 

@@ -80,7 +80,8 @@ def with_mistake(task, mistake, pi, a, b, o):
 def _updates(mistake, given, alpha, beta):
     pi, a, b, o = given
     gamma, symbols = shares(alpha * beta), np.eye(b.shape[1])[o]
-    moves = a * (alpha[:-1].T @ (b.T[o[1:]] * beta[1:])) / alpha[-1].sum()
+    used = a.T if mistake == "transposed-transition" else a
+    moves = used * (alpha[:-1].T @ (b.T[o[1:]] * beta[1:])) / alpha[-1].sum()
     right = [gamma[0], shares(moves), shares(gamma.T @ symbols)]
     wrong = {
         "last-visit-counted": [gamma[0], moves / gamma.sum(axis=0)[:, None], right[2]],

@@ -12,6 +12,8 @@ from hmmteach.views.homework import sheets
 from hmmteach.views.homework.feedback import explanation
 from hmmteach.views.html.tables import folded, note, paragraph, side_by_side
 
+UNFOLDED_LINES = 10  # of prints
+
 
 @html.register
 def _(trial: Trial) -> Markup:
@@ -25,15 +27,14 @@ def _passed(trial: Trial) -> list[Markup]:
     words = f"✓ Your function agrees with the course's{inputs}. It returns {trial.wanted}."
     parts = [note(f"{words} {trial.remark}".strip(), "good")]
     if trial.printed:
-        parts += [_shown("On one of the inputs, it printed", trial.printed)]
+        parts += [_prints("What it printed on one of the inputs", trial.printed)]
         parts += [folded("That input", _input(trial))]
     return parts
 
 
 def _failed(trial: Trial) -> list[Markup]:
-    words = ["Your function fails on the input below.", trial.remark]
-    if trial.passed:
-        words.append(f"It passed the {trial.passed} before it.")
+    passed = f"It passed the {trial.passed} before it." if trial.passed else ""
+    words = ["Your function fails on the input below.", passed, trial.remark]
     parts = [
         sheets.style_tag(),
         note(f"✗ {trial.error or trial.detail}", "bad"),
@@ -42,10 +43,9 @@ def _failed(trial: Trial) -> list[Markup]:
         _input(trial),
     ]
     if not trial.error and trial.expected is not None:
-        wanted = _shown(f"It should return {trial.wanted}", trial.expected)
-        parts.append(side_by_side(_shown("It returned", trial.returned), wanted))
+        parts.append(_results(trial))
     if trial.printed:
-        parts.append(_shown("On this input, it printed", trial.printed))
+        parts.append(_prints("What it printed on this input", trial.printed))
     return parts
 
 
@@ -60,7 +60,23 @@ def _input(trial: Trial) -> Markup:
     return Markup("<pre>{}</pre>").format("\n".join(shortened(line, 700) for line in lines))
 
 
-def _shown(caption: str, value: Any) -> Markup:
-    with np.printoptions(precision=6, threshold=60, legacy="1.25"):  # a list shows no np.float64
-        text = "\n".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    return Markup("<div><b>{}</b><pre>{}</pre></div>").format(caption, shortened(text, 4_100))
+def _prints(caption: str, printed: str) -> Markup:
+    lines = Markup("<pre>{}</pre>").format(printed)
+    if len(printed.splitlines()) > UNFOLDED_LINES:
+        return folded(caption, lines)
+    return paragraph(Markup("<b>{}</b>").format(caption)) + lines
+
+
+def _results(trial: Trial) -> Markup:
+    is_several = isinstance(trial.expected, tuple)
+    returned, expected = (x if is_several else [x] for x in (trial.returned, trial.expected))
+    return side_by_side(
+        _shown("It returned", returned), _shown(f"It should return {trial.wanted}", expected)
+    )
+
+
+def _shown(caption: str, parts: list[Any]) -> Markup:
+    """Lists are shown as arrays, so that the two results are laid out alike."""
+    with np.printoptions(precision=6, threshold=60):
+        text = "\n".join(str(np.array(part)) for part in parts)
+    return Markup("<div><p><b>{}</b></p><pre>{}</pre></div>").format(caption, text)

@@ -192,7 +192,7 @@ def probes() -> list[Example]:
         return [Fraction(weight, sum(weights) + rng.randrange(5, 30)) for weight in weights]
 
     found = []
-    for J, K, length in [(3, 3, 3), (2, 4, 4), (3, 2, 5), (2, 2, 7), (4, 4, 4), (3, 3, 6)] * 5:
+    for J, K, length in [(3, 3, 3), (2, 4, 4), (3, 2, 5), (2, 2, 7), (4, 4, 2), (3, 3, 6)] * 5:
         tables = row(J), [row(J) for _ in range(J)], [row(K) for _ in range(J)]
         observations = [rng.randrange(K) for _ in range(length)]
         found.append(Example(HMM(*tables, row_sums="as typed"), observations))
