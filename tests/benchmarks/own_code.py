@@ -14,10 +14,17 @@ from collections import Counter
 
 from tabulate import tabulate
 
+from hmmteach.homework import MISTAKES
 from tests.own_code.measuring import all_mutants, measured, ways
 from tests.own_code.tasks import tasks
 
-SHARES = ("wrong mutants caught", "equivalent ones passed", "styles passed", "diagnoses true")
+SHARES = (
+    "wrong mutants caught",
+    "equivalent ones passed",
+    "styles passed",
+    "named mistakes true",
+    "other causes true",
+)
 
 
 def counted(name, options):
@@ -29,7 +36,10 @@ def counted(name, options):
             continue
         share = SHARES[result.is_right] if edit else "styles passed"
         counts[share, result.passes == (result.is_right or not edit)] += 1
-        counts.update(("diagnoses true", is_true) for is_true in result.diagnoses.values())
+        for cause, is_true in result.diagnoses.items():
+            counts[
+                "named mistakes true" if cause in MISTAKES else "other causes true", is_true
+            ] += 1
         if not result.is_sound or ("--all" in options and result.diagnoses):
             print("" if result.is_sound else "UNSOUND", name, style, edit, *result, sep=" | ")
     return counts

@@ -163,14 +163,15 @@ def _samples_as(function, mistake):
 
 
 def _makes(task, function, mistake):
-    """On tables whose rows have any sums, since sums of 1 make different programs alike."""
+    """On tables whose rows sum to less than 1, since sums of 1 make different programs alike."""
     if task.name == "sample":
         return _samples_as(function, mistake)
     rng, fitting = np.random.default_rng(11), None
     for _ in range(40):
         J, K, N = rng.integers(2, 4), rng.integers(2, 6), rng.integers(2, 7)
         K = {"transposed-emission": J, "time-for-symbol": N}.get(mistake, K)
-        given = *(rng.random(shape) for shape in (J, (J, J), (J, K))), rng.integers(K, size=N)
+        tables = rng.random(J) / J, rng.random((J, J)) / J, rng.random((J, K)) / K
+        given = *tables, rng.integers(K, size=N)
         parts = _parts(task.name, outcome(function, *given))
         ways = textbook.with_mistake(task.name, mistake, *given)
         fits = {n for n, way in enumerate(ways) if _same(parts, way)}
