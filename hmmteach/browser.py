@@ -53,7 +53,15 @@ def start(shell: Any) -> None:
 
 
 def answer(request: str, data: str = "") -> None:
-    """Print the reply to one of the page's requests: "deliver", "download" or "load"."""
+    """Print the reply to one of the page's requests.
+
+    Parameters
+    ----------
+    request
+        "deliver" or "download"; or, about a zip, "compare", "load" or "load the rest".
+    data
+        The zip, in base64.
+    """
     from hmmteach import course
 
     files = {p.relative_to(PUBLISHED).as_posix(): p for p in PUBLISHED.rglob("*") if p.is_file()}
@@ -61,10 +69,8 @@ def answer(request: str, data: str = "") -> None:
     try:
         if request == "download":
             reply = _download(files)
-        elif request == "load":
-            from hmmteach.work_zip import load_work
-
-            reply = {"notes": load_work(base64.b64decode(data), STORED, files)}
+        elif request != "deliver":
+            reply = _about_a_zip(request, base64.b64decode(data), files)
         elif (STORED / course.RECORD).exists():
             reply = {"notes": course.deliver(STORED, files)}
         else:
@@ -76,6 +82,16 @@ def answer(request: str, data: str = "") -> None:
     except InputError as error:
         reply = {"error": str(error)}
     print(json.dumps(reply))
+
+
+def _about_a_zip(request: str, data: bytes, published: dict[str, Path]) -> dict[str, object]:
+    from hmmteach.inputs.listing import listed
+    from hmmteach.work_zip import differences, load_work
+
+    if request == "compare":
+        names = differences(data, STORED, published)
+        return {"differs": listed(names) if names else ""}
+    return {"notes": load_work(data, STORED, published, keep_ours=request == "load the rest")}
 
 
 def _download(published: dict[str, Path]) -> dict[str, object]:

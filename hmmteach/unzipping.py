@@ -60,7 +60,7 @@ def unzipped(data: bytes, course: Collection[str]) -> tuple[dict[str, bytes], li
             files = {_path_of(member): archive.read(member) for member in members}
             is_as_saved = archive.comment == COMMENT
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, UnicodeError):
-        raise InputError("this is not a whole zip file of saved work.") from None
+        raise InputError("this is not a zip of saved work, or it is damaged.") from None
 
     if not is_as_saved:
         files = _without_outer_folders(files, course)

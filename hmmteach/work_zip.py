@@ -138,22 +138,28 @@ def _their_own(private: Mapping[str, Reason], folder: Path, guard: Guard) -> Ite
             yield name
 
 
-def load_work(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str]:
+def differences(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str]:
+    """The files in which loading a zip would replace some of the person's own work."""
+    files, _ = _work_in(data, course)
+    return [name for name, theirs in files.items() if _differs(name, theirs, folder, course)]
+
+
+def load_work(
+    data: bytes, folder: Path, course: Mapping[str, Path], keep_ours: bool = False
+) -> list[str]:
     """Bring a zip of work into a work folder, and give the lines to tell the person.
 
-    Whatever was different here is kept under another name. Only its owner can read a private file.
+    Whatever was different here is kept under another name, or with `keep_ours` stays in its place.
+    Only its owner can read a private file.
     """
-    files, warnings = unzipped(data, course)
-    # A zip of a whole work folder has every lesson, and an unedited one must not replace an edit.
-    files = {name: file for name, file in files.items() if not _is_the_courses(file, name, course)}
-    if ANSWERS in files and not _is_a_json_object(files[ANSWERS]):
-        del files[ANSWERS]
-        warnings.append(f"No answers were loaded, because the {ANSWERS} in that zip is damaged.")
+    files, warnings = _work_in(data, course)
     private = _private_among(files)
     already_here = set()
     with naming(folder), locked(folder / ANSWERS):
         # With no record of an earlier load, what that brought is work to keep too.
         (folder / f".{_LOADED}.json").unlink(missing_ok=True)
+        if keep_ours:
+            files = _with_ours_kept(files, folder, course)
         with Folder(folder, _LOADED, prune=False, essence=unrun) as work:
             for name, theirs in files.items():
                 path = folder / name
@@ -178,6 +184,37 @@ def load_work(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str
         *(f"The {path.name} that was here is kept as {other.name}." for path, other in work.kept),
         *warnings,
     ]
+
+
+def _work_in(data: bytes, course: Mapping[str, Path]) -> tuple[dict[str, bytes], list[str]]:
+    files, warnings = unzipped(data, course)
+    # A zip of a whole work folder has every lesson, and an unedited one must not replace an edit.
+    files = {name: file for name, file in files.items() if not _is_the_courses(file, name, course)}
+    if ANSWERS in files and not _is_a_json_object(files[ANSWERS]):
+        del files[ANSWERS]
+        warnings.append(f"No answers were loaded, because the {ANSWERS} in that zip is damaged.")
+    return files, warnings
+
+
+def _differs(name: str, theirs: bytes, folder: Path, course: Mapping[str, Path]) -> bool:
+    path = folder / name
+    ours = path.read_bytes() if path.is_file() else b""
+    if name == ANSWERS and _is_a_json_object(ours):
+        _, never_differ = _merged_answers(ours, theirs)
+        return not never_differ
+    return bool(ours) and not _is_the_courses(ours, name, course) and unrun(theirs) != unrun(ours)
+
+
+def _with_ours_kept(
+    files: Mapping[str, bytes], folder: Path, course: Mapping[str, Path]
+) -> dict[str, bytes]:
+    """The zip's files, changed so that they replace nothing."""
+    kept = dict(files)
+    for name, theirs in files.items():
+        if _differs(name, theirs, folder, course):
+            ours = (folder / name).read_bytes()
+            kept[name] = _merged_answers(theirs, ours)[0] if name == ANSWERS else ours
+    return kept
 
 
 def _what_arrived(new: set[str], already_here: set[str]) -> str:

@@ -153,6 +153,4 @@ def test_a_zip_cannot_write_outside_the_folder(tmp_path, name):
 def test_a_cut_off_download_is_named(tmp_path):
     answers(tmp_path, one={"a": "0.1"})
     (tmp_path / "work.zip").write_bytes(gather_work(tmp_path, {}).zipped()[:-30])
-    assert (
-        "work.zip: this is not a whole zip" in lab(tmp_path, "--load", tmp_path / "work.zip").stderr
-    )
+    assert "work.zip: this is not a zip of" in lab(tmp_path, "--load", tmp_path / "work.zip").stderr

@@ -9,7 +9,7 @@ import pytest
 
 from hmmteach.course import shipped
 from hmmteach.errors import InputError
-from hmmteach.work_zip import Work, load_work
+from hmmteach.work_zip import Work, differences, load_work
 from tests.test_course import lab, run_and_save, zipped
 
 ANSWERS = json.dumps({"format": 1, "answers": {"one": {"a": "0.1"}}})
@@ -117,5 +117,19 @@ def test_work_that_no_lesson_will_find_is_pointed_out(tmp_path, members, words):
 def test_damage_inside_a_zip_is_named(tmp_path):
     data = bytearray(Work({"a": b"text" * 100}).zipped())
     data[zipfile.sizeFileHeader + len("a")] = 0xFF  # the start of what is compressed
-    with pytest.raises(InputError, match="not a whole zip"):
+    with pytest.raises(InputError, match="not a zip of saved work"):
         load_work(bytes(data), tmp_path, {})
+
+
+def test_a_person_can_keep_their_own_work_where_a_zip_differs(tmp_path):
+    load_work(zipped(WORK), tmp_path, {})
+    more = json.dumps({"format": 1, "answers": {"two": {"a": "0.2"}}})
+    assert differences(zipped(WORK | {"answers.json": more, "new.csv": "3"}), tmp_path, {}) == []
+
+    answers = json.dumps({"format": 1, "answers": {"one": {"a": "0.9", "b": "0.8"}}})
+    other = zipped({"answers.json": answers, "data/river.csv": "2", "new.csv": "3"})
+    assert differences(other, tmp_path, {}) == ["answers.json", "data/river.csv"]
+    assert load_work(other, tmp_path, {}, keep_ours=True) == ["Loaded answers.json, new.csv."]
+    files = files_in(tmp_path)
+    assert json.loads(files.pop("answers.json"))["answers"] == {"one": {"a": "0.1", "b": "0.8"}}
+    assert files == {"data/river.csv": "1", ".hmmteach-drafts/a.json": "{}", "new.csv": "3"}

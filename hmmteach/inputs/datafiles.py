@@ -254,7 +254,8 @@ def _chosen(
     if column is not None:
         headed = [k for k in every if header[k:] and squashed(header[k]) == squashed(str(column))]
         if len(fitting := headed or [k for k in every if str(k + 1) == str(column)]) != 1:
-            raise InputError(f"no single column is {column!r}. There are {named(every)}.")
+            how_many = "more than one column" if fitting else "no column"
+            raise InputError(f"there is {how_many} {column!r}. The columns are {named(every)}.")
     elif len(fitting := [k for k in every if any(columns[k]) or any(header[k : k + 1])]) > 1:
         others = [k for k in fitting if any(columns[k]) and not _counts_up(columns[k])]
         fitting = [k for k in others if reader.mostly_reads(columns[k])]

@@ -26,7 +26,7 @@ def write_atomically(path: PathLike, content: str | bytes, private: bool = False
     A `private` file can be read by its owner alone, from its first byte.
     """
     target = Path(path)
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = target.with_name(f".hmmteach-{uuid.uuid4().hex[:16]}.tmp")
     with naming(path):
         try:
             create(draft, _bytes(content), private)

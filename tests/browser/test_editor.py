@@ -74,7 +74,7 @@ def test_no_keystroke_is_lost(lab):
     expect(editor.locator("svg")).to_contain_text("<b>$un$fair")
 
     lab.command(page, "notebook:run-all-cells")
-    expect(editor).to_contain_text("gone on from your last edits")
+    expect(editor).to_contain_text("Your last edits were restored")
     expect(observations).to_have_value(rolls + "6")
     expect(name).to_have_value("<b>$un$fair")
     press(editor, "Start again from the cell's model")
@@ -149,7 +149,7 @@ def test_slow_typing_in_any_order_agrees_with_the_core_after_a_restart(lab):
     check()
     lab.restart(page)
     lab.run_all(page)
-    expect(editor).to_contain_text("gone on from your last edits")
+    expect(editor).to_contain_text("Your last edits were restored")
     check()
     assert page.errors == []
 

@@ -62,6 +62,7 @@ def test_typing_during_an_endless_cell_outlives_the_kernel_and_the_page(lab, fil
     box.fill("")
     box.press_sequentially("0.5797")
     expect(standing(page, "waiting")).to_contain_text("is not in its file yet")
+    assert standing(page, "waiting").bounding_box()["width"] > 500
     assert not (lab.folder / file).exists()
 
     lab.reopen(page)

@@ -9,11 +9,12 @@ from playwright.sync_api import expect
 
 from hmmteach.homework.problems.practice import Practice
 from tests.browser.live import notebook, open_live, ready, visiting
-from tests.browser.test_keeping import run_cells, standing
+from tests.browser.test_keeping import eventually, run_cells, standing
 
 PRACTICE = "from hmmteach import views\nviews.exercises({!r})"
 FORWARD = PRACTICE.format("03-forward")
 ENDLESS = "n = 0\nwhile n < 3:\n    pass"
+LAST_CELL = "[...jupyterapp.shell.currentWidget.model.cells].at(-1)"
 
 
 def stored(page, name="answers.json"):
@@ -78,7 +79,10 @@ except OSError:
         expect(page.locator(".jp-OutputArea-output")).to_have_text("é False")
 
 
-def test_loading_a_zip_that_differs_keeps_both(browser, small, tmp_path):
+@pytest.mark.parametrize(
+    ("choice", "used"), [("Use the zip's", "0.3"), ("Keep this browser's", "0.30")]
+)
+def test_loading_a_zip_that_differs_asks_which_to_use(browser, small, tmp_path, choice, used):
     practice = Practice("03-forward", tmp_path / "answers.json")
     key = practice.key(practice.current(0))
     practice.file.enter(key, {"a:0,0": "0.3", "a:0,1": "0.04"})
@@ -90,11 +94,59 @@ def test_loading_a_zip_that_differs_keeps_both(browser, small, tmp_path):
         page.locator('[data-box="a:1,0"]').press_sequentially("0.7")
         page.locator('[data-box="a:0,0"]').press_sequentially("0.30")
         page.locator("[data-does=choose-zip]").set_input_files(tmp_path / "work.zip")
+        page.get_by_role("button", name=choice).click()
         expect(page.get_by_role("alert").filter(has_text="Loaded answers.json")).to_be_visible()
         expect(ready(page).locator('[data-box="a:0,1"]')).to_have_value("0.04")
-        assert typed_answers(page) == ["0.04", "0.3", "0.7"]
+        assert typed_answers(page) == ["0.04", used, "0.7"]
         files = download(page)
         assert any(b'"0.30"' in files.read(name) for name in files.namelist())
+
+
+@pytest.mark.parametrize("way_out", ["Stop", "Restart Python"])
+def test_what_waits_behind_a_stuck_cell_is_done_afterwards(browser, small, way_out):
+    small.publish({"a.ipynb": notebook(FORWARD, ENDLESS, "1")})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        expect(standing(page, "saved")).to_be_visible()
+        run_cells(page, 1, 2)
+        page.locator("[data-box]").first.press_sequentially("0.666")
+        page.locator('[data-act="check"]').first.click()
+        page.get_by_role("button", name="Download my work").click()
+        expect(page.get_by_text("will begin when the running cell ends")).to_be_visible()
+        with page.expect_download() as zipped:
+            page.locator(".hmm-stuck").get_by_role("button", name=way_out).click()
+        assert b'"0.666"' in zipfile.ZipFile(zipped.value.path()).read("answers.json")
+        if way_out == "Stop":
+            expect(page.locator(".hmm-feedback")).to_be_visible()
+            expect(standing(page, "saved")).to_be_visible()
+        expect(page.locator(".hmm-live-messages [role=alert]")).to_have_count(0)
+
+
+def test_an_edit_in_another_tab_arrives_and_leaves_the_views_alive(browser, small):
+    small.publish({"a.ipynb": notebook(FORWARD, "1")})
+    with visiting(browser, small) as context:
+        first, second = (open_live(context, small.url, "a.ipynb") for _ in range(2))
+        second.evaluate(f"{LAST_CELL}.sharedModel.setSource('2')")
+        eventually(second, lambda: '"2"' in stored(second, "a.ipynb"))
+        first.evaluate("dispatchEvent(new Event('focus'))")
+        first.wait_for_function(f"{LAST_CELL}.sharedModel.getSource() === '2'")
+        first.locator("[data-box]").first.press_sequentially("0.25")
+        expect(standing(first, "saved")).to_be_visible()
+        assert typed_answers(first) == ["0.25"]
+
+
+def test_a_download_that_fails_is_a_sentence_and_can_be_tried_again(browser, small, tmp_path):
+    small.publish({"a.ipynb": notebook("1", "import mpmath\nmpmath.mpf(2)")})
+    [pack] = (tmp_path / "site").rglob("mpmath-*.bin")
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        output, away = page.locator(".jp-OutputArea").nth(1), pack.rename(tmp_path / "away")
+        run_cells(page, 1)
+        expect(output).to_contain_text("could not be downloaded")
+        expect(output).not_to_contain_text("Traceback")
+        away.rename(pack)
+        run_cells(page, 1)
+        expect(output).to_contain_text("mpf('2.0')")
 
 
 def test_an_answer_typed_during_a_slow_cell_outlives_a_link(browser, small):

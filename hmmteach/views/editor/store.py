@@ -16,7 +16,7 @@ class DraftStore:
     def saved(self) -> str:
         if not self.session.history.is_kept:
             return "Your latest edits are not saved."
-        return "Your edits are saved. They come back when you run this cell again."
+        return "Your edits are saved. They come back when you run this cell again, unchanged."
 
     def keep(self, typed: Sequence[Typed]) -> Refusals:
         refused: Refusals = {}

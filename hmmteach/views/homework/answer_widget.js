@@ -23,7 +23,7 @@ function render({ model, el }) {
     },
     // The foot of a long problem is out of sight.
     place(isUrgent) {
-      const home = (isUrgent && el.contains(latestQuestion) && latestQuestion) || one(".hmm-desk");
+      const home = (isUrgent && el.contains(latestQuestion) && latestQuestion.lastElementChild) || one(".hmm-desk");
       if (home && keeper.line.parentNode !== home) home.append(keeper.line);
     },
   });

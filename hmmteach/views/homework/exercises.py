@@ -78,7 +78,8 @@ class exercises(AnswerWidget):
         if not (earned := [marks for (key, _), marks in self.earned.items() if key in keys]):
             return ""
         total = mark_text(sum(question.marks for p in problems for question in p.question))
-        return f"The parts checked so far earn {mark_text(sum(earned))} of the set's {total} marks."
+        marks = f"{mark_text(sum(earned))} of the set's {total} marks"
+        return f"The parts that you have checked since you ran this cell earn {marks}."
 
     def _ticks(self) -> dict[str, Markup]:
         return {"nav": self.tabs(), ".hmm-variants": self._variants()}

@@ -88,7 +88,7 @@ def _summary(verdict: Verdict, wrong: Place | None) -> Iterator[str]:
     if unread := next((cell for cell in cells if cell.outcome == "unreadable"), None):
         yield f"You typed “{shortened(unread.typed, 30)}”. {unread.note}"
     if wrong and not verdict.suspects and not verdict.remarks and verdict.kind == "numbers":
-        yield "No usual mistake fits. Check the arithmetic, and how far you rounded."
+        yield "No usual mistake fits. Check the arithmetic, and keep more digits when you round."
 
 
 def _name(verdict: Verdict, place: Place) -> Markup:

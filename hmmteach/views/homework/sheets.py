@@ -35,7 +35,7 @@ SIGNS = {
 }
 LONGEST, LONGEST_TEXT = 200, 20_000  # characters of a typed answer that a page repeats
 PRECISION = "Keep three significant figures, unless a question says otherwise."
-ZEROS = "In a table of several rows and columns, you may leave a zero blank."
+ZEROS = "In a table of several rows and columns, you may leave a box empty if its value is 0."
 HOW_TO_TYPE = f"Type 0.06, 3/50, 6e-2 or 0.3*0.2. {PRECISION} {ZEROS} Enter goes to the next box."
 PREVIEW = 60  # characters of a data file
 _FORMULA_AND_STOP = re.compile(r'<span class="math inline">(?:(?!</span>).)*</span>[.,;:?]')

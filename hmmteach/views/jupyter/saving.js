@@ -5,6 +5,8 @@ const RETRY_MS = 30_000; // Jupyter shows a dialog for each save that fails
 // The cells' text. Outputs alone are no edit, so that a lesson that was only run can be updated.
 export const typed = ({ model }) => JSON.stringify([...model.cells].map((cell) => cell.sharedModel.getSource()));
 
+const codeCells = ({ model }) => [...model.cells].filter(({ type }) => type === "code");
+
 export class Saver {
   constructor(panel, contents, isActive) {
     Object.assign(this, { panel, contents, isActive });
@@ -61,7 +63,16 @@ export class Saver {
     const { context } = this.panel;
     const { last_modified } = await this.contents.get(context.path, { content: false });
     if (this.hasEdits || last_modified === context.contentsModel.last_modified) return;
+    const ran = new Map(codeCells(this.panel).map((cell) => [cell.id, cell.toJSON()]));
     await context.revert();
+    // The file's outputs are those of the other tab's Python, and its live views would be dead here.
+    for (const cell of codeCells(this.panel)) {
+      const here = ran.get(cell.id);
+      if (here?.source !== cell.sharedModel.getSource() || !here.outputs.length) continue;
+      cell.trusted = Boolean(here.metadata.trusted);
+      cell.outputs.fromJSON(here.outputs);
+      cell.executionCount = here.execution_count;
+    }
     this.saved = typed(this.panel);
   }
 }

@@ -1,7 +1,8 @@
 // What Run all, Download my work and Load do.
-import { bar, note, progress, reload } from "./bar.js";
+import { ask, bar, note, progress, reload } from "./bar.js";
 import { call, request } from "./calls.js";
 import { Journal, wholeJournal } from "./journal.js";
+import { isRunningACell, untilFree } from "./queue.js";
 
 const ANSWERS = "/drive/answers.json";
 const NOT_IN_FILES =
@@ -18,13 +19,33 @@ async function keepJournal(panel) {
   if (wholeJournal().some(({ store }) => store !== ANSWERS)) note(NOT_IN_FILES);
 }
 
+// Nobody but the person knows whether a zip is newer than the work that is here.
+async function loadZip(panel, zip) {
+  const reader = new FileReader();
+  await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(zip)));
+  const data = reader.result.split(",")[1] ?? "";
+  const { differs } = await request(panel, "compare", data);
+  let choice = "Use the zip's";
+  if (differs) {
+    progress("");
+    const question =
+      `This zip and this browser have different work in ${differs}. Which do you want to use ` +
+      "where they differ? The rest of the zip is loaded in both cases.";
+    choice = await ask(question, choice, "Keep this browser's", "Cancel");
+  }
+  if (choice === "Cancel") return;
+  reload((await request(panel, choice === "Use the zip's" ? "load" : "load the rest", data)).notes);
+}
+
 // `savers` has the open notebooks as its keys.
 export function connectButtons(app, savers, saveAll) {
   const withNotebook = (doing, action) => async () => {
     const panel = savers.has(app.shell.currentWidget) ? app.shell.currentWidget : [...savers.keys()][0];
-    progress(`${doing}…`);
     try {
       if (!panel) throw new Error("open a notebook first.");
+      if (isRunningACell(panel)) progress(`${doing} will begin when the running cell ends, or when you stop it.`);
+      await untilFree(panel);
+      progress(`${doing}…`);
       await saveAll();
       await keepJournal(panel);
       await action(panel);
@@ -45,10 +66,9 @@ export function connectButtons(app, savers, saveAll) {
     Object.assign(document.createElement("a"), { href, download: "hmm-work.zip" }).click();
   });
   load.onclick = () => chooser.click();
-  chooser.onchange = withNotebook("Loading your work", async (panel) => {
-    const reader = new FileReader();
-    await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(chooser.files[0])));
+  chooser.onchange = () => {
+    const [zip] = chooser.files;
     chooser.value = "";
-    reload((await request(panel, "load", reader.result.split(",")[1] ?? "")).notes);
-  });
+    if (zip) withNotebook("Loading your work", (panel) => loadZip(panel, zip))();
+  };
 }

@@ -1,11 +1,13 @@
 // How the page asks the notebook's Python to do something.
+import { untilFree } from "./queue.js";
 
 export class Restarted extends Error {}
 
 // Call a function of the course. Gives what it prints.
-export async function call({ sessionContext }, module, name, ...values) {
+export async function call(panel, module, name, ...values) {
+  await untilFree(panel);
   const code = `__import__("importlib").import_module("hmmteach.${module}").${name}(*${JSON.stringify(values)})`;
-  const future = sessionContext.session.kernel.requestExecute({ code, store_history: false });
+  const future = panel.sessionContext.session.kernel.requestExecute({ code, store_history: false });
   let printed = "";
   future.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
   const { content } = await future.done.catch(() => Promise.reject(new Restarted("Python was restarted. Try again.")));

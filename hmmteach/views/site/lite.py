@@ -17,7 +17,7 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
 _ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
-requests.js storage.js upload.js ../keeping/journal.js
+queue.js requests.js storage.js upload.js ../keeping/journal.js
 ../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js"""
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.

@@ -4,6 +4,7 @@ import { connectButtons } from "./buttons.js";
 import { request, Restarted } from "./calls.js";
 import { helpGettingAbout } from "./getting_about.js";
 import { lookAfterNotebooks } from "./notebooks.js";
+import { guardMessages, untilFree } from "./queue.js";
 import { serve } from "./requests.js";
 import { typed } from "./saving.js";
 import site from "./site.js";
@@ -46,14 +47,17 @@ async function deliver(app, panel) {
   else notes.forEach(note);
 }
 
-async function runToFirstPicture({ content, sessionContext }) {
+async function runToFirstPicture(panel) {
+  const { content, sessionContext } = panel;
   for (const cell of content.widgets.filter(({ model }) => model.type === "code")) {
+    await untilFree(panel);
     const reply = await cell.constructor.execute(cell, sessionContext);
     if (cell.model.outputs.length || (reply && reply.content.status !== "ok")) return;
   }
 }
 
 async function adopt(app, panel) {
+  guardMessages(panel);
   // Outputs are not worth a question when the tab is closed.
   const saver = savers.get(panel);
   saver.onSaved = () => (panel.context.model.dirty = saver.hasEdits);

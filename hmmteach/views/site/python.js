@@ -21,7 +21,7 @@ function fetchedNow(pack) {
   request.open("GET", at(site.packs[pack]), false);
   request.responseType = "arraybuffer";
   request.send();
-  if (request.status !== 200) throw new Error(`${pack} could not be fetched. Reload the page.`);
+  if (request.status !== 200) throw new Error(`${pack} is missing`);
   return request.response;
 }
 
@@ -70,11 +70,20 @@ async function boot() {
   pyodide.runPython(
     `
     import importlib, sys, zlib
+    from pyodide.ffi import JsException
+
+    NOT_FETCHED = (
+        "A part of the course could not be downloaded. Check your connection, and run this cell "
+        "again. If that does not help, reload the page."
+    )
 
     class OnDemand:
         def find_spec(self, name, path=None, target=None):
             if name in modules:
-                install(name, lambda data: zlib.decompress(data.to_bytes(), 31))
+                try:
+                    install(name, lambda data: zlib.decompress(data.to_bytes(), 31))
+                except JsException:
+                    raise sys.modules["hmmteach.errors"].InputError(NOT_FETCHED) from None
                 importlib.invalidate_caches()
 
     sys.meta_path.insert(0, OnDemand())
