@@ -1,6 +1,6 @@
 """Hidden Markov models, a step at a time."""
 
-from hmmteach import cell_errors, examples
+from hmmteach import cell_errors, examples, print_limit
 from hmmteach.conversion import from_hmmlearn, to_hmmlearn
 from hmmteach.core import (
     HMM,
@@ -80,3 +80,4 @@ __all__ = [
 ]
 
 cell_errors.install()
+print_limit.install()

@@ -151,3 +151,18 @@ def test_another_notebook_is_as_it_would_be_without_hmmteach(tmp_path):
         # With no startup file, as after `pip install --user`, the import is enough.
         assert "\n" not in kernel.run("import hmmteach; hmmteach.load('none.toml')")
         assert kernel.status == "error"
+
+
+@pytest.mark.parametrize(("is_the_course", "expected"), [(True, 2000), (False, 5000)])
+def test_only_a_cell_of_the_course_has_a_limit_on_its_prints(tmp_path, is_the_course, expected):
+    if is_the_course:
+        deliver(tmp_path, shipped())
+    with started(tmp_path) as kernel:
+        kernel.run(SETUP)
+        for _ in range(2):
+            shown = []
+            kernel.client.execute_interactive(
+                "for n in range(5000): print(7)", output_hook=shown.append, timeout=120
+            )
+            text = "".join(message["content"].get("text", "") for message in shown)
+            assert (text.count("7\n"), "left out" in text) == (expected, is_the_course)

@@ -190,3 +190,66 @@ def test_a_stuck_cell_says_how_to_get_out(lab):
     note.get_by_role("button", name="Stop").click()
     expect(page.locator(".jp-OutputArea")).to_contain_text(["", "KeyboardInterrupt"])
     expect(note).to_have_count(0)
+
+
+@pytest.mark.parametrize("way_out", ["Stop", "Restart Python"])
+def test_the_way_out_is_offered_after_a_reload_too(lab, way_out):
+    page = lab.run(SETUP, ENDLESS, "6 * 7", run=False)
+    run_cells(page, 1)
+    page.wait_for_timeout(1000)
+    page.reload()
+    page.locator(".hmm-stuck").get_by_role("button", name=way_out).click()
+    expect(page.locator(".hmm-stuck")).to_have_count(0)
+    page.wait_for_function(
+        "jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'idle'"
+    )
+    run_cells(page, 2)
+    expect(page.locator(".jp-OutputArea").last).to_contain_text("42")
+
+
+def test_an_endless_loop_that_prints_can_be_stopped(lab):
+    page = lab.run(SETUP, "while True: print(0)", "print('0\\n' * 1998 + 'end')")
+    flood, long = (page.locator(".jp-OutputArea").nth(k) for k in (1, 2))
+    expect(flood).to_contain_text("the rest is left out")
+    lab.command(page, "notebook:interrupt-kernel")
+    expect(flood).to_contain_text("KeyboardInterrupt")
+    run_cells(page, 2)
+    expect(long).to_contain_text("end")
+    expect(long).not_to_contain_text("left out")
+
+
+def test_code_typed_with_no_server_is_saved_when_it_is_back(lab):
+    page = lab.run(SETUP, run=False)
+    page.route("**/api/contents/**", lambda route: route.abort())
+    type_code(page, "  # mine")
+    page.wait_for_timeout(1500)
+    expect(page.get_by_text("File Save Error")).to_have_count(0)
+    page.unroute("**/api/contents/**")
+    eventually(page, lambda: "# mine" in notebook_file(lab, page).read_text())
+
+
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_code_that_was_never_saved_comes_back_and_replaces_nothing_newer(lab, has_changed):
+    page = lab.run(SETUP, "1", "2", run=False)
+    path = notebook_file(lab, page)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/api/contents/**", lambda route: route.abort())
+    type_code(page, "  # mine")
+    page.evaluate("""() => {
+        const { sharedModel } = jupyterapp.shell.currentWidget.model;
+        sharedModel.deleteCell(1);
+        sharedModel.insertCell(2, { cell_type: "code", source: "3" });
+    }""")
+    address = page.url
+    page.goto("about:blank")
+    page.unroute("**/api/contents/**")
+    if has_changed:
+        path.write_text(path.read_text().replace('"2"', '"2 + 2"'))
+    page.goto(address)
+    eventually(page, lambda: "# mine" in path.read_text())
+    cells = ["".join(cell["source"]) for cell in json.loads(path.read_text())["cells"]]
+    if has_changed:
+        assert cells[0].endswith(f"{SETUP}  # mine\n\n    3") and cells[1:] == [SETUP, "1", "2 + 2"]
+    else:
+        assert cells == [f"{SETUP}  # mine", "2", "3"]
+    page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes('unsaved'))")

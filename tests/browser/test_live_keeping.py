@@ -167,18 +167,19 @@ def test_an_answer_typed_during_a_slow_cell_outlives_a_link(browser, small):
 @pytest.mark.parametrize("engine", ["browser", "firefox"])
 def test_stop_ends_a_cell_and_keeps_the_variables(request, small, engine):
     sleeping = "import time\nwhile True: time.sleep(0.1)"
+    printing = "while True: print(0)"
     slow = "end = time.time() + 2\nwhile time.time() < end: pass\nx"
-    small.publish({"a.ipynb": notebook("(x := 42)", ENDLESS, sleeping, slow)})
+    small.publish({"a.ipynb": notebook("(x := 42)", ENDLESS, sleeping, printing, slow)})
     with visiting(request.getfixturevalue(engine), small) as context:
         page = open_live(context, small.url, "a.ipynb")
         outputs = page.locator(".jp-OutputArea")
-        for cell in (1, 2):
+        for cell in (1, 2, 3):
             run_cells(page, cell)
             page.wait_for_timeout(500)
             page.locator('[data-command="notebook:interrupt-kernel"]').first.click()
             expect(outputs.nth(cell)).to_contain_text("KeyboardInterrupt")
-        run_cells(page, 3)  # which an earlier press must not stop
-        expect(outputs.nth(3)).to_contain_text("42")
+        run_cells(page, 4)  # which an earlier press must not stop
+        expect(outputs.nth(4)).to_contain_text("42")
 
 
 def test_the_buttons_come_back_after_a_restart(browser, small):

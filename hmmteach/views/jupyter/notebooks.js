@@ -1,6 +1,7 @@
 // What the course does for each open notebook, in JupyterLab and on the live site alike.
-import { Saver, typed } from "./saving.js";
+import { Saver } from "./saving.js";
 import { offerWayOut } from "./stuck.js";
+import { typed } from "./unsaved.js";
 
 // options.wants(text)      whether to look after a notebook with these cells
 // options.isAutosaveOn()   whether the person lets Jupyter save by itself
@@ -19,6 +20,7 @@ export function lookAfterNotebooks(app, { wants, isAutosaveOn, adopted }) {
     const isSavedHere = () => [...savers.keys()].find(({ context }) => context === panel.context) === panel;
     const isActive = () => isSavedHere() && isWanted() && isAutosaveOn();
     savers.set(panel, new Saver(panel, app.serviceManager.contents, isActive));
+    savers.get(panel).resume();
     panel.disposed.connect(() => savers.delete(panel));
     offerWayOut(app, panel, isWanted);
     adopted?.(panel);

@@ -1,9 +1,11 @@
 // Saves a notebook at each edit. Jupyter's own autosave waits for two minutes.
-const DELAY_MS = 500;
-const RETRY_MS = 30_000; // Jupyter shows a dialog for each save that fails
+import { typed, Unsaved } from "./unsaved.js";
 
-// The cells' text. Outputs alone are no edit, so that a lesson that was only run can be updated.
-export const typed = ({ model }) => JSON.stringify([...model.cells].map((cell) => cell.sharedModel.getSource()));
+const DELAY_MS = 500;
+const NO_SERVER_MS = 3000;
+const REFUSED_MS = 30_000; // Jupyter shows a dialog for each save that is refused
+
+class NoServer extends Error {}
 
 const codeCells = ({ model }) => [...model.cells].filter(({ type }) => type === "code");
 
@@ -13,12 +15,34 @@ export class Saver {
     this.saved = typed(panel);
     this.queue = Promise.resolve();
     this.timer = null;
+    this.saving = this.saved; // the text of the latest save, which may not have ended
+    this.unsaved = new Unsaved(panel);
 
     const { signal } = (this.listening = new AbortController());
-    panel.context.model.contentChanged.connect(() => this.saveIn(DELAY_MS), this);
+    panel.context.model.contentChanged.connect(() => this.onChange(), this);
     document.addEventListener("visibilitychange", () => this.saveIn(0), { signal });
     addEventListener("focus", () => this.inTurn(() => this.catchUp()).catch(() => {}), { signal });
-    panel.disposed.connect(() => this.listening.abort());
+    panel.disposed.connect(() => {
+      this.listening.abort();
+      this.unsaved.forget(); // Jupyter has asked whether to discard the edits
+    });
+  }
+
+  // Go on from any edits that an earlier visit could not save.
+  resume() {
+    if (this.isActive()) this.unsaved.restore();
+    this.onChange();
+  }
+
+  onChange() {
+    this.keepCopy();
+    this.saveIn(DELAY_MS);
+  }
+
+  keepCopy() {
+    if (this.panel.isDisposed) return;
+    if (this.hasEdits && this.isActive()) this.unsaved.keep([this.saved, this.saving]);
+    else this.unsaved.forget();
   }
 
   get hasEdits() {
@@ -36,9 +60,9 @@ export class Saver {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => {
       this.timer = null;
-      this.save().catch(() => {
+      this.save().catch((error) => {
         this.timer = clearTimeout(this.timer);
-        this.saveIn(RETRY_MS);
+        this.saveIn(error instanceof NoServer ? NO_SERVER_MS : REFUSED_MS);
       });
     }, delay);
   }
@@ -47,15 +71,27 @@ export class Saver {
   save() {
     return this.inTurn(async () => {
       const { context } = this.panel;
-      const now = typed(this.panel);
-      if (now !== this.saved && context.contentsModel.writable) {
+      if (this.hasEdits && context.contentsModel.writable) {
+        await this.checkServer();
+        this.saving = typed(this.panel);
+        this.keepCopy();
         await context.save();
-        this.saved = now;
+        this.saved = this.saving;
+        this.keepCopy();
       }
       // Jupyter asks before it closes a "dirty" notebook. That is right while an edit is unsaved.
       if (this.hasEdits) context.model.dirty = true;
       this.onSaved?.();
     });
+  }
+
+  // Jupyter says by itself that the server has gone. A dialog for each edit would add nothing.
+  async checkServer() {
+    try {
+      await this.contents.get(this.panel.context.path, { content: false });
+    } catch (error) {
+      if (error instanceof TypeError) throw new NoServer("Jupyter's server does not answer.");
+    }
   }
 
   // The same notebook may be open in two tabs. With no edit of its own, this one takes the other's.
@@ -65,6 +101,8 @@ export class Saver {
     if (this.hasEdits || last_modified === context.contentsModel.last_modified) return;
     const ran = new Map(codeCells(this.panel).map((cell) => [cell.id, cell.toJSON()]));
     await context.revert();
+    this.saved = this.saving = typed(this.panel);
+    this.keepCopy();
     // The file's outputs are those of the other tab's Python, and its live views would be dead here.
     for (const cell of codeCells(this.panel)) {
       const here = ran.get(cell.id);
@@ -73,6 +111,5 @@ export class Saver {
       cell.outputs.fromJSON(here.outputs);
       cell.executionCount = here.execution_count;
     }
-    this.saved = typed(this.panel);
   }
 }

@@ -25,6 +25,15 @@ export function offerWayOut(app, panel, isWanted) {
       note.remove();
     }
   });
+  // A page that is loaded while a cell runs hears nothing from Python, but the server knows.
+  setTimeout(async () => {
+    const { kernels } = app.serviceManager;
+    const kernel = sessionContext.session?.kernel;
+    if (kernel?.status !== "unknown") return;
+    await kernels.refreshRunning();
+    const isBusy = [...kernels.running()].some((one) => one.id === kernel.id && one.execution_state === "busy");
+    if (isBusy && kernel.status === "unknown") show();
+  }, PATIENCE_MS);
   note.addEventListener("click", ({ target }) => {
     if (target.dataset.does === "stop") app.commands.execute("notebook:interrupt-kernel");
     if (target.dataset.does === "restart") sessionContext.restartKernel();

@@ -18,7 +18,8 @@ FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgsp
 published pygments pyodide_kernel traitlets typing_extensions"""
 _ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
 queue.js requests.js storage.js upload.js ../keeping/journal.js
-../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js"""
+../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js
+../jupyter/unsaved.js"""
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.
 _UNUSED = """@jupyterlab/audio-extension @jupyterlab/video-extension @jupyterlab/vega5-extension

@@ -6,9 +6,9 @@ import { helpGettingAbout } from "./getting_about.js";
 import { lookAfterNotebooks } from "./notebooks.js";
 import { guardMessages, untilFree } from "./queue.js";
 import { serve } from "./requests.js";
-import { typed } from "./saving.js";
 import site from "./site.js";
 import { pause, prepareStorage } from "./storage.js";
+import { typed } from "./unsaved.js";
 
 const DELIVERED = `hmmteach delivered ${at(".")}`;
 
