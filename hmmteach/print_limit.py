@@ -34,7 +34,7 @@ class LimitedPrints:
 
     def stop(self, _: object = None) -> None:
         self._is_counting = False
-        if sys.stdout is self:  # type: ignore[comparison-overlap]
+        if sys.stdout is self:
             sys.stdout = self._stream
 
     def write(self, text: str) -> int:

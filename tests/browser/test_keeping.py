@@ -208,7 +208,8 @@ def test_the_way_out_is_offered_after_a_reload_too(lab, way_out):
 
 
 def test_an_endless_loop_that_prints_can_be_stopped(lab):
-    page = lab.run(SETUP, "while True: print(0)", "print('0\\n' * 1998 + 'end')")
+    page = lab.run(SETUP, "while True: print(0)", "print('0\\n' * 1998 + 'end')", run=False)
+    run_cells(page, 0, 1)
     flood, long = (page.locator(".jp-OutputArea").nth(k) for k in (1, 2))
     expect(flood).to_contain_text("the rest is left out")
     lab.command(page, "notebook:interrupt-kernel")
