@@ -1,7 +1,8 @@
 """Trying a function on one input after another, until it fails."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from hmmteach.core import HMM
@@ -10,6 +11,7 @@ from hmmteach.homework.checking.functions.comparing import compared
 from hmmteach.homework.checking.functions.examples import Example, examples
 from hmmteach.homework.checking.functions.explaining import explained
 from hmmteach.homework.checking.functions.forms import Form, forms_of
+from hmmteach.homework.checking.functions.improbable import improbable_examples, is_only_too_long
 from hmmteach.homework.checking.functions.own import OwnFunction, remember
 from hmmteach.homework.checking.functions.sampler import (
     SAMPLES,
@@ -62,7 +64,7 @@ def check_function(
     if (model is None) != (observations is None):
         raise InputError("Give a model together with its observations.")
     last = [] if model is None or observations is None else [Example(model, observations)]
-    trial, form = _check(function, forms, [*examples(algorithm), *last])
+    trial, form = _check(function, forms, last)
     return replace(trial, remark=remember(function, form)) if trial else trial
 
 
@@ -75,19 +77,27 @@ def try_function(function: Function, algorithm: str, model: HMM, observations: A
     return trial or noting_gaps(explained(trial, function, form, example), function)
 
 
-def _check(function: Function, forms: list[Form], inputs: list[Example]) -> tuple[Trial, Form]:
-    shown = None
-    for passed, example in enumerate(inputs):
-        trial, form = compared(function, forms, example)
+def _check(
+    function: Function, forms: list[Form], last: Sequence[Example] = ()
+) -> tuple[Trial, Form]:
+    usual = list(examples(forms[0].algorithm))
+    first, form = compared(
+        function, forms, usual[0]
+    )  # it must keep to the form that it begins with
+    passed, shown = 0, None
+    for example in chain(usual, improbable_examples(function, form), last):
+        trial = first if example is usual[0] else compared(function, [form], example)[0]
+        if example not in last and is_only_too_long(trial):
+            continue
         if not trial:
             trial = explained(replace(trial, passed=passed), function, form, example)
             if example.feature:
                 trial = replace(trial, remark=f"This input has {example.feature}.")
             return noting_gaps(trial, function), form
-        forms = [form]  # it must keep to the one that it began with
+        passed += 1
         if trial.printed and (shown is None or len(shown.observations) < PRINTS_OF):
             shown = trial
-    return replace(shown or Trial(form.algorithm, 0, wanted=form.words), passed=len(inputs)), form
+    return replace(shown or Trial(form.algorithm, 0, wanted=form.words), passed=passed), form
 
 
 def _check_sampler(function: Function, models: Iterable[HMM]) -> Trial:

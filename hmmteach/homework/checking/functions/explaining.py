@@ -8,6 +8,7 @@ import numpy as np
 from hmmteach.homework.checking.functions.comparing import compared, read_parts
 from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, Example
 from hmmteach.homework.checking.functions.forms import Form
+from hmmteach.homework.checking.functions.improbable import avoids_underflow
 from hmmteach.homework.checking.functions.naming import suspect_behind
 from hmmteach.homework.checking.functions.terms import SMALLEST_LOG, terms, wrong_number
 from hmmteach.homework.checking.functions.trial import Function, Trial
@@ -42,7 +43,8 @@ def _with_the_wrong_number(trial: Trial, function: Function, form: Form, example
     ) < SMALLEST_LOG
     # Below the smallest float, a number first loses its figures, then is 0, and then gives 0/0.
     is_lost = name == "best-path" or not sys.float_info.min <= abs(values[place]) < np.inf
-    if is_tiny and is_lost and _is_right_on_the_start(function, form, example):
+    may_be_underflow = is_tiny and is_lost and not avoids_underflow(function, form)
+    if may_be_underflow and _is_right_on_the_start(function, form, example):
         return replace(trial, fault="underflow", detail=f"{detail} {_UNDERFLOW}")
     return replace(trial, detail=f"{detail} {terms(example, name, place)}".strip())
 

@@ -15,6 +15,7 @@ from hmmteach.homework.checking.functions.cells import source_of
 from hmmteach.homework.checking.functions.comparing import compared
 from hmmteach.homework.checking.functions.examples import Example, examples
 from hmmteach.homework.checking.functions.forms import Form, as_floats, forms_of
+from hmmteach.homework.checking.functions.growth import lists_paths
 from hmmteach.homework.checking.functions.running import run, watched
 from hmmteach.homework.checking.functions.trial import Function
 from hmmteach.inputs.files import naming
@@ -33,7 +34,7 @@ class OwnFunction:
     def __init__(self, algorithm: str, function: Function | None) -> None:
         [self._form] = forms_of(algorithm, "table")
         self.__name__, self._function = algorithm, function
-        self._lists_paths = function is not None and _lists_paths(function)
+        self._lists_paths = function is not None and lists_paths(function)
 
     @property
     def is_own(self) -> bool:
@@ -128,10 +129,3 @@ def _loaded(source: bytes, algorithm: str, file: str) -> tuple[Function | None, 
         if not (trial := compared(function, forms_of(algorithm, "table"), example)[0]):
             return None, trial.error or "It gives a wrong number."
     return function, ""
-
-
-def _lists_paths(function: Function) -> bool:
-    """Twice the observations take twice the lines, or four times. Listing paths takes far more."""
-    half = np.full((2, 2), 0.5)
-    short, long = (run(function, [half[0], half, half, np.zeros(n, int)], "") for n in (5, 10))
-    return long.lines > 12 * short.lines
