@@ -59,7 +59,7 @@ def outputs(page):
 def check_the_first(page):
     said = outputs(page)
     for stopped in (said.nth(2), said.nth(3)):
-        expect(stopped).to_contain_text("“while n < len(observations):”. There, n = 1")
+        expect(stopped).to_contain_text("“while n < len(observations):”. In that line, n = 1")
     expect(said.nth(2)).to_contain_text("observations = np.array([")
     expect(said.nth(5)).to_contain_text("This input has a probability of 0")
     expect(said.nth(7)).to_contain_text("✓ Your function agrees")

@@ -175,7 +175,7 @@ def in_place(pi, a, b, o):
         (no_return, "no return", "`return`"),
         (in_place, "changed input", "`initial`"),
         (lambda *given: forward(*given).T, "shape", "transposed"),
-        (lambda *given: forward(*given)[-1], "shape", "one column"),
+        (lambda *given: forward(*given)[-1], "shape", "only one time"),
         (lambda model, o: 0, "exception", "must take (initial, transition"),
     ],
 )

@@ -211,8 +211,10 @@ def diagnoses(task, source, trial):
         "reverse order": lambda: is_right_after(lambda x: x[::-1]),
         "the other order": lambda: is_right_after(lambda x: x[::-1]),
         "the states first": lambda: is_right_after(lambda x: x[::-1]),
-        "is one column": lambda: any(gives(lambda *x, n=n: solution(*x)[n]) for n in (0, -1)),
-        "returns δ as [n][j] instead": lambda: gives(lambda *x: textbook.sweep("viterbi", *x)),
+        "for only one time": lambda: any(gives(lambda *x, n=n: solution(*x)[n]) for n in (0, -1)),
+        "δ (one row for each time) instead": lambda: gives(
+            lambda *x: textbook.sweep("viterbi", *x)
+        ),
         "returns the likelihood instead": lambda: gives(lambda *x: solution(*x)[-1].sum()),
         "returns ln L instead": lambda: gives(lambda *x: np.log(solution(*x)[1]).sum()),
     }

@@ -88,7 +88,7 @@ def test_a_sampler_must_not_use_one_random_number_for_two_draws():
 
 def test_a_lesson_asks_for_what_its_skeleton_returns():
     table, path = (tasks()[n].defined(tasks()[n].solution) for n in ("viterbi_table", "viterbi"))
-    assert "returns δ as [n][j] instead" in tasks()["viterbi"].checked(table).message
+    assert "δ (one row for each time) instead" in tasks()["viterbi"].checked(table).message
     assert "returns the best path" in tasks()["viterbi_table"].checked(path).message
     assert "likelihood instead" in checked("forward", "return alpha", "return sum(alpha[-1])").error
     assert "ln L instead" in checked("scaled_forward", "n alpha, c", "n np.log(c).sum()").error

@@ -57,7 +57,7 @@ def sleeping(*_):
 @pytest.mark.parametrize(
     ("function", "said"),
     [
-        (stuck, "“while n < len(o):”. There, n = 1, o has the shape (2,)."),
+        (stuck, "“while n < len(o):”. In that line, n = 1, o is an array of length 2."),
         (in_a_helper, "“while n < len(o):”"),
         (catching, "“while len(o):”"),
         (one_line, "“while True: pass"),

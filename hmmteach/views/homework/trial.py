@@ -6,6 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from hmmteach.homework.checking.functions import Trial
+from hmmteach.homework.checking.functions.terms import DIGITS
 from hmmteach.views.display import html
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.homework import sheets
@@ -19,6 +20,11 @@ UNFOLDED_LINES = 10  # of prints
 def _(trial: Trial) -> Markup:
     if trial.fault == "skeleton":
         return note(trial.message)
+    if trial.helper_trial is not None:
+        own = folded("The verdict on the function that you checked", sheets.joined(_failed(trial)))
+        return sheets.joined(
+            [note(f"✗ {trial.on_the_helper}", "bad"), *_failed(trial.helper_trial), own]
+        )
     return sheets.joined(_passed(trial) if trial.correct else _failed(trial))
 
 
@@ -33,12 +39,15 @@ def _passed(trial: Trial) -> list[Markup]:
 
 
 def _failed(trial: Trial) -> list[Markup]:
-    passed = f"It passed the {trial.passed} before it." if trial.passed else ""
+    passed = ""
+    if trial.passed:
+        passed = f"It was right on {trial.passed:,} earlier input{'s' * (trial.passed > 1)}."
     words = ["Your function fails on the input below.", passed, trial.remark]
     parts = [
         sheets.style_tag(),
         note(f"✗ {trial.error or trial.detail}", "bad"),
         explanation((trial.mistake,) if trial.mistake else ()),
+        *map(paragraph, trial.notes),
         paragraph(" ".join(filter(None, words))),
         _input(trial),
     ]
@@ -77,6 +86,6 @@ def _results(trial: Trial) -> Markup:
 
 def _shown(caption: str, parts: list[Any]) -> Markup:
     """Lists are shown as arrays, so that the two results are laid out alike."""
-    with np.printoptions(precision=6, threshold=60):
+    with np.printoptions(formatter={"float_kind": f"{{:.{DIGITS}g}}".format}, threshold=60):
         text = "\n".join(str(np.array(part)) for part in parts)
     return Markup("<div><p><b>{}</b></p><pre>{}</pre></div>").format(caption, text)

@@ -8,7 +8,13 @@ import numpy as np
 
 from hmmteach.core import held_path_probability
 from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, Example
-from hmmteach.homework.checking.functions.forms import Form, as_floats, chosen_form, split
+from hmmteach.homework.checking.functions.forms import (
+    Form,
+    as_floats,
+    chosen_form,
+    described,
+    split,
+)
 from hmmteach.homework.checking.functions.running import run
 from hmmteach.homework.checking.functions.trial import Function, Trial
 from hmmteach.inputs.numbers import Array
@@ -65,6 +71,12 @@ def _judged(trial: Trial, form: Form, example: Example) -> Trial:
         return replace(trial, fault="shape", error=error)
     wrong: list[tuple[Any, ...]] = []
     for name, values, truth in zip(form.parts, parts, truths, strict=True):
+        if len(truths) == 1 and _is_several_things(trial.returned, values, truth):
+            error = (
+                f"Your function returned {len(trial.returned)} things, and should return only "
+                f"one: {form.words}."
+            )
+            return replace(trial, fault="shape", error=error)
         if values is None or values.shape != truth.shape:
             return replace(trial, fault="shape", error=_misshapen(form, name, values, truth))
         if name == "best-path" and _ties(example, values):
@@ -108,10 +120,13 @@ def _ties(example: Example, path: Array) -> bool:
     return math.isclose(log_of_path(example, path), best, rel_tol=1e-11, abs_tol=1e-11)
 
 
-def _misshapen(form: Form, name: str, values: Array | None, truth: Array) -> str:
-    def described(array: Array) -> str:
-        return f"an array of the shape {array.shape}" if array.ndim else "one number"
+def _is_several_things(returned: Any, values: Array | None, truth: Array) -> bool:
+    """As `return path, probability` gives. A tuple may also be one path, or one table."""
+    is_several = isinstance(returned, tuple) and len(returned) > 1
+    return is_several and (values is None or values.ndim > truth.ndim)
 
+
+def _misshapen(form: Form, name: str, values: Array | None, truth: Array) -> str:
     given = "not an array of numbers" if values is None else described(values)
     subject = "What your function returned"
     if len(form.parts) > 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmteach.homework.checking.functions.comparing import compared, read_parts
 from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, Example
-from hmmteach.homework.checking.functions.forms import Form
+from hmmteach.homework.checking.functions.forms import Form, split
 from hmmteach.homework.checking.functions.improbable import avoids_underflow
 from hmmteach.homework.checking.functions.naming import suspect_behind
 from hmmteach.homework.checking.functions.terms import SMALLEST_LOG, terms, wrong_number
@@ -16,8 +16,8 @@ from hmmteach.homework.checking.functions.trial import Function, Trial
 SHORT = 20  # observations, on which an ordinary model does not underflow
 _UNDERFLOW = (
     "That is underflow: a float cannot hold a number below about 10⁻³⁰⁸, and a product of this "
-    "many probabilities is smaller. Divide each column by its sum as you go, or work with "
-    "logarithms."
+    "many probabilities is smaller. Divide the numbers for each time by their sum as you go, or "
+    "work with logarithms."
 )
 
 
@@ -46,7 +46,27 @@ def _with_the_wrong_number(trial: Trial, function: Function, form: Form, example
     may_be_underflow = is_tiny and is_lost and not avoids_underflow(function, form)
     if may_be_underflow and _is_right_on_the_start(function, form, example):
         return replace(trial, fault="underflow", detail=f"{detail} {_UNDERFLOW}")
-    return replace(trial, detail=f"{detail} {terms(example, name, place)}".strip())
+    returned = split(form, trial.returned)[form.parts.index(name)]
+    sentences = [detail, terms(example, name, place), _on_its_storage(name, returned)]
+    return replace(trial, detail=" ".join(filter(None, sentences)))
+
+
+def _on_its_storage(name: str, returned: object) -> str:
+    """A sentence, if what was returned cannot hold the numbers that are put in it."""
+    if name == "best-path":
+        return ""
+    if isinstance(returned, np.ndarray) and returned.dtype.kind in "iu":
+        return (
+            f"Your array can hold only whole numbers (its dtype is {returned.dtype}), so 0.7 is "
+            "stored in it as 0. `np.zeros` makes an array that can hold decimals."
+        )
+    rows = returned if isinstance(returned, list) else []
+    if len(rows) > 1 and all(isinstance(row, list) and row is rows[0] for row in rows):
+        return (
+            "All the rows of your table are the same list, so a change to one row changes every "
+            "row. Make a new list for each row."
+        )
+    return ""
 
 
 def _is_right_on_the_start(function: Function, form: Form, example: Example) -> bool:

@@ -9,6 +9,7 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array
 
 TABLES = ("initial", "transition", "emission")
+_ROWS = "(one row for each time)"
 
 
 class Form(NamedTuple):
@@ -22,17 +23,17 @@ class Form(NamedTuple):
 
 FORMS = (
     Form("sample", "sample", "(states, observations), as indices", ("states", "observations")),
-    Form("forward", "table", "α as [n][j]", ("forward",)),
+    Form("forward", "table", f"the table α {_ROWS}", ("forward",)),
     Form("forward", "likelihood", "the likelihood", ("likelihood",)),
-    Form("backward", "table", "β as [n][j]", ("backward",)),
-    Form("posterior", "table", "γ as [n][j]", ("posterior",)),
+    Form("backward", "table", f"the table β {_ROWS}", ("backward",)),
+    Form("posterior", "table", f"the table γ {_ROWS}", ("posterior",)),
     Form("viterbi", "path", "the best path as state indices", ("best-path",)),
-    Form("viterbi", "table", "δ as [n][j]", ("viterbi",)),
+    Form("viterbi", "table", f"the table δ {_ROWS}", ("viterbi",)),
     Form("em", "model", "the new (initial, transition, emission)", TABLES),
     Form(
         "scaled",
         "table",
-        "(the scaled α as [n][j], the scale factors)",
+        f"the scaled table α {_ROWS} and the scale factors",
         ("filtered", "scale-factors"),
     ),
     Form("scaled", "likelihood", "ln L", ("log-likelihood",)),
@@ -78,6 +79,22 @@ def _is_deeper(value: Any, levels: int) -> bool:
     if not isinstance(value, list | tuple):
         return False
     return levels == 0 or any(_is_deeper(item, levels - 1) for item in value)
+
+
+def described(array: Array) -> str:
+    """Its size, in words."""
+
+    def counted(count: int, thing: str) -> str:
+        return f"{count} {thing}{'s' * (count != 1)}"
+
+    if array.ndim == 0:
+        return "a single number"
+    if array.ndim == 1:
+        return f"an array of length {len(array)}"
+    if array.ndim == 2:
+        rows, columns = array.shape
+        return f"a table with {counted(rows, 'row')} and {counted(columns, 'column')}"
+    return f"an array with {array.ndim} dimensions, of the shape {array.shape}"
 
 
 def split(form: Form, returned: Any) -> list[Any]:

@@ -32,7 +32,7 @@ def improbable_examples(function: Function, form: Form) -> Iterator[Example]:
 
 
 def is_only_too_long(trial: Trial) -> bool:
-    """Exact fractions take too long on these inputs, and recursion goes too deep. Both are right."""
+    """On the long inputs, exact fractions take too long and recursion goes too deep."""
     is_too_deep = (trial.error or "").startswith("Your function raised RecursionError")
     is_too_much = trial.fault == "stopped" or is_too_deep
     return is_too_much and len(trial.observations) in LONG_LENGTHS

@@ -141,8 +141,9 @@ def _wrong_beta(kind: type[Working], divisor: str, work: Working) -> list[Any]:
 def _other_forms(form: Form) -> Iterator[Suspect]:
     """Right numbers, as logarithms or to another base."""
     if form.parts[0] in (*STEPS, "likelihood"):
-        for log in (np.log, np.log2, np.log10):
-            yield _from_the_right(form, lambda x, log=log: [log(x)], mistake="other-form")
+        for base, log in (("e", np.log), ("2", np.log2), ("10", np.log10)):
+            hint = f"Your function returns the logarithms (to base {base}) of the right numbers."
+            yield _from_the_right(form, lambda x, log=log: [log(x)], "other-form", hint)
     if form.parts == ("log-likelihood",):
         yield _from_the_right(form, lambda x: [x / np.log(2)], mistake="wrong-base")
 
@@ -153,14 +154,14 @@ def _layouts(form: Form) -> Iterator[Suspect]:
         if other != form and len(other.parts) <= len(form.parts):
             yield _right(other)._replace(hint=f"Your function returns {other.words} instead.")
     if len(form.parts) == 2:
-        hint = "Yours are the right two, in the other order."
+        hint = "Your two results are right, but they are in the other order."
         yield _from_the_right(form, lambda first, second: [second, first], hint=hint)
     elif form.name == "table":
-        hint = "Your table is right, but transposed: time goes down the rows."
+        hint = "Your table is right, but transposed: it has one column for each time."
         yield _from_the_right(form, lambda x: [x.T], hint=hint)
         hint = "Your table is right, but its times are in reverse order."
         yield _from_the_right(form, lambda x: [x[::-1]], hint=hint)
-        hint = "Yours is one column of the trellis. Keep them all."
+        hint = "Your function returns the numbers for only one time. Keep those for every time."
         yield _from_the_right(form, lambda x: [x[0]], hint=hint)
         yield _from_the_right(form, lambda x: [x[-1]], hint=hint)
     elif form.name == "path":

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmteach.homework.checking.functions.forms import TABLES
+from hmmteach.homework.checking.functions.forms import TABLES, described
 from hmmteach.homework.checking.functions.skeleton import UNWRITTEN
 from hmmteach.homework.checking.functions.trial import Fault, Function
 from hmmteach.homework.checking.functions.watch import Stopped, Watch
@@ -29,6 +29,12 @@ _ADVICE = {
     ),
     r"TypeError: '(numpy.ndarray|list)' object is not callable": (
         "Round brackets call a function. An array or a list is indexed with square brackets."
+    ),
+    # Other functions of `math` raise the same error, so the line must hold none of them.
+    r"ValueError: (math domain error|expected a positive input)"
+    r"(?!.*\b(sqrt|pow|a?(sin|cos|tan)h?|log1p|l?gamma|fmod)\().*\blog(2|10)?\(": (
+        "A logarithm in that line was given 0 or a negative number, which `math.log` refuses. "
+        "A probability can be 0, so write `math.log(p) if p > 0 else -math.inf`."
     ),
 }
 
@@ -66,7 +72,7 @@ def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
     names = [*TABLES, "observations"] if len(given) == 4 else [*TABLES, "length", "rng"]
     length = len(given[3]) if len(given) == 4 else int(given[3])
     outcome = watched(function, given, len(given[0]) ** 2 * length)
-    if outcome.fault == "exception" and not _takes(function, given):
+    if outcome.fault == "exception" and not takes(function, given):
         return outcome._replace(error=f"Your function must take ({', '.join(names)}).")
     if outcome.fault:
         return outcome
@@ -108,7 +114,8 @@ def watched(function: Function, arguments: Sequence[Any] = (), terms: int = 0) -
     return Run(returned, prints.start(), watch.lines, fault, error)
 
 
-def _takes(function: Function, arguments: Sequence[Any]) -> bool:
+def takes(function: Function, arguments: Sequence[Any]) -> bool:
+    """Can it be called with so many arguments?"""
     try:
         inspect.signature(function).bind(*arguments)
     except TypeError:
@@ -133,15 +140,15 @@ def _place(frame: FrameType, number: int) -> str:
         return f"line {number}."
     names = dict.fromkeys(re.findall(r"(?<![\w.])\w+", line.partition("#")[0]))
     facts = [_fact(name, frame.f_locals.get(name)) for name in names]
-    there = f" There, {', '.join(filter(None, facts))}." if any(facts) else ""
+    there = f" In that line, {', '.join(filter(None, facts))}." if any(facts) else ""
     return f"line {number}, “{line}”.{there}"
 
 
 def _fact(name: str, value: object) -> str:
     if isinstance(value, np.ndarray):
-        return f"{name} has the shape {value.shape}"
+        return f"{name} is {described(value)}"
     if isinstance(value, list | tuple):
-        return f"{name} has the length {len(value)}"
+        return f"{name} is a {type(value).__name__} of length {len(value)}"
     if isinstance(value, float) or (isinstance(value, int | np.integer) and abs(int(value)) < 1e15):
         return f"{name} = {value:.6g}" if isinstance(value, float) else f"{name} = {value}"
     return ""

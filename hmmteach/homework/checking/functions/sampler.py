@@ -1,9 +1,9 @@
 """Judging a sampler, by how often each thing happens in its samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -95,7 +95,7 @@ def _sampled(function: Function, model: HMM, lengths: list[int]) -> tuple[Trial,
     for length in lengths:
         outcome = run(function, [*tables, length, rng], trial.wanted)
         pair = as_floats(outcome.returned)
-        error = outcome.error or _not_a_sample(pair, length, model)
+        error = outcome.error or _nested(outcome.returned) or _not_a_sample(pair, length, model)
         if error or not samples:
             trial = replace(
                 trial, length=length, returned=outcome.returned, printed=outcome.printed
@@ -104,6 +104,26 @@ def _sampled(function: Function, model: HMM, lengths: list[int]) -> tuple[Trial,
             return replace(trial, fault=outcome.fault or "shape", error=error), samples
         samples.append(pair.astype(int))
     return trial, samples
+
+
+def _nested(returned: object) -> str | None:
+    """A sentence, if the two lists hold lists or arrays in place of numbers."""
+    if not _is_a_list(returned) or len(returned) != 2 or not all(map(_is_a_list, returned)):
+        return None
+    for what, entries in zip(("states", "symbols"), returned, strict=True):
+        for entry in filter(_is_a_list, entries):
+            kind = "an array" if isinstance(entry, np.ndarray) else f"a {type(entry).__name__}"
+            return (
+                f"Your function should return two lists of numbers, but an entry in your list of "
+                f"{what} is {kind} of length {len(entry)}."
+                + " Add `[0]` to take the number out of it."
+                * (len(entry) == 1)
+            )
+    return None
+
+
+def _is_a_list(value: object) -> TypeGuard[Sequence[Any]]:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def _not_a_sample(pair: Array | None, length: int, model: HMM) -> str | None:

@@ -6,6 +6,7 @@ import inspect
 import textwrap
 from dataclasses import replace
 
+from hmmteach.homework.checking.functions.surroundings import with_helpers
 from hmmteach.homework.checking.functions.trial import Function, Trial
 
 UNWRITTEN = (
@@ -16,25 +17,11 @@ UNWRITTEN = (
 
 def noting_gaps(trial: Trial, function: Function) -> Trial:
     """A failed trial, put down to the gaps in the function or in its helpers, if there are any."""
-    unfinished = next(filter(_has_gaps, _with_helpers(function)), None)
+    unfinished = next(filter(_has_gaps, with_helpers(function).values()), None)
     if unfinished is None or trial.fault == "stopped":
         return trial
     subject = "This" if unfinished is function else f"`{unfinished.__name__}`, which this calls,"
     return replace(trial, fault="skeleton", error=f"{subject} {UNWRITTEN}", mistake=None)
-
-
-def _with_helpers(function: Function) -> list[Function]:
-    """It, and the student's other functions that it names."""
-    found = [function] if inspect.isfunction(function) else []
-    for known in found:
-        steps = dis.get_instructions(known)
-        for name in (step.argval for step in steps if step.opname == "LOAD_GLOBAL"):
-            other = known.__globals__.get(name)
-            if not inspect.isfunction(other) or other in found:
-                continue
-            if other.__module__ == function.__module__:
-                found.append(other)
-    return list(found)
 
 
 def _has_gaps(function: Function) -> bool:

@@ -16,6 +16,7 @@ from hmmteach.notation.letters import as_text
 from hmmteach.notation.numerals import figures, from_log
 
 WRITTEN_OUT = 200  # observations, beyond which no path or sum over time is written out
+DIGITS = 7  # so that the right number, as it is shown, would pass
 SMALLEST_LOG = math.log(sys.float_info.min)
 
 
@@ -24,10 +25,10 @@ def wrong_number(example: Example, name: str, place: tuple[int, ...], values: Ar
     if name == "best-path":
         return _wrong_path(example, values, place[0])
     if name in CAN_UNDERFLOW:
-        right = _from_log(example.logs(name)[place])
+        right = _from_log(example.logs(name)[place], DIGITS)
     else:
-        right = figures(example.truth(name)[place].item(), 6)
-    yours = figures(float(values[place]), 6)
+        right = figures(example.truth(name)[place].item(), DIGITS)
+    yours = figures(float(values[place]), DIGITS)
     return f"Your {_label(example, name, place)} is {yours}, and should be {right}."
 
 
@@ -39,7 +40,7 @@ def terms(example: Example, name: str, place: tuple[int, ...]) -> str:
             f"{written_cell(example.model, example.observed, name, example.truth(name), *place)}."
         )
     if name == "likelihood":
-        return f"It is the sum of the last column of α: {_sum(example.truth('forward')[-1])}."
+        return f"It is the sum of the last row of α: {_sum(example.truth('forward')[-1])}."
     if name == "log-likelihood" and is_short:
         logs = " + ".join(f"ln {figures(c)}" for c in example.truth("scale-factors").tolist())
         return f"It is the sum of the logarithms of the scale factors: {logs}."
@@ -50,12 +51,12 @@ def terms(example: Example, name: str, place: tuple[int, ...]) -> str:
     if name in ("filtered", "scale-factors"):
         c = example.truth("scale-factors")[place[0]]
         column = example.truth("filtered")[place[0]] * c
-        return f"Before it is divided, that column is {_sum(column)}, which sums to {figures(c)}."
+        return f"Before it is divided, that row of α is {_sum(column)}, which sums to {figures(c)}."
     if name in ("transition", "emission") and is_short:
         with localcontext(FINE):
             top, bottom = example.work.ratio(name, {0: None}, 0)
         count, total = written(top[place]), written(bottom[place[0], 0])
-        return f"That is an expected count of {count}, over {total} in its row."
+        return f"That is an expected count of {count}, divided by the total of its row, {total}."
     return ""
 
 
@@ -75,7 +76,7 @@ def _wrong_path(example: Example, path: Array, n: int) -> str:
     best, J = example.truth("best-path"), example.model.J
     if strays := [state for state in path.tolist() if state not in range(J)]:
         return f"Your path holds {figures(strays[0])}, but the states are 0 to {J - 1}."
-    yours, right = (_from_log(log_of_path(example, x)) for x in (path, best))
+    yours, right = (_from_log(log_of_path(example, x), DIGITS) for x in (path, best))
     if len(path) > WRITTEN_OUT:
         return (
             f"Your path has the probability {yours}, and the best one has {right}. "
@@ -87,8 +88,8 @@ def _wrong_path(example: Example, path: Array, n: int) -> str:
     )
 
 
-def _from_log(log: float | Array) -> str:
-    return as_text(from_log(float(log)))
+def _from_log(log: float | Array, digits: int = 4) -> str:
+    return as_text(from_log(float(log), digits))
 
 
 def _sum(numbers: Iterable[np.float64]) -> str:

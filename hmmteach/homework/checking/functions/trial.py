@@ -37,7 +37,11 @@ class Trial(Displayable):
     printed
         What it printed on one input: the one on which it failed, if there is one.
     remark
-        Whether it is remembered for later lessons.
+        Whether it is remembered for later lessons, or what sets the failing input apart.
+    notes
+        Sentences on the global variables that a failing function uses.
+    helper, helper_trial
+        The name of a lesson's function that this one uses and that fails its own check, and how.
     """
 
     algorithm: str
@@ -55,6 +59,9 @@ class Trial(Displayable):
     length: int = 0
     printed: str = ""
     remark: str = ""
+    notes: tuple[str, ...] = ()
+    helper: str = ""
+    helper_trial: "Trial | None" = None
 
     @property
     def correct(self) -> bool:
@@ -65,8 +72,17 @@ class Trial(Displayable):
         """The verdict, as plain text."""
         if self.correct:
             return "Your function agrees with the course's."
-        return self.error or self.detail + (
-            f" {MISTAKES[self.mistake].title}." if self.mistake else ""
+        if self.helper_trial is not None:
+            return f"{self.on_the_helper} {self.helper_trial.message}"
+        title = f" {MISTAKES[self.mistake].title}." if self.mistake else ""
+        return " ".join([self.error or self.detail + title, *self.notes])
+
+    @property
+    def on_the_helper(self) -> str:
+        """The sentences that lead to the helper's verdict."""
+        return (
+            f"Your function uses `{self.helper}`, and `{self.helper}` fails its own check. "
+            f"Correct it first, and run its cell again. This is the verdict on `{self.helper}`:"
         )
 
     def __bool__(self) -> bool:
