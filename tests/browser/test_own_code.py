@@ -27,6 +27,10 @@ FIRST = (
     CHECK,
     LISTS,
     CHECK,
+    ways("viterbi")["survivors in logarithms"].replace("-math.inf", "-1e6"),
+    tasks()["viterbi"].check,
+    tasks()["viterbi_table"].solution.replace("max(", "sum(") + tasks()["viterbi"].solution,
+    tasks()["viterbi"].check,
 )
 
 
@@ -65,6 +69,8 @@ def check_the_first(page):
     expect(said.nth(7)).to_contain_text("✓ Your function agrees")
     expect(said.nth(9)).to_contain_text("Later lessons will use it")
     assert said.nth(9).inner_text().count("np.float64") == 4  # two lines of two numbers
+    expect(said.nth(11)).to_contain_text("can take the place of −∞")
+    expect(said.nth(13)).to_contain_text("`viterbi_table` fails its own check")
 
 
 def check_the_later(page):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from hmmteach.homework import check_function
-from hmmteach.views.display import html
 from tests.own_code.tasks import tasks
 
 
@@ -25,6 +24,10 @@ def notebook(*edits, before=""):
 
 def checked(name, *edits, before=""):
     return tasks()[name].checked(notebook(*edits, before=before)[name])
+
+
+def shown(trial):
+    return trial._repr_mimebundle_()["text/html"]
 
 
 def in_the(name, old, new):
@@ -51,7 +54,7 @@ def test_a_failing_helper_is_named_first(name, helper, old, new, mistake):
     trial = checked(name, in_the(helper, old, new))
     assert (trial.helper, trial.helper_trial.mistake) == (helper, mistake)
     assert trial.message.startswith(f"Your function uses `{helper}`, and `{helper}` fails")
-    assert html(trial).index("fails its own check") < html(trial).index('class="hmm-mistake"')
+    assert shown(trial).index("fails its own check") < shown(trial).index('class="hmm-mistake"')
 
 
 def test_a_right_helper_is_not_blamed():
@@ -69,7 +72,7 @@ def test_global_data_is_named_if_the_function_fails():
     misspelt = in_the("forward", "transition, emission,", "transition, emision,")
     trial = checked("forward", misspelt, before="emission = np.full((9, 99), 0.5)")
     said = "Your function uses `emission` from the notebook, which is not one of its inputs."
-    assert trial.message.endswith(said) and said in html(trial)
+    assert trial.message.endswith(said) and said in shown(trial)
     assert (
         checked(
             "forward", in_the("forward", "sum(terms)", "ONE * sum(terms)"), before="ONE = 1"
