@@ -144,3 +144,9 @@ def test_rows_that_are_one_list_are_pointed_out(is_shared):
         return rows if is_shared else [row.copy() for row in rows]
 
     assert ("the same list" in check_function(last_rows, "forward").message) == is_shared
+
+
+@pytest.mark.parametrize(("body", "fault"), [("...", "skeleton"), ("pass", "exception")])
+def test_a_helper_is_called_a_skeleton_only_if_it_has_a_gap(body, fault):
+    edit = in_the("forward", "sum(terms)", "total(terms)")
+    assert checked("forward", edit, before=f"def total(terms):\n    {body}").fault == fault
