@@ -6,7 +6,6 @@ import numpy as np
 from markupsafe import Markup
 
 from hmmteach.homework.checking.functions import Trial
-from hmmteach.homework.checking.functions.terms import DIGITS
 from hmmteach.views.display import html
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.homework import sheets
@@ -86,6 +85,7 @@ def _results(trial: Trial) -> Markup:
 
 def _shown(caption: str, parts: list[Any]) -> Markup:
     """Lists are shown as arrays, so that the two results are laid out alike."""
-    with np.printoptions(formatter={"float_kind": f"{{:.{DIGITS}g}}".format}, threshold=60):
+    # numpy counts decimal places down to 0.0001, so 10 of them give the 7 figures that pass.
+    with np.printoptions(precision=10, threshold=60):
         text = "\n".join(str(np.array(part)) for part in parts)
     return Markup("<div><p><b>{}</b></p><pre>{}</pre></div>").format(caption, text)
