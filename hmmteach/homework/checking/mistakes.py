@@ -92,8 +92,8 @@ FROM_ALPHA = "filtered posterior pairs update"  # a mistake in the recursion rea
 @mistake(
     "transposed-transition",
     "Used $A$ the wrong way round",
-    r"This is what comes of using $a_{ji}$ for $a_{ij}$. The row of $A$ is the state that you "
-    "leave, and the column is the state that you enter.",
+    r"This happens if you use $a_{ji}$ in place of $a_{ij}$. The row of $A$ is the state that "
+    "you leave, and the column is the state that you enter.",
     f"{ON_EDGES} filtered posterior pairs update path-probability predicted scale-factors "
     "stationary",
     also="model:transition path-probability:path "
