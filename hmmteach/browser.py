@@ -7,6 +7,7 @@ It has no threads, no file locks, 32-bit integers, and none of numba, matplotlib
 import base64
 import json
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,6 +51,14 @@ def start(shell: Any) -> None:
     # Each look into the work folder is a round trip to the page, so imports look there last.
     sys.path.sort(key=lambda entry: entry == "")
     sys.dont_write_bytecode = True
+    time.sleep = _sleep  # type: ignore[assignment]
+
+
+def _sleep(seconds: float) -> None:
+    """Pyodide's own waits in the event loop. Stop would end the loop's task, and not the cell."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        pass
 
 
 def answer(request: str, data: str = "") -> None:

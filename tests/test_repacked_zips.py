@@ -133,3 +133,17 @@ def test_a_person_can_keep_their_own_work_where_a_zip_differs(tmp_path):
     files = files_in(tmp_path)
     assert json.loads(files.pop("answers.json"))["answers"] == {"one": {"a": "0.1", "b": "0.8"}}
     assert files == {"data/river.csv": "1", ".hmmteach-drafts/a.json": "{}", "new.csv": "3"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_is_never_set_aside_under_a_name_that_the_zip_brings(tmp_path, order):
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "notes (yours 2).txt").write_text("mine too")
+    members = [(f"notes{end}.txt", f"zip{end}") for end in ("", " (yours 1)", " (yours 2)")]
+    load_work(zipped(dict(members[::order])), tmp_path, {})
+    files = files_in(tmp_path)
+    assert files.items() >= dict(members).items()
+    assert (files["notes (yours 3).txt"], files["notes (yours 2) (yours 1).txt"]) == (
+        "mine",
+        "mine too",
+    )

@@ -8,7 +8,7 @@ import hashlib
 import itertools
 import os
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -209,7 +209,8 @@ class Folder:
 
     def _aside(self, path: Path) -> Path:
         """Choose the name under which an edited file is kept."""
-        other = _free(path, " (yours {})", " (yours 1)")
+        about_to_exist = {self.path / name for name in self._drafts} | {p for _, p in self.kept}
+        other = _free(path, " (yours {})", " (yours 1)", about_to_exist)
         self.kept.append((path, other))
         return other
 
@@ -254,9 +255,10 @@ def _others_may_read(path: Path) -> bool:
     return os.name != "nt" and bool(path.stat().st_mode & 0o077)
 
 
-def _free(path: Path, pattern: str, first: str) -> Path:
+def _free(path: Path, pattern: str, first: str, taken: Collection[Path] = ()) -> Path:
     endings = itertools.chain([first], map(pattern.format, itertools.count(2)))
-    return next(p for p in (path.with_stem(path.stem + end) for end in endings) if not p.exists())
+    names = (path.with_stem(path.stem + ending) for ending in endings)
+    return next(name for name in names if not name.exists() and name not in taken)
 
 
 def _bytes(content: str | bytes) -> bytes:

@@ -166,7 +166,7 @@ def test_an_answer_typed_during_a_slow_cell_outlives_a_link(browser, small):
 
 @pytest.mark.parametrize("engine", ["browser", "firefox"])
 def test_stop_ends_a_cell_and_keeps_the_variables(request, small, engine):
-    sleeping = "import time\nwhile True: time.sleep(0.1)"
+    sleeping = "import time\ntime.sleep(1000)"
     printing = "while True: print(0)"
     slow = "end = time.time() + 2\nwhile time.time() < end: pass\nx"
     small.publish({"a.ipynb": notebook("(x := 42)", ENDLESS, sleeping, printing, slow)})

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 from IPython.core.getipython import get_ipython
 
+from hmmteach.browser import IN_BROWSER
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.views.editor.draft import Draft
@@ -59,7 +60,7 @@ class Edits:
         own: list[Path] = []
         with suppress(OSError):
             paths = sorted(self._folder.glob(f"{self._prefix}-*.json"), key=age)
-            own = [path for path in paths if path.stem.endswith(f"-{self._suffix}")]
+            own = [path for path in paths if self._is_own(path)]
             found = own or [path for path in paths if self._cell and f"-{self._cell}" in path.stem]
             if not found:
                 lost = _unclaimed(paths, self._folder.parent)
@@ -69,6 +70,13 @@ class Edits:
                 with suppress(msgspec.DecodeError):
                     self.replace(msgspec.json.decode(path.read_bytes(), type=Draft))
         return bool(own)
+
+    def _is_own(self, path: Path) -> bool:
+        """The live site does not name its notebooks. So after a zip, only the cell can tell."""
+        owner = path.stem.rpartition("-")[2]
+        if self._cell and owner.startswith(self._cell):
+            return IN_BROWSER or owner in (self._suffix, self._cell + _digest(b""))
+        return owner == self._suffix
 
     def _is_of_a_sibling(self, path: Path) -> bool:
         return bool(self._cell) and f"-{self._cell[:16]}" in path.stem
@@ -114,7 +122,7 @@ class Edits:
     def _newest_file(self) -> Path | None:
         if not self._cell:  # then another editor's files cannot be told from ours
             return None
-        return max(self._folder.glob(f"{self._prefix}-*-{self._suffix}.json"), default=None)
+        return max(filter(self._is_own, self._folder.glob(f"{self._prefix}-*.json")), default=None)
 
     def keep(self) -> None:
         if self.is_kept:

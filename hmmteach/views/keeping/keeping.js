@@ -125,7 +125,8 @@ class Keeper {
   }
 
   say() {
-    const isUnsaved = this.journal.entries().length > 0;
+    // What another tab has just typed is that tab's to report.
+    const isUnsaved = this.journal.entries().some(({ id }) => this.typedHere.has(id) || this.offered.has(id));
     const whereabouts = this.journal.onlyInMemory.size ? ONLY_ON_PAGE : IN_BROWSER;
     let state = "saved";
     let text = this.model.get("saved");

@@ -34,7 +34,9 @@ async function loadZip(panel, zip) {
     choice = await ask(question, choice, "Keep this browser's", "Cancel");
   }
   if (choice === "Cancel") return;
-  reload((await request(panel, choice === "Use the zip's" ? "load" : "load the rest", data)).notes);
+  progress("Loading your work…");
+  const { notes } = await request(panel, choice === "Use the zip's" ? "load" : "load the rest", data);
+  reload([notes.join(" ")]);
 }
 
 // `savers` has the open notebooks as its keys.
