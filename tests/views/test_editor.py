@@ -1,5 +1,6 @@
 """The editor, driven by the messages that its form sends."""
 
+import itertools
 import json
 import shutil
 from fractions import Fraction
@@ -317,3 +318,25 @@ def test_each_editor_keeps_its_own_edits(editor, monkeypatch):
     assert starts("a.ipynb") + starts("a.ipynb") == [0.1, 0.2]  # an export names no cell
     write("a.ipynb", "one", "pasted")
     assert starts("a.ipynb", "pasted") == [0.2]
+
+
+def test_edits_go_to_the_live_site_and_back(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runs = itertools.count()
+
+    def run(notebook):
+        """The live site gives no notebook's name."""
+        monkeypatch.setenv("JPY_SESSION_NAME", notebook)
+        monkeypatch.setattr(edits, "IN_BROWSER", not notebook)
+        request = {"content": {"code": "edit"}, "header": {"msg_id": f"carried {next(runs)}"}}
+        monkeypatch.setattr(edits, "_request", lambda: request | {"metadata": {"cellId": "one"}})
+        return views.edit(ex.clinic, ex.clinic_visits)
+
+    last = "healthy"
+    for day, notebook in enumerate(["", "a.ipynb", "", "a.ipynb"]):
+        editor = run(notebook)
+        assert editor.model.states[0] == last
+        do(editor, "type", "states:0", last := f"day{day}")
+    editor = run("")
+    do(editor, "undo")
+    assert editor.model.states[0] == "day2"
