@@ -168,3 +168,19 @@ def test_the_later_solutions_work_on_earlier_functions_of_plain_lists(lesson, pr
         "as_lists = lambda function: lambda *given: listed(function(*given))"
     )
     assert lesson(as_lists, *cells, task.solution, task.check)
+
+
+def test_a_deleted_name_brings_no_statement_with_it(lesson):
+    source = """def forward(initial, transition, emission, observations):
+    alpha = [initial * emission[:, observations[0]]]
+    for k in observations[1:]:
+        alpha.append(sum(a * row for a, row in zip(alpha[-1], transition)) * emission[:, k])
+    return alpha"""
+    trial = lesson("sum = 0", "del sum", source, "check_function(forward, 'forward')")
+    assert "Later lessons will use it" in trial.remark and "del sum" not in KEPT.read_text()
+
+
+def test_why_it_is_not_kept_names_no_line_of_the_copy(lesson):
+    source = f"{LISTS}\nfirst = forward\ndef mine(*given):\n    return first(*given[:FOUR])"
+    trial = lesson("globals()['FOUR'] = 4", source, "check_function(mine, 'forward')")
+    assert trial.remark.endswith("NameError: name 'FOUR' is not defined.")

@@ -6,7 +6,7 @@ Source is kept, and not compiled code, since the browser's Python is not the ins
 import ast
 import symtable
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from hmmteach.homework.checking.functions.trial import Function
@@ -32,17 +32,19 @@ def source_of(function: Function, called: str) -> str | None:
         return None
     name = called if called in names else names[0]
     statements = list(_statements(shell.history_manager.input_hist_parsed))
-    sources = [statements[index].source for index in _needed(statements, name)]
+    sources = [statements[index].source for index in _needed(statements, name, shell.user_ns)]
     if name != called:
         sources.append(f"{called} = {name}")
     return "\n\n".join(sources) + "\n"
 
 
-def _needed(statements: list[_Statement], name: str) -> list[int]:
+def _needed(statements: list[_Statement], name: str, defined: Container[str]) -> list[int]:
     """The indices of the statements that give a name its value, and of all that those need."""
     found: set[int] = set()
     names = [name]
     for needed in names:
+        if needed not in defined:  # it is built in, or it was deleted
+            continue
         for index in _binding(statements, needed):
             found.add(index)
             names += sorted(statements[index].needs.difference(names))

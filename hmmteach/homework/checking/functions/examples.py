@@ -112,7 +112,13 @@ def examples(algorithm: str) -> Iterator[Example]:
 @cache
 def _short_examples() -> list[Example]:
     rng = random.Random(0)
-    return [*_plain(rng), *_wide(rng), *_with_zeros(rng), *_with_small_numbers(rng)]
+    return [
+        *_plain(rng),
+        *_wide(rng),
+        *_with_zeros(rng),
+        *_with_small_numbers(rng),
+        *_with_equal_numbers(rng),
+    ]
 
 
 def _plain(rng: random.Random) -> Iterator[Example]:
@@ -149,6 +155,19 @@ def _with_small_numbers(rng: random.Random) -> Iterator[Example]:
             table *= np.reshape(rng.choices((1, SMALL), k=table.size), table.shape)
             table /= table.sum(axis=-1, keepdims=True)
         yield Example(HMM(*tables).as_floats(), plain.observed.values, "very small probabilities")
+
+
+def _with_equal_numbers(rng: random.Random) -> Iterator[Example]:
+    """These show a function that rounds its input, or that finds a state by its probability."""
+
+    def row() -> list[float]:
+        twice = rng.uniform(0.1, 0.45)
+        return rng.sample([twice, twice, 1 - 2 * twice], 3)
+
+    for length in (2, 3, 4, 5):
+        model = HMM(row(), [row() for _ in range(3)], [row() for _ in range(3)]).as_floats()
+        observations = [rng.randrange(3) for _ in range(length)]
+        yield Example(model, observations, "equal probabilities that are not round numbers")
 
 
 @cache

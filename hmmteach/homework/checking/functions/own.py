@@ -103,7 +103,9 @@ def remember(function: Function, form: Form) -> str:
     path, data = FOLDER / f"{algorithm}.py", f"{OWN_FUNCTION_HEADING}\n\n{source}".encode()
     alone, why = _loaded(data, algorithm, "its copy")
     if alone is None:
-        return f"It is not kept for later lessons, because it fails outside this notebook. {why}"
+        # The student cannot see the copy, so its line numbers and the advice on them are no help.
+        fact = re.split(r", at line \d| It was still repeating| \(its copy", why)[0].rstrip(".")
+        return f"It is not kept for later lessons, because it fails outside this notebook. {fact}."
     try:
         with naming(FOLDER), Folder(FOLDER, "hmmteach-functions", prune=False) as folder:
             folder.write(path.name, data)

@@ -1,24 +1,21 @@
 """Calling a student's function once: what it returned and printed, or why it returned nothing."""
 
 import inspect
-import io
 import linecache
 import re
 import traceback
 from collections.abc import Sequence
-from contextlib import redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hmmteach.homework.checking.functions.forms import TABLES, described
+from hmmteach.homework.checking.functions.printing import Prints
 from hmmteach.homework.checking.functions.skeleton import UNWRITTEN
 from hmmteach.homework.checking.functions.trial import Fault, Function
 from hmmteach.homework.checking.functions.watch import Stopped, Watch
 
-PRINTED_LINES = 40
-PRINTED_CHARACTERS = 4_000
 # Only for the errors whose message leaves no doubt of the cause.
 _ADVICE = {
     r"NameError: name '\w+' is not defined": (
@@ -49,23 +46,6 @@ class Run(NamedTuple):
     error: str | None = None
 
 
-class _Prints(io.TextIOBase):
-    """It keeps only the start, since a loop may print without end."""
-
-    def __init__(self) -> None:
-        self._text = ""
-
-    def write(self, text: str) -> int:
-        if len(self._text) <= PRINTED_CHARACTERS:
-            self._text += text
-        return len(text)
-
-    def start(self) -> str:
-        lines = self._text[:PRINTED_CHARACTERS].splitlines()
-        is_cut = len(lines) > PRINTED_LINES or len(self._text) > PRINTED_CHARACTERS
-        return "\n".join(lines[:PRINTED_LINES] + ["(The rest is left out.)"] * is_cut)
-
-
 def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
     """Call it on copies of the arguments. `wanted` says what it should return."""
     given = [x.copy() if isinstance(x, np.ndarray) else x for x in arguments]
@@ -94,11 +74,11 @@ def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
 
 def watched(function: Function, arguments: Sequence[Any] = (), terms: int = 0) -> Run:
     """Call any of the student's code, so that it can neither raise, nor hang, nor print."""
-    prints, watch = _Prints(), Watch(function, terms)
+    prints, watch = Prints(), Watch(function, terms)
     returned, error = None, None
     fault: Fault | None = None
     try:
-        with np.errstate(all="ignore"), redirect_stdout(prints), redirect_stderr(prints), watch:
+        with np.errstate(all="ignore"), prints.capturing(), watch:
             returned = function(*arguments)
     except NotImplementedError:
         fault, error = "skeleton", f"This {UNWRITTEN}"
@@ -111,6 +91,11 @@ def watched(function: Function, arguments: Sequence[Any] = (), terms: int = 0) -
             f"{_place(*watch.stopped_at)} Either this never ends, or it does far more work than "
             "this input needs."
         )
+        if prints.is_full:  # an f-string takes time even when `print` does nothing
+            error += (
+                " It also printed more than can be shown, and making that text takes time. "
+                "Remove the lines that print, and try again."
+            )
     return Run(returned, prints.start(), watch.lines, fault, error)
 
 

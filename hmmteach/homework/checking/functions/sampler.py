@@ -18,6 +18,7 @@ SAMPLES = 600  # of each model, to count in
 LENGTH = 4  # of those samples
 OTHER_LENGTHS = (1, 2, 3, 7, 150)
 DEVIATIONS = 5.5  # by which a count may be out. Chance does more about once in 10⁷ times.
+RARE = 0.01  # a probability below which a count has more leeway
 _MISTAKES = ("extra-transition", "transposed-transition", "source-emission")
 
 
@@ -38,11 +39,18 @@ def sampled_models() -> list[HMM]:
     uneven = [[0.6, 0.1, 0.3], [0.4, 0.5, 0.1], [0, 0.4, 0.6]]
     ring = [[0.2, 0.8, 0, 0], [0, 0.2, 0.8, 0], [0, 0, 0.2, 0.8], [0.8, 0, 0, 0.2]]
     dice = [[0.3, 0.2, 0.2, 0.1, 0.1, 0.1], [0, 0.1, 0.1, 0.1, 0.2, 0.5]]
+    tied = [[0.43, 0.43, 0.14], [0.14, 0.43, 0.43], [0.43, 0.14, 0.43]]
+    # One rare outcome may be missing by chance, but not all 30 of them.
+    rare = [0.859, *[0.0047] * 30]
+    coins = [[0.859, 0.141], *[[0.27, 0.73]] * 30]
     return [
         HMM([0.7, 0.2, 0.1], onward, [[0.9, 0.1], [0.5, 0.5], [0.1, 0.9]]),
         HMM([0, 0.9, 0.1], uneven, [[0.7, 0.3, 0], [0.1, 0.2, 0.7], [0.2, 0.6, 0.2]]),
         HMM([0.1, 0, 0.2, 0.7], ring, [[1, 0], [0.3, 0.7], [0.8, 0.2], [0.1, 0.9]]),
         HMM([0.2, 0.8], [[0.9, 0.1], [0.4, 0.6]], dice),
+        HMM(tied[0], tied, tied[::-1]),
+        HMM([0.37, 0.63], [[0.5, 0.5], [0.76, 0.24]], [rare, rare[::-1]]),
+        HMM(rare, [rare] * len(rare), coins),
     ]
 
 
@@ -175,6 +183,7 @@ def _first_unlikely(
         totals = counts.sum(axis=1, keepdims=True)
         # A small count has a longer tail than a normal curve, so it may be out by a few more.
         leeway = DEVIATIONS * np.sqrt(totals * table * (1 - table)) + 3 * (table > 0)
+        leeway += 3 * ((table > 0) & (table < RARE))  # there are many of these, so many chances
         for i, j in np.argwhere(abs(counts - totals * table) > leeway).tolist():
             what = {
                 "initial": f"samples start in state {j}",
