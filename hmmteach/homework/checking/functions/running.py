@@ -58,8 +58,8 @@ def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
         return outcome
     if outcome.returned is None:
         error = (
-            f"Your function returned nothing. It should return {wanted}: end it with a `return`, "
-            "outside every loop."
+            f"Your function returned nothing. It should return {wanted}. Either it ends without "
+            "a `return`, or the value after `return` is None, as that of `a_list.reverse()` is."
         )
         return outcome._replace(fault="no return", error=error)
     for name, before, after in zip(names, arguments, given, strict=True):
