@@ -196,5 +196,24 @@ def test_underflow_is_named():
     assert check_function(scaled, "scaled", ht.examples.casino, rolls).correct
 
 
+def test_scaling_after_the_sweep_is_underflow_but_a_late_slip_is_not():
+    def afterwards(*given):
+        sums = (alpha := forward(*given)).sum(axis=1)
+        return alpha / sums[:, np.newaxis], sums / np.append(1, sums[:-1])
+
+    def late_slip(*given):
+        alpha, factors = map(np.array, scaled(*given))
+        alpha[2000:] *= 1.01
+        return alpha, factors
+
+    assert check_function(afterwards, "scaled", returns="table").fault == "underflow"
+    assert check_function(late_slip, "scaled", returns="table").fault == "wrong"
+
+
+def test_a_path_that_is_an_iterator_is_told_to_become_a_list():
+    trial = check_function(lambda *given: iter(viterbi(*given)), "viterbi")
+    assert trial.fault == "shape" and "list(...)" in trial.message
+
+
 def test_a_missing_observation_is_a_symbol_that_every_state_emits():
     assert try_function(forward, "forward", ht.examples.clinic, "normal ? dizzy").correct

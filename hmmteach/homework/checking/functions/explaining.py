@@ -1,5 +1,6 @@
 """Saying why a function failed, and only what its outputs show."""
 
+import math
 import sys
 from dataclasses import replace
 
@@ -43,6 +44,8 @@ def _with_the_wrong_number(trial: Trial, function: Function, form: Form, example
     ) < SMALLEST_LOG
     # Below the smallest float, a number first loses its figures, then is 0, and then gives 0/0.
     is_lost = name == "best-path" or not sys.float_info.min <= abs(values[place]) < np.inf
+    if name in ("filtered", "scale-factors"):  # made from an α that was divided only afterwards
+        is_lost |= _has_few_figures(example.logs("forward")[place[0]].max())
     may_be_underflow = is_tiny and is_lost and not avoids_underflow(function, form)
     if may_be_underflow and _is_right_on_the_start(function, form, example):
         return replace(trial, fault="underflow", detail=f"{detail} {_UNDERFLOW}")
@@ -51,14 +54,19 @@ def _with_the_wrong_number(trial: Trial, function: Function, form: Form, example
     return replace(trial, detail=" ".join(filter(None, sentences)))
 
 
+def _has_few_figures(logarithm: float) -> bool:
+    """Is this number between the smallest full float and the smallest float of all?"""
+    return math.log(math.ulp(0)) < logarithm < SMALLEST_LOG
+
+
 def _on_its_storage(name: str, returned: object) -> str:
     """A sentence, if what was returned cannot hold the numbers that are put in it."""
     if name == "best-path":
         return ""
     if isinstance(returned, np.ndarray) and returned.dtype.kind in "iu":
         return (
-            f"Your array can hold only whole numbers (its dtype is {returned.dtype}), so 0.7 is "
-            "stored in it as 0. `np.zeros` makes an array that can hold decimals."
+            f"Your array can hold only whole numbers (its dtype is {returned.dtype}), so every "
+            "number between 0 and 1 becomes 0 in it. Make it with `dtype=float`."
         )
     rows = returned if isinstance(returned, list) else []
     if len(rows) > 1 and all(isinstance(row, list) and row is rows[0] for row in rows):

@@ -4,7 +4,7 @@ import inspect
 import linecache
 import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -62,6 +62,12 @@ def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
             "a `return`, or the value after `return` is None, as that of `a_list.reverse()` is."
         )
         return outcome._replace(fault="no return", error=error)
+    if isinstance(outcome.returned, Iterator):
+        error = (
+            "Your function returned an iterator, as `reversed` and `map` do, and not a list. "
+            "Put `list(...)` around it."
+        )
+        return outcome._replace(fault="shape", error=error)
     for name, before, after in zip(names, arguments, given, strict=True):
         if isinstance(before, np.ndarray) and not np.array_equal(before, after):
             error = (
