@@ -14,12 +14,13 @@ from tests.browser.test_keeping import eventually, run_cells, standing
 PRACTICE = "from hmmteach import views\nviews.exercises({!r})"
 FORWARD = PRACTICE.format("03-forward")
 ENDLESS = "n = 0\nwhile n < 3:\n    pass"
+READ = """(name => jupyterapp.serviceManager.contents.get(name, { content: true, format: "text" })
+    .then((file) => file.content, () => ""))"""
 LAST_CELL = "[...jupyterapp.shell.currentWidget.model.cells].at(-1)"
 
 
 def stored(page, name="answers.json"):
-    read = "name => jupyterapp.serviceManager.contents.get(name, {content: true, format: 'text'})"
-    return page.evaluate(read, name)["content"]
+    return page.evaluate(READ, name)
 
 
 def typed_answers(page):
@@ -216,3 +217,24 @@ def test_inside_another_sites_frame_the_page_says_so(browser, small, tmp_path):
         with context.expect_page() as opened:
             said.get_by_role("button", name="Open in a new tab").click()
         expect(ready(opened.value).locator(".hmm-live-messages [role=alert]")).to_have_count(0)
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_rename_asks_before_it_replaces_work(browser, small, is_edited):
+    small.publish({"a.ipynb": notebook("1"), "notes.txt": b"the site's"})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        save = """name => jupyterapp.serviceManager.contents.save(
+            name, { type: "file", format: "text", content: `in ${name}` })"""
+        for name in ["old.txt", "notes.txt"] if is_edited else ["old.txt"]:
+            page.evaluate(save, name)
+        page.goto(f"{small.url}live/tree/index.html")
+        page.locator(".jp-DirListing-item", has_text="old.txt").click()
+        page.keyboard.press("F2")
+        page.locator(".jp-DirListing-editor").fill("notes.txt")
+        page.keyboard.press("Enter")
+        if is_edited:
+            expect(page.locator(".jp-Dialog")).to_contain_text("already exists")
+            assert stored(page, "notes.txt") == "in notes.txt"
+            page.get_by_role("button", name="Overwrite").click()
+        eventually(page, lambda: stored(page, "notes.txt") == "in old.txt")

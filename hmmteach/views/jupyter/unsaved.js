@@ -52,7 +52,7 @@ export class Unsaved {
     const { sharedModel } = this.panel.model;
     if (left.known.includes(typed(this.panel))) return replaceCells(sharedModel, left.cells);
     const seen = new Set([...JSON.parse(left.known[0]), ...JSON.parse(typed(this.panel))]);
-    const lost = left.cells.filter(({ source }) => !seen.has(source));
+    const lost = left.cells.filter(({ source }) => source.trim() && !seen.has(source));
     const quoted = lost.map(({ source }) => source.replace(/^/gm, "    "));
     if (lost.length) sharedModel.insertCell(0, { cell_type: "markdown", source: [RECOVERED, ...quoted].join("\n\n") });
   }

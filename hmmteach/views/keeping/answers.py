@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from hmmteach.homework.problems.answers import AnswerFile
-from hmmteach.views.keeping.boxes import Refusals, Typed
+from hmmteach.views.keeping.boxes import Refusals, Typed, keep
 
 
 class AnswerStore:
@@ -40,4 +40,4 @@ def keep_journal(path: str, journal: str) -> None:
     journal
         The entries for that file, as JSON.
     """
-    AnswerStore(AnswerFile(path)).keep(msgspec.json.decode(journal, type=list[Typed]))
+    keep(AnswerStore(AnswerFile(path)), msgspec.json.decode(journal, type=list[Typed]))

@@ -1,6 +1,7 @@
 """The base of every widget whose typing is kept. Its other half is keeping.js."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 import anywidget
@@ -9,11 +10,14 @@ import traitlets
 
 from hmmteach.browser import IN_BROWSER, STORED
 from hmmteach.errors import InputError
+from hmmteach.inputs.files import naming
+from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.views.html.style import asset
 
 Message: TypeAlias = Mapping[str, Any]
 Refusals: TypeAlias = dict[str, str | None]
 
+SET_ASIDE = "unsaved-typing.txt"
 _CANNOT_STORE = "Not saved: this browser stores no files for this page. Closing it loses your work."
 _CUT_SHORT = "Python did not finish writing the file. It tries again when you next type."
 
@@ -33,6 +37,8 @@ class Typed(msgspec.Struct):
         The texts that the file may hold for the box, as far as the page knows.
     asked
         For a practice problem, the fingerprints of its questions.
+    is_fresh
+        Whether it was typed in the view that offers it, which offers it again if it is refused.
     """
 
     id: str
@@ -41,6 +47,7 @@ class Typed(msgspec.Struct):
     text: str
     known: list[str] = []
     asked: list[str] = []
+    is_fresh: bool = False
 
     def may_replace(self, saved: str) -> bool:
         """An entry can be days old, so it never replaces what was since typed somewhere else."""
@@ -63,6 +70,25 @@ class Store(Protocol):
 
         Gives the id of each that it refused, with the text that stays: None if the box has gone.
         """
+
+
+def keep(store: Store, typed: Sequence[Typed]) -> Refusals:
+    """As `Store.keep`. A refused text that the page will now forget is written to `SET_ASIDE`."""
+    refused = store.keep(typed)
+    for entry in typed:
+        if entry.id in refused and entry.text.strip():
+            is_offered_again = entry.is_fresh and refused[entry.id] is not None
+            if not is_offered_again:
+                _set_aside(f"In {entry.record}, box {entry.box}:\n{entry.text}\n\n".encode())
+    return refused
+
+
+def _set_aside(block: bytes) -> None:
+    path = Path(SET_ASIDE)
+    with naming(path):
+        earlier = path.read_bytes() if path.exists() else b""
+    if block not in earlier:  # each view of a file is offered the same entries
+        write_atomically(path, earlier + block)
 
 
 def script(*names: str) -> str:
@@ -110,7 +136,7 @@ class KeptBoxes(anywidget.AnyWidget):
         self.failure = _CUT_SHORT  # which stands if Stop is pressed, or anything else goes wrong
         try:
             if new:
-                self._refused |= self._store.keep(new)
+                self._refused |= keep(self._store, new)
         except InputError as error:
             self.failure = str(error)
         else:
@@ -131,4 +157,9 @@ class KeptBoxes(anywidget.AnyWidget):
 def _saved(store: Store) -> str:
     if IN_BROWSER and not STORED.is_dir():
         return _CANNOT_STORE
+    if Path(SET_ASIDE).exists():
+        return (
+            f"{store.saved} Some earlier typing was not put back, because its box had changed "
+            f"since. It is kept in {SET_ASIDE}, beside this notebook."
+        )
     return store.saved

@@ -86,7 +86,7 @@ class Keeper {
   }
 
   send(message) {
-    const typed = this.journal.entries();
+    const typed = this.journal.entries().map((entry) => ({ ...entry, is_fresh: this.typedHere.has(entry.id) }));
     for (const { id } of typed) this.offered.add(id);
     this.hasNews = false;
     this.awaited = { ticket: newId(), time: Date.now() };
@@ -117,7 +117,7 @@ class Keeper {
   }
 
   // The file holds a text that this entry's page never saw. What was typed just now is the newer of
-  // the two. What an earlier visit left behind is the older.
+  // the two. What an earlier visit left behind, Python has set aside in a file.
   settleRefusal(entry, inFile) {
     if (inFile === null || !this.typedHere.has(entry.id)) return this.journal.strike(entry);
     this.note({ ...entry, known: [inFile] });

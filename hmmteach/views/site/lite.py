@@ -17,9 +17,10 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
 _ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
-queue.js requests.js storage.js upload.js ../keeping/journal.js
+queue.js renaming.js requests.js storage.js upload.js ../keeping/journal.js
 ../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js
 ../jupyter/unsaved.js"""
+_PUBLISHED = "2000-01-01T00:00:00Z"  # the date of every file, so that a build can be repeated
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.
 _UNUSED = """@jupyterlab/audio-extension @jupyterlab/video-extension @jupyterlab/vega5-extension
@@ -41,9 +42,11 @@ def live_files(cache: Path, published: Mapping[str, bytes]) -> dict[str, bytes]:
     config["jupyter-config-data"] |= _options()
     files["jupyter-lite.json"] = json.dumps(config).encode()
     files["service-worker.js"] = (HERE / "fresh.js").read_bytes() + files["service-worker.js"]
-    script = b'<script type="module" src="../hmmteach/live.js"></script></head>'
-    for page in ("notebooks/index.html", "lab/index.html"):
-        files[page] = files[page].replace(b"</head>", script)
+    pages = {"live.js": ("notebooks", "lab"), "renaming.js": ("notebooks", "lab", "tree", "edit")}
+    for script, apps in pages.items():
+        tag = f'<script type="module" src="../hmmteach/{script}"></script></head>'.encode()
+        for page in (f"{app}/index.html" for app in apps):
+            files[page] = files[page].replace(b"</head>", tag)
 
     ours = _python(cache, published, config["jupyter-config-data"]["appVersion"])
     ours |= {Path(name).name: (HERE / name).read_bytes() for name in _ON_THE_PAGE.split()}
@@ -77,6 +80,7 @@ def _python(cache: Path, published: Mapping[str, bytes], version: str) -> dict[s
     pyodide, runtime = read_tree(cache / "pyodide"), f"pyodide-{digest(cache.name.encode())}/"
     site = {
         "version": version,
+        "published": _PUBLISHED,
         "runtime": runtime,
         "lock": {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}},
         "packs": names,
@@ -127,7 +131,7 @@ def contents(published: Mapping[str, bytes]) -> dict[str, bytes]:
                 "size": len(data) if path == file else 0,
                 "writable": True,
                 **dict.fromkeys(("content", "format", "mimetype")),
-                **dict.fromkeys(("created", "last_modified"), "2000-01-01T00:00:00Z"),
+                **dict.fromkeys(("created", "last_modified"), _PUBLISHED),
             }
     listings = {
         str("api/contents" / folder / "all.json"): json.dumps({"content": [*entries.values()]})

@@ -39,7 +39,8 @@ function fileRequests(contents) {
       else await contents.save(path, { type: "file" });
     },
     async rename(path, { newPath }) {
-      await contents.rename(path, newPath);
+      // Python's rename does replace a file, so it goes round renaming.js.
+      await Object.getPrototypeOf(contents).rename.call(contents, path, newPath);
     },
     async rmdir(path) {
       await contents.delete(path); // JupyterLite asks this for files too

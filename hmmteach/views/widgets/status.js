@@ -21,6 +21,7 @@ function render({ model, el }) {
   model.on("change:hiding", draw);
   model.on("comm_live_update", freeze);
   draw();
+  freeze();
 }
 
 export default { render };

@@ -1,0 +1,16 @@
+// JupyterLite renames a file over another without a word. A real server refuses, and Jupyter then
+// asks. This is on every page that can rename, the list of files too.
+import site from "./site.js";
+
+while (!window.jupyterapp) await new Promise((go) => setTimeout(go, 50));
+const { contents } = window.jupyterapp.serviceManager;
+const rename = contents.rename.bind(contents);
+
+contents.rename = async (path, newPath) => {
+  const there = await contents.get(newPath, { content: false }).catch(() => null);
+  // The site's own copy, which shows where nothing is stored, is nobody's work.
+  if (there && path !== newPath && there.last_modified !== site.published) {
+    throw Object.assign(new Error(`${newPath} already exists.`), { response: { status: 409 } });
+  }
+  return rename(path, newPath);
+};
