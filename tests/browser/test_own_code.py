@@ -70,7 +70,7 @@ def check_the_first(page):
     expect(said.nth(9)).to_contain_text("Later lessons will use it")
     assert said.nth(9).inner_text().count("np.float64") == 4  # two lines of two numbers
     expect(said.nth(11)).to_contain_text("can take the place of −∞")
-    expect(said.nth(13)).to_contain_text("`viterbi_table` fails its own check")
+    expect(said.nth(13)).to_contain_text("viterbi_table fails its own check")
 
 
 def check_the_later(page):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from hmmteach.homework import check_function
+from hmmteach.views.html.tables import with_code
 from tests.own_code.tasks import tasks
 
 
@@ -72,7 +73,7 @@ def test_global_data_is_named_if_the_function_fails():
     misspelt = in_the("forward", "transition, emission,", "transition, emision,")
     trial = checked("forward", misspelt, before="emission = np.full((9, 99), 0.5)")
     said = "Your function uses `emission` from the notebook, which is not one of its inputs."
-    assert trial.message.endswith(said) and said in shown(trial)
+    assert trial.message.endswith(said) and with_code(said) in shown(trial)
     assert (
         checked(
             "forward", in_the("forward", "sum(terms)", "ONE * sum(terms)"), before="ONE = 1"
@@ -150,3 +151,8 @@ def test_rows_that_are_one_list_are_pointed_out(is_shared):
 def test_a_helper_is_called_a_skeleton_only_if_it_has_a_gap(body, fault):
     edit = in_the("forward", "sum(terms)", "total(terms)")
     assert checked("forward", edit, before=f"def total(terms):\n    {body}").fault == fault
+
+
+def test_names_are_set_as_code_and_a_quoted_line_stays_text():
+    shown = with_code("Line 2, “s = '`<b>`'”, uses `a<b` and one ` more.")
+    assert shown == "Line 2, “s = &#39;`&lt;b&gt;`&#39;”, uses <code>a&lt;b</code> and one ` more."

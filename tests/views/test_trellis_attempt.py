@@ -89,7 +89,7 @@ def test_underflow_is_named_and_the_mended_forms_are_right():
         (lambda pi, a, b, o: ..., "skeleton"),
         (lambda pi, a, b, o: print(end=""), "returned nothing"),
         (lambda pi, a, b, o: b[9, 9], "IndexError"),
-        (lambda pi, a, b, o: np.ones((2, 3)), "shape"),
+        (lambda pi, a, b, o: np.ones((2, 3)), "a table with 2 rows and 3 columns"),
         (lambda pi, a, b, o: np.multiply(pi, 2, out=pi), "changed the array"),
     ],
 )

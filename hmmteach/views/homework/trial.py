@@ -10,7 +10,7 @@ from hmmteach.views.display import html
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.feedback import explanation
-from hmmteach.views.html.tables import folded, note, paragraph, side_by_side
+from hmmteach.views.html.tables import folded, note, paragraph, side_by_side, with_code
 
 UNFOLDED_LINES = 10  # of prints
 
@@ -18,19 +18,18 @@ UNFOLDED_LINES = 10  # of prints
 @html.register
 def _(trial: Trial) -> Markup:
     if trial.fault == "skeleton":
-        return note(trial.message)
+        return note(with_code(trial.message))
     if trial.helper_trial is not None:
         own = folded("The verdict on the function that you checked", sheets.joined(_failed(trial)))
-        return sheets.joined(
-            [note(f"✗ {trial.on_the_helper}", "bad"), *_failed(trial.helper_trial), own]
-        )
+        lead = note(with_code(f"✗ {trial.on_the_helper}"), "bad")
+        return sheets.joined([lead, *_failed(trial.helper_trial), own])
     return sheets.joined(_passed(trial) if trial.correct else _failed(trial))
 
 
 def _passed(trial: Trial) -> list[Markup]:
     inputs = f" on all {trial.passed:,} inputs" * (trial.passed > 1)
     words = f"✓ Your function agrees with the course's{inputs}. It returns {trial.wanted}."
-    parts = [note(f"{words} {trial.remark}".strip(), "good")]
+    parts = [note(with_code(f"{words} {trial.remark}".strip()), "good")]
     if trial.printed:
         parts += [_prints("What it printed on one of the inputs", trial.printed)]
         parts += [folded("That input", _input(trial))]
@@ -44,10 +43,10 @@ def _failed(trial: Trial) -> list[Markup]:
     words = ["Your function fails on the input below.", passed, trial.remark]
     parts = [
         sheets.style_tag(),
-        note(f"✗ {trial.error or trial.detail}", "bad"),
+        note(with_code(f"✗ {trial.error or trial.detail}"), "bad"),
         explanation((trial.mistake,) if trial.mistake else ()),
-        *map(paragraph, trial.notes),
-        paragraph(" ".join(filter(None, words))),
+        *(paragraph(with_code(sentence)) for sentence in trial.notes),
+        paragraph(with_code(" ".join(filter(None, words)))),
         _input(trial),
     ]
     if not trial.error and trial.expected is not None:

@@ -1,5 +1,6 @@
 """Tables, and other small pieces of a page. A str is escaped; a `Markup` is used as it is."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -46,6 +47,17 @@ def paragraph(*parts: str) -> Markup:
 
 def note(message: str, tone: Literal["plain", "good", "bad"] = "plain") -> Markup:
     return Markup('<div class="hmm-note hmm-{}">{}</div>').format(tone, message)
+
+
+def with_code(message: str) -> Markup:
+    """What stands in backticks is set as code. A person's own text, in “quotes”, stays as it is."""
+    parts = []
+    for piece in re.split(r"(“[^”]*”|`[^`]+`)", message):
+        if re.fullmatch(r"`[^`]+`", piece):
+            parts.append(Markup("<code>{}</code>").format(piece[1:-1]))
+        else:
+            parts.append(escape(piece))
+    return Markup().join(parts)
 
 
 def folded(summary: str, content: str) -> Markup:

@@ -11,6 +11,7 @@ import traitlets
 from hmmteach.browser import IN_BROWSER, STORED
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.locking import locked
 from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.views.html.style import asset
 
@@ -85,10 +86,11 @@ def keep(store: Store, typed: Sequence[Typed]) -> Refusals:
 
 def _set_aside(block: bytes) -> None:
     path = Path(SET_ASIDE)
-    with naming(path):
-        earlier = path.read_bytes() if path.exists() else b""
-    if block not in earlier:  # each view of a file is offered the same entries
-        write_atomically(path, earlier + block)
+    with locked(path):
+        with naming(path):
+            earlier = path.read_bytes() if path.exists() else b""
+        if block not in earlier:  # each view of a file is offered the same entries
+            write_atomically(path, earlier + block)
 
 
 def script(*names: str) -> str:
@@ -160,6 +162,7 @@ def _saved(store: Store) -> str:
     if Path(SET_ASIDE).exists():
         return (
             f"{store.saved} Some earlier typing was not put back, because its box had changed "
-            f"since. It is kept in {SET_ASIDE}, beside this notebook."
+            f"since. It is kept in {SET_ASIDE}, beside this notebook. Copy what you need, and "
+            "then delete that file."
         )
     return store.saved

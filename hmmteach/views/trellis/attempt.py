@@ -15,7 +15,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.notation import numerals
 from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
-from hmmteach.views.html.tables import folded, note
+from hmmteach.views.html.tables import folded, note, with_code
 from hmmteach.views.player.animation import PRESS_NEXT
 from hmmteach.views.trellis.paging import Cut, Drawn, TrellisAnimation
 from hmmteach.views.trellis.readings import LOGARITHMS, said
@@ -113,7 +113,7 @@ class OwnTable:
 
     def _summary(self) -> str:
         if self.error:
-            return str(note(self.error, "plain" if self.is_unwritten else "bad"))
+            return str(note(with_code(self.error), "plain" if self.is_unwritten else "bad"))
         if self.first:
             wrong = f"{self.wrong.sum():,} of your function's {self.wrong.size:,} numbers"
             return said(f"{wrong} will be ringed as wrong.") + PRESS_NEXT
