@@ -196,7 +196,7 @@ def test_one_iteration_by_hand():
 
 
 def test_underflow():
-    lesson = Lesson("08", "import", "own_function")
+    lesson = Lesson("08", "own_function")
     model, genome = lesson["floats"], lesson["genome"]
     alpha = lesson["forward"](*lesson["tables"], lesson["bases"][:600])
     assert np.flatnonzero(alpha.sum(axis=1))[-1] == pytest.approx(540, abs=10)
