@@ -320,6 +320,20 @@ def test_each_editor_keeps_its_own_edits(editor, monkeypatch):
     assert starts("a.ipynb", "pasted") == [0.2]
 
 
+def test_undo_reaches_the_edits_from_before_the_cell_was_changed(editor, monkeypatch):
+    def run(cell, observations):
+        request = {"header": {"msg_id": cell}, "content": {"code": observations}}
+        monkeypatch.setattr(edits, "_request", lambda: request | {"metadata": {"cellId": cell}})
+        return views.edit(ex.clinic, observations)
+
+    do(run("one", "cold"), "paste", "initial:0:0", "0.1 0.9")
+    assert "earlier edits" not in run("two", "cold cold").form.html
+    changed = run("one", "cold cold")
+    assert changed.model == ex.clinic and "earlier edits" in changed.form.html
+    do(changed, "undo")
+    assert float(changed.model.initial[0]) == 0.1 and "earlier edits" not in changed.form.html
+
+
 def test_edits_go_to_the_live_site_and_back(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runs = itertools.count()

@@ -45,6 +45,7 @@ class Edits:
         is_own = self._resume()
         self.resumed = self.draft != start
         self._kept = self.draft if is_own else start
+        self.has_earlier_edits = not self.past and self._offer_earlier_edits()
 
     def _resume(self) -> bool:
         """Go on from this cell's last edits: here, or in the notebook that this is a copy of.
@@ -70,6 +71,18 @@ class Edits:
                 with suppress(msgspec.DecodeError):
                     self.replace(msgspec.json.decode(path.read_bytes(), type=Draft))
         return bool(own)
+
+    def _offer_earlier_edits(self) -> bool:
+        """After the cell's model or observations were changed, Undo reaches its last edits."""
+        if not self._cell:
+            return False
+        with suppress(OSError, msgspec.DecodeError):
+            own = filter(self._is_own, self._folder.glob("*-*-*.json"))
+            if newest := max(own, key=lambda path: path.name.partition("-")[2], default=None):
+                earlier = msgspec.json.decode(newest.read_bytes(), type=Draft)
+                if earlier != self.start:
+                    self.past.append(earlier)
+        return bool(self.past)
 
     def _is_own(self, path: Path) -> bool:
         """The live site does not name its notebooks. So after a zip, only the cell can tell."""
