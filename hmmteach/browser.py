@@ -95,11 +95,12 @@ def answer(request: str, data: str = "") -> None:
 
 def _about_a_zip(request: str, data: bytes, published: dict[str, Path]) -> dict[str, object]:
     from hmmteach.inputs.listing import listed
+    from hmmteach.unzipping import when_saved
     from hmmteach.work_zip import differences, load_work
 
     if request == "compare":
         names = differences(data, STORED, published)
-        return {"differs": listed(names) if names else ""}
+        return {"differs": listed(names) if names else "", "made": when_saved(data)}
     return {"notes": load_work(data, STORED, published, keep_ours=request == "load the rest")}
 
 

@@ -35,6 +35,15 @@ def is_saved_work(path: Path) -> bool:
         return False
 
 
+def when_saved(data: bytes) -> str:
+    """When a zip of work was written, by that computer's clock. Empty if it was packed again."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if archive.comment != COMMENT or not archive.infolist():
+            return ""
+        year, month, day, hour, minute, _ = archive.infolist()[0].date_time
+    return f"{year}-{month:02}-{day:02} at {hour:02}:{minute:02}"
+
+
 def unzipped(data: bytes, course: Collection[str]) -> tuple[dict[str, bytes], list[str]]:
     """Read the work in a zip.
 

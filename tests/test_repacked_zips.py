@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 import unicodedata
 import zipfile
 
@@ -9,6 +10,7 @@ import pytest
 
 from hmmteach.course import shipped
 from hmmteach.errors import InputError
+from hmmteach.unzipping import when_saved
 from hmmteach.work_zip import Work, differences, load_work
 from tests.test_course import lab, run_and_save, zipped
 
@@ -147,3 +149,10 @@ def test_a_file_is_never_set_aside_under_a_name_that_the_zip_brings(tmp_path, or
         "mine",
         "mine too",
     )
+
+
+def test_only_a_zip_as_it_was_saved_says_when_it_was_made():
+    before = time.strftime("%Y-%m-%d at %H:%M")
+    made = when_saved(Work({"notes.txt": b"1"}).zipped())
+    assert before <= made <= time.strftime("%Y-%m-%d at %H:%M")
+    assert when_saved(zipped(WORK)) == ""

@@ -21,7 +21,11 @@ _ZIP = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="[FOLDER] [-- JUPYTERLAB OPTIONS]")
 @click.option("--copy-only", is_flag=True, help="Fill the folder, but do not start JupyterLab.")
-@click.option("--load", type=_ZIP, help="Bring in the zip from the live site's Download my work.")
+@click.option(
+    "--load",
+    type=click.Path(path_type=Path),
+    help="Bring in the zip from the live site's Download my work.",
+)
 @click.option("--save", type=_ZIP, help="Write your edits and answers to a zip, and stop.")
 @click.option(
     "--allow",
@@ -49,6 +53,8 @@ def lab(
     if save:
         _save(folder, save, allow)
         return
+    if load and load.is_dir():  # Safari unpacks a zip as it downloads it
+        raise InputError(f"{load} is a folder. Make a zip of that folder, and load the zip.")
     messages = deliver(folder, course)
     if load:
         from hmmteach.work_zip import load_work

@@ -72,7 +72,7 @@ def test_a_load_that_sets_the_open_notebook_aside_is_no_rename(context, site):
     page = open_live(context, site.url, "a.ipynb")
     type_a_note(page, "  # mine")
     choose(page, "Load", "work.zip", Work({"a.ipynb": notebook("'loaded'")}).zipped())
-    press(page, "Use the zip's")
+    press(page, "Use the work in the zip")
     says(page, "kept as a (yours 1).ipynb")
     assert ready(page).evaluate(SOURCES) == ["'loaded'"]
     expect(page.get_by_text("You renamed")).to_have_count(0)

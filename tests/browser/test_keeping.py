@@ -11,6 +11,7 @@ from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
 from tests.homework.simulated import boxes
 
 SETUP = "from hmmteach import examples as ex, views"
+NOTEBOOK = "jupyterapp.shell.currentWidget"
 ENDLESS = "import time\nwhile True: time.sleep(0.05)"
 # Each kind of box: the cell that shows it, and where it is.
 KINDS = {
@@ -172,7 +173,7 @@ def test_one_notebook_in_two_tabs_keeps_the_edits_of_both(lab):
     path = notebook_file(lab, first)
     second = lab.open(path.name, run=False)
     for page, text in [(first, " # one"), (second, " # two"), (first, " # three")]:
-        before = "".join(json.loads(path.read_text())["cells"][0]["source"])
+        before = sources_in(path)[0]
         page.evaluate("dispatchEvent(new Event('focus'))")
         expect(page.locator(".jp-CodeCell .cm-line").first).to_have_text(before)
         type_code(page, text)
@@ -248,9 +249,85 @@ def test_code_that_was_never_saved_comes_back_and_replaces_nothing_newer(lab, ha
         path.write_text(path.read_text().replace('"2"', '"2 + 2"'))
     page.goto(address)
     eventually(page, lambda: "# mine" in path.read_text())
-    cells = ["".join(cell["source"]) for cell in json.loads(path.read_text())["cells"]]
+    cells = sources_in(path)
     if has_changed:
         assert cells[0].endswith(f"{SETUP}  # mine\n\n    3") and cells[1:] == [SETUP, "1", "2 + 2"]
     else:
         assert cells == [f"{SETUP}  # mine", "2", "3"]
     page.wait_for_function("!Object.keys(localStorage).some((key) => key.includes('unsaved'))")
+
+
+def sources_in(path):
+    return ["".join(cell["source"]) for cell in json.loads(path.read_text())["cells"]]
+
+
+def edit(page, change):
+    page.evaluate(f"(({{ sharedModel: book }}) => {{ {change} }})({NOTEBOOK}.model)")
+
+
+def test_coming_back_to_a_tab_keeps_the_cursor_where_it_was(lab):
+    first = lab.run(SETUP, "1", "2", run=False)
+    path = notebook_file(lab, first)
+    first.locator(".jp-CodeCell .cm-line").last.click()
+    edit(lab.open(path.name, run=False), "book.deleteCell(1)")
+    eventually(first, lambda: sources_in(path) == [SETUP, "2"])
+    first.evaluate("dispatchEvent(new Event('focus'))")
+    expect(first.locator(".jp-CodeCell")).to_have_count(2)
+    first.keyboard.type("3")
+    eventually(first, lambda: sources_in(path) == [SETUP, "23"])
+    expect(first.locator(".hmm-deleted")).to_have_count(0)
+
+
+def test_edits_are_merged_with_a_file_that_has_changed(lab):
+    first = lab.run(SETUP, "a", "b", "c", "d", "e", run=False)
+    path = notebook_file(lab, first)
+    second = lab.open(path.name, run=False)
+    edit(
+        second,
+        "book.cells[1].setSource('a2'); book.cells[3].setSource('c2'); book.deleteCell(4);"
+        "book.addCell({ cell_type: 'code', source: 'new2' })",
+    )
+    eventually(first, lambda: "new2" in sources_in(path))
+    edit(
+        first,
+        "book.cells[2].setSource('b1'); book.cells[3].setSource('c1'); book.deleteCell(5);"
+        "book.insertCell(3, { cell_type: 'code', source: 'new1' })",
+    )
+    eventually(first, lambda: "new1" in sources_in(path))
+    quoted, *cells = sources_in(path)
+    assert cells == [SETUP, "a2", "b1", "new1", "c2", "new2"]
+    assert quoted.endswith("delete this cell.\n\n    c1")
+    expect(first.locator(".jp-Dialog")).to_have_count(0)
+
+
+def test_reloading_from_disk_drops_no_typing(lab):
+    page = lab.run(SETUP, run=False)
+    path = notebook_file(lab, page)
+    edit(page, f"book.cells[0].setSource('hmmteach, mine'); {NOTEBOOK}.context.revert()")
+    eventually(page, lambda: len(sources_in(path)) == 2)
+    assert sources_in(path)[0].endswith("    hmmteach, mine") and sources_in(path)[1] == SETUP
+
+
+def test_a_cell_that_a_stray_key_deleted_can_be_put_back_after_a_reload(lab):
+    page = lab.run(SETUP, "my_work = 1", "last", run=False)
+    path = notebook_file(lab, page)
+    page.locator(".jp-InputPrompt").nth(1).click()
+    page.keyboard.type("next")
+    expect(page.locator(".hmm-deleted")).to_contain_text("It starts with “my_work = 1”")
+    eventually(page, lambda: sources_in(path) == [SETUP, "last"])
+    page.wait_for_function(f"!{NOTEBOOK}.model.dirty")
+    page.reload()
+    page.get_by_role("button", name="Put back").click()
+    eventually(page, lambda: sources_in(path) == [SETUP, "my_work = 1", "last"])
+    expect(page.locator(".hmm-deleted")).to_have_count(0)
+
+
+@pytest.mark.parametrize("keys", ["xv", "ddz", "m", "M", "bdd"])
+def test_nothing_is_offered_back_if_no_text_was_lost(lab, keys):
+    page = lab.run(SETUP, "my_work = 1", "last", run=False)
+    page.locator(".jp-InputPrompt").nth(1).click()
+    for key in keys:
+        page.keyboard.press("Shift+M" if key == "M" else key)
+        page.wait_for_timeout(200)
+    assert "my_work = 1" in page.evaluate(f"{NOTEBOOK}.model.toString()")
+    expect(page.locator(".hmm-deleted")).to_have_count(0)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from hmmteach.homework.problems.practice import Practice
 from tests.browser.live import notebook, open_live, ready, visiting
-from tests.browser.test_keeping import eventually, run_cells, standing
+from tests.browser.test_keeping import edit, eventually, run_cells, standing
 
 PRACTICE = "from hmmteach import views\nviews.exercises({!r})"
 FORWARD = PRACTICE.format("03-forward")
@@ -81,7 +81,8 @@ except OSError:
 
 
 @pytest.mark.parametrize(
-    ("choice", "used"), [("Use the zip's", "0.3"), ("Keep this browser's", "0.30")]
+    ("choice", "used"),
+    [("Use the work in the zip", "0.3"), ("Keep the work in this browser", "0.30")],
 )
 def test_loading_a_zip_that_differs_asks_which_to_use(browser, small, tmp_path, choice, used):
     practice = Practice("03-forward", tmp_path / "answers.json")
@@ -238,3 +239,42 @@ def test_a_rename_asks_before_it_replaces_work(browser, small, is_edited):
             assert stored(page, "notes.txt") == "in notes.txt"
             page.get_by_role("button", name="Overwrite").click()
         eventually(page, lambda: stored(page, "notes.txt") == "in old.txt")
+
+
+def test_a_notebook_cannot_lose_its_ending(browser, small):
+    small.publish({"a.ipynb": notebook("1")})
+    with visiting(browser, small) as context:
+        page = context.new_page()
+        page.goto(f"{small.url}live/tree/index.html")
+        page.locator(".jp-DirListing-item", has_text="a.ipynb").click()
+        page.keyboard.press("F2")
+        page.locator(".jp-DirListing-editor").fill("my notes")
+        page.keyboard.press("Enter")
+        expect(page.locator(".jp-Dialog")).to_contain_text("must end in .ipynb")
+
+
+@pytest.mark.parametrize("app", ["edit", "lab"])
+def test_a_text_file_is_stored_as_it_is_typed(browser, small, app):
+    small.publish({"a.ipynb": notebook("1"), "notes.txt": b""})
+    with visiting(browser, small) as context:
+        page = context.new_page()
+        page.goto(f"{small.url}live/{app}/index.html?path=notes.txt")
+        page.locator(".jp-FileEditor .cm-content").click()
+        page.keyboard.type("my own notes")
+        page.wait_for_timeout(1000)
+        page.close()
+        assert (
+            download(open_live(context, small.url, "a.ipynb")).read("notes.txt") == b"my own notes"
+        )
+
+
+def test_two_tabs_that_edit_one_notebook_at_once_merge(browser, small):
+    small.publish({"a.ipynb": notebook("1", "2")})
+    with visiting(browser, small) as context:
+        first, second = (open_live(context, small.url, "a.ipynb") for _ in range(2))
+        edit(second, "book.cells[1].setSource('second')")
+        eventually(second, lambda: "second" in stored(second, "a.ipynb"))
+        edit(first, "book.cells[0].setSource('first')")
+        eventually(first, lambda: "first" in stored(first, "a.ipynb"))
+        assert "second" in stored(first, "a.ipynb")
+        expect(first.locator(".jp-Dialog")).to_have_count(0)

@@ -1,7 +1,8 @@
 // What the course does for each open notebook, in JupyterLab and on the live site alike.
+import { typed } from "./cells.js";
+import { DeletedCells } from "./deleted.js";
 import { Saver } from "./saving.js";
 import { offerWayOut } from "./stuck.js";
-import { typed } from "./unsaved.js";
 
 // options.wants(text)      whether to look after a notebook with these cells
 // options.isAutosaveOn()   whether the person lets Jupyter save by itself
@@ -19,8 +20,11 @@ export function lookAfterNotebooks(app, { wants, isAutosaveOn, adopted }) {
     // Two views of one notebook share a context, and one of them is enough to save it.
     const isSavedHere = () => [...savers.keys()].find(({ context }) => context === panel.context) === panel;
     const isActive = () => isSavedHere() && isWanted() && isAutosaveOn();
-    savers.set(panel, new Saver(panel, app.serviceManager.contents, isActive));
-    savers.get(panel).resume();
+    const saver = new Saver(panel, app.serviceManager.contents, isActive);
+    savers.set(panel, saver);
+    const deleted = new DeletedCells(panel, isActive);
+    saver.onMerged = () => deleted.acceptCells(); // the other tab has made its own offer
+    saver.resume();
     panel.disposed.connect(() => savers.delete(panel));
     offerWayOut(app, panel, isWanted);
     adopted?.(panel);

@@ -1,5 +1,6 @@
 // Saves a notebook at each edit. Jupyter's own autosave waits for two minutes.
-import { typed, Unsaved } from "./unsaved.js";
+import { cellsIn, cellsOf, merged, replaceCells, textOf, typed } from "./cells.js";
+import { Unsaved } from "./unsaved.js";
 
 const DELAY_MS = 500;
 const NO_SERVER_MS = 3000;
@@ -7,16 +8,15 @@ const REFUSED_MS = 30_000; // Jupyter shows a dialog for each save that is refus
 
 class NoServer extends Error {}
 
-const codeCells = ({ model }) => [...model.cells].filter(({ type }) => type === "code");
-
 export class Saver {
   constructor(panel, contents, isActive) {
     Object.assign(this, { panel, contents, isActive });
-    this.saved = typed(panel);
+    this.saved = cellsOf(panel); // those in the file, when this tab last read or wrote it
+    this.saving = this.saved; // those of the latest save, which may not have ended
     this.queue = Promise.resolve();
     this.timer = null;
-    this.saving = this.saved; // the text of the latest save, which may not have ended
     this.unsaved = new Unsaved(panel);
+    this.guardAgainstOtherWriters(panel.context);
 
     const { signal } = (this.listening = new AbortController());
     panel.context.model.contentChanged.connect(() => this.onChange(), this);
@@ -26,6 +26,19 @@ export class Saver {
       this.listening.abort();
       this.unsaved.forget(); // Jupyter has asked whether to discard the edits
     });
+  }
+
+  // If the file has changed, Jupyter's save opens a dialog in which the next key overwrites the
+  // file, and whose other choice drops the edits. No public method lets the two be merged.
+  guardAgainstOtherWriters(context) {
+    const revert = context.revert.bind(context);
+    const ask = context._raiseConflict?.bind(context);
+    context.revert = () => (this.panel.isDisposed ? revert() : this.reload(revert));
+    context._raiseConflict = async (...details) => {
+      if (this.panel.isDisposed || !this.isActive()) return ask(...details);
+      await this.merge();
+      return context.contentsModel;
+    };
   }
 
   // Go on from any edits that an earlier visit could not save.
@@ -41,12 +54,12 @@ export class Saver {
 
   keepCopy() {
     if (this.panel.isDisposed) return;
-    if (this.hasEdits && this.isActive()) this.unsaved.keep([this.saved, this.saving]);
+    if (this.hasEdits && this.isActive()) this.unsaved.keep([this.saved, this.saving].map(textOf));
     else this.unsaved.forget();
   }
 
   get hasEdits() {
-    return typed(this.panel) !== this.saved;
+    return typed(this.panel) !== textOf(this.saved);
   }
 
   inTurn(job) {
@@ -71,18 +84,22 @@ export class Saver {
   save() {
     return this.inTurn(async () => {
       const { context } = this.panel;
-      if (this.hasEdits && context.contentsModel.writable) {
-        await this.checkServer();
-        this.saving = typed(this.panel);
-        this.keepCopy();
-        await context.save();
-        this.saved = this.saving;
-        this.keepCopy();
-      }
+      if (this.hasEdits && context.contentsModel.writable) await this.write();
       // Jupyter asks before it closes a "dirty" notebook. That is right while an edit is unsaved.
       if (this.hasEdits) context.model.dirty = true;
       this.onSaved?.();
     });
+  }
+
+  async write() {
+    await this.checkServer();
+    const cells = (this.saving = cellsOf(this.panel));
+    this.keepCopy();
+    await this.panel.context.save();
+    const wasReadInstead = this.saving !== cells;
+    this.saved = this.saving;
+    this.keepCopy();
+    if (wasReadInstead && this.hasEdits) await this.write();
   }
 
   // Jupyter says by itself that the server has gone. A dialog for each edit would add nothing.
@@ -94,22 +111,36 @@ export class Saver {
     }
   }
 
-  // The same notebook may be open in two tabs. With no edit of its own, this one takes the other's.
+  // The same notebook may be open in two tabs. Edits of our own are merged when they are saved.
   async catchUp() {
     const { context } = this.panel;
     const { last_modified } = await this.contents.get(context.path, { content: false });
-    if (this.hasEdits || last_modified === context.contentsModel.last_modified) return;
-    const ran = new Map(codeCells(this.panel).map((cell) => [cell.id, cell.toJSON()]));
-    await context.revert();
-    this.saved = this.saving = typed(this.panel);
-    this.keepCopy();
-    // The file's outputs are those of the other tab's Python, and its live views would be dead here.
-    for (const cell of codeCells(this.panel)) {
-      const here = ran.get(cell.id);
-      if (here?.source !== cell.sharedModel.getSource() || !here.outputs.length) continue;
-      cell.trusted = Boolean(here.metadata.trusted);
-      cell.outputs.fromJSON(here.outputs);
-      cell.executionCount = here.execution_count;
-    }
+    if (!this.hasEdits && last_modified !== context.contentsModel.last_modified) await this.merge();
+  }
+
+  // Take on the file's edits. This tab keeps its outputs: the other tab's live views would be dead here.
+  async merge() {
+    this.isMerging = true;
+    await this.panel.context.revert().finally(() => (this.isMerging = false));
+  }
+
+  // Jupyter's `revert` fetches the file, and gives it to the model. No unsaved edit is dropped.
+  async reload(revert) {
+    const { model } = this.panel;
+    model.fromJSON = (file) => {
+      delete model.fromJSON;
+      const [base, ours, theirs] = [this.saved, cellsOf(this.panel), cellsIn(file)];
+      if (this.isMerging && theirs.every(({ id }) => id)) {
+        this.saved = this.saving = theirs;
+        replaceCells(this.panel, merged(base, ours, theirs));
+        this.onMerged?.();
+      } else {
+        model.fromJSON(file);
+        this.saved = this.saving = cellsOf(this.panel);
+      }
+      if (this.isActive()) this.unsaved.quote(ours, textOf(base));
+    };
+    await revert().finally(() => delete model.fromJSON);
+    this.onChange();
   }
 }

@@ -161,8 +161,7 @@ def _saved(store: Store) -> str:
         return _CANNOT_STORE
     if Path(SET_ASIDE).exists():
         return (
-            f"{store.saved} Some earlier typing was not put back, because its box had changed "
-            f"since. It is kept in {SET_ASIDE}, beside this notebook. Copy what you need, and "
-            "then delete that file."
+            f"{store.saved} The file {SET_ASIDE}, beside this notebook, holds some older text that "
+            "you typed and that newer text replaced. Copy what you need, and then delete the file."
         )
     return store.saved

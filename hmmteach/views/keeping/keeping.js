@@ -1,6 +1,6 @@
 // The page's half of `KeptBoxes` in boxes.py. Every message to Python carries the journal.
 const PATIENCE_MS = 2500;
-const BUSY = "Python is busy, or has stopped. It will answer when the running cell ends.";
+const BUSY = "Python has not answered yet. A cell may still be running, or Python may have stopped.";
 const IN_BROWSER =
   "Your typing is kept in this browser, and is not in its file yet. " +
   "It goes there when Python is free, or when you next run this cell.";

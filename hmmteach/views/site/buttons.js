@@ -5,6 +5,7 @@ import { Journal, wholeJournal } from "./journal.js";
 import { isRunningACell, untilFree } from "./queue.js";
 
 const ANSWERS = "/drive/answers.json";
+const USE_THE_ZIP = "Use the work in the zip";
 const NOT_IN_FILES =
   "Some typing in a model editor or a worksheet is kept in this browser, but is not in its file yet. " +
   "Run that cell again to save it.";
@@ -24,18 +25,20 @@ async function loadZip(panel, zip) {
   const reader = new FileReader();
   await new Promise((done) => ((reader.onloadend = done), reader.readAsDataURL(zip)));
   const data = reader.result.split(",")[1] ?? "";
-  const { differs } = await request(panel, "compare", data);
-  let choice = "Use the zip's";
+  const { differs, made } = await request(panel, "compare", data);
+  let choice = USE_THE_ZIP;
   if (differs) {
     progress("");
-    const question =
-      `This zip and this browser have different work in ${differs}. Which do you want to use ` +
-      "where they differ? The rest of the zip is loaded in both cases.";
-    choice = await ask(question, choice, "Keep this browser's", "Cancel");
+    const question = [
+      made && `This zip was made on ${made}.`,
+      `The zip and this browser have different work in ${differs}. Which work do you want to use there?`,
+      "If you choose the zip, a copy of each replaced file is kept. The rest of the zip is loaded in both cases.",
+    ];
+    choice = await ask(question.join(" ").trim(), USE_THE_ZIP, "Keep the work in this browser", "Cancel");
   }
   if (choice === "Cancel") return;
   progress("Loading your work…");
-  const { notes } = await request(panel, choice === "Use the zip's" ? "load" : "load the rest", data);
+  const { notes } = await request(panel, choice === USE_THE_ZIP ? "load" : "load the rest", data);
   reload([notes.join(" ")]);
 }
 

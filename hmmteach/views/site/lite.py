@@ -17,9 +17,15 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
 _ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
-queue.js renaming.js requests.js storage.js upload.js ../keeping/journal.js
-../jupyter/notebooks.js ../jupyter/saving.js ../jupyter/stuck.css ../jupyter/stuck.js
+queue.js renaming.js requests.js storage.js text_files.js upload.js ../keeping/journal.js
+../jupyter/cells.js ../jupyter/deleted.js ../jupyter/notebooks.js ../jupyter/notice.css
+../jupyter/notice.js ../jupyter/saving.js ../jupyter/shelf.js ../jupyter/stuck.js
 ../jupyter/unsaved.js"""
+_SCRIPTS = {  # and the pages of JupyterLite that start them
+    "live.js": ("notebooks", "lab"),
+    "renaming.js": ("notebooks", "lab", "tree", "edit"),
+    "text_files.js": ("notebooks", "lab", "edit"),
+}
 _PUBLISHED = "2000-01-01T00:00:00Z"  # the date of every file, so that a build can be repeated
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # No lesson uses these, and each lengthens the start.
@@ -42,8 +48,7 @@ def live_files(cache: Path, published: Mapping[str, bytes]) -> dict[str, bytes]:
     config["jupyter-config-data"] |= _options()
     files["jupyter-lite.json"] = json.dumps(config).encode()
     files["service-worker.js"] = (HERE / "fresh.js").read_bytes() + files["service-worker.js"]
-    pages = {"live.js": ("notebooks", "lab"), "renaming.js": ("notebooks", "lab", "tree", "edit")}
-    for script, apps in pages.items():
+    for script, apps in _SCRIPTS.items():
         tag = f'<script type="module" src="../hmmteach/{script}"></script></head>'.encode()
         for page in (f"{app}/index.html" for app in apps):
             files[page] = files[page].replace(b"</head>", tag)

@@ -2,13 +2,13 @@
 import { at, bar, note, progress, reload, showEarlierNotes } from "./bar.js";
 import { connectButtons } from "./buttons.js";
 import { request, Restarted } from "./calls.js";
+import { cellsIn, textOf, typed } from "./cells.js";
 import { helpGettingAbout } from "./getting_about.js";
 import { lookAfterNotebooks } from "./notebooks.js";
 import { guardMessages, untilFree } from "./queue.js";
 import { serve } from "./requests.js";
 import site from "./site.js";
 import { pause, prepareStorage } from "./storage.js";
-import { typed } from "./unsaved.js";
 
 const DELIVERED = `hmmteach delivered ${at(".")}`;
 
@@ -32,7 +32,6 @@ function startPython() {
   };
 }
 
-const sources = (cells) => JSON.stringify(cells.map((cell) => [cell.source].flat().join("")));
 const saveAll = () => Promise.all([...savers.values()].map((saver) => saver.save()));
 
 // Once for each edition of the site, as `hmmteach lab` does at each start.
@@ -43,7 +42,7 @@ async function deliver(app, panel) {
   if (!stores) return;
   localStorage[DELIVERED] = site.packs.published;
   const stored = await app.serviceManager.contents.get(panel.context.path, { content: true, format: "json" });
-  if (typed(panel) === before && sources(stored.content.cells) !== before) reload(notes);
+  if (typed(panel) === before && textOf(cellsIn(stored.content)) !== before) reload(notes);
   else notes.forEach(note);
 }
 

@@ -7,6 +7,8 @@ const { contents } = window.jupyterapp.serviceManager;
 const rename = contents.rename.bind(contents);
 
 contents.rename = async (path, newPath) => {
+  // Under another name a notebook opens as plain text, which looks as if it were destroyed.
+  if (path.endsWith(".ipynb") && !newPath.endsWith(".ipynb")) throw new Error("A notebook's name must end in .ipynb.");
   const there = await contents.get(newPath, { content: false }).catch(() => null);
   // The site's own copy, which shows where nothing is stored, is nobody's work.
   if (there && path !== newPath && there.last_modified !== site.published) {
