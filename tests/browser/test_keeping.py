@@ -1,6 +1,7 @@
 """In JupyterLab, work is kept whatever Python is doing, and the page says truly where it is."""
 
 import json
+import shutil
 import uuid
 
 import pytest
@@ -155,7 +156,10 @@ def test_code_is_saved_as_it_is_typed(lab, app):
 
 
 def test_other_notebooks_and_a_choice_of_no_autosave_are_left_alone(lab):
-    other, ours = lab.run("1 + 1", run=False), lab.run(SETUP, run=False)
+    (lab.folder / "elsewhere").mkdir()
+    plain = notebook_file(lab, lab.run("1 + 1", run=False))
+    shutil.copy(plain, lab.folder / "elsewhere")
+    other, ours = lab.open(f"elsewhere/{plain.name}", run=False), lab.run(SETUP, run=False)
     type_code(other, "  # mine")
     lab.command(ours, "docmanager:toggle-autosave")
     try:
@@ -298,6 +302,7 @@ def test_edits_are_merged_with_a_file_that_has_changed(lab):
     assert cells == [SETUP, "a2", "b1", "new1", "c2", "new2"]
     assert quoted.endswith("delete this cell.\n\n    c1")
     expect(first.locator(".jp-Dialog")).to_have_count(0)
+    expect(first.locator(".hmm-recovered")).to_contain_text("in a new cell at the top")
 
 
 def test_reloading_from_disk_drops_no_typing(lab):
@@ -331,3 +336,32 @@ def test_nothing_is_offered_back_if_no_text_was_lost(lab, keys):
         page.wait_for_timeout(200)
     assert "my_work = 1" in page.evaluate(f"{NOTEBOOK}.model.toString()")
     expect(page.locator(".hmm-deleted")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    "button", [".jp-Notebook-footer", '.jp-Toolbar [data-command="notebook:insert-cell-below"]']
+)
+def test_a_note_typed_into_an_added_cell_is_saved_in_any_notebook_of_the_folder(lab, button):
+    page = lab.run("1", run=False)
+    page.locator(button).first.click()
+    page.wait_for_timeout(300)
+    page.keyboard.type("next")
+    eventually(page, lambda: sources_in(notebook_file(lab, page)) == ["1", "next"])
+
+
+def test_typing_from_an_earlier_visit_is_set_aside_if_its_box_has_changed(lab, file):
+    cell, selector = KINDS["answer"]
+    page = lab.run(SETUP, cell.format(file=file), ENDLESS, run=False)
+    run_cells(page, 0, 1)
+    page.locator(selector).fill("0.111")
+    eventually(page, (lab.folder / file).exists)
+    run_cells(page, 2)
+    page.wait_for_timeout(500)
+    page.locator(selector).fill("0.222")
+    lab.reopen(page)
+    (lab.folder / file).write_text((lab.folder / file).read_text().replace("0.111", "0.333"))
+    run_cells(page, 0, 1)
+    expect(standing(page, "saved")).to_contain_text("unsaved-typing.txt")
+    expect(page.locator(selector)).to_have_value("0.333")
+    assert (lab.folder / "unsaved-typing.txt").read_text().endswith(":\n0.222\n\n")
+    (lab.folder / "unsaved-typing.txt").unlink()

@@ -47,6 +47,7 @@ def test_two_tabs_merge(browser, small):
         for page in pages:
             expect(standing(page, "saved")).to_be_visible()
         assert typed_answers(pages[0]) == typed
+        assert stored(pages[0], "unsaved-typing.txt") == ""
 
 
 def test_two_pythons_that_write_at_once_lose_nothing(browser, small):
@@ -278,3 +279,40 @@ def test_two_tabs_that_edit_one_notebook_at_once_merge(browser, small):
         eventually(first, lambda: "first" in stored(first, "a.ipynb"))
         assert "second" in stored(first, "a.ipynb")
         expect(first.locator(".jp-Dialog")).to_have_count(0)
+
+
+@pytest.mark.parametrize("has_come_back", [True, False])
+def test_a_text_file_in_two_tabs_loses_neither_text(browser, small, has_come_back):
+    small.publish({"a.ipynb": notebook("1"), "notes.txt": b""})
+    with visiting(browser, small) as context:
+        first, second = context.new_page(), context.new_page()
+        for page in (first, second):
+            page.goto(f"{small.url}live/edit/index.html?path=notes.txt")
+            page.locator(".jp-FileEditor .cm-content").click()
+        first.keyboard.type("one")
+        eventually(first, lambda: stored(first, "notes.txt") == "one")
+        if has_come_back:
+            second.evaluate("dispatchEvent(new Event('focus'))")
+            expect(second.locator(".cm-content")).to_have_text("one")
+            second.keyboard.press("End")
+        second.keyboard.type(" and two", delay=100)
+        texts = ["one and two", ""] if has_come_back else [" and two", "one"]
+        names = ["notes.txt", "notes (yours 1).txt"]
+        eventually(first, lambda: [stored(first, name) for name in names] == texts)
+        expect(second.locator(".hmm-two-versions")).to_have_count(0 if has_come_back else 1)
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_busy_tab_loses_no_answer_that_another_tab_was_given(browser, small, is_saved):
+    small.publish({"a.ipynb": notebook(FORWARD, ENDLESS)})
+    with visiting(browser, small) as context:
+        first, second = (open_live(context, small.url, "a.ipynb") for _ in range(2))
+        expect(standing(second, "saved")).to_be_visible()
+        for page in [second] if is_saved else [first, second]:
+            run_cells(page, 1)
+        first.locator("[data-box]").first.press_sequentially("0.123")
+        expect(standing(first, "saved" if is_saved else "waiting")).to_be_visible()
+        second.locator("[data-box]").first.press("7")
+        second.locator('[data-command="notebook:interrupt-kernel"]').first.click()
+        expect(standing(second, "saved")).to_contain_text("unsaved-typing.txt")
+        assert typed_answers(first) == ["7"] and "0.123" in stored(first, "unsaved-typing.txt")

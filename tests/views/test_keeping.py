@@ -59,16 +59,23 @@ def test_an_entry_never_replaces_a_text_that_its_page_did_not_see(file, in_file,
     assert receipt["refused"] == ({} if is_kept else {typed["id"]: in_file})
 
 
-@pytest.mark.parametrize("is_fresh", [False, True])
-def test_a_refused_text_that_the_page_will_forget_is_set_aside(file, monkeypatch, is_fresh):
+def test_a_text_that_lost_its_place_is_set_aside_once(file, monkeypatch):
     monkeypatch.chdir(file.path.parent)
     file.enter("p", {"a": "from a zip"})
-    typed = entry("p", "a", "typed with no server", ["older"], is_fresh=is_fresh)
+    view = view_of(file)
+    offer(view, entry("p", "a", "mine", ["older"]))
+    assert "unsaved-typing.txt" not in view.saved  # the page has not decided yet
     for view in (view_of(file), view_of(file)):
-        offer(view, typed)
-    assert ("unsaved-typing.txt" in view.saved) is not is_fresh
-    if not is_fresh:
-        assert Path("unsaved-typing.txt").read_text() == "In p, box a:\ntyped with no server\n\n"
+        offer(view, entry("p", "a", "mine", ["from a zip"], displaced=["from a zip"]))
+    assert "unsaved-typing.txt" in view.saved
+    assert Path("unsaved-typing.txt").read_text() == "In p, box a:\nfrom a zip\n\n"
+
+
+def test_a_journal_that_is_refused_before_a_zip_is_set_aside(file, monkeypatch):
+    monkeypatch.chdir(file.path.parent)
+    file.enter("p", {"a": "newer"})
+    keep_journal(str(file.path), json.dumps([entry("p", "a", "mine", ["older"])]))
+    assert Path("unsaved-typing.txt").read_text() == "In p, box a:\nmine\n\n"
 
 
 def test_an_entry_that_is_offered_again_is_written_once(file):

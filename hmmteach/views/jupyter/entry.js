@@ -7,7 +7,10 @@
     autoStart: true,
     async activate(app) {
       const isAutosaveOn = () => app.commands.isToggled("docmanager:toggle-autosave");
-      (await code).lookAfterNotebooks(app, { wants: (text) => text.includes("hmmteach"), isAutosaveOn });
+      // A work folder is known by its first lesson, since the server shows no hidden file.
+      const exists = (path) => app.serviceManager.contents.get(path, { content: false }).then(Boolean, () => false);
+      const isOurs = (path) => exists(path.replace(/[^/]*$/, "00-start.ipynb"));
+      (await code).lookAfterNotebooks(app, { isOurs, isAutosaveOn });
     },
   };
   (window._JUPYTERLAB ??= {}).hmmteach = {

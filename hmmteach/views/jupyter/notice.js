@@ -1,4 +1,4 @@
-// A message with buttons, at the top of a notebook. It never takes the keyboard.
+// A message with buttons, at the top of a notebook or an editor. It never takes the keyboard.
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 document.head.append(element("link", { rel: "stylesheet", href: new URL("notice.css", import.meta.url) }));

@@ -1,16 +1,22 @@
 // A copy of a notebook's cells in the browser's own storage, from an edit until it is in the file.
 // It outlives a tab that is closed too soon, and a server that has stopped.
 import { cellsOf, replaceCells, typed } from "./cells.js";
+import { Notice } from "./notice.js";
 import { Shelf } from "./shelf.js";
 
 const RECOVERED =
   "**You typed this earlier, and it was not saved.** The notebook has changed since then, so it was " +
   "not put back in its place. Copy what you need, and then delete this cell.";
+const WHERE_IT_IS = "Some text that you typed could not be saved in its cell. It is in a new cell at the top.";
 
 export class Unsaved {
   constructor(panel) {
     this.panel = panel;
     this.shelf = new Shelf(panel, "unsaved");
+    this.notice = new Notice(panel, "hmm-recovered", {
+      "Show it": () => panel.content.scrollToItem(0).finally(() => this.notice.hide()),
+      OK: () => this.notice.hide(),
+    });
   }
 
   // `known` lists what the file may hold, each as `typed` gives it.
@@ -39,6 +45,6 @@ export class Unsaved {
     if (!lost.length) return;
     const quoted = lost.map(({ source }) => source.replace(/^/gm, "    "));
     this.panel.model.sharedModel.insertCell(0, { cell_type: "markdown", source: [RECOVERED, ...quoted].join("\n\n") });
-    this.panel.content.scrollToItem(0).catch(() => {});
+    this.notice.show(WHERE_IT_IS);
   }
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from hmmteach.homework.problems.answers import AnswerFile
-from hmmteach.views.keeping.boxes import Refusals, Typed, keep
+from hmmteach.views.keeping.boxes import Refusals, Typed, keep, set_aside
 
 
 class AnswerStore:
@@ -40,4 +40,8 @@ def keep_journal(path: str, journal: str) -> None:
     journal
         The entries for that file, as JSON.
     """
-    keep(AnswerStore(AnswerFile(path)), msgspec.json.decode(journal, type=list[Typed]))
+    typed = msgspec.json.decode(journal, type=list[Typed])
+    refused = keep(AnswerStore(AnswerFile(path)), typed)
+    for entry in typed:
+        if entry.id in refused:
+            set_aside(entry, entry.text)

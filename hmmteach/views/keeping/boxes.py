@@ -38,8 +38,8 @@ class Typed(msgspec.Struct):
         The texts that the file may hold for the box, as far as the page knows.
     asked
         For a practice problem, the fingerprints of its questions.
-    is_fresh
-        Whether it was typed in the view that offers it, which offers it again if it is refused.
+    displaced
+        Other texts for the box, which lost to this one after a refusal. They are set aside.
     """
 
     id: str
@@ -48,7 +48,7 @@ class Typed(msgspec.Struct):
     text: str
     known: list[str] = []
     asked: list[str] = []
-    is_fresh: bool = False
+    displaced: list[str] = []
 
     def may_replace(self, saved: str) -> bool:
         """An entry can be days old, so it never replaces what was since typed somewhere else."""
@@ -74,18 +74,22 @@ class Store(Protocol):
 
 
 def keep(store: Store, typed: Sequence[Typed]) -> Refusals:
-    """As `Store.keep`. A refused text that the page will now forget is written to `SET_ASIDE`."""
+    """As `Store.keep`, and set aside each text that has lost its place or its box."""
+    for entry in typed:
+        for text in entry.displaced:
+            set_aside(entry, text)
     refused = store.keep(typed)
     for entry in typed:
-        if entry.id in refused and entry.text.strip():
-            is_offered_again = entry.is_fresh and refused[entry.id] is not None
-            if not is_offered_again:
-                _set_aside(f"In {entry.record}, box {entry.box}:\n{entry.text}\n\n".encode())
+        if entry.id in refused and refused[entry.id] is None:
+            set_aside(entry, entry.text)
     return refused
 
 
-def _set_aside(block: bytes) -> None:
-    path = Path(SET_ASIDE)
+def set_aside(entry: Typed, text: str) -> None:
+    """Add a text of this entry's box to `SET_ASIDE`, for the person to decide about."""
+    if not text.strip():
+        return
+    path, block = Path(SET_ASIDE), f"In {entry.record}, box {entry.box}:\n{text}\n\n".encode()
     with locked(path):
         with naming(path):
             earlier = path.read_bytes() if path.exists() else b""
@@ -161,7 +165,8 @@ def _saved(store: Store) -> str:
         return _CANNOT_STORE
     if Path(SET_ASIDE).exists():
         return (
-            f"{store.saved} The file {SET_ASIDE}, beside this notebook, holds some older text that "
-            "you typed and that newer text replaced. Copy what you need, and then delete the file."
+            f"{store.saved} One box in the course was given two different texts, as can happen "
+            f"with two tabs. The other text is in the file {SET_ASIDE}. Copy what you need, and "
+            "then delete that file."
         )
     return store.saved

@@ -1,5 +1,6 @@
 // The page's half of `KeptBoxes` in boxes.py. Every message to Python carries the journal.
 const PATIENCE_MS = 2500;
+const MOST_REMEMBERED = 1000; // keystrokes
 const BUSY = "Python has not answered yet. A cell may still be running, or Python may have stopped.";
 const IN_BROWSER =
   "Your typing is kept in this browser, and is not in its file yet. " +
@@ -20,6 +21,7 @@ class Keeper {
     this.journal = new Journal(model.get("store"));
     this.typedHere = new Set(); // ids of entries
     this.offered = new Set(); // ids of entries, which Python may have written without our knowing
+    this.lastTyped = []; // the text after each keystroke. Another tab may have written any of them.
     this.before = new WeakMap(); // each box's text before the keystroke
     this.awaited = null; // the latest message's ticket and time, until it has a receipt
     this.failure = "";
@@ -49,13 +51,18 @@ class Keeper {
   // Journal what a box holds now. `more` goes into the entry as it is.
   type(field, record, box, more = {}) {
     const earlier = this.journal.find(record, box);
-    let known = [this.before.get(field) ?? field.value];
+    const shown = this.before.get(field) ?? field.value;
+    const displaced = earlier?.displaced ?? [];
+    let known = [shown];
     if (earlier) {
+      const isUnseen = !this.typedHere.has(earlier.id) && earlier.text !== shown; // as from another tab
+      if (isUnseen) displaced.push(earlier.text);
       const mayBeInFile = this.offered.has(earlier.id) || !this.typedHere.has(earlier.id);
       known = mayBeInFile ? [...earlier.known, earlier.text] : earlier.known;
     }
     this.before.set(field, field.value);
-    this.note({ ...more, record, box, text: field.value, known: [...new Set(known)] });
+    this.note({ ...more, record, box, text: field.value, known: [...new Set(known)], displaced });
+    this.lastTyped = [...this.lastTyped.slice(-MOST_REMEMBERED), { record, box, text: field.value }];
     this.hasNews = true;
   }
 
@@ -86,7 +93,7 @@ class Keeper {
   }
 
   send(message) {
-    const typed = this.journal.entries().map((entry) => ({ ...entry, is_fresh: this.typedHere.has(entry.id) }));
+    const typed = this.journal.entries();
     for (const { id } of typed) this.offered.add(id);
     this.hasNews = false;
     this.awaited = { ticket: newId(), time: Date.now() };
@@ -117,10 +124,15 @@ class Keeper {
   }
 
   // The file holds a text that this entry's page never saw. What was typed just now is the newer of
-  // the two. What an earlier visit left behind, Python has set aside in a file.
+  // the two, and what an earlier visit left behind is the older. Python sets the older one aside.
   settleRefusal(entry, inFile) {
-    if (inFile === null || !this.typedHere.has(entry.id)) return this.journal.strike(entry);
-    this.note({ ...entry, known: [inFile] });
+    if (inFile === null) return this.journal.strike(entry);
+    const [newer, older] = this.typedHere.has(entry.id) ? [entry.text, inFile] : [inFile, entry.text];
+    const wasTypedOver = this.lastTyped.some(
+      ({ record, box, text }) => record === entry.record && box === entry.box && text === older,
+    );
+    const displaced = wasTypedOver ? [] : [older]; // Python has already dealt with the entry's own
+    this.note({ ...entry, text: newer, known: [inFile], displaced });
     this.hasNews = true;
   }
 

@@ -31,7 +31,7 @@ async function loadZip(panel, zip) {
     progress("");
     const question = [
       made && `This zip was made on ${made}.`,
-      `The zip and this browser have different work in ${differs}. Which work do you want to use there?`,
+      `The zip and this browser have different work in ${differs}. Which version do you want to use?`,
       "If you choose the zip, a copy of each replaced file is kept. The rest of the zip is loaded in both cases.",
     ];
     choice = await ask(question.join(" ").trim(), USE_THE_ZIP, "Keep the work in this browser", "Cancel");

@@ -86,7 +86,7 @@ function rememberRename(before, after) {
 async function offerRenamedCopy(contents, path, goTo) {
   const renamed = localStorage[RENAMED + path];
   if (!renamed || !(await contents.get(renamed, { content: false }).catch(() => null))) return;
-  const question = `You renamed your copy of this notebook to ${renamed}. Your edits are there.`;
+  const question = `You renamed your copy of this notebook to ${renamed}. The edits that you made before that are there.`;
   if ((await ask(question, "Open my copy", "Stay here")) === "Open my copy") goTo(renamed);
   else delete localStorage[RENAMED + path];
 }

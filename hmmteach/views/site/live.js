@@ -81,7 +81,7 @@ if (stores) showEarlierNotes();
 
 const app = await started;
 const savers = lookAfterNotebooks(app, {
-  wants: () => true,
+  isOurs: () => true,
   isAutosaveOn: () => true,
   adopted: (panel) => adopt(app, panel).catch((error) => error instanceof Restarted || note(error.message)),
 });
