@@ -316,3 +316,17 @@ def test_a_busy_tab_loses_no_answer_that_another_tab_was_given(browser, small, i
         second.locator('[data-command="notebook:interrupt-kernel"]').first.click()
         expect(standing(second, "saved")).to_contain_text("unsaved-typing.txt")
         assert typed_answers(first) == ["7"] and "0.123" in stored(first, "unsaved-typing.txt")
+
+
+def test_a_download_names_the_notebook_whose_typing_it_lacks(browser, small):
+    editor = "from hmmteach import examples, views\nviews.edit(examples.clinic, 'cold')"
+    small.publish({"a.ipynb": notebook(editor, ENDLESS), "b.ipynb": notebook("1")})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        expect(standing(page, "saved")).to_be_visible()
+        run_cells(page, 1)
+        page.locator('[name="states:0"]').fill("well")
+        page.close()
+        other = open_live(context, small.url, "b.ipynb")
+        download(other)
+        expect(other.get_by_text("Your last typing in a.ipynb")).to_be_visible()

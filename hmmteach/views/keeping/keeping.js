@@ -69,7 +69,8 @@ class Keeper {
   note(entry) {
     const id = newId();
     this.typedHere.add(id);
-    this.journal.write({ ...entry, id, time: Date.now() });
+    const notebook = window.jupyterapp?.shell.currentWidget?.context?.path; // the live site names it
+    this.journal.write({ ...entry, id, notebook, time: Date.now() });
   }
 
   // Show Python's text in each box, unless the journal has a newer one. Gives the boxes that changed.

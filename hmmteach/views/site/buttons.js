@@ -6,9 +6,6 @@ import { isRunningACell, untilFree } from "./queue.js";
 
 const ANSWERS = "/drive/answers.json";
 const USE_THE_ZIP = "Use the work in the zip";
-const NOT_IN_FILES =
-  "Some typing in a model editor or a worksheet is kept in this browser, but is not in its file yet. " +
-  "Run that cell again to save it.";
 
 // A zip is made from the files, and merged into them, so first they get what is still in the journal.
 async function keepJournal(panel) {
@@ -17,7 +14,14 @@ async function keepJournal(panel) {
   if (entries.length) await call(panel, "views.keeping.answers", "keep_journal", ANSWERS, JSON.stringify(entries));
   const kept = new Set(entries.map(({ id }) => id));
   for (const entry of journal.entries()) if (kept.has(entry.id)) journal.strike(entry);
-  if (wholeJournal().some(({ store }) => store !== ANSWERS)) note(NOT_IN_FILES);
+  // Only its own cell can write what was typed in a model editor or a worksheet.
+  const waiting = wholeJournal().filter(({ store }) => store !== ANSWERS);
+  for (const notebook of new Set(waiting.map((entry) => entry.notebook))) {
+    note(
+      `Your last typing in ${notebook} is kept in this browser, but it cannot go into a zip yet. ` +
+        "Open that notebook and press Run all. Then download your work.",
+    );
+  }
 }
 
 // Nobody but the person knows whether a zip is newer than the work that is here.
@@ -32,7 +36,7 @@ async function loadZip(panel, zip) {
     const question = [
       made && `This zip was made on ${made}.`,
       `The zip and this browser have different work in ${differs}. Which version do you want to use?`,
-      "If you choose the zip, a copy of each replaced file is kept. The rest of the zip is loaded in both cases.",
+      "If you choose the zip, a copy of each replaced file is kept. With either version, the rest of the zip is loaded.",
     ];
     choice = await ask(question.join(" ").trim(), USE_THE_ZIP, "Keep the work in this browser", "Cancel");
   }
