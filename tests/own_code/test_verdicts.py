@@ -73,7 +73,8 @@ def test_global_data_is_named_if_the_function_fails():
     misspelt = in_the("forward", "transition, emission,", "transition, emision,")
     trial = checked("forward", misspelt, before="emission = np.full((9, 99), 0.5)")
     said = "Your function uses `emission` from the notebook, which is not one of its inputs."
-    assert trial.message.endswith(said) and with_code(said) in shown(trial)
+    assert trial.message.endswith(said)
+    assert said.replace("`emission`", "<code>emission</code>") in shown(trial)
     assert (
         checked(
             "forward", in_the("forward", "sum(terms)", "ONE * sum(terms)"), before="ONE = 1"

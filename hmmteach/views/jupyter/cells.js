@@ -2,7 +2,7 @@
 
 // The cells' text. Outputs alone are no edit, so that a lesson that was only run can be updated.
 export const textOf = (cells) => JSON.stringify(cells.map(({ source }) => source));
-export const typed = (panel) => textOf(cellsOf(panel));
+export const typed = ({ model }) => textOf(model.sharedModel.cells);
 
 // Each cell as it is in a file.
 export function cellsOf({ model }) {

@@ -54,7 +54,9 @@ export class DeletedCells {
     const { content, model } = this.panel;
     for (const { cell, above } of this.deleted) {
       const ids = model.sharedModel.cells.map((one) => one.getId());
-      const index = above && !ids.includes(above) ? ids.length : ids.indexOf(above) + 1;
+      let index = ids.length; // if the cell that was above it has gone too
+      if (!above) index = 0;
+      else if (ids.includes(above)) index = ids.indexOf(above) + 1;
       model.sharedModel.insertCell(index, { ...cell, id: ids.includes(cell.id) ? undefined : cell.id });
       content.activeCellIndex = index;
     }

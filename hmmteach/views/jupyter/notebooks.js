@@ -46,5 +46,8 @@ function putCursorInAddedCells({ node, content }, isWanted) {
     await content.activeCell?.ready;
     requestAnimationFrame(() => (content.mode = "edit"));
   };
-  node.addEventListener("click", ({ target }) => target.closest(ADDS_A_CELL) && isWanted() && setTimeout(edit), true);
+  const onClick = ({ target }) => {
+    if (target.closest(ADDS_A_CELL) && isWanted()) setTimeout(edit);
+  };
+  node.addEventListener("click", onClick, { capture: true });
 }

@@ -1,5 +1,6 @@
 // Saves a notebook at each edit. Jupyter's own autosave waits for two minutes.
 import { cellsIn, cellsOf, merged, replaceCells, textOf, typed } from "./cells.js";
+import { hasChangedElsewhere } from "./files.js";
 import { Unsaved } from "./unsaved.js";
 
 const DELAY_MS = 500;
@@ -113,9 +114,8 @@ export class Saver {
 
   // The same notebook may be open in two tabs. Edits of our own are merged when they are saved.
   async catchUp() {
-    const { context } = this.panel;
-    const { last_modified } = await this.contents.get(context.path, { content: false });
-    if (!this.hasEdits && last_modified !== context.contentsModel.last_modified) await this.merge();
+    const hasChanged = await hasChangedElsewhere(this.contents, this.panel.context);
+    if (hasChanged && !this.hasEdits) await this.merge();
   }
 
   // Take on the file's edits. This tab keeps its outputs: the other tab's live views would be dead here.

@@ -1,5 +1,6 @@
 // Getting from one notebook to another on a live site, and bringing a file beside one.
 import { ask, at } from "./bar.js";
+import { exists } from "./files.js";
 import { offerUploads } from "./upload.js";
 
 const PAGE = at("../notebooks/index.html");
@@ -85,7 +86,7 @@ function rememberRename(before, after) {
 
 async function offerRenamedCopy(contents, path, goTo) {
   const renamed = localStorage[RENAMED + path];
-  if (!renamed || !(await contents.get(renamed, { content: false }).catch(() => null))) return;
+  if (!renamed || !(await exists(contents, renamed))) return;
   const question = `You renamed your copy of this notebook to ${renamed}. The edits that you made before that are there.`;
   if ((await ask(question, "Open my copy", "Stay here")) === "Open my copy") goTo(renamed);
   else delete localStorage[RENAMED + path];

@@ -16,11 +16,11 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 # What the first picture of a lesson imports. Every other pack is fetched when it is imported.
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
-_ON_THE_PAGE = """asking.js bar.js buttons.js calls.js getting_about.js live.css live.js python.js
-queue.js renaming.js requests.js storage.js text_files.js upload.js ../keeping/journal.js
-../jupyter/cells.js ../jupyter/deleted.js ../jupyter/notebooks.js ../jupyter/notice.css
-../jupyter/notice.js ../jupyter/saving.js ../jupyter/shelf.js ../jupyter/stuck.js
-../jupyter/unsaved.js"""
+_ON_THE_PAGE = """app.js asking.js bar.js buttons.js calls.js getting_about.js live.css live.js
+python.js queue.js renaming.js requests.js storage.js text_files.js upload.js ../keeping/journal.js
+../jupyter/cells.js ../jupyter/deleted.js ../jupyter/files.js ../jupyter/notebooks.js
+../jupyter/notice.css ../jupyter/notice.js ../jupyter/saving.js ../jupyter/shelf.js
+../jupyter/stuck.js ../jupyter/unsaved.js"""
 _SCRIPTS = {  # and the pages of JupyterLite that start them
     "live.js": ("notebooks", "lab"),
     "renaming.js": ("notebooks", "lab", "tree", "edit"),

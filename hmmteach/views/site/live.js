@@ -1,4 +1,5 @@
 // Starts the course's additions to a JupyterLite page.
+import { started } from "./app.js";
 import { at, bar, note, progress, reload, showEarlierNotes } from "./bar.js";
 import { connectButtons } from "./buttons.js";
 import { request, Restarted } from "./calls.js";
@@ -8,7 +9,7 @@ import { lookAfterNotebooks } from "./notebooks.js";
 import { guardMessages, untilFree } from "./queue.js";
 import { serve } from "./requests.js";
 import site from "./site.js";
-import { pause, prepareStorage } from "./storage.js";
+import { prepareStorage } from "./storage.js";
 
 const DELIVERED = `hmmteach delivered ${at(".")}`;
 
@@ -68,13 +69,7 @@ async function adopt(app, panel) {
   if (stores) await deliver(app, panel);
 }
 
-async function jupyterApp() {
-  while (!window.jupyterapp) await pause(10);
-  return window.jupyterapp;
-}
-
 progress("Starting Python…", 0);
-const started = jupyterApp();
 const stores = await prepareStorage();
 startPython();
 if (stores) showEarlierNotes();

@@ -1,9 +1,9 @@
 // JupyterLite renames a file over another without a word. A real server refuses, and Jupyter then
 // asks. This is on every page that can rename, the list of files too.
+import { started } from "./app.js";
 import site from "./site.js";
 
-while (!window.jupyterapp) await new Promise((go) => setTimeout(go, 50));
-const { contents } = window.jupyterapp.serviceManager;
+const { contents } = (await started).serviceManager;
 const rename = contents.rename.bind(contents);
 
 contents.rename = async (path, newPath) => {

@@ -8,7 +8,7 @@ const IN_A_FRAME =
   "work will not appear when you open the course at its own address.";
 const OWN_TAB = "Open in a new tab";
 
-export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // Python reaches the stored files through the service worker, which must be in charge first.
 async function canStore() {

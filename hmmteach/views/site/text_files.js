@@ -1,10 +1,11 @@
 // Saves a text file at each edit, as ../jupyter/saving.js does a notebook. Jupyter's own autosave
 // waits for two minutes. The files are in the browser, so saving at once costs nothing.
+import { started } from "./app.js";
+import { exists, hasChangedElsewhere } from "./files.js";
 import { Notice } from "./notice.js";
 
-while (!window.jupyterapp) await new Promise((go) => setTimeout(go, 50));
-const { shell } = window.jupyterapp;
-const { contents } = window.jupyterapp.serviceManager;
+const { shell, serviceManager } = await started;
+const { contents } = serviceManager;
 const watched = new WeakSet();
 
 async function saveEachEdit(editor) {
@@ -27,8 +28,8 @@ async function saveEachEdit(editor) {
 
   // The same file may be open in two tabs.
   async function catchUp() {
-    const { last_modified } = await contents.get(context.path, { content: false });
-    if (hasEdits() || last_modified === context.contentsModel.last_modified) return;
+    const hasChanged = await hasChangedElsewhere(contents, context);
+    if (!hasChanged || hasEdits()) return;
     await context.revert();
     saved = context.model.toString();
   }
@@ -50,7 +51,7 @@ async function keepCopy(path) {
   const { type, format, content } = await contents.get(path, { content: true, format: "text" });
   for (let number = 1; ; number++) {
     const copy = path.replace(/(\.[^./]*)?$/, (ending) => ` (yours ${number})${ending}`);
-    if (await contents.get(copy, { content: false }).catch(() => null)) continue;
+    if (await exists(contents, copy)) continue;
     await contents.save(copy, { type, format, content });
     return copy;
   }

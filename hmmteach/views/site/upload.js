@@ -1,5 +1,6 @@
 // Copying a file from a person's computer into the folder of the open notebook.
 import { ask, bar, note } from "./bar.js";
+import { exists } from "./files.js";
 
 const MAX_BYTES = 200_000_000; // as for a zip of work
 
@@ -13,15 +14,15 @@ function asBase64(file) {
 }
 
 // The name under which to store a file, or null if the person would rather not store it.
-async function chooseName(wanted, exists) {
-  if (!(await exists(wanted))) return wanted;
+async function chooseName(wanted, isTaken) {
+  if (!(await isTaken(wanted))) return wanted;
   const question = `There is already a file called ${wanted} beside this notebook.`;
   const choice = await ask(question, "Keep both", "Replace it", "Cancel");
   if (choice === "Cancel") return null;
   if (choice === "Replace it") return wanted;
   for (let number = 2; ; number++) {
     const name = wanted.replace(/(\.[^.]*)?$/, (ending) => `-${number}${ending}`);
-    if (!(await exists(name))) return name;
+    if (!(await isTaken(name))) return name;
   }
 }
 
@@ -30,9 +31,9 @@ async function upload(app, file, saveAll) {
   const { contents } = app.serviceManager;
   const notebook = app.shell.currentWidget?.context;
   const folder = notebook?.path.replace(/[^/]*$/, "") ?? "";
-  const exists = (name) => contents.get(folder + name, { content: false }).then(Boolean, () => false);
+  const isTaken = (name) => exists(contents, folder + name);
   // JupyterLite reads a % in a path as the start of an escape.
-  const name = await chooseName(file.name.replaceAll("%", "_"), exists);
+  const name = await chooseName(file.name.replaceAll("%", "_"), isTaken);
   if (!name) return;
   const content = await asBase64(file);
   await saveAll();
