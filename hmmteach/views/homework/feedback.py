@@ -16,7 +16,7 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.homework import sheets
 from hmmteach.views.html.tables import note, table
-from hmmteach.views.trellis.grid import marked_trellis
+from hmmteach.views.trellis.marked import marked_trellis
 
 WINDOW = 6  # columns of the trellis around the first wrong cell
 CELL = 11  # characters that fit in one of its cells

@@ -1,6 +1,12 @@
-"""Each state's distribution, for a model that emits numbers, drawn over the data."""
+"""Every picture of observations that are numbers, and of the distributions that emit them.
+
+No other module of the trellis or of EM draws such observations.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
+from markupsafe import Markup
 
 from hmmteach.core import HMM, Family
 from hmmteach.inputs.numbers import Array
@@ -8,20 +14,35 @@ from hmmteach.notation import get_notation
 from hmmteach.views.drawing.chart import Chart, Span, span, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside, dot
+from hmmteach.views.html.parameters import entry_key
 
 MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
 MOST_DOTS = 600
+MOST_IN_LEGEND = 8
+
+
+def _present(values: Array) -> Array:
+    """The values that are not missing."""
+    return np.asarray(values[~np.isnan(values)])
+
+
+def _samples(family: Family, per_state: int) -> Array:
+    """Some numbers from every state. They are the same each time, so a picture keeps still."""
+    states = np.repeat(np.arange(len(family)), per_state)
+    return family.draw(np.random.default_rng(0), states)
 
 
 def extent(family: Family, values: Array) -> Span:
     """A range that holds the values, and nearly all that any state emits."""
-    draws = family.draw(np.random.default_rng(0), np.repeat(np.arange(len(family)), 400))
-    both = np.append(draws, values[~np.isnan(values)])
-    low, high = float(both.min()), float(both.max())
+    numbers = np.append(_samples(family, 400), _present(values))
+    low, high = float(numbers.min()), float(numbers.max())
     if family.discrete:
         return int(low) - 1, int(high) + 1
     room = 0.04 * (high - low) or 1.0
-    return (max(0.0, low - room) if low >= 0 else low - room), high + room
+    if low >= 0:  # the family may not allow a negative number
+        return max(0.0, low - room), high + room
+    return low - room, high + room
 
 
 def density_chart(
@@ -34,33 +55,52 @@ def density_chart(
     x: Span | None = None,
     histogram: bool = True,
 ) -> Chart:
-    """b_j(x) for each state, times any `weights[j]`, over a histogram of the values."""
-    family, values = model.emission, np.zeros(0) if values is None else values[~np.isnan(values)]
+    """Draw b_j(x) for each state, times any `weights[j]`, over a histogram of the values."""
+    family = model.emission
+    values = np.zeros(0) if values is None else _present(values)
     low, high = x or extent(family, values)
-    # Draws put points under a peak that is too narrow for an even grid to find.
-    peaks = family.draw(np.random.default_rng(0), np.repeat(np.arange(model.J), 30))
-    xs = np.union1d(np.linspace(low, high, 160), peaks[(peaks > low) & (peaks < high)])
-    xs = np.unique(xs.round().clip(0)) if family.discrete else xs
-    curves = np.exp(family.log_table(xs)) * (1 if weights is None else weights)
+    xs = _points_along(family, low, high)
+    curves = np.exp(family.log_table(xs))
+    if weights is not None:
+        curves = curves * weights
 
-    bars = min(40, 5 + int(len(values) ** 0.5 * 1.5))
-    edges = np.linspace(low, high, bars + 1)
-    if family.discrete:
-        size = 1 + (high - low) // MOST_COUNTS
-        edges = np.arange(low + 0.5, high - 1 + size, size)
-    counts = np.histogram(values, edges)[0] if histogram and len(values) else np.zeros(0)
-    shares = counts / (len(values) or 1) / (edges[1] - edges[0])
-    top = 1.06 * max(curves.max(), shares.max(initial=0)) or 1
-    title = "probability" if family.discrete else "density"
-    chart = Chart((low, high), (0, top), width=width, height=height, title=title.capitalize())
-    if len(shares):
-        sides = np.repeat(edges.clip(low, high), 2)[1:-1].tolist()
-        chart.area(sides, [0] * len(sides), np.repeat(shares, 2), "muted", "the data", 0.2)
+    has_histogram = histogram and len(values) > 0
+    edges = _bar_edges(family, low, high, len(values))
+    bars = np.zeros(0)
+    if has_histogram:  # whose area is 1, like that of a density
+        bars = np.histogram(values, edges)[0] / len(values) / (edges[1] - edges[0])
+
+    top = 1.06 * max(curves.max(), bars.max(initial=0)) or 1
+    title = "Probability" if family.discrete else "Density"
+    chart = Chart((low, high), (0, top), width=width, height=height, title=title)
+    if has_histogram:
+        sides = np.repeat(edges.clip(low, high), 2)[1:-1].tolist()  # the left and right of each bar
+        chart.area(sides, [0] * len(sides), np.repeat(bars, 2), "muted", "the data", 0.2)
     for j, state in enumerate(model.states):
-        chart.line(xs, curves[:, j], state_colour(j), shortened(state, 12) * (model.J <= 8))
+        label = shortened(state, 12) if model.J <= MOST_IN_LEGEND else ""
+        chart.line(xs, curves[:, j], state_colour(j), label)
         if family.discrete and high - low <= MOST_COUNTS:
             chart.dots(xs, curves[:, j], state_colour(j), radius=2)
     return chart
+
+
+def _points_along(family: Family, low: float, high: float) -> Array:
+    """The values of x at which the curves are computed."""
+    # Samples put points under a peak that is too narrow for an even grid to find.
+    samples = _samples(family, 30)
+    xs = np.union1d(np.linspace(low, high, 160), samples[(samples > low) & (samples < high)])
+    if family.discrete:
+        return np.unique(xs.round().clip(0))
+    return xs
+
+
+def _bar_edges(family: Family, low: float, high: float, count: int) -> Array:
+    """The edges of the bars in a histogram of `count` values. For counts they lie at halves."""
+    if family.discrete:
+        bar_width = 1 + (high - low) // MOST_COUNTS
+        return np.arange(low + 0.5, high - 1 + bar_width, bar_width)
+    bars = min(40, 5 + int(count**0.5 * 1.5))
+    return np.linspace(low, high, bars + 1)
 
 
 def series_chart(
@@ -71,18 +111,95 @@ def series_chart(
     left: float | None = None,
     x: Span | None = None,
 ) -> Chart:
-    """The numbers along the sequence, each in its state's colour. A long run is thinned out."""
-    first, seen = get_notation().first, values[~np.isnan(values)]
-    heights = span([seen.min(), seen.max()] if len(seen) else [])
+    """Draw the numbers along the sequence, each in the colour of its state on the path.
+
+    A long sequence is thinned out to about MOST_DOTS.
+    """
+    first = get_notation().first
+    present = _present(values)
+    heights = span([present.min(), present.max()] if len(present) else [])
     times = x or (first - 0.5, first + len(values) - 0.5)
     marks = ticks(first, first + max(1, len(values) - 1), int(width // 90), whole=True)
-    chart = Chart(
-        times, heights, width=width, height=height, left=left,
-        x_ticks={time: label for time, label in marks.items() if time <= times[1]},
-    )  # fmt: skip
-    at = np.arange(0, len(values), 1 + len(values) // MOST_DOTS)
-    chart.line(at + first, values[at], "line", width=1)
-    for j in np.unique(path[at]).tolist():
-        own = at[path[at] == j]
-        chart.dots(own + first, values[own], state_colour(j), radius=2.5 if len(at) < 200 else 1.5)
+    x_ticks = {time: label for time, label in marks.items() if time <= times[1]}
+    chart = Chart(times, heights, width=width, height=height, left=left, x_ticks=x_ticks)
+
+    positions = np.arange(0, len(values), 1 + len(values) // MOST_DOTS)
+    chart.line(positions + first, values[positions], "line", width=1)
+    radius = 2.5 if len(positions) < 200 else 1.5
+    for j in np.unique(path[positions]).tolist():
+        in_state = positions[path[positions] == j]
+        chart.dots(in_state + first, values[in_state], state_colour(j), radius=radius)
     return chart
+
+
+class DensityInset:
+    """The picture beside a trellis's caption, in which b_j(o_n) is read off state j's curve."""
+
+    def __init__(self, model: HMM, values: Array) -> None:
+        """Draw the curves wide enough for the values, but not for an outlier among them."""
+        self.values = values
+        low, high = extent(model.emission, np.zeros(0))
+        near = values[abs(values - (low + high) / 2) < 1.5 * (high - low)]
+        self.chart = density_chart(model, near, width=360, height=170, histogram=len(near) >= 30)
+
+    def scene(self, labels: Mapping[int, str], b: Array, noun: str) -> Scene:
+        """The curves, with a mark for each cell (n, j) that the player lights up in its turn.
+
+        `labels` has the observation at each n that needs marks, as HTML. `b[n, j]` is b_j(o_n).
+        """
+        curves = self.chart.scene(f"Each state's {noun}, for every value.")
+        legend_height = curves.height - self.chart.height
+        marks = []
+        for n, label in labels.items():
+            for j, height in enumerate(b[n]):
+                shapes = self._mark(self.values[n], height, state_colour(j), label)
+                marks.append(Group(shapes, dy=legend_height, key=entry_key("density", n, j)))
+        return Scene(curves.width, curves.height, [*curves.shapes, *marks], curves.description)
+
+    def _mark(self, value: float, height: float, colour: str, label: str) -> list[Shape]:
+        """A dashed line from the value up to a curve, and from there across to the axis."""
+        chart = self.chart
+        low, high = chart.x_span
+        words = Markup(f"{label} is off the scale")
+        if value < low:
+            return [Text(chart.x(low) + 8, chart.bottom - 12, words, 12, "ink", "start")]
+        if value > high:
+            return [Text(chart.x(high) - 8, chart.bottom - 12, words, 12, "ink", "end")]
+        x = chart.x(value)
+        y = max(chart.top, chart.y(height))
+        return [
+            Line([(x, chart.bottom), (x, y), (chart.left, y)], colour, 1.5, dashed=True),
+            dot(x, y, 5, colour, "paper"),
+        ]
+
+
+class FittedData:
+    """The top row of EM's animation: the data, and the states' curves over their histogram."""
+
+    HEIGHT = 130
+
+    def __init__(self, start: HMM, values: Array) -> None:
+        """Fix the range of the curves by the model at the start, so that the axis keeps still."""
+        self.values = values
+        self.extent = extent(start.emission, values)
+
+    def scene(
+        self, model: HMM, gamma: Array, left: float, data_width: float, curves_width: float
+    ) -> Scene:
+        """Colour each value by its likeliest state, and scale each curve by its state's share."""
+        likeliest = gamma.argmax(axis=1)
+        series = series_chart(self.values, likeliest, data_width, self.HEIGHT, left)
+        series.title = "The data, by likeliest state"
+        series.x_ticks = {}  # the picture of γ, just below, has them
+
+        shares = gamma.mean(axis=0)
+        curves = density_chart(
+            model, self.values, shares, width=curves_width, height=self.HEIGHT, x=self.extent
+        )
+        curves.title = "Each state, by its share"
+        curves.legend = []
+        return beside(
+            series.scene("The data."),
+            curves.scene("Each state's curve over their histogram."),
+            gap=10,
+        )

@@ -1,13 +1,21 @@
 """Animations of the trellis.
 
-sweeps             the core's steps, for a whole sequence or a window on one
-readings           their numbers as text, and a caption's terms
-grid               where the cells stand
-paging             what the animations share
-cells              forward, backward and Viterbi, a cell at a time
+In this folder n is a column of the picture and j is a row. The modules, from the numbers up:
+
+sweeps             the core's steps for a whole sequence
+excerpt            the same for a few columns of a long sequence
+writers            those numbers as text: decimals, fractions, logarithms and so on
+captions           the pieces of a caption
+layout             where the cells stand
+paging             what the animations share, and how a long one is cut into pages
+overview           the strip that shows the whole sequence
+cell_order         which frame works out which cell
+cells              forward and backward, a cell at a time
+viterbi            Viterbi's sweep, and its backtrack
 forward_backward   the posterior
 pathlists          the paths that a cell stands for
-attempt            a student's own numbers in the cells
+attempt            the numbers of a student's own function in the cells
+marked             a still trellis for the feedback on an answer
 algorithms         the animations by name
 players            the views that notebooks call
 """

@@ -3,14 +3,17 @@
 from hmmteach.core import HMM
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
-from hmmteach.views.trellis.cells import BackwardAnimation, ForwardAnimation, ViterbiAnimation
+from hmmteach.views.trellis.cells import BackwardAnimation, ForwardAnimation
+from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.forward_backward import PosteriorAnimation
 from hmmteach.views.trellis.paging import TrellisAnimation
-from hmmteach.views.trellis.sweeps import Excerpt
+from hmmteach.views.trellis.viterbi import ViterbiAnimation
 
 ANIMATIONS: dict[str, type[TrellisAnimation]] = {
-    kind.algorithm: kind
-    for kind in (ForwardAnimation, BackwardAnimation, PosteriorAnimation, ViterbiAnimation)
+    "forward": ForwardAnimation,
+    "backward": BackwardAnimation,
+    "posterior": PosteriorAnimation,
+    "viterbi": ViterbiAnimation,
 }
 
 
@@ -22,9 +25,10 @@ def window(
     at: int,
     path: Array | None = None,
 ) -> TrellisAnimation:
-    """Some columns of a long sequence's trellis, opening at one of them.
+    """Animate some columns of a long sequence's trellis, and open at position `at`.
 
-    `path` saves finding the best path again, for whoever has its state indices.
+    A caller that already has the best path can give its state indices as `path`, so that Viterbi
+    need not run again.
     """
     excerpt = Excerpt(algorithm, model, model.observe(observations), columns, at, path)
     animation = ANIMATIONS[algorithm](model, excerpt, columns.start)

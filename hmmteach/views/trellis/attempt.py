@@ -16,135 +16,175 @@ from hmmteach.notation import numerals
 from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
 from hmmteach.views.html.tables import folded, note, with_code
-from hmmteach.views.player.animation import PRESS_NEXT
-from hmmteach.views.trellis.paging import Cut, Drawn, TrellisAnimation
-from hmmteach.views.trellis.readings import LOGARITHMS, said
+from hmmteach.views.player.animation import PRESS_NEXT, Frame
+from hmmteach.views.trellis.captions import sentence
+from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
+from hmmteach.views.trellis.writers import LOGARITHMS
 
 TOLERANCE = 1e-6  # relative
-_FORMS = ("decimals", "normalised", *LOGARITHMS)
+_READINGS = ("decimals", "normalised", *LOGARITHMS)  # in which a function may give its table
 _SMALLEST_LOG = math.log(sys.float_info.min)
 
 
-class OwnTable:
+def fill_by_function(
+    animation: TrellisAnimation, function: Callable[..., Any], reading: str | None
+) -> None:
+    """Make an animation show the function's table, and open at its first wrong number.
+
+    The `reading` says in what form the function gives its table.
+    """
+    reading = animation.checked_reading(reading)
+    if reading not in _READINGS:
+        forms = ", ".join(_READINGS)
+        raise InputError(f"A function gives its table as {forms}; not as {reading}.")
+    if not callable(function):
+        raise InputError("Give the function itself, by its name, with no brackets after it.")
+    if animation.observed.known is not None:
+        raise InputError("A function is not told of known states, so leave them out.")
+
+    attempt = FunctionAttempt(animation, function, reading)
+    animation.attempt = attempt
+    animation.readings = [reading]
+    animation.title += ": your function"
+    if attempt.error:
+        animation.groups = [(1, 1)]  # only the opening frame, which shows the error
+    elif attempt.first_wrong:
+        animation.opening = animation.frame_of(*attempt.first_wrong)
+
+
+class FunctionAttempt:
+    """The table that a student's function returned, compared with the true one."""
+
     def __init__(
-        self, animation: TrellisAnimation, function: Callable[..., Any], reading: str | None
+        self, animation: TrellisAnimation, function: Callable[..., Any], reading: str
     ) -> None:
-        """Take the animation over. The `reading` says in what form the function gives its table."""
-        name = animation.checked_reading(reading)
-        if name not in _FORMS:
-            raise InputError(f"A function gives its table as {', '.join(_FORMS)}; not as {name}.")
-        if not callable(function):
-            raise InputError("Give the function itself, by its name, with no brackets after it.")
-        if animation.observed.known is not None:
-            raise InputError("A function is not told of known states, so leave them out.")
-        self.animation, self.reading = animation, animation.by_name[name]
+        """Run the function on the animation's model and observations."""
+        self.animation = animation
+        self.writer = animation.writers[reading]
+        self.columns_sum_to_one = animation.algorithm == "posterior" or reading == "normalised"
+        self.true_logs = self._true_logs()
+
         trial = try_function(function, animation.algorithm, animation.model, animation.observed)
-        self.true, self.is_unwritten = self._true_logs(), trial.fault == "skeleton"
+        self.is_unwritten = trial.fault == "skeleton"
         self.printed = trial.printed
-        self.error, self.mistake = trial.error, trial.mistake if name == "decimals" else None
-        if not self.error and np.shape(trial.returned) != self.true.shape:
-            rows, columns = self.true.shape
+        # The known mistakes are recognised only in a table of plain probabilities.
+        self.mistake = trial.mistake if reading == "decimals" else None
+        self.error = trial.error
+        if not self.error and np.shape(trial.returned) != self.true_logs.shape:
+            rows, columns = self.true_logs.shape
             self.error = f"To fill the cells, return the whole table: {rows} rows of {columns}."
-        self.given = (
-            np.full(self.true.shape, np.nan) if self.error else np.array(trial.returned, float)
-        )
-        self.wrong = ~self._agreeing()
-        places = (tuple(place) for place in np.argwhere(self.wrong).tolist())
-        self.first = min(places, key=lambda place: animation.frame_of(*place), default=None)
-        animation.attempt, animation.readings = self, [name]
-        animation.title += ": your function"
+
         if self.error:
-            animation.groups = [(1, 1)]
-        elif self.first:
-            animation.opening = animation.frame_of(*self.first)
+            self.given = np.full(self.true_logs.shape, np.nan)
+        else:
+            self.given = np.array(trial.returned, float)
+        self.is_wrong = ~self._is_right()
+        wrong_cells = [(n, j) for n, j in np.argwhere(self.is_wrong).tolist()]
+        self.first_wrong = min(
+            wrong_cells, key=lambda cell: animation.frame_of(*cell), default=None
+        )
 
     def _true_logs(self) -> Array:
-        logs = self.animation.held_columns()
-        if self.animation.algorithm == "posterior" or self.reading.name == "normalised":
-            sums = np.logaddexp.reduce(logs, axis=1, keepdims=True)
-            return np.asarray(logs - np.where(sums == -np.inf, 0, sums))
-        return logs
+        """The natural logarithm of what each cell should hold, as [n, j]."""
+        logs = self.animation.cell_values()
+        if not self.columns_sum_to_one:
+            return logs
+        sums = np.logaddexp.reduce(logs, axis=1, keepdims=True)
+        return np.asarray(logs - np.where(sums == -np.inf, 0, sums))
 
-    def _agreeing(self) -> Array:
-        """Compared as logarithms, so that a 0 from underflow is not taken for the true value."""
-        base = self.reading.signs.base
+    def _is_right(self) -> Array:
+        """Compare the tables as logarithms, so that a 0 from underflow does not pass as right."""
+        base = self.writer.signs.base
         with np.errstate(all="ignore"):
             logs = self.given / numerals.in_base(1.0, base) if base else np.log(self.given)
-            agree = np.isclose(logs, self.true, rtol=1e-12, atol=TOLERANCE)
-        if not base and (
-            self.animation.algorithm == "posterior" or self.reading.name == "normalised"
-        ):
-            agree |= (self.true < _SMALLEST_LOG) & (abs(self.given) < 1e-300)  # nothing beside 1
-        return np.asarray(agree)
+            is_right = np.isclose(logs, self.true_logs, rtol=1e-12, atol=TOLERANCE)
+        if self.columns_sum_to_one and not base:
+            # In a column that sums to 1, a number too small for a float may fairly be 0.
+            is_right |= (self.true_logs < _SMALLEST_LOG) & (abs(self.given) < 1e-300)
+        return np.asarray(is_right)
 
     def text(self, n: int, j: int, digits: int = 4) -> str:
+        """The function's number in cell (n, j)."""
         if self.error:
             return ""
         value = float(self.given[n, j])
-        return (
-            numerals.fixed(value, digits - 1)
-            if self.reading.log
-            else numerals.decimal(value, digits)
-        )
+        if self.writer.log_prefix:
+            return numerals.fixed(value, digits - 1)
+        return numerals.decimal(value, digits)
 
-    def marked(self, drawn: Drawn, cut: Cut) -> Drawn:
-        animation, (grid, shapes, frames) = self.animation, drawn
+    def marked(self, content: PageContent, columns: PageColumns) -> PageContent:
+        """The same page, with rings on the wrong cells and a judgement in each caption."""
+        layout, shapes, frames = content
         if 0 in frames:
-            frames[0] = frames[0]._replace(caption=self._summary() + self._prints())
+            frames[0] = frames[0]._replace(caption=self._summary() + self._what_it_printed())
         if self.error:
-            return Drawn(grid, shapes, {0: frames[0]} if 0 in frames else {})
-        rings: list[Shape] = [
-            Group([grid.ring(n, j, "bad", 4)], since=animation.frame_of(n, j))
-            for n in cut.drawn
-            for j in np.flatnonzero(self.wrong[n]).tolist()
-        ]
-        for n in cut.framed:
-            for j in range(animation.J):
-                frame = frames[step := animation.frame_of(n, j)]
-                caption = frame.caption + self._verdict(n, j)
-                frames[step] = frame._replace(caption=caption, quiz=None)
-        last_cell = max(animation.frame_of(n, animation.J - 1) for n in (0, animation.N))
-        for step, frame in frames.items():
-            if self.first and step > last_cell:
-                frames[step] = frame._replace(
-                    caption=said("With the right numbers:") + frame.caption
+            return PageContent(layout, shapes, {0: frames[0]} if 0 in frames else {})
+
+        rings: list[Shape] = []
+        for n in columns.drawn:
+            for j in np.flatnonzero(self.is_wrong[n]).tolist():
+                rings.append(
+                    Group([layout.ring(n, j, "bad", 4)], since=self.animation.frame_of(n, j))
                 )
-        return Drawn(grid, [*shapes, *rings], frames)
+        for n in columns.captioned:
+            for j in range(self.animation.J):
+                step = self.animation.frame_of(n, j)
+                caption = frames[step].caption + self._judgement(n, j)
+                frames[step] = frames[step]._replace(caption=caption, quiz=None)
+        if self.first_wrong:
+            self._warn_after_the_cells(frames)
+        return PageContent(layout, [*shapes, *rings], frames)
+
+    def _warn_after_the_cells(self, frames: dict[int, Frame]) -> None:
+        """Say that the total, and any backtrack, do not use the function's numbers."""
+        animation = self.animation
+        last_row = animation.J - 1
+        last_cell = max(animation.frame_of(0, last_row), animation.frame_of(animation.N, last_row))
+        for step, frame in frames.items():
+            if step > last_cell:
+                caption = sentence("With the right numbers:") + frame.caption
+                frames[step] = frame._replace(caption=caption)
 
     def _summary(self) -> str:
+        """The caption of the opening frame."""
         if self.error:
             return str(note(with_code(self.error), "plain" if self.is_unwritten else "bad"))
-        if self.first:
-            wrong = f"{self.wrong.sum():,} of your function's {self.wrong.size:,} numbers"
-            return said(f"{wrong} will be ringed as wrong.") + PRESS_NEXT
-        right = f"✓ All {self.wrong.size:,} of your function's numbers are right."
+        if self.first_wrong:
+            wrong = f"{self.is_wrong.sum():,} of your function's {self.is_wrong.size:,} numbers"
+            return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT
+        right = f"✓ All {self.is_wrong.size:,} of your function's numbers are right."
         return str(note(right, "good")) + PRESS_NEXT
 
-    def _verdict(self, n: int, j: int) -> str:
-        if not self.wrong[n, j]:
+    def _judgement(self, n: int, j: int) -> str:
+        """Say whether the function's number in cell (n, j) is right."""
+        if not self.is_wrong[n, j]:
             return '<p class="hmm-good">✓ Your function gives this.</p>'
-        is_close = self.text(n, j) == self.reading.number(self.true[n, j])
-        gives = f"✗ Your function gives <b>{self.text(n, j, 8 if is_close else 4)}</b>."
-        if (n, j) != self.first:
+        looks_right = self.text(n, j) == self.writer.number(self.true_logs[n, j])
+        digits = 8 if looks_right else 4
+        gives = f"✗ Your function gives <b>{self.text(n, j, digits)}</b>."
+        if (n, j) != self.first_wrong:
             return f'<p class="hmm-bad">{gives} The terms above are the right ones.</p>'
         first = f'<p class="hmm-bad">{gives} This is its first wrong number.</p>'
-        return first + self._why(n, j) + self._prints()
+        return first + self._likely_cause(n, j) + self._what_it_printed()
 
-    def _prints(self) -> str:
+    def _what_it_printed(self) -> str:
         if not self.printed:
             return ""
-        return str(
-            folded("What your function printed", Markup("<pre>{}</pre>").format(self.printed))
-        )
+        listing = Markup("<pre>{}</pre>").format(self.printed)
+        return str(folded("What your function printed", listing))
 
-    def _why(self, n: int, j: int) -> str:
-        if not self.reading.log and -math.inf < self.true[n, j] < _SMALLEST_LOG:
-            return said(
+    def _likely_cause(self, n: int, j: int) -> str:
+        """Explain the first wrong number."""
+        if not self.writer.log_prefix and -math.inf < self.true_logs[n, j] < _SMALLEST_LOG:
+            return sentence(
                 "<b>Underflow.</b> The true value is too small for a float. Scale each column, or "
                 "work with logarithms."
             )
         if not self.mistake:
-            return said("Every number before it is right, so compare your code with these terms.")
+            return sentence(
+                "Every number before it is right, so compare your code with these terms."
+            )
         mistake = MISTAKES[self.mistake]
-        title, explanation = map(self.reading.notation.prose, (mistake.title, mistake.advice))
-        return str(prose(f"**{title}.** {explanation}"))
+        title = self.writer.notation.prose(mistake.title)
+        advice = self.writer.notation.prose(mistake.advice)
+        return str(prose(f"**{title}.** {advice}"))

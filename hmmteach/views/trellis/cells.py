@@ -1,8 +1,8 @@
-"""Forward, backward and Viterbi: an empty trellis, then each cell in turn, then the total."""
+"""Forward and backward as animations: an empty trellis, then each cell in turn, then the total."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
 from hmmteach.core import Algorithm, possible
 from hmmteach.errors import ImpossibleError
@@ -11,346 +11,370 @@ from hmmteach.notation import using
 from hmmteach.notation.formulas import Factor
 from hmmteach.notation.numerals import in_base
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Group, Line, Shape
+from hmmteach.views.drawing.scene import Group, Line, Point, Shape
 from hmmteach.views.player.animation import PRESS_NEXT, Frame, Quiz
-from hmmteach.views.trellis.grid import Grid, number_shapes
-from hmmteach.views.trellis.paging import Cut, Drawn, TrellisAnimation
+from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, sentence, unmarked
+from hmmteach.views.trellis.cell_order import CellOrder
+from hmmteach.views.trellis.layout import CellLayout, number_shapes
+from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
 from hmmteach.views.trellis.pathlists import PathLists
-from hmmteach.views.trellis.readings import Chips, Decimals, equation, listed, said, unmarked
-from hmmteach.views.trellis.sweeps import MOST_TIES_COUNTED
+from hmmteach.views.trellis.writers import Writer
 
 LOG_LEEWAY = 0.002  # what a sum of logarithms loses when each is shown to three places
-_TYPEABLE = str.maketrans("−", "-", "≈,")
 
 
-class Sketch:
-    """One page in the making: a reading's steps, their cells as text, and the grid that fits."""
+class TermSizes(NamedTuple):
+    """How large the terms of one cell are, by the row that each comes from."""
 
-    def __init__(self, animation: "ForwardAnimation", cut: Cut, reading: Decimals) -> None:
-        self.cut, self.reading, self.steps = cut, reading, reading.sweeps[animation.algorithm]
-        self.text = reading.cells(animation.algorithm)
-        self.shown = animation.tables(reading)[animation.algorithm]
-        texts = (self.shown(n, j) for n in cut.columns for j in range(animation.J))
-        self.grid = Grid(reading, cut.columns, texts)
+    is_positive: list[bool]
+    shares: list[float]  # of their sum; a positive term can be so small that its share is 0
 
 
-class ForwardAnimation(TrellisAnimation):
-    algorithm: ClassVar[Algorithm] = "forward"
-    direction = 1
-    invitation = "Each cell will hold the {} of the observations so far, ending in its state."
+class SweepAnimation(TrellisAnimation):
+    """One sweep over the trellis, with a frame for each cell."""
 
-    def __init__(self, *given: Any, **options: Any) -> None:
-        super().__init__(*given, **options)
+    algorithm: ClassVar[Algorithm]
+
+    def _number_frames(self) -> None:
         self.steps = self.sweeps[self.algorithm]
-        self.first, self.last = (0, self.N)[:: self.direction]
-        self.behind, self.ahead = (self.sweeps.before, self.sweeps.after)[:: self.direction]
-        self.closing = 1 + (self.N + 1) * self.J
-        self.groups = [(1, 1), (self.N + 1, self.J), (1, 1)]
+        self.order = CellOrder(self.sweeps, self.algorithm)
+        self.groups = self.order.groups()
         self.path_lists = PathLists(self.sweeps, self.algorithm)
-        self._terms = lru_cache(maxsize=512)(self._weighed_terms)  # each reading asks again
+        self.term_sizes = lru_cache(maxsize=512)(self._term_sizes)  # each writer asks again
 
     def frame_of(self, n: int, j: int) -> int:
-        return 1 + abs(n - self.first) * self.J + j
+        return self.order.frame_of(n, j)
 
     def frame_at(self, n: int) -> int:
-        return self.frame_of(n, self.J - 1)
+        return self.order.last_frame_in(n)
 
     def column_of(self, step: int) -> int:
-        return self.first + self.direction * min(self.N, max(0, step - 1) // self.J)
+        return self.order.column_of(step)
 
-    def held_columns(self) -> Array:
+    def cell_values(self) -> Array:
         return self.sweeps.table(self.algorithm)
 
-    def draw(self, cut: Cut, reading: Decimals) -> Drawn:
-        sketch = Sketch(self, cut, reading)
-        cells = [self._cell(sketch, n, j) for n in cut.drawn for j in range(self.J)]
-        frames = self.outer_frames(sketch)
-        for n in cut.framed:
-            for j, (alive, weights) in enumerate(self._terms(n)):
-                frames[self.frame_of(n, j)] = self._cell_frame(sketch, n, j, alive, weights)
-        return Drawn(sketch.grid, [*self.scenery(sketch), *cells], frames)
-
-    def _weighed_terms(self, n: int) -> list[tuple[list[bool], list[float]]]:
-        """For each cell of a column: which of its terms are above 0, and their shares."""
+    def _term_sizes(self, n: int) -> list[TermSizes]:
+        """The sizes of the terms of each cell in column n."""
         terms = self.steps[n].held_terms.T
-        alive = terms != self.sweeps.arithmetic.zero
-        return list(zip(alive.tolist(), self.weights(terms).tolist(), strict=True))
+        is_positive = (terms != self.sweeps.arithmetic.zero).tolist()
+        shares = self.as_shares(terms).tolist()
+        return list(map(TermSizes, is_positive, shares))
 
-    def _cell(self, sketch: Sketch, n: int, j: int) -> Group:
-        grid, frame = sketch.grid, self.frame_of(n, j)
-        number = number_shapes(grid.x(n), grid.y(j), sketch.shown(n, j))
-        value = Group([grid.tint(n, j, float(self.shares[n, j])), *number], since=frame)
-        name = unmarked(sketch.reading.variable(self.algorithm, n, j))
-        return Group([grid.box(n, j), value], link=frame, label=name)
 
-    def scenery(self, sketch: Sketch) -> list[Shape]:
-        """What lies behind the cells."""
-        return []
+class ForwardAnimation(SweepAnimation):
+    """The forward algorithm."""
 
-    def outer_frames(self, sketch: Sketch) -> dict[int, Frame]:
-        """The frames that belong to no cell."""
-        frames, grid, reading = {}, sketch.grid, sketch.reading
-        if self.first in sketch.cut.framed:
-            caption = said(self.invitation.format(reading.noun))
-            if self.observed.known is not None:
-                caption += said("A dashed cell is ruled out: the state there is known.")
-            about = reading.rule(f"{self.algorithm} about")
-            frames[0] = Frame(caption + PRESS_NEXT, about, x=grid.x(self.first))
-        if self.last in sketch.cut.framed:
-            working = Chips(reading, sketch.text)
-            frames[self.closing] = Frame(
-                self._total(sketch, working) + self.conclusion(reading),
-                reading.rule(f"{self.algorithm} close"),
-                [grid.band(self.last)],
-                working.lit,
-                grid.x(self.last),
-            )
+    algorithm = "forward"
+
+    def draw(self, columns: PageColumns, writer: Writer) -> PageContent:
+        return ForwardPage(self, columns, writer).content()
+
+
+class BackwardAnimation(SweepAnimation):
+    """The backward algorithm."""
+
+    algorithm = "backward"
+
+    def draw(self, columns: PageColumns, writer: Writer) -> PageContent:
+        return BackwardPage(self, columns, writer).content()
+
+
+class ForwardPage:
+    """Draws one page of the forward algorithm. Backward and Viterbi override what differs.
+
+    Throughout, (n, j) is the cell that is being worked out, and i is the row of one of its terms.
+    """
+
+    introduction = "Each cell will hold the {} of the observations so far, ending in its state."
+    shared_row_holds = "sum"  # of the states that have no row of their own
+
+    def __init__(self, animation: SweepAnimation, columns: PageColumns, writer: Writer) -> None:
+        """Lay out the columns, with room for the numbers as this writer writes them."""
+        self.animation = animation
+        self.columns = columns
+        self.writer = writer
+        self.algorithm = animation.algorithm
+        self.sweeps = animation.sweeps
+        self.order = animation.order
+        self.steps = writer.sweeps[self.algorithm]  # in the writer's own kind of number
+        self.true_text = writer.cells(self.algorithm)
+        self.shown_text = animation.tables(writer)[self.algorithm]  # which may be a student's
+
+        texts = []
+        for n in columns.laid_out:
+            texts += [self.shown_text(n, j) for j in self.order.rows_in(n)]
+        self.layout = CellLayout(writer, columns.laid_out, texts)
+
+        # The positions that the sweep passes before it reaches the picture, and after it leaves.
+        self.positions_behind = self.sweeps.positions_before
+        self.positions_ahead = self.sweeps.positions_after
+        if self.algorithm == "backward":
+            self.positions_behind = self.sweeps.positions_after
+            self.positions_ahead = self.sweeps.positions_before
+
+    def content(self) -> PageContent:
+        """Everything on the page."""
+        return PageContent(self.layout, self.shapes(), self.frames())
+
+    def shapes(self) -> list[Shape]:
+        """The cells, column by column."""
+        shapes: list[Shape] = []
+        for n in self.columns.drawn:
+            shapes += [self._cell(n, j) for j in sorted(self.order.rows_in(n))]
+        return shapes
+
+    def _cell(self, n: int, j: int) -> Group:
+        """A box, in which the value appears once the cell's frame is reached."""
+        layout = self.layout
+        frame = self.order.frame_of(n, j)
+        tint = layout.tint(n, j, float(self.animation.shares[n, j]))
+        number = number_shapes(layout.x(n), layout.y(j), self.shown_text(n, j))
+        name = unmarked(self.writer.variable(self.algorithm, n, j))
+        return Group(
+            [layout.box(n, j), Group([tint, *number], since=frame)], link=frame, label=name
+        )
+
+    def frames(self) -> dict[int, Frame]:
+        """The frames of the page, by their numbers."""
+        order = self.order
+        frames = {}
+        if order.first in self.columns.captioned:
+            frames[0] = self._opening_frame()
+        if order.last in self.columns.captioned:
+            frames[order.total_frame] = self._total_frame()
+        for n in self.columns.captioned:
+            for j in order.rows_in(n):
+                frames[order.frame_of(n, j)] = self._cell_frame(n, j)
         return frames
 
-    def _cell_frame(
-        self, sketch: Sketch, n: int, j: int, alive: Sequence[bool], weights: Sequence[float]
-    ) -> Frame:
-        reading, grid, before = sketch.reading, sketch.grid, n - self.direction
-        name, is_start = reading.variable(self.algorithm, n, j), n == self.first
-        rule = reading.rule(
-            f"{self.algorithm} {'step' if self.behind or not is_start else 'start'}"
-        )
-        if origin := self._not_worked(reading, n, j):
-            return Frame(equation(name, sketch.text(n, j)) + said(origin), rule, x=grid.x(n))
-        working, (terms, shared) = (
-            Chips(reading, sketch.text),
-            self.sweeps.recipe(self.algorithm, n, j),
-        )
-        counted = self.counted(n, j, [i for i in terms if alive[i]])
-        chips = None if is_start else self.chips(sketch, working, n, j, terms)
-        outside = [self._shared(working, n, j, factor) for factor in shared]
-        if is_start and not shared:
-            outside = [working.term(f"{j}e", j, [reading.parameter(1)], "nothing left to emit")]
-        divisor = reading.divisor(sketch.steps[n], None if is_start else sketch.steps[before])
-        formula = reading.signs.cell(self.algorithm, chips, outside, more=bool(divisor)) + divisor
-        edges = []
-        for i in terms:
-            ends = grid.edge(n, i, j) if self.direction > 0 else grid.edge(before, j, i)
-            width = 2 + int(35 * weights[i]) / 10 if i in counted else 1.5
-            edges.append(Line(ends, state_colour(i), width, 1, i not in counted, f"{j}:{i}"))
-        first_source = self.frame_of(before, 0)
-        feeders = [[first_source + i for i in rows] for rows in (terms, counted) if rows]
+    def _opening_frame(self) -> Frame:
+        caption = sentence(self.introduction.format(self.writer.noun))
+        if self.sweeps.observed.known is not None:
+            caption += sentence("A dashed cell is ruled out: the state there is known.")
+        rule = self.writer.rule(f"{self.algorithm} about")
+        return Frame(caption + PRESS_NEXT, rule, x=self.layout.x(self.order.first))
+
+    # The frame of one cell.
+
+    def _cell_frame(self, n: int, j: int) -> Frame:
+        """The cell's arithmetic, with an edge in the trellis for each of its terms."""
+        name = self.writer.variable(self.algorithm, n, j)
+        value = self.true_text(n, j)
+        if excuse := self._why_not_worked(n, j):
+            caption = equation(name, value) + sentence(excuse)
+            return Frame(caption, self._rule(n, j), x=self.layout.x(n))
+
+        boxes = TermBoxes(self.writer, self.true_text)
+        arithmetic = self._arithmetic(boxes, n, j)
+        rows = list(self.sweeps.recipe(self.algorithm, n, j).terms)
+        counted = self.counted_rows(n, j, rows)
+        parents = self._frames_of_terms(n, j, counted)
+        paths = ""
+        if self.columns.with_details:
+            paths = self.animation.path_lists.describe(self.writer, n, j)
         return Frame(
-            equation(name, formula, sketch.text(n, j)) + self.remark(reading, n, j),
-            rule,
-            edges,
-            working.lit,
-            grid.x(n),
-            [first_source + i for i in counted],
-            self.path_lists.describe(reading, n, j) if sketch.cut.is_whole else "",
-            self._quiz(sketch, working, n, j, feeders if before in grid.columns else []),
+            equation(name, arithmetic, value) + self.remark(n, j),
+            self._rule(n, j),
+            overlay=self._edges(n, j, rows, counted),
+            lit=boxes.lit,
+            x=self.layout.x(n),
+            parents=parents,
+            detail=paths,
+            quiz=self._quiz(boxes, n, j, rows, parents),
         )
 
-    def _not_worked(self, reading: Decimals, n: int, j: int) -> str:
-        """Where a cell of a window comes from, if the picture does not hold its terms."""
-        if j == self.sweeps.rest:
-            how = {"forward": "sum", "viterbi": "largest", "backward": "weighted mean"}
-            return f"This is the {how[self.algorithm]} over the states that are not drawn."
-        if n == self.first and self.behind:
-            return f"The sweep arrives with this from the {self.behind:,} positions not drawn."
+    def _rule(self, n: int, j: int) -> str:
+        """The general formula of a cell."""
+        if self.sweeps.starts_at(self.algorithm, n) and not self.positions_behind:
+            return self.writer.rule(f"{self.algorithm} start")
+        return self.writer.rule(f"{self.algorithm} step")
+
+    def _why_not_worked(self, n: int, j: int) -> str:
+        """Say where a cell of an excerpt comes from, if its terms are not in the picture."""
+        if j == self.sweeps.others_row:
+            return f"This is the {self.shared_row_holds} over the states that are not drawn."
+        if n == self.order.first and self.positions_behind:
+            behind = self.positions_behind
+            return f"The sweep arrives with this from the {behind:,} positions not drawn."
         return ""
 
-    def _shared(self, working: Chips, n: int, j: int, factor: Factor) -> str:
+    def _arithmetic(self, boxes: TermBoxes, n: int, j: int) -> str:
+        """What stands between a cell's name and its value, such as [ 0.3 · 0.7 + … ] · 0.4."""
+        terms, shared = self.sweeps.recipe(self.algorithm, n, j)
+        if self.sweeps.starts_at(self.algorithm, n):
+            term_boxes = None
+            previous = None
+        else:
+            term_boxes = [self._term_box(boxes, n, j, i, factors) for i, factors in terms.items()]
+            previous = self.steps[n - self.order.direction]
+
+        shared_boxes = [self._shared_box(boxes, n, j, factor) for factor in shared]
+        if term_boxes is None and not shared:  # β_N(j) in a model that has no end
+            one = self.writer.parameter(1)
+            shared_boxes = [boxes.box(f"{j}e", j, [one], "nothing left to emit")]
+
+        divisor = self.writer.divisor(self.steps[n], previous)
+        signs = self.writer.signs
+        return signs.cell(self.algorithm, term_boxes, shared_boxes, more=bool(divisor)) + divisor
+
+    def _term_box(
+        self, boxes: TermBoxes, n: int, j: int, i: int, factors: Sequence[Factor | str]
+    ) -> str:
+        if i == self.sweeps.others_row:
+            factors = [self.term_of_others(n, j)]
+        return boxes.box(f"{j}:{i}", i, factors, self.note(n, j, i), self.is_beaten(n, j, i))
+
+    def _shared_box(self, boxes: TermBoxes, n: int, j: int, factor: Factor) -> str:
+        """A factor that stands outside the sum: the emission, the start or the end."""
         if factor.table == "emission":
-            return working.term(f"{j}b", None, [factor], working.emitting(n, j))
-        return working.term(f"{j}p", j, [factor], "end" if factor.table == "end" else "start")
+            return boxes.box(f"{j}b", None, [factor], emission_note(self.writer, n, j))
+        return boxes.box(f"{j}p", j, [factor], "end" if factor.table == "end" else "start")
 
-    def chips(
-        self, sketch: Sketch, working: Chips, n: int, j: int, terms: Mapping[int, list[Factor]]
-    ) -> list[str]:
-        chips, rest = [], self.sweeps.rest
-        for i, factors in terms.items():
-            shown = [self.from_rest(sketch, n, j)] if i == rest else factors
-            chips.append(working.term(f"{j}:{i}", i, shown, *self.note(sketch, working, n, j, i)))
-        return chips
+    def term_of_others(self, n: int, j: int) -> str:
+        """The terms of all the states that have no row of their own, as one number."""
+        return self.writer.number(self.sweeps.arriving(self.algorithm, n)[-1, j])
 
-    def from_rest(self, sketch: Sketch, n: int, j: int) -> Factor | str:
-        """The terms of all the states that are not drawn, as one."""
-        return sketch.reading.number(self.sweeps.arriving(self.algorithm, n)[-1, j])
+    def note(self, n: int, j: int, i: int) -> str:
+        """What stands under a term."""
+        return f"from {self.writer.states[i]}"
 
-    def note(self, sketch: Sketch, working: Chips, n: int, j: int, i: int) -> tuple[str, bool]:
-        """What stands under a term, and whether the term is beaten."""
-        return f"from {sketch.reading.states[i]}", False
+    def is_beaten(self, n: int, j: int, i: int) -> bool:
+        """Whether a term loses to another, which happens only in Viterbi's maximum."""
+        return False
 
-    def counted(self, n: int, j: int, alive: Sequence[int]) -> Sequence[int]:
-        """The states of the column before whose terms make up this cell."""
-        return alive
+    def counted_rows(self, n: int, j: int, rows: Sequence[int]) -> Sequence[int]:
+        """Those of a cell's terms that make up its value: here, all that are not 0."""
+        is_positive = self.animation.term_sizes(n)[j].is_positive
+        return [i for i in rows if is_positive[i]]
 
-    def remark(self, reading: Decimals, n: int, j: int) -> str:
+    def remark(self, n: int, j: int) -> str:
+        """Any sentence that follows a cell's arithmetic."""
         return ""
+
+    def _edges(self, n: int, j: int, rows: Sequence[int], counted: Sequence[int]) -> list[Shape]:
+        """An edge for each term: thicker for a larger share, and dashed if it does not count."""
+        shares = self.animation.term_sizes(n)[j].shares
+        edges: list[Shape] = []
+        for i in rows:
+            counts = i in counted
+            width = 2 + int(35 * shares[i]) / 10 if counts else 1.5  # from 2 to 5.5, in tenths
+            points = self.edge_of_term(n, j, i)
+            edges.append(Line(points, state_colour(i), width, 1, not counts, f"{j}:{i}"))
+        return edges
+
+    def edge_of_term(self, n: int, j: int, i: int) -> list[Point]:
+        """The move that a term stands for."""
+        return self.layout.edge(n, i, j)
+
+    def _frames_of_terms(self, n: int, j: int, rows: Sequence[int]) -> list[int]:
+        """The frames that worked out the cells from which these terms come."""
+        source_column, frame_of = self.sweeps.source_column, self.order.frame_of
+        return [frame_of(source_column(self.algorithm, n, j, i), i) for i in rows]
+
+    # The quiz on one cell.
 
     def _quiz(
-        self, sketch: Sketch, working: Chips, n: int, j: int, feeders: list[list[int]]
+        self, boxes: TermBoxes, n: int, j: int, rows: Sequence[int], parents: list[int]
     ) -> Quiz | None:
-        reading, text = sketch.reading, sketch.text(n, j)
-        if self.sweeps.hidden:  # the terms of states that are not drawn cannot be worked out
+        """Ask which cells feed this one, and then for its value."""
+        if self.sweeps.hidden_states:  # the terms of states that are not drawn cannot be worked out
             return None
-        if reading.name == "symbols" or "∞" in text or "exp" in text:
-            value = ""
-        elif base := reading.signs.base:  # three decimal places can be fewer than three figures
-            value = f"{in_base(sketch.steps[n].held_values[j], base):.9f}"
-        else:
-            value = str(text).replace("×10<sup>", "e").replace("</sup>", "").translate(_TYPEABLE)
-        is_tabulated = self.has_tables and not self.model.family
-        unseen = [
-            f"{reading.entry_name(factor)} = {reading.factor(factor)}"
-            for factor in (working.used if value and not is_tabulated else ())
-            if not self.has_tables or factor.table == "emission"
-        ]
-        name = reading.variable(self.algorithm, n, j)
-        return Quiz(name, feeders, value, ", ".join(unseen), LOG_LEEWAY * bool(reading.log))
+        # It is right to pick every cell that has an edge to this one, or only those that count.
+        feeders = []
+        if all(
+            self.sweeps.source_column(self.algorithm, n, j, i) in self.layout.columns for i in rows
+        ):
+            feeders = [frames for frames in (self._frames_of_terms(n, j, rows), parents) if frames]
+        answer = self._quiz_answer(n, j)
+        given = self._entries_not_on_show(boxes.used) if answer else ""
+        leeway = LOG_LEEWAY if self.writer.log_prefix else 0.0
+        return Quiz(self.writer.variable(self.algorithm, n, j), feeders, answer, given, leeway)
 
-    def closing_factors(self, j: int) -> list[Factor]:
-        return [Factor("cell", (self.N, j))] + [Factor("end", (j,))] * (self.model.end is not None)
+    def _quiz_answer(self, n: int, j: int) -> str:
+        """The cell's value as a person would type it, or nothing if it cannot be typed."""
+        text = str(self.true_text(n, j))
+        if self.writer.reading == "symbols" or "∞" in text or "exp" in text:
+            return ""
+        if base := self.writer.signs.base:  # three decimal places can be fewer than three figures
+            return f"{in_base(self.steps[n].held_values[j], base):.9f}"
+        text = text.replace("×10<sup>", "e").replace("</sup>", "")
+        return text.replace("−", "-").replace("≈", "").replace(",", "")
 
-    def winners(self) -> Sequence[int] | None:
-        """The terms that count in the total, unless all do."""
-        return None
+    def _entries_not_on_show(self, factors: Sequence[Factor]) -> str:
+        """Write out the factors that the tables beside the caption do not show."""
+        if self.animation.has_tables:
+            if not self.animation.model.family:
+                return ""
+            factors = [factor for factor in factors if factor.table == "emission"]
+        writer = self.writer
+        return ", ".join(f"{writer.factor_name(one)} = {writer.factor(one)}" for one in factors)
 
-    def _total(self, sketch: Sketch, working: Chips) -> str:
-        reading, name = sketch.reading, sketch.reading.total(self.algorithm)
-        total = reading.number(reading.sweeps.total(self.algorithm))
-        if self.ahead:
-            onward = f"The sweep goes on for {self.ahead:,} more positions, and ends with"
-            return said(onward) + equation(name, total)
-        terms, winners = [], self.winners()
-        for j, state in enumerate(reading.states):
-            factors: Sequence[Factor | str] = self.closing_factors(j)
-            if j == self.sweeps.rest:
-                factors = [reading.number(self.sweeps.closing(self.algorithm)[j])]
-            note = "✓ " * (j in (winners or ())) + state
-            terms.append(working.term(str(j), j, factors, note, j not in (winners or [j])))
-        scale, signs = reading.scale(sketch.steps[self.last]), reading.signs
-        gathered = signs.max(terms) if winners else signs.sum(terms, bracketed=bool(scale))
-        return equation(name, scale + gathered, total)
+    # The frame of the total.
 
-    def conclusion(self, reading: Decimals) -> str:
+    def _total_frame(self) -> Frame:
+        boxes = TermBoxes(self.writer, self.true_text)
+        caption = self._total(boxes) + self.conclusion()
+        rule = self.writer.rule(f"{self.algorithm} close")
+        last = self.order.last
+        return Frame(caption, rule, [self.layout.band(last)], boxes.lit, self.layout.x(last))
+
+    def _total(self, boxes: TermBoxes) -> str:
+        """The equation for L or P*."""
+        writer = self.writer
+        name = writer.total(self.algorithm)
+        total = writer.number(writer.sweeps.total(self.algorithm))
+        if self.positions_ahead:
+            words = f"The sweep goes on for {self.positions_ahead:,} more positions, and ends with"
+            return sentence(words) + equation(name, total)
+
+        terms: dict[int, Sequence[Factor | str]] = {**self.sweeps.closing_factors(self.algorithm)}
+        others = self.sweeps.others_row
+        if others is not None:
+            terms[others] = [writer.number(self.sweeps.closing_terms(self.algorithm)[others])]
+        scale = writer.scale(self.steps[self.order.last])
+        return equation(name, scale + self.combined(boxes, terms, bracketed=bool(scale)), total)
+
+    def combined(
+        self, boxes: TermBoxes, terms: dict[int, Sequence[Factor | str]], bracketed: bool
+    ) -> str:
+        """The terms of the total, which are given by row, as their sum."""
+        states = self.writer.states
+        term_boxes = [boxes.box(str(j), j, factors, states[j]) for j, factors in terms.items()]
+        return self.writer.signs.sum(term_boxes, bracketed)
+
+    def conclusion(self) -> str:
+        """What the total means."""
         if self.sweeps.total(self.algorithm) == self.sweeps.arithmetic.zero:
-            return said(self._why_impossible())
-        known = " with its known states" * (self.observed.known is not None)
-        return said(
-            f"This is the likelihood: the {reading.noun} of the whole sequence{known}, "
-            "over all paths."
+            return sentence(self._why_impossible())
+        what = "the whole sequence"
+        if self.sweeps.observed.known is not None:
+            what += " with its known states"
+        return sentence(
+            f"This is the likelihood: the {self.writer.noun} of {what}, over all paths."
         )
 
     def _why_impossible(self) -> str:
-        with using(self.notation):
+        """Name the position at which every path has died, or else say that none can end."""
+        with using(self.animation.notation):
             try:
                 list(possible(self.sweeps["forward"]))
             except ImpossibleError as error:
-                return str(ImpossibleError(error.position + self.origin))
-            return str(ImpossibleError(self.N + self.origin, at_end=True))
+                return str(ImpossibleError(error.position + self.writer.origin))
+            return str(ImpossibleError(self.animation.N + self.writer.origin, at_end=True))
 
 
-class BackwardAnimation(ForwardAnimation):
-    algorithm = "backward"
-    direction = -1
-    invitation = "Each cell will hold the {} of the observations still to come, given its state."
+class BackwardPage(ForwardPage):
+    """Draws one page of the backward algorithm, whose terms are the moves out of a cell."""
 
-    def from_rest(self, sketch: Sketch, n: int, j: int) -> Factor | str:
-        return sketch.reading.number(self.steps[n].held_terms[-1, j])
+    introduction = "Each cell will hold the {} of the observations still to come, given its state."
+    shared_row_holds = "weighted mean"
 
-    def note(self, sketch: Sketch, working: Chips, n: int, j: int, i: int) -> tuple[str, bool]:
-        return f"to {sketch.reading.states[i]}, {working.emitting(n + 1, i)}", False
+    def term_of_others(self, n: int, j: int) -> str:
+        return self.writer.number(self.animation.steps[n].held_terms[-1, j])
 
-    def closing_factors(self, j: int) -> list[Factor]:
-        return [Factor("initial", (j,)), Factor("emission", (0, j)), Factor("cell", (0, j))]
+    def note(self, n: int, j: int, i: int) -> str:
+        return f"to {self.writer.states[i]}, {emission_note(self.writer, n + 1, i)}"
 
-
-class ViterbiAnimation(ForwardAnimation):
-    """The sweep, keeping its survivors, and then the backtrack along them."""
-
-    algorithm = "viterbi"
-    invitation = "Each cell will hold the {} of the single best path that reaches it."
-
-    def __init__(self, *given: Any, **options: Any) -> None:
-        super().__init__(*given, **options)
-        self.best, self.path = self.sweeps.best, self.sweeps.best[0]
-        self.groups = [*self.groups, (self.N, 1)]
-
-    def column_of(self, step: int) -> int:
-        return self.N - (step - self.closing) if step > self.closing else super().column_of(step)
-
-    def result_at(self, n: int) -> int:
-        return self.closing + self.N - n
-
-    def counted(self, n: int, j: int, alive: Sequence[int]) -> Sequence[int]:
-        return self.steps[n].survivors[j] if n else ()
-
-    def note(self, sketch: Sketch, working: Chips, n: int, j: int, i: int) -> tuple[str, bool]:
-        reading, wins = sketch.reading, i in self.steps[n].survivors[j]
-        score = reading.scaled(sketch.steps[n - 1], reading.sweeps.arriving("viterbi", n)[i, j])
-        return "✓ " * wins + ": ".join(filter(None, [reading.states[i], score])), not wins
-
-    def remark(self, reading: Decimals, n: int, j: int) -> str:
-        if not (survivors := [reading.states[i] for i in self.counted(n, j, ())]):
-            return ""
-        if len(survivors) > 1:
-            return said(f"A tie: {listed(survivors)} survive. The backtrack takes the first.")
-        return said(f"Survivor: {reading.plain_variable('pointer', n, j)} = {survivors[0]}.")
-
-    def winners(self) -> Sequence[int]:
-        terms, arithmetic = self.sweeps.closing("viterbi"), self.sweeps.arithmetic
-        return [
-            j for j, wins in enumerate(arithmetic.reaches(terms, arithmetic.max(terms))) if wins
-        ]
-
-    def conclusion(self, reading: Decimals) -> str:
-        last = f"<b>{reading.states[self.path[-1]]}</b>"
-        onward = said("Now follow the survivors back.") * bool(self.N)
-        if self.ahead:
-            return said(f"From there the backtrack comes to this column in {last}.") + onward
-        return said(f"{self._tie(reading, self.winners())}The best path ends in {last}.") + onward
-
-    @staticmethod
-    def _tie(reading: Decimals, rows: Sequence[int]) -> str:
-        names = [reading.states[j] for j in rows]
-        return f"A tie between {listed(names)}: take the first. " if len(names) > 1 else ""
-
-    def scenery(self, sketch: Sketch) -> list[Shape]:
-        grid, shapes = sketch.grid, list[Shape]()
-        for n in filter(None, sketch.cut.drawn):
-            for j, survivors in enumerate(self.steps[n].survivors):
-                kept = Line(grid.edges(n, [(i, j) for i in survivors]), "muted", 2)
-                shapes.append(Group([kept], since=self.frame_of(n, j)))
-        for n in sketch.cut.drawn:
-            j, reached = self.path[n], self.result_at(n)
-            shapes.append(Group([grid.ring(n, j, state_colour(j), 7)], since=reached))
-            if n:
-                back = Line(grid.edge(n, self.path[n - 1], j)[::-1], "ink", 5)
-                shapes.append(Group([back], since=reached + 1, role="hmm-backtrack"))
-                rivals = {(p[n - 1], p[n]) for p in self.best} - {(self.path[n - 1], j)}
-                tied = Line(grid.edges(n, sorted(rivals)), "ink", 4, dashed=True)
-                shapes.append(Group([tied], since=self.closing + self.N))
-        return shapes
-
-    def outer_frames(self, sketch: Sketch) -> dict[int, Frame]:
-        frames, reading = super().outer_frames(sketch), sketch.reading
-        for n in (n for n in sketch.cut.framed if n < self.N):
-            after = self.path[n + 1]
-            star = str(self.notation.html(f"j^*_{{{n + self.origin}}}"))
-            pointer = reading.plain_variable("pointer", n + 1, after)
-            caption = equation(star, pointer, reading.states[self.path[n]])
-            if tie := self._tie(reading, self.steps[n + 1].survivors[after]):
-                caption += said(tie)
-            frames[self.result_at(n)] = Frame(
-                caption + ("" if n else self._summary(reading)),
-                reading.rule("viterbi back"),
-                [sketch.grid.band(n)],
-                x=sketch.grid.x(n),
-            )
-        return frames
-
-    def _summary(self, reading: Decimals) -> str:
-        where = " in this stretch" * bool(self.behind or self.ahead)
-        summary = said(f"The best path{where}: <b>{reading.path(self.path)}</b>.")
-        if (count := len(self.best)) > MOST_TIES_COUNTED:
-            return summary + said(f"More than {count - 1} paths tie; some others are dashed.")
-        return summary + said(f"{count} paths tie for best. Where they part is dashed.") * (
-            count > 1
-        )
+    def edge_of_term(self, n: int, j: int, i: int) -> list[Point]:
+        return self.layout.edge(self.sweeps.source_column("backward", n, j, i), j, i)

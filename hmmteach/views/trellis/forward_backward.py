@@ -1,8 +1,6 @@
 """The animation of forward meeting backward: at each n, the likelihood, then γ, then ξ."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -13,182 +11,243 @@ from hmmteach.scoring import posterior_decoding
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape, Text
 from hmmteach.views.player.animation import Frame
-from hmmteach.views.trellis.grid import Grid, number_shapes
-from hmmteach.views.trellis.paging import Cut, Drawn, TrellisAnimation
-from hmmteach.views.trellis.readings import Chips, Decimals, equation, said, unmarked
-from hmmteach.views.trellis.sweeps import Excerpt
+from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, sentence, unmarked
+from hmmteach.views.trellis.excerpt import Excerpt
+from hmmteach.views.trellis.layout import CellLayout, number_shapes
+from hmmteach.views.trellis.paging import SYMBOLIC_SHARE, PageColumns, PageContent, TrellisAnimation
+from hmmteach.views.trellis.writers import Writer
+
+UPPER, LOWER = -0.5, 0.5  # the two lines of a cell, in line heights from its centre
 
 
 class PosteriorAnimation(TrellisAnimation):
+    """Each column has a frame for L, J frames for γ, and J frames for the ξ that leave it.
+
+    The last column has no ξ. A frame of introduction comes first, and the decoded path last.
+    """
+
     algorithm = "posterior"
 
-    def __init__(self, *given: Any, **options: Any) -> None:
-        super().__init__(*given, **options)
-        self.joint: Array = self.sweeps.both.joint.array  # refuses an impossible sequence
-        self.per_column = 1 + 2 * self.J
-        self.groups = [(1, 1), (self.N, self.per_column), (1, 1 + self.J), (1, 1)]
+    def _number_frames(self) -> None:
+        # This refuses an impossible sequence, which has no posterior.
+        self.joint: Array = self.sweeps.forward_backward.joint.array
+        self.frames_per_column = 1 + 2 * self.J
+        self.groups = [(1, 1), (self.N, self.frames_per_column), (1, 1 + self.J), (1, 1)]
 
     def frame_at(self, n: int) -> int:
-        return 1 + n * self.per_column
-
-    def result_at(self, n: int) -> int:
-        return self.frame_of(n, self.J)
+        return 1 + n * self.frames_per_column
 
     def frame_of(self, n: int, j: int) -> int:
         return self.frame_at(n) + 1 + j
 
-    def column_of(self, step: int) -> int:
-        return min(self.N, max(0, step - 1) // self.per_column)
+    def result_at(self, n: int) -> int:
+        """The frame after the last γ of column n."""
+        return self.frame_at(n) + 1 + self.J
 
-    def held_columns(self) -> Array:
+    def column_of(self, step: int) -> int:
+        return min(self.N, max(0, step - 1) // self.frames_per_column)
+
+    def cell_values(self) -> Array:
         return self.joint
 
     @cached_property
     def decoded(self) -> list[int]:
+        """The row of the likeliest state in each column. A model of sympy symbols has none."""
         if self.model.kind == "symbolic":
             return []
-        if isinstance(self.sweeps, Excerpt):  # which keeps each column's likeliest state
-            return list(self.joint[:, : len(self.sweeps.states)].argmax(axis=1).tolist())
+        if isinstance(self.sweeps, Excerpt):  # which gives each column's likeliest state a row
+            own_rows = self.joint[:, : len(self.sweeps.states)]
+            return list(own_rows.argmax(axis=1).tolist())
         return list(posterior_decoding(self.model, self.observed).indices.tolist())
 
-    def draw(self, cut: Cut, reading: Decimals) -> Drawn:
-        page, columns = _Meeting(self, cut.columns, reading), cut.framed
-        frames = {
-            self.frame_at(n) + offset: frame._replace(x=page.grid.x(n))
-            for n in columns
-            for offset, frame in enumerate(page.frames(n))
-        }
-        if 0 in columns:
-            caption = said(
-                f"The backward sweep has filled in {reading.letter('backward')}, which explains "
-                f"the future. Now {reading.letter('forward')}, which explains the past, comes "
-                "from the left. Slide to choose where they meet."
-            )
-            frames[0] = Frame(caption, reading.rule("posterior about"), x=0)
-        if self.N in columns:
-            closing, x = reading.rule("posterior close"), page.grid.x(self.N)
-            last = self.frame_of(self.N, self.J)
-            frames[last] = Frame(self._conclusion(reading), closing, page.decoded_path(), x=x)
-        return Drawn(page.grid, page.cells(cut.drawn), frames)
-
-    def _conclusion(self, reading: Decimals) -> str:
-        if not (path := self.decoded):
-            return said("Which state is likeliest depends on the values of the symbols.")
-        time, table = self.notation.html("n"), self.notation.html("A")
-        caption = said(f"The likeliest state at each {time}: <b>{reading.path(path)}</b>.")
-        for n in np.flatnonzero(~self.sweeps.moves[path[:-1], path[1:]])[:1].tolist():
-            caption += said(
-                f"<b>As a path this is impossible:</b> {table} forbids the move from "
-                f"{reading.states[path[n]]} to {reading.states[path[n + 1]]} "
-                f"after {time} = {reading.time(n)}."
-            )
-        return caption
+    def draw(self, columns: PageColumns, writer: Writer) -> PageContent:
+        page = PosteriorPage(self, columns.laid_out, writer)
+        return PageContent(page.layout, page.cells(columns.drawn), page.frames(columns.captioned))
 
 
-class _Meeting:
-    """One page of the animation."""
+class PosteriorPage:
+    """Draws one page of the animation. A cell has α on its upper line, and β or γ on its lower."""
 
-    def __init__(self, animation: PosteriorAnimation, columns: range, reading: Decimals) -> None:
-        self.animation, self.reading, self.sweeps = animation, reading, reading.sweeps
-        self.rows, self.text = range(animation.J), animation.tables(reading)
-        self.alpha, self.beta = self.text["forward"], self.text["backward"]
-        self.letters = {setting: Markup(reading.letter(setting)) for setting in self.text}
-        self.L = reading.number(self.sweeps.both.L.array) or reading.total("forward")
-        texts = (text(n, j) for text in self.text.values() for n in columns for j in self.rows)
-        self.prefix = 0 if reading.name == "symbols" else 16
-        self.grid = Grid(reading, columns, texts, lines=2, prefix_width=self.prefix)
+    def __init__(self, animation: PosteriorAnimation, columns: range, writer: Writer) -> None:
+        """Lay out the columns, with room for the numbers as this writer writes them."""
+        self.animation = animation
+        self.writer = writer
+        self.sweeps = writer.sweeps
+        self.moves = animation.sweeps.moves
+        self.rows = range(animation.J)
+        self.tables = animation.tables(writer)
+        self.alpha = self.tables["forward"]
+        self.beta = self.tables["backward"]
+        self.letters = {setting: Markup(writer.letter(setting)) for setting in self.tables}
+        self.L = writer.number(self.sweeps.forward_backward.L.array) or writer.total("forward")
+        # In symbols, each text has its letter already.
+        self.letter_width = 0 if writer.reading == "symbols" else 16
+
+        texts = []
+        for text in self.tables.values():
+            texts += [text(n, j) for n in columns for j in self.rows]
+        self.layout = CellLayout(writer, columns, texts, lines=2, prefix_width=self.letter_width)
 
     def cells(self, columns: range) -> list[Shape]:
-        """α fills in from the left, and β gives way to γ once the column's are worked out."""
-        animation, grid, shapes = self.animation, self.grid, list[Shape]()
-        for n in columns:
-            met = animation.frame_at(n)
-            for j, share in enumerate(animation.shares[n].tolist()):
-                since = animation.frame_of(n, j if animation.attempt else animation.J)
-                parts: list[Shape] = [
-                    grid.box(n, j),
-                    Group([grid.tint(n, j, share)], since=met + 1 + j),
-                    Group(self._line(n, j, "forward", -0.5), since=met),
-                    Group(self._line(n, j, "backward", 0.5), until=since - 1),
-                    Group(self._line(n, j, "posterior", 0.5), since=since),
-                ]
-                name = unmarked(self.reading.variable("posterior", n, j))
-                shapes.append(Group(parts, link=met + 1 + j, label=name))
-        return shapes
+        """The cells, column by column."""
+        return [self._cell(n, j) for n in columns for j in self.rows]
+
+    def _cell(self, n: int, j: int) -> Group:
+        """α appears when the column is reached. γ replaces β once the column's γ are all known."""
+        animation, layout = self.animation, self.layout
+        own_frame = animation.frame_of(n, j)
+        # A student's own γ appears at once, because its frame says whether it is right.
+        gamma_since = own_frame if animation.attempt else animation.result_at(n)
+        parts: list[Shape] = [
+            layout.box(n, j),
+            Group([layout.tint(n, j, float(animation.shares[n, j]))], since=own_frame),
+            Group(self._line(n, j, "forward", UPPER), since=animation.frame_at(n)),
+            Group(self._line(n, j, "backward", LOWER), until=gamma_since - 1),
+            Group(self._line(n, j, "posterior", LOWER), since=gamma_since),
+        ]
+        name = unmarked(self.writer.variable("posterior", n, j))
+        return Group(parts, link=own_frame, label=name)
 
     def _line(self, n: int, j: int, setting: str, line: float) -> list[Shape]:
-        x, y = self.grid.x(n), self.grid.y(j) + line * self.grid.line_height
-        left = x - self.grid.cell_width / 2 + 11
-        name = [Text(left, y, self.letters[setting], 13, "muted", bold=setting == "posterior")]
-        return [
-            *name[: self.prefix],
-            *number_shapes(x + self.prefix / 2, y, self.text[setting](n, j), 13),
-        ]
+        """One line of a cell: a letter, and then its value."""
+        x = self.layout.x(n)
+        y = self.layout.y(j) + line * self.layout.line_height
+        number = number_shapes(x + self.letter_width / 2, y, self.tables[setting](n, j), 13)
+        if not self.letter_width:
+            return number
+        left = x - self.layout.cell_width / 2 + 11
+        letter = Text(left, y, self.letters[setting], 13, "muted", bold=setting == "posterior")
+        return [letter, *number]
 
-    def frames(self, n: int) -> Iterator[Frame]:
-        reading, signs, moves = self.reading, self.reading.signs, self.animation.sweeps.moves
-        working = Chips(reading)
+    def frames(self, columns: range) -> dict[int, Frame]:
+        """The frames of these columns, by their numbers."""
+        animation = self.animation
+        frames: dict[int, Frame] = {}
+        for n in columns:
+            in_order = [self._likelihood_frame(n), *(self._gamma_frame(n, j) for j in self.rows)]
+            if n < animation.N:
+                in_order += [self._xi_frame(n, i) for i in self.rows]
+            frames.update(enumerate(in_order, start=animation.frame_at(n)))
+        if 0 in columns:
+            frames[0] = self._opening_frame()
+        if animation.N in columns:
+            frames[animation.result_at(animation.N)] = self._decoding_frame()
+        return frames
+
+    def _opening_frame(self) -> Frame:
+        writer = self.writer
+        caption = sentence(
+            f"The backward sweep has filled in {writer.letter('backward')}, which explains "
+            f"the future. Now {writer.letter('forward')}, which explains the past, comes "
+            "from the left. Slide to choose where they meet."
+        )
+        return Frame(caption, writer.rule("posterior about"), x=0)
+
+    def _likelihood_frame(self, n: int) -> Frame:
+        """L = Σ_j α_n(j) · β_n(j)."""
+        writer = self.writer
+        boxes = TermBoxes(writer)
         terms = [
-            working.term(str(j), j, [self.alpha(n, j), self.beta(n, j)], reading.states[j])
+            boxes.box(str(j), j, [self.alpha(n, j), self.beta(n, j)], writer.states[j])
             for j in self.rows
         ]
-        total = reading.number(self.sweeps.arithmetic.sum(self.sweeps.both.joint.array[n]))
-        caption = equation(reading.total("forward"), signs.sum(terms), total) + said(
-            f"Every path crosses column {reading.time(n)} once, so each column gives the same "
-            f"{reading.notation.html('L')}."
+        total = self.sweeps.arithmetic.sum(self.sweeps.forward_backward.joint.array[n])
+        caption = equation(writer.total("forward"), writer.signs.sum(terms), writer.number(total))
+        caption += sentence(
+            f"Every path crosses column {writer.time(n)} once, so each column gives the same "
+            f"{writer.notation.html('L')}."
         )
-        yield Frame(caption, reading.rule("posterior meet"), [self.grid.band(n)])
-        for j in self.rows:
-            past = working.term(f"{j}past", j, [self.alpha(n, j)], "the past")
-            future = working.term(f"{j}future", j, [self.beta(n, j)], "the future")
-            formula = signs.quotient(signs.product(past, future), self.L)
-            arriving = [(i, j) for i in self.rows if moves[i, j]]
-            leaving = [(j, i) for i in self.rows if moves[j, i]]
-            edges = [
-                Line(self.grid.edges(n, arriving), state_colour(j), 3, key=f"{j}past"),
-                Line(self.grid.edges(n + 1, leaving), state_colour(j), 3, key=f"{j}future"),
-            ]
-            caption = equation(reading.variable("posterior", n, j), formula, reading.gamma(n, j))
-            if j == self.sweeps.rest:
-                caption += said(
-                    f"Over the states that are not drawn, {self.letters['forward']} is summed, "
-                    f"and {self.letters['backward']} is averaged with those weights."
-                )
-            yield Frame(caption, reading.rule("posterior gamma"), edges)
-        if n < self.animation.N:
-            yield from (self._moves(n, i) for i in self.rows)
+        return Frame(
+            caption, writer.rule("posterior meet"), [self.layout.band(n)], x=self.layout.x(n)
+        )
 
-    def _moves(self, n: int, i: int) -> Frame:
-        reading, signs, working = self.reading, self.reading.signs, Chips(self.reading)
-        caption, overlay, rule = "", list[Shape](), reading.rule("posterior xi")
-        if i == self.sweeps.rest:
-            caption = said("The moves out of the states that are not drawn make up the rest.")
-            return Frame(caption, rule, [self.grid.ring(n, i)])
+    def _gamma_frame(self, n: int, j: int) -> Frame:
+        """γ_n(j) = α_n(j) · β_n(j) / L."""
+        writer, signs = self.writer, self.writer.signs
+        boxes = TermBoxes(writer)
+        past = boxes.box(f"{j}past", j, [self.alpha(n, j)], "the past")
+        future = boxes.box(f"{j}future", j, [self.beta(n, j)], "the future")
+        arithmetic = signs.quotient(signs.product(past, future), self.L)
+        caption = equation(writer.variable("posterior", n, j), arithmetic, writer.gamma(n, j))
+        if j == self.sweeps.others_row:
+            caption += sentence(
+                f"Over the states that are not drawn, {self.letters['forward']} is summed, "
+                f"and {self.letters['backward']} is averaged with those weights."
+            )
+        arriving = [(i, j) for i in self.rows if self.moves[i, j]]
+        leaving = [(j, i) for i in self.rows if self.moves[j, i]]
+        edges = [
+            Line(self.layout.edges(n, arriving), state_colour(j), 3, key=f"{j}past"),
+            Line(self.layout.edges(n + 1, leaving), state_colour(j), 3, key=f"{j}future"),
+        ]
+        return Frame(caption, writer.rule("posterior gamma"), edges, x=self.layout.x(n))
+
+    def _xi_frame(self, n: int, i: int) -> Frame:
+        """ξ_n(i, j) for each move out of cell (n, i)."""
+        writer = self.writer
+        rule = writer.rule("posterior xi")
+        ring = self.layout.ring(n, i)
+        if i == self.sweeps.others_row:
+            caption = sentence("The moves out of the states that are not drawn make up the rest.")
+            return Frame(caption, rule, [ring], x=self.layout.x(n))
+
+        boxes = TermBoxes(writer)
         xi = self.sweeps.xi(n, i)
-        for j in np.flatnonzero(self.animation.sweeps.moves[i]).tolist():
-            move: list[Factor | str] = [
-                Factor("transition", (i, j)),
-                Factor("emission", (n + 1, j)),
-            ]
-            future = [self.beta(n + 1, j)]
-            if j == self.sweeps.rest:
-                move, future = [reading.number(self.sweeps["backward"][n].held_terms[j, i])], []
-            note = f"to {reading.states[j]}, {working.emitting(n + 1, j)}"
-            term = working.term(f"{i}:{j}", j, move, note)
-            formula = signs.quotient(signs.product(self.alpha(n, i), term, *future), self.L)
-            caption += equation(reading.variable("pair", n, i, j), formula, reading.number(xi[j]))
-            is_symbolic = self.sweeps.model.kind == "symbolic"
-            share = 0.3 if is_symbolic else float(self.sweeps.arithmetic.release(xi[j]))
-            edge = self.grid.edge(n + 1, i, j)
-            overlay.append(Line(edge, state_colour(j), 2 + 5 * share, key=f"{i}:{j}"))
-        caption = caption or said(f"No move leaves {reading.states[i]}.")
-        return Frame(caption, rule, [*overlay, self.grid.ring(n, i)], working.lit)
+        caption = ""
+        edges: list[Shape] = []
+        for j in np.flatnonzero(self.moves[i]).tolist():
+            name = writer.variable("pair", n, i, j)
+            caption += equation(name, self._xi_arithmetic(boxes, n, i, j), writer.number(xi[j]))
+            if self.sweeps.model.kind == "symbolic":
+                share = SYMBOLIC_SHARE
+            else:
+                share = float(self.sweeps.arithmetic.release(xi[j]))
+            points = self.layout.edge(n + 1, i, j)
+            edges.append(Line(points, state_colour(j), 2 + 5 * share, key=f"{i}:{j}"))
+        caption = caption or sentence(f"No move leaves {writer.states[i]}.")
+        return Frame(caption, rule, [*edges, ring], boxes.lit, self.layout.x(n))
 
-    def decoded_path(self) -> list[Shape]:
-        grid, path, shapes = self.grid, self.animation.decoded, list[Shape]()
-        for n in grid.columns if path else ():
-            allowed = self.animation.sweeps.moves[path[n - 1], path[n]]
-            edge = grid.edge(n, path[n - 1], path[n])
-            shapes.append(Line(edge, "ink" if allowed else "bad", 4, dashed=not allowed))
-            shapes.append(grid.ring(n, path[n], state_colour(path[n])))
-        return shapes
+    def _xi_arithmetic(self, boxes: TermBoxes, n: int, i: int, j: int) -> str:
+        """α_n(i) · a_ij · b_j(o_{n+1}) · β_{n+1}(j) / L, with the numbers in."""
+        writer, signs = self.writer, self.writer.signs
+        key = f"{i}:{j}"
+        note = f"to {writer.states[j]}, {emission_note(writer, n + 1, j)}"
+        if j == self.sweeps.others_row:  # one number stands for a · b · β, summed over its states
+            term = writer.number(self.sweeps["backward"][n].held_terms[j, i])
+            product = signs.product(self.alpha(n, i), boxes.box(key, j, [term], note))
+        else:
+            factors = [Factor("transition", (i, j)), Factor("emission", (n + 1, j))]
+            move = boxes.box(key, j, factors, note)
+            product = signs.product(self.alpha(n, i), move, self.beta(n + 1, j))
+        return signs.quotient(product, self.L)
+
+    def _decoding_frame(self) -> Frame:
+        """The likeliest state of each column, joined up as a path."""
+        layout, path = self.layout, self.animation.decoded
+        rule = self.writer.rule("posterior close")
+        x = layout.x(self.animation.N)
+        if not path:
+            caption = sentence("Which state is likeliest depends on the values of the symbols.")
+            return Frame(caption, rule, x=x)
+        shapes: list[Shape] = []
+        for n in layout.columns:
+            is_allowed = self.moves[path[n - 1], path[n]]
+            edge = layout.edge(n, path[n - 1], path[n])
+            shapes.append(Line(edge, "ink" if is_allowed else "bad", 4, dashed=not is_allowed))
+            shapes.append(layout.ring(n, path[n], state_colour(path[n])))
+        return Frame(self._decoding_caption(path), rule, shapes, x=x)
+
+    def _decoding_caption(self, path: list[int]) -> str:
+        """Name the path, and the first of its moves that A forbids."""
+        writer = self.writer
+        time = writer.notation.html("n")
+        caption = sentence(f"The likeliest state at each {time}: <b>{writer.path(path)}</b>.")
+        is_forbidden = ~self.moves[path[:-1], path[1:]]
+        if is_forbidden.any():
+            n = int(is_forbidden.argmax())
+            caption += sentence(
+                f"<b>As a path this is impossible:</b> {writer.notation.html('A')} forbids the "
+                f"move from {writer.states[path[n]]} to {writer.states[path[n + 1]]} "
+                f"after {time} = {writer.time(n)}."
+            )
+        return caption

@@ -1,4 +1,4 @@
-"""What the animations of a trellis share: their readings, and how a long one is cut into pages."""
+"""What the animations of a trellis share, and how a long one is cut into pages."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -13,50 +13,57 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation, using
-from hmmteach.views.drawing.chart import Bins, Chart
-from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, Shape, Text, dot
-from hmmteach.views.html.parameters import entry_key, parameter_tables
+from hmmteach.views.drawing.chart import Bins
+from hmmteach.views.drawing.scene import Scene, Shape
+from hmmteach.views.html.parameters import parameter_tables
 from hmmteach.views.html.tables import table
-from hmmteach.views.learning.densities import density_chart, extent
+from hmmteach.views.learning.densities import DensityInset
 from hmmteach.views.player.animation import Animation, Frame, Overview, Page
-from hmmteach.views.trellis.grid import Grid
-from hmmteach.views.trellis.readings import Decimals, Texts, readings_of
-from hmmteach.views.trellis.sweeps import Excerpt, shares_of
+from hmmteach.views.trellis.excerpt import Excerpt
+from hmmteach.views.trellis.layout import CellLayout
+from hmmteach.views.trellis.overview import coloured_strip, plain_strip
+from hmmteach.views.trellis.sweeps import shares_of
+from hmmteach.views.trellis.writers import CellTexts, Writer, writers_for
 
 if TYPE_CHECKING:
-    from hmmteach.views.trellis.attempt import OwnTable
+    from hmmteach.views.trellis.attempt import FunctionAttempt
 
 MAX_STATES = 24
 MAX_COLUMNS = 200_000
 MAX_EDGES = 13_000_000
 MAX_TABULATED = 600  # entries of B in the tables beside a caption
-OVERLAP = 8  # columns drawn on each side of a page, so that the window never runs off it
-WIDEST_WHOLE, PRINTED_WIDTH = 1200, 860  # a trellis wider than the first is printed in parts
+OVERLAP = 8  # columns drawn on each side of a page, so that scrolling never runs off it
+WIDEST_PRINTED_WHOLE = 1200  # a wider trellis is printed in parts
+PRINTED_PART_WIDTH = 860
 OVERVIEW_BINS = 300
-COLOURED_FROM = 20  # columns: the overview of fewer would give away what is worked out by hand
+COLOURED_FROM = 20  # columns; the overview of fewer would give away what is worked out by hand
+SYMBOLIC_SHARE = 0.3  # stands in for the size of a sympy expression, which has none
 
 
-class Cut(NamedTuple):
-    """How much of the trellis a page holds."""
+class PageColumns(NamedTuple):
+    """Which columns of the trellis a page holds."""
 
-    columns: range  # has room for
-    drawn: range  # shows
-    framed: range  # has the frames of
-    is_whole: bool = False  # with what a click opens
+    laid_out: range  # the picture has room for these
+    drawn: range  # it shows the cells of these
+    captioned: range  # and the page has the frames of these
+    with_details: bool = False  # the table of numbers, and what a click on a cell opens
 
 
-class Drawn(NamedTuple):
-    grid: Grid
+class PageContent(NamedTuple):
+    """What one algorithm puts on a page."""
+
+    layout: CellLayout
     shapes: list[Shape]
-    frames: dict[int, Frame]
+    frames: dict[int, Frame]  # by their numbers
 
 
 class TrellisAnimation(Animation):
+    """An algorithm at work on a trellis of J rows, whose columns run from 0 to N."""
+
     algorithm: ClassVar[str]
     rare_readings = ("log2", "log10")
-    opening = 0  # the step to show first
-    attempt: "OwnTable | None" = None  # a student's own numbers, to show in the cells
+    opening = 0  # the frame to show first
+    attempt: "FunctionAttempt | None" = None  # a student's own numbers, to show in the cells
 
     def __init__(
         self,
@@ -65,30 +72,44 @@ class TrellisAnimation(Animation):
         origin: int = 0,
         notation: NotationLike = None,
     ) -> None:
-        """`origin` is the index of the first position, when it is part of a longer run."""
+        """`origin` is the position of the first observation, if it is part of a longer sequence."""
         given = observations if isinstance(observations, Excerpt) else model.observe(observations)
-        self.model, self.notation, self.title = (
-            model,
-            get_notation(notation),
-            ALGORITHMS[self.algorithm],
-        )
-        self.by_name = readings_of(self.algorithm, model, given, self.notation, origin)
-        self.readings, self.origin = list(self.by_name), origin
-        self.sweeps = next(iter(self.by_name.values())).sweeps
-        self.observed, self.hidden = self.sweeps.observed, self.sweeps.hidden
-        self.J, self.N = len(self.sweeps.labels), len(self.observed) - 1
+        self.model = model
+        self.notation = get_notation(notation)
+        self.title = ALGORITHMS[self.algorithm]
+        self.origin = origin
+        self.writers = writers_for(self.algorithm, model, given, self.notation, origin)
+        self.readings = list(self.writers)
+        # Shades and ties come from the first writer's numbers, so that every reading has the same.
+        self.sweeps = self.writers[self.readings[0]].sweeps
+        self.observed = self.sweeps.observed
+        self.J = len(self.sweeps.labels)
+        self.N = len(self.observed) - 1
+        self._check_size()
+        self.hidden = self.sweeps.hidden_states  # how many states have no row of their own
+        self.has_tables = not self.hidden and model.J * model.K <= MAX_TABULATED
+        self._printed_columns = cache(self._count_printed_columns)
+        self._number_frames()
+
+    def _check_size(self) -> None:
         if self.J > MAX_STATES:
             raise InputError(f"A trellis shows up to {MAX_STATES} states; this model has {self.J}.")
-        if self.N >= (most := min(MAX_COLUMNS, MAX_EDGES // self.J**2)):
+        most = min(MAX_COLUMNS, MAX_EDGES // self.J**2)
+        if self.N >= most:
             raise InputError(
                 f"A trellis of {self.J} states shows up to {most:,} observations, and these are "
                 f"{self.N + 1:,}. Show a stretch, such as observations[:{most}]."
             )
-        self.has_tables = not self.hidden and model.J * model.K <= MAX_TABULATED
-        self._printed_columns = cache(self._count_printed)
+
+    # What each algorithm supplies.
 
     @abstractmethod
-    def column_of(self, step: int) -> int: ...
+    def _number_frames(self) -> None:
+        """Run the algorithm, and set `groups` and whatever else the frames' numbers depend on."""
+
+    @abstractmethod
+    def column_of(self, step: int) -> int:
+        """The column that a frame is about."""
 
     @abstractmethod
     def frame_of(self, n: int, j: int) -> int:
@@ -103,142 +124,145 @@ class TrellisAnimation(Animation):
         return self.frame_at(n)
 
     @abstractmethod
-    def held_columns(self) -> Array:
-        """As [n, j]. Each cell's share of its column shades it, and draws the overview."""
+    def cell_values(self) -> Array:
+        """The numbers that shade the cells and draw the overview, as [n, j]."""
 
     @abstractmethod
-    def draw(self, cut: Cut, reading: Decimals) -> Drawn: ...
+    def draw(self, columns: PageColumns, writer: Writer) -> PageContent:
+        """The cells and the frames of one page."""
 
-    def tables(self, reading: Decimals) -> dict[str, Texts]:
-        """What the cells show, by its setting in a notation."""
-        own = {self.algorithm: self.attempt.text} if self.attempt else {}
-        return reading.tables(self.algorithm) | own
+    # What they share.
+
+    def tables(self, writer: Writer) -> dict[str, CellTexts]:
+        """What the cells show. A student's own numbers take the place of the true ones."""
+        tables = writer.tables(self.algorithm)
+        if self.attempt:
+            tables[self.algorithm] = self.attempt.text
+        return tables
 
     @cached_property
     def shares(self) -> Array:
-        return self.weights(self.held_columns())
+        """Each cell's share of its column, as [n, j]."""
+        return self.as_shares(self.cell_values())
 
-    def weights(self, held: Array) -> Array:
-        """Each number's share of its row, which a sympy expression does not have."""
-        return np.full(held.shape, 0.3) if self.model.kind == "symbolic" else shares_of(held)
+    def as_shares(self, values: Array) -> Array:
+        """Each number's share of the total along the last axis."""
+        if self.model.kind == "symbolic":
+            return np.full(values.shape, SYMBOLIC_SHARE)
+        return shares_of(values)
 
     def page(self, step: int, reading: str) -> Page:
-        columns, played = self._columns(step)
-        return self._page(Cut(columns, columns, columns, is_whole=True), played, reading)
+        columns, played = self._page_around(step)
+        everything = PageColumns(columns, columns, columns, with_details=True)
+        return self._page(everything, played, reading)
 
     def draft(self, step: int, reading: str) -> Page:
-        (columns, _), n = self._columns(step), self.column_of(step)
+        """The page's layout, with only the nearby cells and the frames of this step's column."""
+        columns, _ = self._page_around(step)
+        n = self.column_of(step)
         reach = min(OVERLAP, 48 // self.J)
-        first = max(columns.start, min(n - reach, columns.stop - 2 * reach - 1))
-        near, own = range(first, min(columns.stop, first + 2 * reach + 1)), range(n, n + 1)
-        return replace(self._page(Cut(columns, near, own), own, reading), is_draft=True)
+        count = 2 * reach + 1
+        first = max(columns.start, min(n - reach, columns.stop - count))
+        nearby = range(first, min(columns.stop, first + count))
+        this_column = range(n, n + 1)
+        page = self._page(PageColumns(columns, nearby, this_column), this_column, reading)
+        return replace(page, is_draft=True)
 
     def printed_page(self, step: int, reading: str) -> Page:
-        """Parts share a column on each side, and stay put while the steps go through them."""
-        n, count = self.column_of(step), self._printed_columns(reading)
-        first = max(0, min(n - n % max(1, count - 2) - 1, self.N + 1 - count))
+        """The part of the trellis that holds this step. It keeps still for several steps."""
+        n = self.column_of(step)
+        count = self._printed_columns(reading)
+        own_columns = max(1, count - 2)  # a part also repeats one column of each neighbour
+        first = n // own_columns * own_columns - 1
+        first = max(0, min(first, self.N + 1 - count))
         columns = range(first, first + count)
-        return self._page(Cut(columns, columns, range(n, n + 1)), columns, reading)
+        return self._page(PageColumns(columns, columns, range(n, n + 1)), columns, reading)
 
-    def _count_printed(self, reading: str) -> int:
-        ends = range(min(12, self.N + 1)), range(max(0, self.N - 11), self.N + 1)
-        grids = [
-            self.draw(Cut(end, range(0), range(0)), self.by_name[reading]).grid for end in ends
-        ]
-        if self.N < 12 and grids[0].width <= WIDEST_WHOLE:
-            return self.N + 1
-        return min(self.N + 1, max(3, int(PRINTED_WIDTH // max(grid.pitch for grid in grids))))
+    def _count_printed_columns(self, reading: str) -> int:
+        """How many columns fit on paper. The widest numbers are at one end or the other."""
+        length = self.N + 1
+        at_start = self._empty_layout(range(min(12, length)), reading)
+        if length <= 12 and at_start.width <= WIDEST_PRINTED_WHOLE:
+            return length
+        at_end = self._empty_layout(range(max(0, length - 12), length), reading)
+        fitting = int(PRINTED_PART_WIDTH // max(at_start.pitch, at_end.pitch))
+        return min(length, max(3, fitting))
 
-    def _columns(self, step: int) -> tuple[range, range]:
-        """Those on this step's page, and those of them that it plays."""
-        size = min(48, max(4, 1500 // self.J**2))
+    def _empty_layout(self, columns: range, reading: str) -> CellLayout:
+        """Lay out some columns without drawing them."""
+        return self.draw(PageColumns(columns, range(0), range(0)), self.writers[reading]).layout
+
+    def _page_around(self, step: int) -> tuple[range, range]:
+        """The columns on this step's page, and those of them whose frames it plays."""
+        size = min(48, max(4, 1500 // self.J**2))  # a column has J² edges
         if self.N < size + 2 * OVERLAP:
             return range(self.N + 1), range(self.N + 1)
         first = self.column_of(step) // size * size
         columns = range(max(0, first - OVERLAP), min(self.N + 1, first + size + OVERLAP))
         return columns, range(first, first + size)
 
-    def _page(self, cut: Cut, played: range, name: str) -> Page:
-        reading, columns = self.by_name[name], cut.columns
-        drawn = self.draw(cut, reading)
-        grid, shapes, frames = self.attempt.marked(drawn, cut) if self.attempt else drawn
-        shown = f"{reading.time(columns[0]):,} to {reading.time(columns[-1]):,}"
+    def _page(self, columns: PageColumns, played: range, reading: str) -> Page:
+        """Put a page together. The frames of columns that are not `played` can only be clicked."""
+        writer = self.writers[reading]
+        content = self.draw(columns, writer)
+        if self.attempt:
+            content = self.attempt.marked(content, columns)
+        layout = content.layout
+
+        frames = {}
+        for step, frame in content.frames.items():
+            n = self.column_of(step)
+            if n in columns.captioned:
+                frames[step] = frame if n in played else frame._replace(spare=True)
+
+        first, last = columns.laid_out[0], columns.laid_out[-1]
+        shown = f"{writer.time(first):,} to {writer.time(last):,}"
         description = f"{self.title}: a trellis of {self.model.J} states, at positions {shown}."
-        whole = (
-            f"{reading.time(-self.sweeps.before):,} to {reading.time(self.N + self.sweeps.after):,}"
-        )
-        with using(self.notation):
-            tables = (
-                parameter_tables(self.model, reading.parameter, Markup(reading.log.strip()))
-                if self.has_tables
-                else ""
-            )
+        shapes = [*layout.backdrop(columns.drawn), *content.shapes]
+        numbers = ""
+        if columns.with_details:
+            numbers = table(*writer.table(self.tables(writer), columns.captioned))
         return Page(
-            Scene(grid.width, grid.height, [*grid.backdrop(cut.drawn), *shapes], description),
-            {
-                step: frame if self.column_of(step) in played else frame._replace(spare=True)
-                for step, frame in frames.items()
-                if self.column_of(step) in cut.framed
-            },
-            grid.gutter(),
-            tables,
-            table(*reading.table(self.tables(reading), cut.framed)) if cut.is_whole else "",
-            (columns.start / (self.N + 1), columns.stop / (self.N + 1)),
-            inset=self._densities(reading, cut.framed)
-            if self.model.family and not self.hidden
-            else None,
-            part="" if shown == whole else f"Positions {shown}, out of {whole}.",
+            Scene(layout.width, layout.height, shapes, description),
+            frames,
+            gutter=layout.gutter(),
+            aside=self._parameter_tables(writer),
+            table=numbers,
+            span=(first / (self.N + 1), (last + 1) / (self.N + 1)),
+            inset=self._densities(writer, columns.captioned),
+            part=self._which_part(writer, shown),
         )
 
-    def _densities(self, reading: Decimals, columns: range) -> Scene:
-        """Each state's distribution, and for each cell its b_j(o_n) being read off."""
-        chart, values = self._density_chart, self.observed.values
-        scene = chart.scene(f"Each state's {reading.noun}, for every value.")
-        (low, high), marks = chart.x_span, list[Shape]()
-        heights = np.exp(self.sweeps.b.array)
-        for n in range(columns.start, min(self.N + 1, columns.stop + 1)):
-            if np.isnan(values[n]):
-                continue
-            x, is_inside = chart.x(min(high, max(low, values[n]))), low <= values[n] <= high
-            anchor, gap = ("start", 8) if x < (chart.left + chart.right) / 2 else ("end", -8)
-            for j in range(self.J):
-                y, colour = max(chart.top, chart.y(heights[n, j])), state_colour(j)
-                shapes: list[Shape] = [
-                    Line([(x, chart.bottom), (x, y), (chart.left, y)], colour, 1.5, dashed=True),
-                    dot(x, y, 5, colour, "paper"),
-                ]
-                if not is_inside:
-                    far = Markup(f"{reading.symbol(n)} is off the scale")
-                    shapes = [Text(x + gap, chart.bottom - 12, far, 12, "ink", anchor)]
-                marks.append(
-                    Group(shapes, dy=scene.height - chart.height, key=entry_key("density", n, j))
-                )
-        return Scene(scene.width, scene.height, [*scene.shapes, *marks], scene.description)
+    def _which_part(self, writer: Writer, shown: str) -> str:
+        """Say which positions are `shown`, unless they are all that there are."""
+        first = writer.time(-self.sweeps.positions_before)
+        last = writer.time(self.N + self.sweeps.positions_after)
+        whole = f"{first:,} to {last:,}"
+        return "" if shown == whole else f"Positions {shown}, out of {whole}."
+
+    def _parameter_tables(self, writer: Writer) -> str:
+        """π, A and B beside the caption, if they are small enough."""
+        if not self.has_tables:
+            return ""
+        with using(self.notation):
+            return parameter_tables(self.model, writer.parameter, Markup(writer.log_prefix.strip()))
+
+    def _densities(self, writer: Writer, columns: range) -> Scene | None:
+        """The curves from which b_j(o_n) is read in these columns, if the model emits numbers."""
+        if not self.model.family or self.sweeps.hidden_states:
+            return None
+        # A backward cell uses the observation of the next column.
+        with_next = range(columns.start, min(self.N + 1, columns.stop + 1))
+        labels = {n: writer.symbol(n) for n in with_next if not writer.is_missing[n]}
+        return self._density_inset.scene(labels, np.exp(self.sweeps.b.array), writer.noun)
 
     @cached_property
-    def _density_chart(self) -> Chart:
-        """Wide enough for the data, but not for an outlier that would flatten the curves."""
-        low, high = extent(self.model.emission, np.zeros(0))
-        values = self.observed.values
-        near = values[abs(values - (low + high) / 2) < 1.5 * (high - low)]
-        return density_chart(self.model, near, width=360, height=170, histogram=len(near) >= 30)
+    def _density_inset(self) -> DensityInset:
+        return DensityInset(self.model, self.observed.values)
 
     def overview(self) -> Overview:
         bins = Bins(self.N + 1, OVERVIEW_BINS)
-        starts, frames = bins.starts, [self.frame_at(n) for n in bins.starts.tolist()]
+        frames = [self.frame_at(n) for n in bins.starts.tolist()]
         if self.N + 1 < COLOURED_FROM:
-            columns = [Box(20 * n + 1, 0, 18, 20, "line", opacity=0.5) for n in range(self.N + 1)]
-            return Overview(Scene(20 * len(columns), 20, columns, "Every column."), frames)
-        tops = bins.means(self.shares).cumsum(axis=1) * 20
-        xs = np.repeat(np.arange(len(starts) + 1), 2)[1:-1].tolist()
-
-        def outline(j: int) -> list[Point]:
-            ys = np.repeat(tops[:, j], 2).tolist() if j >= 0 else [0] * len(xs)
-            return list(zip(xs, ys, strict=True))
-
-        bands = [
-            Area(outline(j - 1) + outline(j)[::-1], state_colour(j), 0.35 if j % 2 else 0.7)
-            for j in range(self.J)
-        ]
-        scene = Scene(len(starts), 20, bands, "Each state's share along the whole sequence.")
-        return Overview(scene, frames)
+            return Overview(plain_strip(self.N + 1), frames)
+        return Overview(coloured_strip(self.shares, bins), frames)

@@ -10,12 +10,14 @@ from hmmteach.notation import NotationLike, using
 from hmmteach.views.player.widget import AnimationPanel
 from hmmteach.views.trellis.algorithms import ANIMATIONS
 from hmmteach.views.trellis.paging import TrellisAnimation
-from hmmteach.views.trellis.readings import reading_named
+from hmmteach.views.trellis.writers import reading_named
 from hmmteach.views.widgets.inputs import InputControls, inputs_of
 from hmmteach.views.widgets.panel import Panel
 
 
 class TrellisPlayer(AnimationPanel):
+    """A player of one algorithm, with its controls. Each subclass explains the parameters."""
+
     algorithm: ClassVar[str]
 
     def __init__(
@@ -32,27 +34,13 @@ class TrellisPlayer(AnimationPanel):
         origin: int = 0,
         controls: bool = True,
     ) -> None:
-        """Show a model and its observations, or follow another view such as the editor.
-
-        reading: "decimals", "fractions", "normalised", "logs" or "symbols".
-        base: show logarithms to base 2, "e" or 10.
-        notation: as for `use_notation`, for this player alone.
-        known: states known in advance, as {n: state}.
-        function: fill the cells by your own f(initial, transition, emission, observations).
-        at: open with this position reached, rather than at the start. It counts from 0.
-        origin: the index of the first position, for a stretch of a longer sequence.
-        """
         with using(notation) as self.notation:
-            self.inputs, self.origin = inputs_of(model, observations, known), origin
-            self.reading, self.function = reading_named(reading, base), function
+            self.inputs = inputs_of(model, observations, known)
+            self.origin = origin
+            self.reading = reading_named(reading, base)
+            self.function = function
             animation = self._animation()
-        if at is not None and not 0 <= at - origin <= animation.N:
-            raise InputError(
-                f"at is {at}, but positions run from {origin} to {origin + animation.N}."
-            )
-        step = animation.opening if at is None else animation.frame_at(at - origin)
-        with using(self.notation):
-            super().__init__(animation, min(step, len(animation) - 1), self.reading)
+            super().__init__(animation, self._opening_frame(animation, at), self.reading)
         self.watch(lambda: self.player.show(self._animation()), self.inputs)
         if controls and isinstance(model, HMM):
             self.controls = InputControls(self.inputs, self)
@@ -60,34 +48,205 @@ class TrellisPlayer(AnimationPanel):
             self.children = [self.controls, *self.children]
 
     def _animation(self) -> TrellisAnimation:
-        model, observed = self.inputs.value[:2]
+        """Animate the model and the observations as they are now."""
+        model, observed = self.inputs.model, self.inputs.observed
         animation = ANIMATIONS[self.algorithm](model, observed, self.origin, self.notation)
         if self.function is not None:
-            from hmmteach.views.trellis.attempt import OwnTable  # which loads the marker
+            # This import loads the marker, which is slow, so it waits until it is needed.
+            from hmmteach.views.trellis.attempt import fill_by_function
 
-            OwnTable(animation, self.function, self.reading)
+            fill_by_function(animation, self.function, self.reading)
         return animation
+
+    def _opening_frame(self, animation: TrellisAnimation, at: int | None) -> int:
+        """The frame that shows position `at`, or else the one that the animation opens with."""
+        if at is None:
+            return animation.opening
+        first = self.origin
+        last = self.origin + len(self.inputs.observed) - 1
+        if not first <= at <= last:
+            raise InputError(f"at is {at}, but positions run from {first} to {last}.")
+        # A function that failed leaves an animation of only one frame.
+        return min(animation.frame_at(at - first), len(animation) - 1)
 
 
 class forward(TrellisPlayer):
-    """The forward algorithm, a cell at a time."""
+    """Play the forward algorithm on a trellis, a cell at a time.
+
+    Each frame works out one α_n(j) = [ Σ_i α_{n−1}(i) · a_ij ] · b_j(o_n), and the last gives the
+    likelihood L = Σ_j α_N(j). A click on a cell shows the paths that it sums. As the last line of
+    a notebook's cell, the player shows itself; `.save(path)` writes it to a file.
+
+    Parameters
+    ----------
+    model : HMM or view
+        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        observations together: the player then follows that view as it changes.
+    observations : str or sequence, optional
+        One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
+    reading : str, optional
+        How the numbers are written at first: "decimals" (the default), "fractions", "normalised",
+        "logs" or "symbols". The player's menu has those that suit the model.
+    base : {2, "e", 10}, optional
+        Show logarithms to this base.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`, for this player alone.
+    known : dict, optional
+        States that are known in advance, as {position: state}.
+    function : callable, optional
+        Your own ``f(initial, transition, emission, observations)``, which returns the table of α
+        as [n, j], in the form that `reading` names. Its numbers fill the cells, and the first
+        wrong one is explained.
+    at : int, optional
+        Open with this position reached, and not at the start. It counts from 0.
+    origin : int, default 0
+        The position of the first observation, if these are a stretch of a longer sequence.
+    controls : bool, default True
+        Show a box for the observations, and a slider for any one parameter.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> player = views.forward(examples.clinic, "normal cold")
+    >>> print(player.still())  # the last frame, in words
+    Forward algorithm: a trellis of 2 states, ... = 0.1246 This is the likelihood...
+    """
 
     algorithm = "forward"
 
 
 class backward(TrellisPlayer):
-    """The backward algorithm, a cell at a time."""
+    """Play the backward algorithm on a trellis, a cell at a time, from right to left.
+
+    Each frame works out one β_n(i) = Σ_j a_ij · b_j(o_{n+1}) · β_{n+1}(j), and the last gives the
+    likelihood L = Σ_j π_j · b_j(o_0) · β_0(j). As the last line of a notebook's cell, the player
+    shows itself; `.save(path)` writes it to a file.
+
+    Parameters
+    ----------
+    model : HMM or view
+        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        observations together: the player then follows that view as it changes.
+    observations : str or sequence, optional
+        One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
+    reading : str, optional
+        How the numbers are written at first: "decimals" (the default), "fractions", "normalised",
+        "logs" or "symbols". The player's menu has those that suit the model.
+    base : {2, "e", 10}, optional
+        Show logarithms to this base.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`, for this player alone.
+    known : dict, optional
+        States that are known in advance, as {position: state}.
+    function : callable, optional
+        Your own ``f(initial, transition, emission, observations)``, which returns the table of β
+        as [n, j], in the form that `reading` names. Its numbers fill the cells, and the first
+        wrong one is explained.
+    at : int, optional
+        Open with this position reached, and not at the start. It counts from 0.
+    origin : int, default 0
+        The position of the first observation, if these are a stretch of a longer sequence.
+    controls : bool, default True
+        Show a box for the observations, and a slider for any one parameter.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> player = views.backward(examples.clinic, "normal cold", reading="fractions")
+    >>> print(player.still())  # the last frame, in words
+    Backward algorithm: a trellis of 2 states, ... = 623/5000 This is the likelihood...
+    """
 
     algorithm = "backward"
 
 
 class posterior(TrellisPlayer):
-    """Forward and backward meeting at each n: the likelihood, γ and ξ."""
+    """Play forward meeting backward: at each position the likelihood, then γ, then ξ.
+
+    γ_n(j) = α_n(j) · β_n(j) / L is the probability of state j at n, given all the observations,
+    and ξ_n(i, j) is that of the move from i to j. The last frame joins up the likeliest states.
+    As the last line of a notebook's cell, the player shows itself; `.save(path)` writes it to a
+    file.
+
+    Parameters
+    ----------
+    model : HMM or view
+        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        observations together: the player then follows that view as it changes.
+    observations : str or sequence, optional
+        One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
+    reading : str, optional
+        How the numbers are written at first: "decimals" (the default), "fractions",
+        "logs" or "symbols". The player's menu has those that suit the model.
+    base : {2, "e", 10}, optional
+        Show logarithms to this base.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`, for this player alone.
+    known : dict, optional
+        States that are known in advance, as {position: state}.
+    function : callable, optional
+        Your own ``f(initial, transition, emission, observations)``, which returns the table of γ
+        as [n, j], in the form that `reading` names. Its numbers fill the cells, and the first
+        wrong one is explained.
+    at : int, optional
+        Open with this position reached, and not at the start. It counts from 0.
+    origin : int, default 0
+        The position of the first observation, if these are a stretch of a longer sequence.
+    controls : bool, default True
+        Show a box for the observations, and a slider for any one parameter.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> player = views.posterior(examples.clinic, "normal cold")
+    >>> print(player.still())  # the last frame, in words
+    Forward meets backward: ... The likeliest state at each n: healthy → healthy.
+    """
 
     algorithm = "posterior"
 
 
 class viterbi(TrellisPlayer):
-    """Viterbi's sweep with its survivors, and the backtrack."""
+    """Play Viterbi's algorithm on a trellis: the sweep, and then the backtrack.
+
+    Each frame works out one δ_n(j) = [ max_i δ_{n−1}(i) · a_ij ] · b_j(o_n), and keeps the edge
+    that wins. The backtrack follows those edges from the best last state to find the best path.
+    As the last line of a notebook's cell, the player shows itself; `.save(path)` writes it to a
+    file.
+
+    Parameters
+    ----------
+    model : HMM or view
+        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        observations together: the player then follows that view as it changes.
+    observations : str or sequence, optional
+        One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
+    reading : str, optional
+        How the numbers are written at first: "decimals" (the default), "fractions", "normalised",
+        "logs" or "symbols". The player's menu has those that suit the model.
+    base : {2, "e", 10}, optional
+        Show logarithms to this base.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`, for this player alone.
+    known : dict, optional
+        States that are known in advance, as {position: state}.
+    function : callable, optional
+        Your own ``f(initial, transition, emission, observations)``, which returns the table of δ
+        as [n, j], in the form that `reading` names. Its numbers fill the cells, and the first
+        wrong one is explained.
+    at : int, optional
+        Open with this position reached, and not at the start. It counts from 0.
+    origin : int, default 0
+        The position of the first observation, if these are a stretch of a longer sequence.
+    controls : bool, default True
+        Show a box for the observations, and a slider for any one parameter.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> player = views.viterbi(examples.clinic, "normal cold", base=2)
+    >>> print(player.still())  # the last frame, in words
+    Viterbi algorithm: ... The best path: healthy → healthy.
+    """
 
     algorithm = "viterbi"
