@@ -17,19 +17,27 @@ _FOLDERS = (
     "genome",
     "homework",
 )
-_HOMES = dict.fromkeys(("folded", "source"), "display") | {
-    name: f"{folder}.{module}"
-    for folder in _FOLDERS
-    for name, module in getattr(import_module(f"{__name__}.{folder}"), "PUBLIC", {}).items()
-}
 
-__all__ = sorted(_HOMES)
+
+def _find_public_names() -> dict[str, str]:
+    """Each public name with its module, such as {"save": "export.saving"}."""
+    modules = {}
+    for folder in _FOLDERS:
+        public = getattr(import_module(f"{__name__}.{folder}"), "PUBLIC", {})
+        for name, module in public.items():
+            modules[name] = f"{folder}.{module}"
+    return modules
+
+
+_MODULE_OF = _find_public_names()
+
+__all__ = sorted(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULE_OF:
         raise InputAttributeError(f"hmmteach.views has no {name!r}; it has {', '.join(__all__)}.")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

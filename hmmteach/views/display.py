@@ -1,14 +1,14 @@
 """How a result looks: as a cell's last line, as a picture, and as LaTeX.
 
-A folder of views registers the results that it draws with `html`, in a module named in `_DRAWN_BY`.
-The picture and the LaTeX are read off that HTML, unless `picture` or `latex` is given a better one.
+A folder of views registers a `layout` for each kind of result that it draws, in a module that
+`_LAYOUT_MODULES` names. A layout gives blocks, from which the HTML, the picture and the LaTeX are
+all made. A result may also register a `picture` or a `latex` that is better than that.
 """
 
 import base64
 import inspect
 import io
 import os
-import textwrap
 from collections.abc import Callable
 from functools import singledispatch, wraps
 from importlib import import_module
@@ -19,20 +19,23 @@ from markupsafe import Markup
 from hmmteach.core import HMM
 from hmmteach.course import EXPORTING
 from hmmteach.displayable import Displayable
-from hmmteach.errors import InputError
 from hmmteach.notation import NotationLike, using
+from hmmteach.views.blocks import Block, Content, Listing, OwnHtml, Prose
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.drawing.svg import svg, with_images
-from hmmteach.views.html import tables
-from hmmteach.views.html.maths import maths, prose
+from hmmteach.views.drawing.svg import with_images
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import block, styled
 
 T = TypeVar("T")
 
-# By the package that defines the result, so that showing a model never imports sympy.
-_CORE = ("results.strips", "learning.summaries")
-_DRAWN_BY = {
-    **dict.fromkeys(("core", "sampling", "scoring", "training"), _CORE),
+# For each package that defines results, the modules of views that lay them out. They are imported
+# only when such a result is shown, so that showing a model never imports sympy.
+_MODEL_LAYOUTS = ("results.strips", "learning.summaries")
+_LAYOUT_MODULES = {
+    "core": _MODEL_LAYOUTS,
+    "sampling": _MODEL_LAYOUTS,
+    "scoring": _MODEL_LAYOUTS,
+    "training": _MODEL_LAYOUTS,
     "symbolic": ("proofs.results",),
     "bio": ("genome.sequence_results",),
     "homework": ("homework.feedback", "homework.trial"),
@@ -44,67 +47,102 @@ _UNTRUSTED = Markup(
 
 
 @singledispatch
-def html(result: object) -> Markup:
-    """Anything else that a notebook can show, such as a DataFrame, or failing that its repr."""
-    if page := getattr(result, "_repr_html_", lambda: None)():
-        return Markup(page)
+def layout(result: object) -> Content:
+    """The blocks that show a result. Call `blocks_of`, which first imports its layout.
+
+    This default is for an object of another library, such as a DataFrame. A page shows what a
+    notebook would, and paper shows the object's repr.
+    """
+    text = Listing(result if isinstance(result, str) else repr(result))
+    if page := _notebook_form(result, "_repr_html_"):
+        return OwnHtml(Markup(page), on_paper=text)
     if hasattr(result, "savefig"):
-        result.savefig(file := io.BytesIO(), format="png")
-        picture = base64.b64encode(file.getvalue()).decode()
-        return Markup('<img src="data:image/png;base64,{}" alt="A figure">').format(picture)
-    if formula := getattr(result, "_repr_latex_", lambda: None)():
-        return prose(formula)
-    return Markup("<pre>{}</pre>").format(result if isinstance(result, str) else repr(result))
+        return OwnHtml(_image_of_figure(result))
+    if formula := _notebook_form(result, "_repr_latex_"):
+        return Prose(formula)
+    return text
+
+
+html = layout  # TRANSITIONAL
+
+
+def _notebook_form(result: object, method: str) -> str | None:
+    """What one of IPython's display methods gives, if the object has that method."""
+    return getattr(result, method)() if hasattr(result, method) else None
+
+
+def _image_of_figure(figure: Any) -> Markup:
+    file = io.BytesIO()
+    figure.savefig(file, format="png")
+    encoded = base64.b64encode(file.getvalue()).decode()
+    return Markup('<img src="data:image/png;base64,{}" alt="A figure">').format(encoded)
 
 
 @singledispatch
 def picture(result: object) -> Scene | None:
-    """For `views.figure`, and for saving as .svg, .pdf or .png."""
+    """A result's own picture, for `views.figure` and for saving as .svg, .pdf or .png."""
     return result if isinstance(result, Scene) else None
 
 
 @singledispatch
 def latex(result: object) -> str | None:
-    """The body of a .tex file, which has amsmath, amssymb, booktabs, longtable and tikz."""
+    """A result's own body of a .tex file, which has amsmath, amssymb, booktabs and tikz."""
     return None
 
 
 def load_views_of(result: object) -> None:
-    for defined_in in type(result).__mro__[:-2]:
-        for name in _DRAWN_BY.get(defined_in.__module__.partition(".")[2].partition(".")[0], ()):
-            import_module(f"hmmteach.views.{name}")
+    """Import the modules that register the result's layout, picture and LaTeX."""
+    for kind in type(result).__mro__:
+        names = kind.__module__.split(".")  # such as ["hmmteach", "core", "model"]
+        if kind is not Displayable and names[0] == "hmmteach":
+            for module in _LAYOUT_MODULES.get(names[1], ()):
+                import_module(f"hmmteach.views.{module}")
+
+
+def blocks_of(result: object) -> Content:
+    """The blocks that show any result. Blocks, scenes and `Markup` are returned as they are."""
+    if isinstance(result, Block | Scene | Markup):
+        return result
+    load_views_of(result)
+    return layout(result)
 
 
 def drawn(result: object) -> Markup:
-    if isinstance(result, Markup):
-        return result
-    load_views_of(result)
-    return svg(result) if isinstance(result, Scene) else html(result)
+    """Any result as HTML."""
+    return html_of(blocks_of(result))
 
 
 def mimebundle(result: object) -> dict[str, str]:
-    page = drawn(result)
+    """What Jupyter stores and shows when the result is a cell's last line."""
     if os.environ.get(EXPORTING):  # an exported page has the stylesheet
-        return {"text/html": str(block(page))}
+        return {"text/html": str(block(drawn(result)))}
     # An untrusted notebook strips out SVG, MathML and stylesheets, but keeps images.
-    return {"text/html": str(styled(_UNTRUSTED * ("<math" in page) + with_images(page)))}
+    page = with_images(drawn(result))
+    if "<math" in page:
+        page = _UNTRUSTED + page
+    return {"text/html": str(styled(page))}
 
 
-class Html(Displayable):
-    """A piece of a page that a view function returns, to be shown as a cell's last line."""
+class Output(Displayable):
+    """Blocks that a view function returns, to be shown as a cell's last line.
 
-    def __init__(self, content: Markup, words: str = "", unfolded: object = None) -> None:
-        self.content, self.words = content, words
-        if unfolded is not None:
-            self.unfolded = unfolded
+    `words` is what a terminal prints, and by default it is the text of the blocks.
+    """
+
+    def __init__(self, content: Content, words: str = "") -> None:
+        self.content = content
+        self.words = words
 
     def __repr__(self) -> str:
-        return self.words or self.content.striptags()
+        return self.words or html_of(self.content).striptags()
 
 
-@html.register
-def _(piece: Html) -> Markup:
-    return piece.content
+Html = Output  # TRANSITIONAL
+
+
+@layout.register
+def _output_layout(output: Output) -> Content:
+    return output.content
 
 
 def notated(function: Callable[..., T]) -> Callable[..., T]:
@@ -115,47 +153,46 @@ def notated(function: Callable[..., T]) -> Callable[..., T]:
         with using(notation):
             return function(*arguments, **options)
 
+    view.__signature__ = _signature_with_notation(function)  # type: ignore[attr-defined]
     return view
 
 
+def _signature_with_notation(function: Callable[..., object]) -> inspect.Signature:
+    """What Shift-Tab should show: the function's own parameters, and `notation`."""
+    signature = inspect.signature(function)
+    notation = inspect.Parameter(
+        "notation", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=NotationLike
+    )
+    # Sorting by kind puts it before any **options, where Python requires it to be.
+    parameters = sorted([*signature.parameters.values(), notation], key=lambda one: one.kind)
+    return signature.replace(parameters=parameters)
+
+
 def can_follow(function: Callable[..., object]) -> Callable[..., Any]:
-    """Let a function of a model and its observations take a live view in their place."""
+    """Let a function of a model and its observations take a live view in place of the two.
+
+    The result is then a live view too, which is redrawn whenever the first one changes. The
+    function also gets the option `notation=`.
+    """
 
     @wraps(function)
     def view(model: Any, *arguments: Any, **options: Any) -> object:
         if isinstance(model, HMM):
             return function(model, *arguments, **options)
+        # Only a live view needs ipywidgets, which is slow to import.
         from hmmteach.views.widgets.inputs import inputs_of
         from hmmteach.views.widgets.panel import LiveView
 
         inputs = inputs_of(model, None)
-        live = LiveView(lambda: function(*inputs.value[:2], *arguments, **options), inputs)
+
+        def draw() -> object:
+            current_model, observations = inputs.value[:2]
+            return function(current_model, observations, *arguments, **options)
+
+        live = LiveView(draw, inputs)
         live.inputs = inputs
         return live
 
-    return view if "notation" in inspect.signature(function).parameters else notated(view)
-
-
-def folded(view: object, label: str = "Show the answer") -> Any:
-    """Hide any output, live or still, until the reader asks for it."""
-    if hasattr(view, "model_id"):  # asking isinstance would import ipywidgets
-        from hmmteach.views.widgets.panel import Folded
-
-        return Folded(view, label)
-    return Html(tables.folded(label, drawn(view)), label, view)
-
-
-def source(*functions: Any, formula: str = "") -> Html:
-    """The code of some functions, highlighted, beside a formula in LaTeX."""
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers import PythonLexer
-
-    try:
-        code = "\n\n".join(textwrap.dedent(inspect.getsource(one)) for one in functions)
-    except (OSError, TypeError) as error:
-        raise InputError(f"There is no Python source to show: {error}.") from None
-    coloured = Markup(highlight(code, PythonLexer(), HtmlFormatter(nowrap=True)))
-    lines = (Markup("<span>{}\n</span>").format(line) for line in coloured.splitlines())
-    listing = Markup('<pre class="hmm-code">{}</pre>').format(Markup().join(lines))
-    return Html(tables.side_by_side(formula and maths(formula, block=True), listing), code)
+    if "notation" in inspect.signature(function).parameters:
+        return view
+    return notated(view)

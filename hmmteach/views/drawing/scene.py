@@ -109,6 +109,12 @@ def beside(*scenes: Scene, gap: float = 16) -> Scene:
     return Scene(x - gap, max(scene.height for scene in scenes), groups, _described(scenes))
 
 
+def padded(scene: Scene, margin: float) -> Scene:
+    """The scene with a margin on every side."""
+    shapes = [Group(scene.shapes, margin, margin)]
+    return Scene(scene.width + 2 * margin, scene.height + 2 * margin, shapes, scene.description)
+
+
 def _described(scenes: Iterable[Scene]) -> str:
     return " ".join(scene.description for scene in scenes).strip()
 

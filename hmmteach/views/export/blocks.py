@@ -1,34 +1,23 @@
-"""A result's HTML read back as paragraphs, tables and pictures, and set as a scene or as LaTeX.
-
-So whatever can be shown can be saved, with nothing more written for it.
-"""
+"""TRANSITIONAL: HTML read back, for the views that do not yet return blocks."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from html.parser import HTMLParser
-from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element, SubElement
 
 from markupsafe import Markup, escape
 
-from hmmteach.errors import InputError
-from hmmteach.views.drawing.lettering import plain, text_width, wrapped
-from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside, stacked
+from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import read_svg
-from hmmteach.views.drawing.tikz import latex_text, tikz_picture
-from hmmteach.views.export.latex_tables import Cell, Table, narrow_tables, tabular
+from hmmteach.views.drawing.tikz import latex_text
+from hmmteach.views.export.paper import Abreast, Tabular, Words
+from hmmteach.views.export.paper import PaperItem as Block
+from hmmteach.views.export.paper import Verbatim as Listing
+from hmmteach.views.export.paper_latex import PREAMBLE, measured
+from hmmteach.views.export.paper_latex import latex_of_items as as_latex
 
-WIDTH, LINE = 760, 22
-MAX_ROWS = 500  # of a table in a picture
-TYPE_SIZE = 8.3  # at which `text_width` gives the points that LaTeX's 10-point type takes
-SMALL = 0.85  # of that width, in small type
-PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,amssymb,booktabs,longtable,tikz}
-\newcommand{\fit}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
-\setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\pagestyle{empty}
-"""
+__all__ = ["PREAMBLE", "Abreast", "Block", "Tabular", "as_latex", "measured", "read_blocks"]
+
 _VOID = {"br", "hr", "img", "input", "link", "meta", "wbr"}
 _UNSEEN = {"script", "style", "button", "select", "annotation", "template", "caption"}
 _INLINE = {"a", "b", "code", "em", "i", "input", "label", "math", "small", "span", "strong", "sub"}
@@ -37,28 +26,6 @@ _STYLES = {"b": "b", "strong": "b", "i": "i", "em": "i", "sub": "sub", "sup": "s
 _HEADINGS = {"h1", "h2", "h3", "h4", "summary"}
 _SCRIPTS = {"msub": ["sub"], "munder": ["sub"], "msup": ["sup"]}
 _SCRIPTS |= {"msubsup": ["sub", "sup"], "munderover": ["sub", "sup"]}
-
-
-class Words(NamedTuple):
-    markup: Markup  # with sub, sup, i and b alone
-    latex: str
-    is_small: bool = False
-
-
-class Listing(NamedTuple):
-    lines: list[str]
-
-
-class Tabular(NamedTuple):
-    caption: Words
-    rows: list[list[list[Words]]]  # the lines of each cell of each row
-
-
-class Abreast(NamedTuple):
-    blocks: list["Block"]
-
-
-Block: TypeAlias = Words | Listing | Tabular | Abreast | Scene
 
 
 class _Parser(HTMLParser):
@@ -215,84 +182,3 @@ def _bracketed(part: str) -> str:
     return f"({part})" if " " in re.sub(r"\(.*?\)", "", part).strip() else part
 
 
-def as_scene(blocks: Sequence[Block]) -> Scene:
-    page = stacked(*map(_scene, blocks), gap=10)
-    return Scene(page.width + 16, page.height + 16, [Group(page.shapes, 8, 8)], page.description)
-
-
-def _scene(block: Block) -> Scene:
-    if isinstance(block, Scene):
-        return block
-    if isinstance(block, Tabular):
-        return _table(block)
-    if isinstance(block, Abreast):
-        rows: list[Scene] = []
-        for scene in map(_scene, block.blocks):
-            fits = rows and rows[-1].width + scene.width < 1.2 * WIDTH
-            rows.append(beside(rows.pop(), scene, gap=24) if fits else scene)
-        return stacked(*rows)
-    lines: Sequence[str]
-    if isinstance(block, Listing):
-        lines = [line.replace(" ", "\u00a0") for line in block.lines]
-    else:
-        lines = [line for part in block.markup.splitlines() for line in wrapped(part, WIDTH)]
-    texts = [Text(0, LINE * (row + 0.5), line, anchor="start") for row, line in enumerate(lines)]
-    width = max(map(text_width, lines), default=0)
-    return Scene(width, LINE * len(lines), texts, " ".join(map(plain, lines)))
-
-
-def _table(table: Tabular) -> Scene:
-    if len(table.rows) > MAX_ROWS:
-        raise InputError(
-            f"A picture holds a table of up to {MAX_ROWS} rows, and this has {len(table.rows):,}. "
-            "Save it as .tex or .html."
-        )
-    caption = table.caption.markup
-    rows = [[Markup(" ").join(line.markup for line in cell) for cell in row] for row in table.rows]
-    top, right = LINE * bool(caption), -16.0
-    shapes: list[Shape] = [Text(0, LINE / 2, caption, anchor="start", bold=True)]
-    for column in range(max(map(len, rows))):
-        cells = {index: row[column] for index, row in enumerate(rows) if column < len(row)}
-        right += 16 + max(map(text_width, cells.values()))
-        x, anchor = (right, "end") if column else (0, "start")
-        for index, text in cells.items():
-            fill = "ink" if index and column else "muted"
-            shapes.append(Text(x, top + LINE * (index + 0.5), text, fill=fill, anchor=anchor))
-    shapes.append(Line([(0, top + LINE), (right, top + LINE)], "line"))
-    width = max(right, text_width(caption, bold=True))
-    return Scene(width, top + LINE * len(rows), shapes, plain(caption))
-
-
-def as_latex(blocks: Sequence[Block]) -> str:
-    return "\n\n".join(map(_latex, blocks))
-
-
-def _latex(block: Block) -> str:
-    if isinstance(block, Scene):
-        return rf"\fit{{{tikz_picture(block)}}}"
-    if isinstance(block, Words):
-        return block.latex
-    if isinstance(block, Abreast):
-        return as_latex(block.blocks)
-    if isinstance(block, Listing):
-        lines = (r"\mbox{" + latex_text(line).replace(" ", "~") + "}" for line in block.lines)
-        return "{\\ttfamily\\small " + "\\\\\n".join(lines) + "\\par}"
-    tables = "\n\n".join(map(tabular, narrow_tables(measured(block))))
-    if not block.caption.latex:
-        return tables
-    return f"\\textbf{{{block.caption.latex}}}\\par\\nopagebreak\n{tables}"
-
-
-def measured(table: Tabular) -> Table:
-    """Its cells as LaTeX, each with the room that it takes."""
-    return [[_measured(tuple(cell)) for cell in row] for row in table.rows]
-
-
-@lru_cache(maxsize=4096)
-def _measured(cell: tuple[Words, ...]) -> Cell:
-    lines, widths = [], []
-    for line in cell:
-        width = text_width(line.markup, TYPE_SIZE)
-        lines.append(rf"{{\footnotesize {line.latex}}}" if line.is_small else line.latex)
-        widths.append(SMALL * width if line.is_small else width)
-    return Cell(lines, max(widths), len(lines))

@@ -1,7 +1,7 @@
 """A table as LaTeX. One that is too big for the page is cut into several, and is not shrunk."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ COLUMN_GAP = 12  # points
 MOST_LINES = 40  # that fit on a page under a table's heading
 
 
-class Cell(NamedTuple):
+class LatexCell(NamedTuple):
     """What stands in one place of a table, and the room that it takes."""
 
     lines: Sequence[str] = ()  # LaTeX
@@ -18,34 +18,42 @@ class Cell(NamedTuple):
     height: float = 1  # in lines of text
 
 
-Row: TypeAlias = Sequence[Cell]
-Table: TypeAlias = Sequence[Row]  # the first row heads the columns, and the first cell a row
+LatexRow: TypeAlias = Sequence[LatexCell]  # its first cell is its heading
+LatexTable: TypeAlias = Sequence[LatexRow]  # its first row heads the columns
+
+Cell = LatexCell  # TRANSITIONAL
+Table: TypeAlias = LatexTable  # TRANSITIONAL
 
 
-def narrow_tables(table: Table) -> list[Table]:
+def narrow_tables(table: LatexTable) -> list[LatexTable]:
     """The fewest tables of about equally many columns that each fit the line.
 
     Each repeats the headings of the rows.
     """
     count = max(map(len, table))
-    rows = [[*row, *[Cell()] * (count - len(row))] for row in table]
-    headings, *widths = (
-        COLUMN_GAP + max(cell.width for cell in column) for column in zip(*rows, strict=True)
-    )
+    rows = [_filled_up(row, count) for row in table]
+    heading_width, *widths = map(_column_width, zip(*rows, strict=True))
     # Where the headings take most of the line, to repeat them would gain nothing.
-    room = max(LINE_WIDTH - headings, LINE_WIDTH / 3, *widths)
-    return [[[row[0], *row[1:][columns]] for row in rows] for columns in _even_parts(widths, room)]
+    room = max(LINE_WIDTH - heading_width, LINE_WIDTH / 3, *widths)
+    tables: list[LatexTable] = []
+    for columns in _even_parts(widths, room):
+        tables.append([[heading, *cells[columns]] for heading, *cells in rows])
+    return tables
 
 
-def short_tables(table: Table) -> list[Table]:
+def short_tables(table: LatexTable) -> list[LatexTable]:
     """The fewest tables of about equally many rows that each fit a page, under the same head."""
     head, *body = table
-    heights = [_height(row) for row in body]
-    return [[head, *body[rows]] for rows in _even_parts(heights, max([MOST_LINES, *heights]))]
+    heights = [_row_height(row) for row in body]
+    room = max([MOST_LINES, *heights])
+    return [[head, *body[rows]] for rows in _even_parts(heights, room)]
 
 
 def _even_parts(sizes: Sequence[float], room: float) -> list[slice]:
-    """No single size may be more than the room."""
+    """Cut the sizes into the fewest runs of about equal length whose sums each fit the room.
+
+    No single size may be more than the room.
+    """
     count = max(1, math.floor(sum(sizes) / room))
     while True:
         cuts = (math.ceil(len(sizes) * k / count) for k in range(count + 1))
@@ -55,24 +63,32 @@ def _even_parts(sizes: Sequence[float], room: float) -> list[slice]:
         count += 1
 
 
-def _height(row: Row) -> float:
+def _filled_up(row: LatexRow, length: int) -> LatexRow:
+    return [*row, *[LatexCell()] * (length - len(row))]
+
+
+def _column_width(column: Sequence[LatexCell]) -> float:
+    return COLUMN_GAP + max(cell.width for cell in column)
+
+
+def _row_height(row: LatexRow) -> float:
     return max((cell.height for cell in row), default=1)
 
 
-def tabular(table: Table, align: str = "r", ruled: bool = True) -> str:
+def tabular(table: LatexTable, align: str = "r", ruled: bool = True) -> str:
     """One table. It runs on over several pages if it is too long for one."""
     head, *body = table
-    is_long = sum(map(_height, body)) > MOST_LINES
-    is_airy = any(len(cell.lines) > 1 for row in body for cell in row)
+    is_long = sum(map(_row_height, body)) > MOST_LINES
+    has_tall_rows = any(map(_has_several_lines, body))
     lines = [r"\toprule"] if ruled else []
     if any(cell.width for cell in head):
-        lines += _lines(head)
+        lines.append(_row_latex(head))
         if ruled:
             lines.append(r"\midrule")
     if is_long:
         lines.append(r"\endhead")
-    between = "\n\\addlinespace\n" if is_airy else "\n"
-    lines.append(between.join("\n".join(_lines(row)) for row in body))
+    between_rows = "\n\\addlinespace\n" if has_tall_rows else "\n"
+    lines.append(between_rows.join(map(_row_latex, body)))
     if ruled:
         lines.append(r"\bottomrule")
 
@@ -82,9 +98,17 @@ def tabular(table: Table, align: str = "r", ruled: bool = True) -> str:
     return whole if is_long else rf"\fit{{{whole}}}"  # since the widths are only estimates
 
 
-def _lines(row: Row) -> Iterator[str]:
+def _has_several_lines(row: LatexRow) -> bool:
+    return any(len(cell.lines) > 1 for cell in row)
+
+
+def _row_latex(row: LatexRow) -> str:
+    """A row takes as many lines of the tabular as its tallest cell has."""
     count = max(1, *(len(cell.lines) for cell in row))
+    lines = []
     for k in range(count):
         texts = (cell.lines[k] if k < len(cell.lines) else "" for cell in row)
         end = r" \\" if k == count - 1 else r" \\*"  # no page ends inside a row
-        yield "{}" + " & ".join(texts) + end
+        # The braces keep a first [ or * from being read as a part of the line before.
+        lines.append("{}" + " & ".join(texts) + end)
+    return "\n".join(lines)

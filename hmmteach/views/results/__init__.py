@@ -1,7 +1,14 @@
 """Displays of what the core returns, and worked solutions."""
 
 PUBLIC = {
+    "all_paths": "strips",
+    "beliefs": "plots",
+    "compare_paths": "strips",
+    "cost": "plots",
+    "densities": "plots",
+    "folded": "folding",
     "guessing_game": "game",
-    **dict.fromkeys(("solution", "all_paths", "compare_paths"), "strips"),
-    **dict.fromkeys(("beliefs", "densities", "cost", "underflow"), "plots"),
+    "solution": "strips",
+    "source": "source_code",
+    "underflow": "plots",
 }
