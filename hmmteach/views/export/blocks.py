@@ -48,6 +48,7 @@ class _Parser(HTMLParser):
 
 
 def read_blocks(page: str) -> list[Block]:
+    """The items of a page."""
     # Pictures are set aside first: they are XML, and most of the page.
     parser, pictures = _Parser(), list[str]()
 
@@ -180,5 +181,3 @@ def _flattened(element: Element, tight: bool = False) -> str:
 
 def _bracketed(part: str) -> str:
     return f"({part})" if " " in re.sub(r"\(.*?\)", "", part).strip() else part
-
-

@@ -20,7 +20,7 @@ _UNSPACED_OPERATORS = "()[]{}∑∏…′*"
 
 
 def flattened(formula: Element) -> Markup:
-    """MathML on one line, or on one line for each row of an array: a/b² is "[a / b<sup>2</sup>]"."""
+    """MathML on one line, or on one line for each row of an array. A fraction is "[a / b]"."""
     return Markup(_flat(formula).replace("</i><i>", "").strip())
 
 
