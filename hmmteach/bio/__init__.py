@@ -1,5 +1,6 @@
 """Builders of ordinary HMMs for real sequences, and the sequences to try them on."""
 
+from hmmteach.bio.comparison import Comparison, compare_genes, open_reading_frames
 from hmmteach.bio.composition import (
     ISLAND_STATES,
     cpg_islands,
@@ -8,25 +9,10 @@ from hmmteach.bio.composition import (
     gc_content,
     pair_ratios,
 )
-from hmmteach.bio.genes import (
-    Comparison,
-    Prediction,
-    compare_genes,
-    find_genes,
-    open_reading_frames,
-)
+from hmmteach.bio.datasets import chlamydia, chlamydia_genes, fn3, human_mhc, kinases, lambda_phage
+from hmmteach.bio.genes import Prediction, find_genes
 from hmmteach.bio.profiles import Hit, Profile, profile_from_alignment
-from hmmteach.bio.sequence_files import (
-    chlamydia,
-    chlamydia_genes,
-    fn3,
-    human_mhc,
-    is_sequence_file,
-    kinases,
-    lambda_phage,
-    read_alignment,
-    read_sequences,
-)
+from hmmteach.bio.sequence_files import is_sequence_file, read_alignment, read_sequences
 from hmmteach.bio.sequences import (
     Alignment,
     Gene,

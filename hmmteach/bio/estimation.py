@@ -22,7 +22,9 @@ from hmmteach.inputs.files import naming
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import observe
 
-GAP = 255  # in a table of codes, where K is an uncertain letter
+# An alignment is held as a table of codes. A letter's code is its place in the alphabet, and an
+# uncertain letter has the next code after those.
+GAP = 255
 MAX_MATCHES = 2_000
 
 
@@ -39,20 +41,19 @@ _PRIOR = Moves(np.array([0.24, 0.005, 0.005]), np.array([0.05, 0.05]), np.array(
 
 
 def background(alphabet: str) -> Array:
-    """Amino acids as they come in proteins at large; any other letters, equally often."""
+    """How common each letter is: amino acids as in proteins at large, and other letters equally."""
     return BACKGROUND if alphabet == AMINO_ACIDS else np.full(len(alphabet), 1 / len(alphabet))
 
 
 def encoded(rows: Iterable[str], alphabet: str | None = None) -> tuple[Array, str]:
-    """The alignment as [row, column] codes, and its alphabet: by default, DNA or protein."""
-    if isinstance(rows, str) or not isinstance(rows, Iterable):
-        raise InputError("Give the alignment as a list of rows, or use bio.read_alignment(path).")
-    texts = []
-    for number, row in enumerate(rows, start=1):
-        if not isinstance(row, str):
-            raise InputError(f"Row {number} is a {type(row).__name__}, not a string of letters.")
-        texts.append("".join(row.split()).upper().translate(str.maketrans(".~*", "---")))
-    if not (width := min(map(len, filter(None, texts)), default=0)):
+    """The alignment as a table of codes, [row, column], and its alphabet.
+
+    If no alphabet is given, the letters decide between DNA and protein. Rows that hold only gaps
+    are left out.
+    """
+    texts = _tidy_rows(rows)
+    width = min((len(text) for text in texts if text), default=0)
+    if width == 0:
         raise InputError("The alignment is empty.")
     if len(texts) * width > MAX_CELLS:
         raise InputError(f"The alignment has over {MAX_CELLS:,} letters and gaps, the limit.")
@@ -64,31 +65,58 @@ def encoded(rows: Iterable[str], alphabet: str | None = None) -> tuple[Array, st
                 f"Row {number} has {len(text)} columns, but the shortest has {width}. "
                 "Align the sequences first."
             )
-        if (text := text[:width]).strip("-"):
+        if text.strip("-"):
             with naming(f"Row {number}"):
-                codes = observe(tuple(alphabet), text.replace("-", alphabet[0])).values
-            table.append(np.where(np.frombuffer(text.encode(), "S1") == b"-", GAP, codes))
+                table.append(_row_codes(text[:width], alphabet))
     if not table:
         raise InputError("The alignment holds only gaps.")
     return np.array(table), alphabet
 
 
+def _tidy_rows(rows: Iterable[str]) -> list[str]:
+    """The rows in capitals, without white space, and with '-' for every kind of gap."""
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        raise InputError("Give the alignment as a list of rows, or use bio.read_alignment(path).")
+    texts = []
+    for number, row in enumerate(rows, start=1):
+        if not isinstance(row, str):
+            raise InputError(f"Row {number} is a {type(row).__name__}, not a string of letters.")
+        texts.append("".join(row.split()).upper().translate(str.maketrans(".~*", "---")))
+    return texts
+
+
+def _row_codes(row: str, alphabet: str) -> Array:
+    """The code of each letter of a row, and GAP for each '-'."""
+    # A letter stands in for each gap at first, so that an error names the right position.
+    codes = observe(tuple(alphabet), row.replace("-", alphabet[0])).values
+    is_gap = np.frombuffer(row.encode(), "S1") == b"-"
+    return np.where(is_gap, GAP, codes)
+
+
 def _alphabet_of(text: str) -> str:
-    if is_dna(letters := text.replace("-", "")):
+    """Decide whether these letters are DNA or protein."""
+    letters = text.replace("-", "")
+    if is_dna(letters):
         return BASES
-    if is_dna(letters, 2 / 3) and not re.search("[EFIJLOPQZ]", letters):  # the rest may be bases
+    # Every letter but these is also the code of an uncertain base.
+    if is_dna(letters, 2 / 3) and not re.search("[EFIJLOPQZ]", letters):
         raise InputError('These rows could be either: give alphabet="DNA" or alphabet="protein".')
     return AMINO_ACIDS
 
 
 def _checked_alphabet(given: str) -> str:
+    """The letters that an `alphabet=` argument stands for."""
     letters = given.upper() if isinstance(given, str) else ""
     letters = {"DNA": BASES, "RNA": "ACGU", "PROTEIN": AMINO_ACIDS}.get(letters, letters)
-    if not (letters.isascii() and letters.isalnum() and len({*letters}) == len(letters)):
+    if not (letters.isascii() and letters.isalnum() and len(set(letters)) == len(letters)):
         raise InputError(
             f'The alphabet is "DNA", "RNA", "protein" or distinct letters, not {given!r}.'
         )
-    return next((known for known in (BASES, AMINO_ACIDS) if {*known} == {*letters}), letters)
+    if set(letters) == set(BASES):
+        return BASES
+    if set(letters) == set(AMINO_ACIDS):
+        return AMINO_ACIDS
+    return letters
 
 
 def match_columns(table: Array) -> Array:
@@ -102,9 +130,10 @@ def match_columns(table: Array) -> Array:
 
 
 def row_weights(matches: Array) -> Array:
-    """Near-copies share one vote: in each column, a residue's vote is split among its rows.
+    """A weight for each row, so that rows which are nearly copies do not outweigh the others.
 
-    These are Henikoff and Henikoff's (1994) position-based weights, scaled to a mean of 1.
+    These are Henikoff and Henikoff's (1994) position-based weights, scaled to a mean of 1. Each
+    column is shared equally among its distinct letters, and a letter's share among its rows.
     """
     weights = np.zeros(len(matches))
     for column in matches.T:
@@ -114,34 +143,50 @@ def row_weights(matches: Array) -> Array:
 
 
 def match_emissions(matches: Array, weights: Array, pseudocounts: float, alphabet: str) -> Array:
-    """Each column's counts, plus pseudocounts for the letters that tend to replace those seen."""
-    counts = np.array([np.bincount(column, weights, GAP)[: len(alphabet)] for column in matches.T])
+    """The emission probabilities as [match state, letter], from weighted counts and pseudocounts.
+
+    In a protein, the pseudocounts go to the amino acids that tend to replace those in the column.
+    """
+    K = len(alphabet)
+    counts = np.array([np.bincount(column, weights, minlength=K)[:K] for column in matches.T])
     counts[counts.sum(axis=1) == 0] = background(alphabet)  # a column of uncertain letters
-    shares = (
-        normalised(counts) @ _replacements() if alphabet == AMINO_ACIDS else background(alphabet)
-    )
+    if alphabet == AMINO_ACIDS:
+        shares = normalised(counts) @ _replacements()
+    else:
+        shares = background(alphabet)
     return normalised(counts + pseudocounts * shares)
 
 
 def moves(table: Array, columns: Array, weights: Array, pseudocounts: float) -> Moves:
-    """Counted along each row. The gaps at a row's ends are not deletions: it is only shorter."""
-    so_far = np.cumsum(table != GAP, axis=1, dtype=np.int32)
+    """The transition probabilities, from the weighted counts of the moves that the rows make.
+
+    The gaps at the two ends of a row are not counted as deletions: the row is only shorter.
+    """
+    # These two are indexed by [row, match column].
     present = table[:, columns] != GAP
-    begun, more = so_far[:, columns] > 0, so_far[:, columns] - present < so_far[:, -1:]
+    running_total = np.cumsum(table != GAP, axis=1, dtype=np.int32)
+    residues_so_far = running_total[:, columns]
+    has_begun = residues_so_far > 0
+    has_more = residues_so_far - present < running_total[:, -1:]
+
+    # The rest are indexed by [row, k], for the move from match column k to the next.
+    is_counted = has_begun[:, :-1] & has_more[:, 1:]
     here, there = present[:, :-1], present[:, 1:]
-    inserted = (np.diff(so_far[:, columns], axis=1) - there) * here
-    opens = inserted > 0
+    between = np.diff(residues_so_far, axis=1) - there
+    inserted = np.where(here, between, 0)  # only a match state leads to an insert state
+    inserts = inserted > 0
     counts = Moves(
-        np.array([here & there & ~opens, opens, here & ~there & ~opens]),
-        np.array([opens, inserted - opens]),
-        np.array([~here & there, ~here & ~there]),
+        match=np.array([here & there & ~inserts, inserts, here & ~there & ~inserts]),
+        insert=np.array([inserts, np.maximum(inserted - 1, 0)]),
+        delete=np.array([~here & there, ~here & ~there]),
     )
-    within = begun[:, :-1] & more[:, 1:]
+
     strength = max(pseudocounts, 1e-12)  # a state that no row visits still needs a way out
-    return Moves(*(
-        normalised((weights @ (count * within)).T + strength * prior)
-        for count, prior in zip(counts, _PRIOR, strict=True)
-    ))  # fmt: skip
+    probabilities = []
+    for count, prior in zip(counts, _PRIOR, strict=True):
+        weighted = weights @ np.where(is_counted, count, 0)
+        probabilities.append(normalised(weighted.T + strength * prior))
+    return Moves(*probabilities)
 
 
 @cache

@@ -1,107 +1,60 @@
 """The gene model: an ordinary HMM over triplets, with both strands and overlapping genes.
 
-It observes the triplet that begins at each position. A possible start codon (ATG, GTG or TTG, or
-on the other strand CAT, CAC or CAA) gets up to three stars, for how well the bases upstream of it
-match AGGAGG, which the ribosome binds.
-
-From left to right, a gene passes through these states, one for each base:
+From left to right, a gene passes through these places, one for each base:
 
     forward strand    start → 2 → 3 → (codon → 2 → 3)… → stop
     reverse strand    stop  → 2 → 3 → (codon → 2 → 3)… → start
 
 The triplet at a codon's leftmost base is the codon itself, so only `start`, `codon` and `stop`
-have emissions of their own. Where two genes overlap, the state is a pair of these.
+have emissions of their own. A state is a set of places: none between genes, one inside a gene, and
+two where genes overlap.
 """
 
 import itertools
 import math
-from collections.abc import Sequence
-from functools import cache, reduce
+from collections import defaultdict
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from hmmteach.bio.sequences import (
-    AMINO_ACIDS,
-    BACKGROUND,
-    CODONS,
-    LONG_GAP,
-    bases,
-    genetic_code,
-    normalised,
-    reverse_complement,
-    runs,
-)
+from hmmteach.bio.sequences import AMINO_ACIDS, BACKGROUND, CODONS, genetic_code, normalised
+from hmmteach.bio.triplets import BREAK, CODON, MIRROR, SYMBOLS, UNCERTAIN
 from hmmteach.core import HMM
-from hmmteach.inputs.numbers import Array, read_only
-from hmmteach.inputs.observations import Observed
+from hmmteach.inputs.numbers import Array
 
-START_CODONS = ("ATG", "GTG", "TTG")
-_STARRED = [*START_CODONS, *map(reverse_complement, START_CODONS)]
-SYMBOLS = (*CODONS, *(codon + "*" * stars for codon in _STARRED for stars in (1, 2, 3)), "N", "|")
-UNCERTAIN = SYMBOLS.index("N")  # a triplet with an uncertain base in it
-BREAK = SYMBOLS.index("|")  # between two records, or in a run of SPACER uncertain bases or more
-SPACER = LONG_GAP
-# MIRROR[k] is symbol k as the other strand reads it, and CODON[k] is its triplet without stars.
-MIRROR = np.array([SYMBOLS.index(reverse_complement(s[:3]) + s[3:]) for s in SYMBOLS])
-CODON = np.array([CODONS.index(symbol[:3]) for symbol in SYMBOLS[:UNCERTAIN]])
 
-_BINDING_SITE = bases("AGGAGG")
-_SITE_OFFSETS = range(10, 17)  # how far before the start codon the site may begin
-_IS_START = {1: np.isin(SYMBOLS, _STARRED[:3]), -1: np.isin(SYMBOLS, _STARRED[3:])}
-_WITH_STAR = np.array([SYMBOLS.index(c + "*") if c in _STARRED else 0 for c in CODONS])
+class Place(NamedTuple):
+    """Where a base lies in a gene."""
 
-Place: TypeAlias = tuple[int, str]  # a strand, and a place in a gene on it
-State: TypeAlias = frozenset[Place]  # no gene, one gene, or two that overlap
+    strand: int  # +1 or −1
+    name: str  # "start", "codon", "2", "3" or "stop"
 
-FIRST, LAST = {1: "start", -1: "stop"}, {1: "stop", -1: "start"}
-OPEN = 1 / 400  # that a gene begins on a given strand, at a base between genes
-OPEN_INSIDE = 1 / 3000  # the same, at a base of another gene
-CLOSE = 1 / 300  # that the next codon is a gene's last
+
+State: TypeAlias = frozenset[Place]
+
+# A gene's leftmost and rightmost codon, on each strand.
+LEFTMOST = {1: Place(1, "start"), -1: Place(-1, "stop")}
+RIGHTMOST = {1: Place(1, "stop"), -1: Place(-1, "start")}
+
+# The fixed probabilities of the model.
+OPEN = 1 / 400  # a gene begins on a given strand, at a base between genes
+OPEN_INSIDE = 1 / 3000  # a gene begins on a given strand, at a base of another gene
+CLOSE = 1 / 300  # the next codon is a gene's last
 CLOSE_OVERLAP = 1 / 10  # the same while two genes overlap, which keeps overlaps short
-CUT = 1 / 10  # that the known sequence begins or ends inside a gene, in a given frame
+CUT = 1 / 10  # the known sequence begins or ends inside a gene, in a given frame
 RARE = 1e-6  # a break, or an uncertain base
-# Genes differ in their habits, so the codon state keeps only part of the contrast that was counted.
+
+# Genes differ in the codons that they prefer, so the odds that were counted are weakened by
+# raising them to this power.
 CONTRAST = 0.5
-PRIOR_CODONS, PRIOR_GENES = 500, 20  # what the first guess weighs against the counts
-
-
-def triplets(records: Sequence[Array]) -> Observed:
-    """One symbol for each base of the records, with SPACER breaks between one and the next."""
-    spacer = np.full(SPACER, 4, np.uint8)
-    b = np.concatenate([part for record in records for part in (record, spacer)])[: 2 - SPACER]
-    codes = b[:-2] * 16 + b[1:-1] * 4 + b[2:]
-    unknown = b == 4
-    codes[unknown[:-2] | unknown[1:-1] | unknown[2:]] = UNCERTAIN
-    for strand in (1, -1):
-        stars = _stars(b, strand)
-        at = np.flatnonzero((stars > 0) & looked_up(_IS_START[strand], codes).view(bool))
-        codes[at] = _WITH_STAR[codes[at]] + stars[at] - 1
-    for run in runs(unknown, SPACER):
-        codes[run.start : run.end] = BREAK
-    return Observed(SYMBOLS, read_only(codes))
-
-
-def looked_up(table: Array, codes: Array) -> Array:
-    """table[codes], where both hold bytes. numpy would first widen every code to eight."""
-    translated = np.asarray(codes, np.uint8).tobytes().translate(table.tobytes().ljust(256))
-    return np.frombuffer(translated, np.uint8)
-
-
-def _stars(b: Array, strand: int) -> Array:
-    """At each triplet: 1, 2 or 3 if 3, 4 or more bases in a row match the site on that strand."""
-    reach, count = max(_SITE_OFFSETS), len(b) - 2
-    read = np.pad(b if strand == 1 else 3 - b[::-1].copy(), reach, constant_values=4)
-    run = longest = np.zeros(count + reach, np.uint8)
-    for k, base in enumerate(_BINDING_SITE):
-        run = (run + 1) * (read[k : k + len(run)] == base)
-        longest = np.maximum(longest, run)
-    best = reduce(np.maximum, [longest[reach - offset :][:count] for offset in _SITE_OFFSETS])
-    return np.ascontiguousarray((best.clip(2, 5) - 2)[::strand])
+# The first guess weighs as much as this many counted codons, and this many counted genes.
+PRIOR_CODONS, PRIOR_GENES = 500, 20
+_START_SHARES = {"ATG": 0.8, "GTG": 0.13, "TTG": 0.07}
 
 
 class Usage(NamedTuple):
-    """How often each triplet is seen, as a gene's own strand reads it."""
+    """The probability of each triplet anywhere, and at three places in a gene on its own strand."""
 
     anywhere: Array
     start: Array
@@ -113,8 +66,13 @@ class Usage(NamedTuple):
         """For each of CODONS, whatever its stars: how much commoner as a codon than anywhere."""
         return np.bincount(CODON, self.codon) / np.bincount(CODON, self.anywhere)
 
+    def at(self, name: str) -> Array:
+        """The probability of each triplet at the place with this name."""
+        special = {"start": self.start, "codon": self.codon, "stop": self.stop}
+        return special.get(name, self.anywhere)
+
     def updated(self, start: Array, codon: Array, stop: Array) -> "Usage":
-        """Counts from predicted genes, with this usage as the pseudocounts."""
+        """The usage that these counts give, with this usage as the pseudocounts."""
         return Usage(
             self.anywhere,
             normalised(start + PRIOR_GENES * self.start),
@@ -124,96 +82,141 @@ class Usage(NamedTuple):
 
 
 def first_guess(o: Array, code: int) -> Usage:
-    """Knowing no gene yet: codons that suit this DNA's letters and make ordinary proteins."""
+    """Guess the usage before any gene is known, from the triplets `o` and the genetic code.
+
+    The guess is that codons suit the composition of this DNA, and make ordinary proteins.
+    """
     seen = np.bincount(o, minlength=len(SYMBOLS))[:UNCERTAIN] + 1.0
-    anywhere = normalised(seen + seen[MIRROR[:UNCERTAIN]])
+    anywhere = normalised(seen + seen[MIRROR[:UNCERTAIN]])  # on both strands
+
+    # For each triplet: how much commoner its amino acid is in proteins than in this DNA at random.
     meanings = genetic_code(code).meanings
-    meaning = np.array([(AMINO_ACIDS + "*").index(meanings[CODONS[codon]]) for codon in CODON])
-    wanted = np.append(BACKGROUND, 0) / np.bincount(meaning, anywhere)
-    starts = {"ATG": 0.8, "GTG": 0.13, "TTG": 0.07}
-    start = np.array([starts.get(CODONS[codon], 0) for codon in CODON])
+    amino_acid = np.array([(AMINO_ACIDS + "*").index(meanings[CODONS[codon]]) for codon in CODON])
+    in_proteins = np.append(BACKGROUND, 0)  # a stop is never inside a protein
+    enrichment = (in_proteins / np.bincount(amino_acid, anywhere))[amino_acid]
+    is_stop = enrichment == 0
+
+    # A start codon's share is divided among its numbers of stars as they are seen anywhere.
+    start_share = np.array([_START_SHARES.get(CODONS[codon], 0) for codon in CODON])
     return Usage(
         anywhere,
-        start=start * anywhere / np.bincount(CODON, anywhere)[CODON],
-        codon=normalised(anywhere * np.sqrt(wanted[meaning])),
-        stop=normalised(anywhere * (wanted[meaning] == 0)),
+        start=start_share * anywhere / np.bincount(CODON, anywhere)[CODON],
+        codon=normalised(anywhere * np.sqrt(enrichment)),
+        stop=normalised(np.where(is_stop, anywhere, 0)),
     )
 
 
 def gene_model(usage: Usage, overlaps: bool = True) -> HMM:
-    genes = states(overlaps)
-    emission = np.zeros((len(genes), len(SYMBOLS)))
-    for row, state in zip(emission, genes, strict=True):
-        # Overlapping genes share their bases, so each has half a say.
-        odds = [_odds(usage, place, CONTRAST / len(state)) for place in sorted(state)]
-        row[:UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
-        # An uncertain triplet is no signal. A break may stand in for one, but is no codon.
-        row[UNCERTAIN] = 0 if count_signals(state) else RARE
-        if not any(name == "codon" for _, name in state):
-            row[BREAK] = RARE * (CUT / OPEN if count_signals(state) else 1)
-    initial = np.array([(1, CUT, 0)[len(state)] for state in genes])
+    """The HMM for this usage of triplets, with or without the states where two genes overlap."""
+    all_states = states(overlaps)
+    initial_by_genes = {0: 1, 1: CUT, 2: 0}
     return HMM(
-        normalised(initial),
+        normalised(np.array([initial_by_genes[len(state)] for state in all_states])),
         _transitions(overlaps),
-        normalised(emission),
-        states=map(label, genes),
+        normalised(np.array([_emission_row(usage, state) for state in all_states])),
+        states=map(label, all_states),
         symbols=SYMBOLS,
     )
 
 
-def label(state: State) -> str:
-    places = sorted(state, key=lambda place: (-place[0], place[1]))
-    return " ".join("+−"[strand < 0] + name for strand, name in places) or "between"
-
-
-@cache
-def states(overlaps: bool) -> tuple[State, ...]:
-    places = list(itertools.product((1, -1), ("start", "codon", "2", "3", "stop")))
-    groups = (itertools.combinations(places, count) for count in range(3 if overlaps else 2))
-    possible = filter(_is_possible, map(frozenset, itertools.chain(*groups)))
-    # The core is quickest when states that lead to one another stand together.
-    return tuple(sorted(possible, key=lambda state: (len(state), -sum(s for s, _ in state))))
-
-
-def _is_possible(state: State) -> bool:
-    """Two genes on one strand differ in frame. On opposite strands, they overlap tail to tail."""
-    if len({strand for strand, _ in state}) == 2:
-        return count_signals(state) < 2 and all(name != "start" for _, name in state)
-    return len({name if name in ("2", "3") else "1" for _, name in state}) == len(state)
-
-
-def count_signals(state: State) -> int:
-    return sum(name in ("start", "stop") for _, name in state)
+def _emission_row(usage: Usage, state: State) -> Array:
+    """The weight of each of SYMBOLS in this state."""
+    row = np.zeros(len(SYMBOLS))
+    # Two overlapping genes explain the same bases, so each gets half of the contrast.
+    odds = [_odds(usage, place, CONTRAST / len(state)) for place in sorted(state)]
+    row[:UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
+    # An uncertain triplet is never a start or a stop. A break may take the place of either, which
+    # gives a partial gene, but it is never a codon inside a gene.
+    is_signal = _count_signals(state) > 0
+    if not is_signal:
+        row[UNCERTAIN] = RARE
+    if all(place.name != "codon" for place in state):
+        row[BREAK] = RARE * (CUT / OPEN) if is_signal else RARE
+    return row
 
 
 def _odds(usage: Usage, place: Place, contrast: float) -> Array:
     """How much likelier each triplet is at this place than anywhere."""
-    strand, name = place
-    odds: Array = getattr(usage, name, usage.anywhere) / usage.anywhere
-    odds = odds**contrast if name == "codon" else odds
-    return odds if strand == 1 else odds[MIRROR[:UNCERTAIN]]
+    odds: Array = usage.at(place.name) / usage.anywhere
+    if place.name == "codon":
+        odds = odds**contrast
+    return odds if place.strand == 1 else odds[MIRROR[:UNCERTAIN]]
+
+
+def label(state: State) -> str:
+    """A state's name, such as "between", "+start" or "+codon −2"."""
+    signs = {1: "+", -1: "−"}
+    places = sorted(state, key=lambda place: (-place.strand, place.name))
+    return " ".join(signs[place.strand] + place.name for place in places) or "between"
+
+
+@cache
+def states(overlaps: bool) -> tuple[State, ...]:
+    """Every state of the model, in its order. The first is the state between genes."""
+    names = ("start", "codon", "2", "3", "stop")
+    places = [Place(strand, name) for strand in (1, -1) for name in names]
+    found: list[State] = [frozenset(), *(frozenset({place}) for place in places)]
+    if overlaps:
+        pairs = itertools.combinations(places, 2)
+        found += [frozenset(pair) for pair in pairs if _can_overlap(*pair)]
+    # The engine is quickest when states that lead to one another stand together.
+    return tuple(sorted(found, key=lambda state: (len(state), -sum(p.strand for p in state))))
+
+
+def _can_overlap(one: Place, other: Place) -> bool:
+    """Whether two genes may be at these places on the same base."""
+    if one.strand == other.strand:
+        return _base_in_codon(one) != _base_in_codon(other)  # their frames must differ
+    # On opposite strands, genes overlap only tail to tail, and their stops are different triplets.
+    names = {one.name, other.name}
+    return "start" not in names and names != {"stop"}
+
+
+def _base_in_codon(place: Place) -> int:
+    """1, 2 or 3, counting from the left."""
+    return int(place.name) if place.name in ("2", "3") else 1
+
+
+def _count_signals(state: State) -> int:
+    """The number of the state's places that are a start codon or a stop codon."""
+    return len([place for place in state if place.name in ("start", "stop")])
 
 
 def _next_places(place: Place, close: float) -> dict[Place | None, float]:
-    strand, name = place
-    if name == LAST[strand]:
+    """Where a gene may be at the next base, with the probabilities. None means that it is over."""
+    strand = place.strand
+    if place == RIGHTMOST[strand]:
         return {None: 1}
-    if name == "3":
-        return {(strand, "codon"): 1 - close, (strand, LAST[strand]): close}
-    return {(strand, "3" if name == "2" else "2"): 1}
+    if place.name == "2":
+        return {Place(strand, "3"): 1}
+    if place.name == "3":
+        return {Place(strand, "codon"): 1 - close, RIGHTMOST[strand]: close}
+    return {Place(strand, "2"): 1}
+
+
+def _next_states(state: State) -> dict[State, float]:
+    """The weight of each move from a state: its genes move on by one base, and one may begin."""
+    close = CLOSE_OVERLAP if len(state) == 2 else CLOSE
+    weights: defaultdict[State, float] = defaultdict(float)
+    for moves in itertools.product(*(_next_places(place, close).items() for place in state)):
+        moved = frozenset(place for place, _ in moves if place is not None)
+        probability = math.prod(p for _, p in moves)
+        weights[moved] += probability
+        if state and not moved:
+            continue  # a gene has just ended, and the next needs a base between the two
+        opening = OPEN_INSIDE if moved else OPEN
+        for first in LEFTMOST.values():
+            weights[moved | {first}] += opening * probability
+    return weights
 
 
 @cache
 def _transitions(overlaps: bool) -> Array:
-    """Each gene in a state moves on by one base, and a new gene may begin."""
+    """The transition matrix. Moves to sets of places that are not states are left out."""
     index = {state: j for j, state in enumerate(states(overlaps))}
     a = np.zeros((len(index), len(index)))
     for state, i in index.items():
-        close = CLOSE_OVERLAP if len(state) == 2 else CLOSE
-        for moves in itertools.product(*(_next_places(p, close).items() for p in state)):
-            moved = frozenset(place for place, _ in moves if place)
-            opening = OPEN_INSIDE if moved else 0 if state else OPEN
-            targets = {moved: 1.0} | {moved | {first}: opening for first in FIRST.items()}
-            for target in targets.keys() & index.keys():
-                a[i, index[target]] += targets[target] * math.prod(p for _, p in moves)
+        for target, weight in _next_states(state).items():
+            if target in index:
+                a[i, index[target]] = weight
     return normalised(a)

@@ -14,12 +14,13 @@ from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.silent import fold
 from hmmteach.progress import with_progress
 from hmmteach.scoring import log_likelihood_each, viterbi
 
-LEAVE = 1 / 200  # that a stretch of ordinary protein ends, in the profile and in the null model
-FRAGMENT = 0.25  # that a domain lacks its beginning; and about the same, that it lacks its end
+# The probability that a stretch of ordinary protein ends, in the profile and in the null model.
+LEAVE = 1 / 200
+# The probability that a domain lacks its beginning. That it lacks its end is about as likely.
+FRAGMENT = 0.25
 NEGLIGIBLE = 1e-6  # less likely deletions are left out, which keeps the transitions sparse
 BATCH = 1_000  # proteins scored in one call, between two moves of the progress bar
 
@@ -33,7 +34,28 @@ class Domain(Region):
 
 @dataclass(frozen=True)
 class Hit(Displayable):
-    """A protein aligned to a profile by Viterbi. It has a domain even if `bits` says it is none."""
+    """A protein that is aligned to a profile by the Viterbi algorithm. See `Profile.align`.
+
+    Attributes
+    ----------
+    profile : Profile
+        The profile that it was aligned to.
+    protein : str
+        Its letters.
+    bits : float
+        Its score, as `Profile.score` gives it.
+    domains : tuple of Region
+        The stretches that match the profile. Each also has a `path`, with the state that emits
+        each residue. There is always a domain, even if `bits` shows that the protein is unrelated.
+
+    Examples
+    --------
+    >>> from hmmteach import bio
+    >>> profile = bio.profile_from_alignment(["WCHMF", "WCHMY", "WCQMF"])
+    >>> [domain] = profile.align("AAAWCHMFAA").domains
+    >>> domain.start, domain.path
+    (3, ('M1', 'M2', 'M3', 'M4', 'M5'))
+    """
 
     profile: "Profile" = field(repr=False)
     protein: str = field(repr=False)
@@ -43,8 +65,34 @@ class Hit(Displayable):
 
 @dataclass(frozen=True, eq=False)
 class Profile(Displayable):
-    columns: Array  # [k] the alignment's column for each match state
-    match: Array  # [k, letter]
+    """The profile of a family of sequences, for searching. See `profile_from_alignment`.
+
+    `len(profile)` is m, the number of match states. A protein may hold part of a domain, or
+    several domains. Scores have no E-values, and no correction for biased composition.
+
+    Attributes
+    ----------
+    columns : ndarray, shape (m,)
+        The alignment's column for each match state.
+    match : ndarray, shape (m, letters)
+        The emission probabilities of the match states.
+    moves : Moves
+        The probabilities of leaving each `match`, `insert` and `delete` state but the last.
+    alphabet : str
+        The letters, in the order of the columns of `match`.
+
+    Examples
+    --------
+    >>> from hmmteach import bio
+    >>> profile = bio.profile_from_alignment(["WCHMF", "WCHMY", "WCQMF"])
+    >>> len(profile), profile.consensus
+    (5, 'WCHMF')
+    >>> profile.score("WCHMF") > 0 > profile.score("AAAAA" * 20)
+    True
+    """
+
+    columns: Array
+    match: Array
     moves: estimation.Moves
     alphabet: str
 
@@ -56,41 +104,64 @@ class Profile(Displayable):
 
     @property
     def background(self) -> Array:
+        """The probability of each letter outside the match states, and in the null model."""
         return estimation.background(self.alphabet)
 
     @property
     def consensus(self) -> str:
+        """The likeliest letter of each match state."""
         return "".join(self.alphabet[best] for best in self.match.argmax(axis=1))
 
     @property
     def information(self) -> Array:
-        """What each match state tells, in bits: its relative entropy to the background."""
+        """The relative entropy of each match state's emissions to the background, in bits."""
         odds = np.where(self.match > 0, self.match / self.background, 1)
         return np.asarray((self.match * np.log2(odds)).sum(axis=1))
 
     @cached_property
     def model(self) -> HMM:
-        """States before, M1…Mm, I1…I(m−1) and after. From `after`, another domain may begin."""
-        m, (to_match, to_insert, _) = len(self), self.moves.match.T
-        M, I, before, after = 1 + np.arange(m), 1 + m + np.arange(m - 1), 0, 2 * m  # noqa: E741
-        a = np.zeros((2 * m + 1, 2 * m + 1))
-        jumps = self.deletions
-        a[np.ix_(M, M)], a[M, after] = jumps[:, :-1], jumps[:, -1]
-        a[M[:-1], M[1:]], a[M[:-1], I], a[M[-1], after] = to_match, to_insert, 1
-        a[I, M[1:]], a[I, I] = self.moves.insert.T
-        a[M, after] += FRAGMENT / m
-        entry = np.zeros(len(a))
-        entry[M] = FRAGMENT / m
-        entry[M[0]] += 1 - FRAGMENT
-        a[before], a[after] = LEAVE * entry, LEAVE / 2 * entry
-        a[before, before] = a[after, after] = 1 - LEAVE
-        # Half of the time nothing comes before a domain, and half of the time nothing after it.
-        initial, end = entry / 2, np.zeros(len(a))
-        initial[before], end[after] = 1 / 2, LEAVE / 2
-        end[M] = a[M, after] = a[M, after] / 2
-        emission = np.tile(self.background, (len(a), 1))
-        emission[M] = self.match
-        labels = ["before", *(f"M{k}" for k in M), *(f"I{k}" for k in M[:-1]), "after"]
+        """The HMM, with the states before, M1 to Mm, I1 to I(m−1), and after.
+
+        From `after`, another domain may begin. The delete states are folded into the transitions,
+        as `deletions` gives them.
+        """
+        m = len(self)
+        matches = 1 + np.arange(m)
+        inserts = 1 + m + np.arange(m - 1)
+        before, after = 0, 2 * m
+        J = 2 * m + 1
+
+        # The moves inside a domain.
+        a = np.zeros((J, J))
+        a[np.ix_(matches, matches)] = self.deletions[:, :-1]
+        a[matches[:-1], matches[1:]] = self.moves.match[:, 0]
+        a[matches[:-1], inserts] = self.moves.match[:, 1]
+        a[inserts, matches[1:]] = self.moves.insert[:, 0]
+        a[inserts, inserts] = self.moves.insert[:, 1]
+
+        # A domain is entered at M1 and left at Mm, unless it is a fragment.
+        entering = np.zeros(J)
+        entering[matches] = FRAGMENT / m
+        entering[matches[0]] += 1 - FRAGMENT
+        leaving = np.append(self.deletions[:-1, -1], 1) + FRAGMENT / m
+
+        # Half of the time nothing comes before a domain.
+        initial = entering / 2
+        initial[before] = 1 / 2
+        a[before] = LEAVE * entering
+        a[before, before] = 1 - LEAVE
+
+        # Half of the time nothing comes after it. Otherwise the end or another domain comes later.
+        end = np.zeros(J)
+        end[matches] = leaving / 2
+        a[matches, after] = leaving / 2
+        a[after] = LEAVE / 2 * entering
+        a[after, after] = 1 - LEAVE
+        end[after] = LEAVE / 2
+
+        emission = np.tile(self.background, (J, 1))
+        emission[matches] = self.match
+        labels = ["before", *(f"M{k}" for k in matches), *(f"I{k}" for k in matches[:-1]), "after"]
         return HMM(
             initial,
             a,
@@ -102,39 +173,88 @@ class Profile(Displayable):
         )
 
     def score(self, protein: str) -> float:
-        """log₂ of P(protein | profile) / P(protein | background), summed over all alignments."""
+        """Score one protein against the profile, summing over all its alignments.
+
+        Parameters
+        ----------
+        protein : str
+            Its letters. Gaps are ignored.
+
+        Returns
+        -------
+        float
+            log₂ [P(protein | profile) / P(protein | background)], in bits.
+        """
         return float(self._bits([protein])[0])
 
     def scores(self, proteins: Iterable[str]) -> Array:
+        """Score many proteins, which is quicker than scoring each in turn.
+
+        Parameters
+        ----------
+        proteins : list of str
+            The letters of each.
+
+        Returns
+        -------
+        ndarray, shape (proteins,)
+            The `score` of each, in bits.
+        """
         listed = [proteins] if isinstance(proteins, str) else list(proteins)
+        if not listed:
+            return np.zeros(0)
         batches = [listed[at : at + BATCH] for at in range(0, len(listed), BATCH)]
         try:
-            bits = list(map(self._bits, with_progress(batches, "Scoring", len(batches))))
+            bits = [self._bits(batch) for batch in with_progress(batches, "Scoring", len(batches))]
         except InputError:
-            for number, protein in enumerate(listed):  # only to say which it was
-                with naming(f"Protein {number} (counting from 0)"):
-                    self.model.observe(self._letters(protein))
+            self._check_each(listed)
             raise
-        return np.hstack([[], *bits])
+        return np.concatenate(bits)
+
+    def _check_each(self, proteins: list[str]) -> None:
+        """Check the proteins one by one, so that the error says which of them is wrong."""
+        for number, protein in enumerate(proteins):
+            with naming(f"Protein {number} (counting from 0)"):
+                self.model.observe(self._letters(protein))
 
     def _bits(self, proteins: list[str]) -> Array:
-        """The null model draws residues one by one from the background, until it stops."""
-        texts = list(map(self._letters, proteins))
-        codes, lengths = self.model.observe("".join(texts)).values, np.array(list(map(len, texts)))
-        logs = log_likelihood_each(self.model, texts)
-        letters = np.log(np.append(self.background, 1))[codes]
-        logs = logs - np.add.reduceat(letters, lengths.cumsum() - lengths)
-        logs -= (lengths - 1) * math.log1p(-LEAVE) + math.log(LEAVE)
-        return np.asarray(logs / math.log(2))
+        """The score of each protein: its log-odds against the null model, in bits."""
+        texts = [self._letters(protein) for protein in proteins]
+        codes = self.model.observe("".join(texts)).values
+        lengths = np.array([len(text) for text in texts])
+        log_odds = log_likelihood_each(self.model, texts) - self._log_null(codes, lengths)
+        return np.asarray(log_odds / math.log(2))
+
+    def _log_null(self, codes: Array, lengths: Array) -> Array:
+        """The log-probability of each protein in the null model. `codes` holds them end to end.
+
+        That model draws letters from the background, and stops after each with probability LEAVE.
+        """
+        by_code = np.log(np.append(self.background, 1))  # an uncertain letter has probability 1
+        of_letters = np.add.reduceat(by_code[codes], lengths.cumsum() - lengths)
+        of_length = (lengths - 1) * math.log1p(-LEAVE) + math.log(LEAVE)
+        return np.asarray(of_letters + of_length)
 
     def _letters(self, protein: str) -> str:
+        """The tidy letters of a sequence to score. A profile of proteins refuses DNA."""
         letters = tidy(protein)
-        suspect = self.alphabet == AMINO_ACIDS and len(letters) >= 30 and is_dna(letters[:30], 0.8)
-        if suspect and is_dna(letters) and len({*letters}) > 3:
+        if self.alphabet == AMINO_ACIDS and _is_surely_dna(letters):
             raise InputError("This looks like DNA, and a protein is needed: see bio.translate.")
         return letters
 
     def align(self, protein: str) -> Hit:
+        """Find the domains of a protein, and the state of each residue, by Viterbi.
+
+        Parameters
+        ----------
+        protein : str
+            Its letters. Gaps are ignored.
+
+        Returns
+        -------
+        Hit
+            Its score and its domains.
+        """
         path = viterbi(self.model, self._letters(protein)).path
         domains = (
             Domain(run.start, run.end, path=tuple(path[run.start : run.end].tolist()))
@@ -144,30 +264,72 @@ class Profile(Displayable):
 
     @cached_property
     def deletions(self) -> Array:
-        """The silent states, folded: P(M → D → … → D → M) as [from, to]. The last `to` is out."""
+        """The probability of going from one match state to another through delete states alone.
+
+        It is indexed by [from, to]. One more `to`, the last, stands for leaving the domain.
+        Probabilities below 10⁻⁶ are made 0.
+        """
         m = len(self)
-        M, D = np.arange(m), m + np.arange(m)
-        a, out = np.zeros((2 * m, 2 * m)), np.zeros(2 * m)
-        a[M[:-1], D[1:]] = self.moves.match[:, 2]
-        a[D[:-1], M[1:]], a[D[:-1], D[1:]] = self.moves.delete.T
-        out[D[-1]] = 1
-        jumps = np.column_stack(fold(0 * out, a, out, D)[1:])
+        jumps = np.zeros((m, m + 1))
+        # After step k, reached[i] is the probability of going from match i to delete k + 1.
+        reached = np.zeros(m)
+        for k in range(m - 1):
+            to_match, to_delete = self.moves.delete[k]
+            jumps[:, k + 1] = reached * to_match
+            reached *= to_delete
+            reached[k] = self.moves.match[k, 2]
+        jumps[:, m] = reached
         return np.where(jumps < NEGLIGIBLE, 0, jumps)
+
+
+def _is_surely_dna(letters: str) -> bool:
+    """A short or repetitive protein may hold only A, C, G and T, so those are let through."""
+    if len(letters) < 30 or not is_dna(letters[:30], 0.8):  # the opening is quick to test
+        return False
+    return is_dna(letters) and len(set(letters)) > 3
 
 
 def profile_from_alignment(
     rows: Iterable[str], *, pseudocounts: float | None = None, alphabet: str | None = None
 ) -> Profile:
-    """The profile of aligned proteins or DNA, for searching. Near-copies share one vote.
+    """Build the profile of aligned proteins or DNA, for searching.
 
-    pseudocounts: the number added to each column. By default, as many as the alphabet has letters.
-    alphabet: "DNA", "protein", or the letters. By default, the rows decide between the first two.
+    A column becomes a match state if at least half of the distinct rows have a residue there.
+    Letter case plays no part. Rows are weighted by Henikoff and Henikoff's rule, so that rows
+    which are nearly copies do not outweigh the others. DNA is searched on the given strand only.
+
+    Parameters
+    ----------
+    rows : Alignment or list of str
+        The aligned sequences. A gap is '-', '.', '~' or '*'.
+    pseudocounts : float, optional
+        The total that is added to each column's counts. The default is the number of letters in
+        the alphabet. For proteins BLOSUM62 shares it out; other alphabets share it evenly.
+    alphabet : str, optional
+        "DNA", "RNA", "protein", or a string of letters and digits. By default the rows are DNA
+        if 90% of their letters are A, C, G, T, U or N, and otherwise protein. If two thirds are,
+        and the rest could be uncertain bases, the alphabet must be given.
+
+    Returns
+    -------
+    Profile
+        The profile, which can `score` and `align` other sequences.
+
+    Examples
+    --------
+    >>> from hmmteach import bio
+    >>> family = bio.fn3()
+    >>> profile = bio.profile_from_alignment(family[:78])
+    >>> profile.score(family[78]) > 40
+    True
     """
     table, alphabet = estimation.encoded(rows, alphabet)
-    pseudocounts = len(alphabet) if pseudocounts is None else pseudocounts
+    if pseudocounts is None:
+        pseudocounts = len(alphabet)
     if not isinstance(pseudocounts, int | float | np.number) or not 0 <= pseudocounts < math.inf:
         raise InputError(f"pseudocounts must be a number, 0 or more, not {pseudocounts!r}.")
-    table = np.array(list({row.tobytes(): row for row in table}.values()))
+    distinct_rows = {row.tobytes(): row for row in table}
+    table = np.array(list(distinct_rows.values()))
     chosen = estimation.match_columns(table)
     weights = estimation.row_weights(table[:, chosen])
     return Profile(

@@ -1,23 +1,23 @@
-"""Reading FASTA, A2M, GenBank, Stockholm and Clustal files, and the course's own sequences."""
+"""Reading FASTA, A2M, GenBank, Stockholm and Clustal files."""
 
-import csv
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from hmmteach.bio.sequences import BACTERIAL, DATA, Alignment, Gene, Record, Region, tidy
+from hmmteach.bio.genbank import genbank_record
+from hmmteach.bio.sequences import Alignment, Record, tidy
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.files import PathLike, decode, naming
 
 MAX_BYTES = 300_000_000  # once unzipped; the longest human chromosome fits
 MAX_CELLS = 50_000_000  # of an alignment
+# How each format begins. The name of the group that matches is the name of the format.
 _OPENING = re.compile(
     r"^[ \t]*(?:(?P<FASTA>>)|(?P<GenBank>LOCUS\s)|(?P<Stockholm>#\sSTOCKHOLM)"
     r"|(?P<Clustal>CLUSTAL|(?:MUSCLE|PROBCONS|MSAPROBS|Kalign) .*multiple sequence alignment))",
@@ -30,14 +30,56 @@ Sequences: TypeAlias = str | Record | Iterable[str | Record]
 
 
 def is_sequence_file(path: PathLike) -> bool:
-    """Whether the file opens as one of these formats does. Its name plays no part."""
-    with naming(path):  # the openings are ASCII, to which UTF-16 only adds zeros
-        head = _unzipped(path, 10_000).replace(b"\0", b"")
-    return bool(_OPENING.search(re.sub(rb"[\x80-\xff]+", b" ", head).decode()))
+    r"""Whether a file begins as a FASTA, GenBank, Stockholm or Clustal file does.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, which may be gzipped. Its name plays no part.
+
+    Returns
+    -------
+    bool
+        True if a line in its first 10,000 bytes opens one of those formats.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from hmmteach import bio
+    >>> _ = Path("sample.txt").write_text(">first\nGATTACA")
+    >>> bio.is_sequence_file("sample.txt")
+    True
+    """
+    with naming(path):
+        head = _unzipped(path, 10_000)
+    # Every opening is ASCII, to which UTF-16 only adds zeros, so the encoding does not matter.
+    ascii_head = re.sub(rb"[\x80-\xff]+", b" ", head.replace(b"\0", b""))
+    return bool(_OPENING.search(ascii_head.decode()))
 
 
 def read_sequences(path: PathLike) -> list[Record]:
-    """Every sequence in the file, in capitals, without gaps or a closing '*'."""
+    r"""Read every sequence in a file.
+
+    Parameters
+    ----------
+    path : str or Path
+        A FASTA or GenBank file, or any alignment that `read_alignment` reads. The content decides
+        the format, and whether the file is gzipped. It may hold 300 MB once unzipped.
+
+    Returns
+    -------
+    list of Record
+        Each has a `name`, a `sequence` and, from GenBank, `genes`. The sequence is in capitals,
+        without gaps or a closing '*'.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from hmmteach import bio
+    >>> _ = Path("contigs.fa").write_text(">first any description\nacgt\n>second\nGATTACA\n")
+    >>> [(record.name, record.sequence) for record in bio.read_sequences("contigs.fa")]
+    [('first', 'ACGT'), ('second', 'GATTACA')]
+    """
     with naming(path):
         return [replace(record, sequence=tidy(record.sequence)) for record in _records(_text(path))]
 
@@ -67,13 +109,34 @@ def as_records(given: Sequences) -> list[Record]:
 
 
 def read_alignment(path: PathLike) -> Alignment:
-    """The alignment in a Stockholm, Clustal, A2M or aligned FASTA file."""
+    r"""Read the alignment in a file.
+
+    Parameters
+    ----------
+    path : str or Path
+        A Stockholm, Clustal, A2M or aligned FASTA file, which may be gzipped. FASTA rows of
+        unequal length are read as A2M without its dots (that is, A3M): lower case is an insertion.
+
+    Returns
+    -------
+    Alignment
+        The `names` and the `rows`, in capitals, with '-' for a gap.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from hmmteach import bio
+    >>> _ = Path("family.a2m").write_text(">cat\nAC-T\n>dog\nACggGT\n")
+    >>> bio.read_alignment("family.a2m").rows
+    ('AC---T', 'ACGGGT')
+    """
     with naming(path):
         text = _text(path)
         if len(re.findall(r"^[ \t]*(?:#\sSTOCKHOLM|CLUSTAL\s)", text, re.MULTILINE)) > 1:
             raise InputError("the file holds several alignments. Save the one you want on its own.")
         records = _records(text)
-        names, rows = [record.name for record in records], [record.sequence for record in records]
+        names = [record.name for record in records]
+        rows = [record.sequence for record in records]
         if len(set(map(len, rows))) > 1:
             rows = _with_dots(rows)
         _check_widths(names, rows, "Align the sequences first.")
@@ -81,17 +144,24 @@ def read_alignment(path: PathLike) -> Alignment:
 
 
 def _with_dots(rows: list[str]) -> list[str]:
-    """A2M writes insertions in lower case, and may leave out the dots that face them. Add those."""
-    split = [re.split("([A-Z-])", row) for row in rows]
-    if len(set(map(len, split))) > 1 or len(split[0]) == 1:
+    """Put back the dots that an A2M file may leave out, so that its rows have equal length.
+
+    A2M writes insertions in lower case: ["AC", "AggC"] becomes ["A..C", "AggC"]. Rows that are
+    not A2M are returned as they are.
+    """
+    # Each row becomes: an insertion, a match column, an insertion, a match column, and so on.
+    split_rows = [re.split("([A-Z-])", row) for row in rows]
+    if len(set(map(len, split_rows))) > 1 or len(split_rows[0]) == 1:
         return rows
-    widths = [max(map(len, column)) for column in zip(*split, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*split_rows, strict=True)]
     if len(rows) * sum(widths) > MAX_CELLS:
         raise InputError(f"the alignment has over {MAX_CELLS:,} letters and gaps, the limit.")
-    return ["".join(map(str.ljust, parts, widths)).replace(" ", ".") for parts in split]
+    padded = ["".join(map(str.ljust, parts, widths)) for parts in split_rows]
+    return [row.replace(" ", ".") for row in padded]
 
 
 def _check_widths(names: list[str], rows: list[str], advice: str) -> None:
+    """Refuse rows of unequal length. The message ends with the advice."""
     for name, row in zip(names, rows, strict=True):
         if len(row) != len(rows[0]):
             raise InputError(
@@ -100,6 +170,7 @@ def _check_widths(names: list[str], rows: list[str], advice: str) -> None:
 
 
 def _unzipped(path: PathLike, count: int) -> bytes:
+    """The first `count` bytes of a file, unzipped if it is a gzip file."""
     with Path(checked_path(path)).open("rb") as file:
         if not file.peek(2).startswith(b"\x1f\x8b"):
             return file.read(count)
@@ -110,34 +181,30 @@ def _unzipped(path: PathLike, count: int) -> bytes:
 
 
 def _text(path: PathLike) -> str:
-    if len(data := _unzipped(path, MAX_BYTES + 1)) > MAX_BYTES:
+    data = _unzipped(path, MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
         raise InputError(f"the file holds more than the limit of {MAX_BYTES / 1e6:g} MB.")
     return decode(data)
 
 
 def _records(text: str) -> list[Record]:
+    """The records of a file in any of the formats, with their gaps and letter case as written."""
     text = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " "), newline=None).read()
-    if re.match(r"\s*@.*\n[A-Za-z]+\n\+", text):  # whose lines of qualities may start with ">"
-        raise InputError("this is FASTQ, which is not read. Convert it to FASTA.")
-    if not (opening := _OPENING.search(text)):
-        raise InputError(
-            "this is not FASTA, GenBank, Stockholm or Clustal: no line starts with '>', 'LOCUS', "
-            "'# STOCKHOLM' or 'CLUSTAL'. Above a bare sequence, add a line such as '>my sequence'."
-        )
-    # A title may stand above the first record, but skipping a sequence would lose it.
-    if stray := re.search(r"^[A-Za-z]{20,}\s*$", text[: opening.start()], re.MULTILINE):
-        line = text.count("\n", 0, stray.start()) + 1
-        raise InputError(f"line {line} holds a sequence, but no '>name' line is above it.")
-    text, form = text[opening.start() :].strip(), str(opening.lastgroup)
-    if form in ("GenBank", "Stockholm") and not text.endswith("//"):
+    opening = _find_opening(text)
+    file_format = str(opening.lastgroup)
+    text = text[opening.start() :].strip()
+    if file_format in ("GenBank", "Stockholm") and not text.endswith("//"):
         raise InputError("the closing '//' line is missing, so the file may be cut short.")
-    if form == "FASTA":
+    if file_format == "FASTA":
         records = list(_fasta(text))
     else:
-        read = _genbank if form == "GenBank" else _interleaved
-        with naming(f"this cannot be read as {form}"):
-            entries = map(str.strip, re.split(r"\n[ \t]*//[ \t]*$", text, flags=re.MULTILINE))
-            records = [record for entry in entries if entry for record in read(entry)]
+        records = []
+        with naming(f"this cannot be read as {file_format}"):
+            for entry in _entries(text):
+                if file_format == "GenBank":
+                    records.append(genbank_record(entry))
+                else:
+                    records += _interleaved(entry)
     if not records:
         raise InputError("the file holds no sequence.")
     for record in records:
@@ -146,107 +213,54 @@ def _records(text: str) -> list[Record]:
     return records
 
 
+def _find_opening(text: str) -> re.Match[str]:
+    """Find where the first record begins. A title may stand above it, but a sequence may not."""
+    # FASTQ is tested first, because its lines of qualities may start with ">".
+    if re.match(r"\s*@.*\n[A-Za-z]+\n\+", text):
+        raise InputError("this is FASTQ, which is not read. Convert it to FASTA.")
+    opening = _OPENING.search(text)
+    if not opening:
+        raise InputError(
+            "this is not FASTA, GenBank, Stockholm or Clustal: no line starts with '>', 'LOCUS', "
+            "'# STOCKHOLM' or 'CLUSTAL'. Above a bare sequence, add a line such as '>my sequence'."
+        )
+    if stray := re.search(r"^[A-Za-z]{20,}\s*$", text[: opening.start()], re.MULTILINE):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise InputError(f"line {line} holds a sequence, but no '>name' line is above it.")
+    return opening
+
+
+def _entries(text: str) -> list[str]:
+    """The parts of a file between its '//' lines."""
+    parts = re.split(r"\n[ \t]*//[ \t]*$", text, flags=re.MULTILINE)
+    return [part.strip() for part in parts if part.strip()]
+
+
 def _fasta(text: str) -> Iterator[Record]:
+    """The records of a FASTA text that begins with '>'. Comments start with ';' or '#'."""
     for number, entry in enumerate(re.split(r"\n[ \t]*>", text[1:]), start=1):
         title, _, lines = entry.partition("\n")
-        [name, *_] = title.split() or [f"sequence{number}"]
+        words = title.split()
+        name = words[0] if words else f"sequence{number}"
         if name not in _NOT_SEQUENCES:
-            yield Record(name, "".join(re.sub(r"\n[ \t]*[;#].*", "", "\n" + lines).split()))
+            without_comments = re.sub(r"\n[ \t]*[;#].*", "", "\n" + lines)
+            yield Record(name, "".join(without_comments.split()))
 
 
 def _interleaved(entry: str) -> list[Record]:
-    """Stockholm and Clustal: below a heading, blocks of lines that each hold a name and letters."""
+    """The rows of a Stockholm or Clustal alignment.
+
+    Below a heading come blocks of lines. Each line holds a name, and the next letters of that row.
+    """
     pieces: dict[str, list[str]] = {}
     for line in map(str.strip, entry.split("\n")[1:]):
         if line.startswith("#") or not line.strip("*:. \t"):  # remarks, and marks of conservation
             continue
-        if not (row := re.fullmatch(r"(\S+)\s+([A-Za-z.~*-]+)(?:\s+\d+)?", line)):
+        row = re.fullmatch(r"(?P<name>\S+)\s+(?P<letters>[A-Za-z.~*-]+)(?:\s+\d+)?", line)
+        if not row:
             raise InputError(f"the line {line[:60]!r} is not a name and then its letters.")
-        pieces.setdefault(row[1], []).append(row[2])
-    names, rows = list(pieces), list(map("".join, pieces.values()))
+        pieces.setdefault(row["name"], []).append(row["letters"])
+    names = list(pieces)
+    rows = ["".join(letters) for letters in pieces.values()]
     _check_widths(names, rows, "The file may be cut short, or two rows may share a name.")
     return list(map(Record, names, rows))
-
-
-def _genbank(entry: str) -> list[Record]:
-    head, _, origin = entry.partition("\nORIGIN")
-    if not (locus := re.match(r"LOCUS\s+(\S+)(?:.*?\s(\d+) (?:bp|aa))?", head)):
-        raise InputError(f"a record begins with {head[:20]!r}, and not with 'LOCUS'.")
-    ids = dict(re.findall(r"\n(VERSION|ACCESSION) +(\w\S*)", head))
-    name = ids.get("VERSION") or ids.get("ACCESSION") or locus[1]
-    letters = origin.partition("\n")[2].translate(str.maketrans("", "", "0123456789 \t\n"))
-    if letters and locus[2] and int(locus[2]) != len(letters):
-        raise InputError(f"{name}: expected sequence length {locus[2]}, found {len(letters)}.")
-    # A feature's key is indented by 5 spaces, and its other lines by 21.
-    features = re.split(r"\n(?= {0,8}\S)", head.partition("\nFEATURES")[2])
-    coding = (found[1] for f in features if (found := re.match(r"\s+CDS\s(.*)", f, re.DOTALL)))
-    return [Record(name, letters, tuple(gene for cds in coding for gene in _pieces(cds, name)))]
-
-
-def _pieces(cds: str, record: str) -> Iterator[Gene]:
-    """Each piece of a CDS, in the order in which they are read."""
-    location, *lines = re.split(r"\n\s*/(?=\w)", cds)
-    qualifiers = dict(re.findall(r'^(\w+)="?([^"\n]*)', "\n".join(lines[::-1]), re.MULTILINE))
-    name = (qualifiers.get("gene") or qualifiers.get("locus_tag", "")).strip()
-    first = qualifiers.get("codon_start", "1").strip()
-    code = qualifiers.get("transl_table", str(BACTERIAL)).strip()
-    if first not in ("1", "2", "3") or not code.isdecimal():
-        raise InputError(f"{record}: the CDS {name!r} has a wrong /codon_start or /transl_table.")
-    location = "".join(location.split())
-    whole = re.fullmatch(r"(complement\()?(?:join|order)\((.*)\)(?(1)\))", location)
-    flip = -1 if whole and whole[1] else 1
-    parts, phase = (whole[2] if whole else location).split(",")[::flip], int(first) - 1
-    for index, part in enumerate(parts):
-        place = re.fullmatch(r"(complement\()?([\w.]+:)?(<?)(\d+)(?:\.\.(>?)(\d+))?(?(1)\))", part)
-        if not place or not 0 <= (start := int(place[4]) - 1) < (end := int(place[6] or place[4])):
-            raise InputError(f"{record}: the place of the CDS {name!r} cannot be read.")
-        strand = -flip if place[1] else flip
-        cut_before, cut_after = (place[3], place[5])[::strand]
-        has_start = not (cut_before or index or phase)
-        has_stop = not cut_after and index == len(parts) - 1
-        if not place[2]:  # otherwise it lies in another record
-            yield Gene(start, end, strand, name, record, has_start, has_stop, phase, int(code))
-        phase = (phase - (end - start)) % 3
-
-
-# The sequences that come with the course. `data/README.md` credits them.
-
-
-@cache
-def _genome(name: str) -> str:
-    [record] = read_sequences(DATA / name)
-    return record.sequence
-
-
-def lambda_phage() -> str:
-    """The genome of phage lambda: 48,502 bases."""
-    return _genome("lambda_NC_001416.fa.gz")
-
-
-def human_mhc() -> str:
-    """184,666 bases of the human MHC class III region, on chromosome 6."""
-    return _genome("human_mhc_AF129756.fa.gz")
-
-
-def chlamydia() -> str:
-    """The genome of the bacterium Chlamydia trachomatis: 1,042,519 bases."""
-    return _genome("chlamydia.fa.gz")
-
-
-def chlamydia_genes() -> list[Region]:
-    """The coding sequences in that genome's published annotation."""
-    with (DATA / "chlamydia.cds.tsv").open(encoding="utf-8", newline="") as file:
-        return [
-            Region(int(row["start"]), int(row["end"]), int(row["strand"] + "1"))
-            for row in csv.DictReader(file, delimiter="\t")
-        ]
-
-
-def fn3() -> Alignment:
-    """Pfam's seed alignment of the fibronectin type III domain: 98 sequences."""
-    return read_alignment(DATA / "pfam_PF00041_fn3_seed.sto.gz")
-
-
-def kinases() -> Alignment:
-    """Pfam's seed alignment of the protein kinase domain: 38 sequences."""
-    return read_alignment(DATA / "pfam_PF00069_pkinase_seed.sto.gz")

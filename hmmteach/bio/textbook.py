@@ -17,32 +17,57 @@ from hmmteach.bio import estimation
 from hmmteach.core import HMM
 from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
-from hmmteach.inputs.numbers import exact, is_symbolic
+from hmmteach.inputs.numbers import Array, exact, is_symbolic
 
 Table: TypeAlias = dict[str, dict[str, Fraction]]
 
 MAX_MATCHES = 500
-EXACT_MATCHES = 30  # a longer profile's model is in floats, as its skips are long products
+EXACT_MATCHES = 30  # a longer profile's model is in floats, because fractions would be slow
 
 
 @dataclass(frozen=True, eq=False)
 class TextbookProfile(Displayable):
-    """`transition` and `emission` are by label, with the silent states still in place."""
+    """A profile that is counted as in Durbin et al. (1998), chapter 5. See `textbook_profile`.
+
+    Its states are begin, the match states M1…, the insert states I0…, the delete states D1…, and
+    end. Begin, end and the delete states are silent.
+
+    Attributes
+    ----------
+    rows : tuple of str
+        The aligned sequences, with '-' for a gap and '?' for an uncertain letter.
+    alphabet : str
+        The letters.
+    columns : tuple of int
+        The alignment's column for each match state, counting from 0.
+    pseudocount : Fraction
+        What is added to every count.
+
+    Examples
+    --------
+    >>> from hmmteach import bio
+    >>> profile = bio.textbook_profile(["AC", "AC", "A-"], pseudocount=0)
+    >>> profile.paths[2]
+    ['begin', 'M1', 'D2', 'end']
+    >>> profile.transition["M1"]
+    {'M2': Fraction(2, 3), 'D2': Fraction(1, 3)}
+    """
 
     rows: tuple[str, ...]
     alphabet: str
-    columns: tuple[int, ...]  # the alignment's column for each match state
+    columns: tuple[int, ...]
     pseudocount: Fraction
 
     def __repr__(self) -> str:
         return f"<Textbook profile of {len(self.columns):,} match states>"
 
     def visits(self, row: str) -> Iterator[tuple[str, str]]:
-        """Each state on a row's path, with the letter that it emits, if any."""
+        """Each state on an aligned row's path, with the letter that it emits, or "" if none."""
         yield "begin", ""
-        k, matches = 0, set(self.columns)
+        match_columns = set(self.columns)
+        k = 0
         for column, letter in enumerate(row):
-            if column in matches:
+            if column in match_columns:
                 k += 1
                 yield (f"D{k}", "") if letter == "-" else (f"M{k}", letter)
             elif letter != "-":
@@ -51,6 +76,7 @@ class TextbookProfile(Displayable):
 
     @cached_property
     def paths(self) -> list[list[str]]:
+        """The states that each row passes through, from begin to end."""
         return [[state for state, _ in self.visits(row)] for row in self.rows]
 
     @cached_property
@@ -60,36 +86,49 @@ class TextbookProfile(Displayable):
 
     @cached_property
     def transition(self) -> Table:
-        """With no pseudocount, a state that no row visits is left out."""
-        m, table = len(self.columns), {}
+        """The probability of each move, as `transition[from][to]`, in fractions.
+
+        With no pseudocount, a state that no row visits is left out.
+        """
+        m = len(self.columns)
+        table = {}
         for k in range(m + 1):
-            targets = (f"M{k + 1}", f"I{k}", f"D{k + 1}") if k < m else ("end", f"I{k}")
-            for state in (f"M{k}", f"D{k}", f"I{k}") if k else ("begin", "I0"):
-                table[state] = self._shares({to: self.moves[state, to] for to in targets})
-        return {state: row for state, row in table.items() if row}
+            sources = ("begin", "I0") if k == 0 else (f"M{k}", f"D{k}", f"I{k}")
+            targets = ("end", f"I{k}") if k == m else (f"M{k + 1}", f"I{k}", f"D{k + 1}")
+            for state in sources:
+                if row := self._shares({to: self.moves[state, to] for to in targets}):
+                    table[state] = row
+        return table
 
     @cached_property
     def emission(self) -> Table:
-        """An uncertain letter is not counted. A state that saw no other emits all equally."""
+        """What the match and insert states emit, as `emission[state][letter]`, in fractions.
+
+        Uncertain letters are not counted. A state that saw only those emits all letters equally.
+        """
         seen = Counter(visit for row in self.rows for visit in self.visits(row))
-        return {
-            state: self._shares({letter: seen[state, letter] for letter in self.alphabet})
-            or self._shares(dict.fromkeys(self.alphabet, 1))
-            for state in self.transition
-            if state[0] in "MI"
-        }
+        equal = dict.fromkeys(self.alphabet, Fraction(1, len(self.alphabet)))
+        table = {}
+        for state in self.transition:
+            if state.startswith(("M", "I")):
+                counted = self._shares({letter: seen[state, letter] for letter in self.alphabet})
+                table[state] = counted or dict(equal)
+        return table
 
     @cached_property
     def model(self) -> HMM:
         """The ordinary HMM that is left when the silent states are folded away."""
         states = [*self.transition, "end"]
-        kind = object if len(self.columns) <= EXACT_MATCHES else float
-        a = np.array([[self.transition.get(i, {}).get(j, 0) for j in states] for i in states], kind)
+        dtype = object if len(self.columns) <= EXACT_MATCHES else float
+        a = np.array(
+            [[self.transition.get(i, {}).get(j, 0) for j in states] for i in states], dtype
+        )
         b = [[row.get(letter, 0) for letter in self.alphabet] for row in self.emission.values()]
         silent = [state for state in states if state not in self.emission]
-        return HMM(None, a, np.array(b, kind), states=states, symbols=self.alphabet, silent=silent)
+        return HMM(None, a, np.array(b, dtype), states=states, symbols=self.alphabet, silent=silent)
 
     def _shares(self, counts: dict[str, int]) -> dict[str, Fraction]:
+        """Add the pseudocount to each count, and divide by the total. Shares of 0 are left out."""
         raised = {key: count + self.pseudocount for key, count in counts.items()}
         total = sum(raised.values())
         return {key: count / total for key, count in raised.items() if count}
@@ -102,21 +141,55 @@ def textbook_profile(
     alphabet: str | None = None,
     columns: Iterable[int] | None = None,
 ) -> TextbookProfile:
-    """The profile of an alignment, by counting, with no weighting.
+    """Build the profile of an alignment by counting, as in Durbin et al. (1998), chapter 5.
 
-    pseudocount: added to every count of a move or a letter. 1 is Laplace's rule; 0, plain counting.
-    alphabet: "DNA", "protein", or the letters. By default, the rows decide between the first two.
-    columns: the match columns, counting from 0. By default, those that half of the rows fill.
+    Every row counts once, from begin to end, with all nine kinds of move. Each probability is
+    (count + pseudocount) divided by the total of those in its row.
+
+    Parameters
+    ----------
+    rows : Alignment or list of str
+        The aligned sequences.
+    pseudocount : float or str, default 1
+        What is added to every count of a move or a letter, such as 1 or "1/2". 1 is Laplace's
+        rule, and 0 is plain counting.
+    alphabet : str, optional
+        "DNA", "RNA", "protein", or the letters. By default the rows decide between DNA and protein.
+    columns : list of int, optional
+        The match columns, counting from 0. By default, those that half of the rows or more fill.
+
+    Returns
+    -------
+    TextbookProfile
+        Its tables in fractions, each row's path, and its `model`.
+
+    Examples
+    --------
+    >>> from hmmteach import bio
+    >>> rows = ["AG---C", "A-AG-C", "AG-AA-", "--AAAC", "AG---C"]
+    >>> profile = bio.textbook_profile(rows, pseudocount=0, columns=[0, 1, 5])
+    >>> profile.paths[1]
+    ['begin', 'M1', 'D2', 'I2', 'I2', 'M3', 'end']
+    >>> profile.transition["M1"]["D2"]
+    Fraction(1, 4)
     """
-    if is_symbolic(added := exact(pseudocount)) or added < 0:
+    added = exact(pseudocount)
+    if is_symbolic(added) or added < 0:
         raise InputError(f"pseudocount must be a number, 0 or more, not {pseudocount!r}.")
     table, alphabet = estimation.encoded(rows, alphabet)
+    chosen = _match_columns(table, columns)
+    letter_of_code = np.array(list((alphabet + "?").ljust(estimation.GAP + 1, "-")))
+    texts = tuple("".join(row) for row in letter_of_code[table])
+    return TextbookProfile(texts, alphabet, chosen, added)
+
+
+def _match_columns(table: Array, columns: Iterable[int] | None) -> tuple[int, ...]:
+    """The match columns in order: those that were asked for, or else the well-filled ones."""
     given = estimation.match_columns(table).tolist() if columns is None else columns
-    chosen, every = set(given) if isinstance(given, Iterable) else set(), range(table.shape[1])
-    if not chosen or not chosen <= set(every):
-        raise InputError(f"columns is a list of numbers from 0 to {every[-1]}, not {columns!r}.")
+    chosen = set(given) if isinstance(given, Iterable) else set()
+    width = table.shape[1]
+    if not chosen or not chosen <= set(range(width)):
+        raise InputError(f"columns is a list of numbers from 0 to {width - 1}, not {columns!r}.")
     if len(chosen) > MAX_MATCHES:
         raise InputError(f"There are {len(chosen):,} match columns; the limit is {MAX_MATCHES}.")
-    letters = np.array(list((alphabet + "?").ljust(estimation.GAP + 1, "-")))
-    texts = tuple(map("".join, letters[table]))
-    return TextbookProfile(texts, alphabet, tuple(sorted(map(int, chosen))), added)
+    return tuple(sorted(map(int, chosen)))

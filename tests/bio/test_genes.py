@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import hmmteach as ht
 from hmmteach import bio
 from hmmteach.bio import genes as finder
-from hmmteach.bio.genemodel import triplets
 from hmmteach.bio.sequences import bases
+from hmmteach.bio.triplets import triplets
 from tests.benchmarks.genes import prodigal
 from tests.needs import needs
 
