@@ -14,7 +14,7 @@ import hmmteach as ht
 from hmmteach.inputs.numbers import exact
 from hmmteach.notation import BOOKS, formula, get_notation, numerals, using, written_cell
 from hmmteach.notation.formulas import _FORMULAS
-from hmmteach.notation.letters import as_html
+from hmmteach.notation.inline import as_html
 from hmmteach.views.html.maths import maths
 from tests.needs import needs
 

@@ -1,5 +1,8 @@
-"""Writing a number. `figures` and `typed` give text that can be typed back in; the others give
-`Markup`, which a page and a picture can both show. All round a half upwards, as on paper."""
+"""Writing a number.
+
+`figures` and `typed` give text that can be typed back in. The others give `Markup`, which a page
+and a picture can both show. All of them round a half upwards, as people do on paper.
+"""
 
 import math
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
@@ -21,7 +24,8 @@ _LN_10 = math.log(10)
 def log_base(base: object) -> Base:
     """Check a `base=` argument."""
     bases: dict[str, Base] = {"2": 2, "10": 10, "e": "e", str(math.e): "e"}
-    if (name := str(base).strip().lower().removesuffix(".0")) not in bases:
+    name = str(base).strip().lower().removesuffix(".0")
+    if name not in bases:
         raise InputError(f"The base of a logarithm is 2, 'e' or 10; not {base!r}.")
     return bases[name]
 
@@ -32,6 +36,7 @@ def in_base(log: Number, base: Base) -> Number:
 
 
 def log_name(base: Base) -> Markup:
+    """The name of the logarithm to this base: ln, log₂ or log₁₀."""
     return Markup("ln" if base == "e" else f"log<sub>{base}</sub>")
 
 
@@ -41,6 +46,7 @@ def _context(digits: int) -> Context:
 
 
 def _decimal(value: Number, digits: int) -> Decimal:
+    """The value as a Decimal that is precise enough to be rounded to so many digits."""
     if isinstance(value, Decimal):
         return value
     if isinstance(value, int | np.integer):
@@ -53,17 +59,18 @@ def _decimal(value: Number, digits: int) -> Decimal:
 
 def figures(value: Number, digits: int = 4) -> str:
     """To so many significant figures, but with every digit before the point: 0.0345, 1048576."""
-    if (
-        isinstance(value, float) and 0 < abs(value) < 1 and digits < 10
-    ):  # most are, and this is quick
+    if isinstance(value, float) and 0 < abs(value) < 1 and digits < 10:
+        # This is the commonest case, and Decimal is slow. The factor makes a half round up.
         return f"{value * (1 + 1e-12):.{digits}g}".replace("e-0", "e-")
     number = _decimal(value, digits)
-    if not number.is_finite() or not number:
-        return str(float(number) + 0.0).removesuffix(".0")
-    if digits <= number.adjusted() < 9:
-        digits = number.adjusted() + 1
-    short = _context(digits).normalize(number)
-    return format(short, "f" if -5 < short.adjusted() < max(9, digits) else "e").replace("+", "")
+    if not number.is_finite() or number == 0:
+        return str(float(number) + 0.0).removesuffix(".0")  # adding 0.0 turns -0.0 into 0.0
+    exponent = number.adjusted()
+    if digits <= exponent < 9:
+        digits = exponent + 1
+    rounded = _context(digits).normalize(number)
+    style = "f" if -5 < rounded.adjusted() < max(9, digits) else "e"
+    return format(rounded, style).replace("+", "")
 
 
 def typed(value: Number, digits: int = 6) -> str:
@@ -71,10 +78,10 @@ def typed(value: Number, digits: int = 6) -> str:
     if isinstance(value, Fraction | float) and 0 < value < 1:
         # A model with a family of emissions holds floats, in which 1/3 loses its last digits.
         nearest = Fraction(value).limit_denominator(999)
-        if math.isclose(nearest, value, rel_tol=1e-14) and nearest:
+        if math.isclose(nearest, value, rel_tol=1e-14) and nearest != 0:
             value = nearest
     if isinstance(value, Fraction | int) and abs(value.numerator) < 10**15:
-        if 10**12 % value.denominator == 0:
+        if 10**12 % value.denominator == 0:  # it has at most 12 decimal places
             return figures(value, 27)
         if value.denominator < 1000:
             return str(value)
@@ -82,6 +89,7 @@ def typed(value: Number, digits: int = 6) -> str:
 
 
 def _typeset(text: str) -> Markup:
+    """The text of one number as HTML: "1.2e-7" gives 1.2×10⁻⁷, and "12345" gives 12,345."""
     mantissa, _, exponent = text.replace("inf", "∞").partition("e")
     if exponent:
         mantissa += f"×10<sup>{exponent}</sup>"
@@ -99,20 +107,22 @@ def from_log(log: float, digits: int = 4) -> Markup:
     """The number whose natural logarithm is given, so that nothing shows as 0 through underflow."""
     if abs(log) < 700 or not math.isfinite(log):
         return decimal(math.exp(log), digits)
-    if abs(log) > 1e12:  # the float holds none of the number's own digits
+    if abs(log) > 1e12:  # a float this large cannot give the number's leading digits
         return Markup(f"exp({decimal(log, digits)})")
     exponent, rest = divmod(log / _LN_10, 1)
     mantissa = f"{10**rest * (1 + 1e-11):.{digits}g}"
-    return _typeset(
-        f"1e{exponent + 1:.0f}" if float(mantissa) == 10 else f"{mantissa}e{exponent:.0f}"
-    )
+    if float(mantissa) == 10:  # 9.9999 was rounded up
+        return _typeset(f"1e{exponent + 1:.0f}")
+    return _typeset(f"{mantissa}e{exponent:.0f}")
 
 
 def fixed(value: float, places: int = 3) -> Markup:
     """To so many decimal places, as suits a logarithm."""
     if abs(value) >= 1e12:
         return decimal(value)
-    return Markup(f"{round(value * (1 + 1e-15), places) + 0.0:,.{places}f}".replace("-", "−"))
+    # The factor makes a half round up, and adding 0.0 turns -0.0 into 0.0.
+    rounded = round(value * (1 + 1e-15), places) + 0.0
+    return Markup(f"{rounded:,.{places}f}".replace("-", "−"))
 
 
 def fraction(value: Fraction, digits: int = 4) -> Markup:
@@ -125,9 +135,9 @@ def as_typed(value: Number, digits: int = 4) -> Markup:
     """A model's entry as a person would write it: 0.95, 1/6, or an expression."""
     if is_symbolic(value):
         return escape(str(value).replace("**", "^").replace("*", "·").replace("-", "−"))
-    if isinstance(value, Fraction) and value.denominator < 1000 and 10**4 % value.denominator:
-        return Markup(value)
-    if 0.99 < value < 1:  # a state that stays with 0.99999 does leave
+    if isinstance(value, Fraction) and value.denominator < 1000 and 10**4 % value.denominator != 0:
+        return Markup(value)  # as a decimal it would need more than four places
+    if 0.99 < value < 1:  # 0.99999 must not show as 1, which would mean that a state is never left
         nines = int(-math.log10(1 - value))
         return decimal(value, max(digits, nines + 2)) if nines < 7 else Markup("≈1")
     return decimal(value, digits)
