@@ -22,7 +22,9 @@ from hmmteach.inputs.safe_write import write_atomically
 FORMAT = 1
 MAX_BYTES = 2_000_000
 MAX_PAGE_BYTES = 10_000_000  # since a page also holds the questions
-PAGE_ENDING = "-answers.html"  # of a page's name, which must differ from the worksheet's own
+PAGE_ENDING = (
+    "-answers.html"  # how a page's name ends, since it must differ from the worksheet's own
+)
 
 # What a student types cannot look like these, because a page has each "<" of it escaped.
 _LABEL = re.compile(r'<div\s+data-hmm-label="([^"]*)"')
@@ -51,6 +53,8 @@ class Worksheet(msgspec.Struct, frozen=True):
 
 
 class Answers(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """The content of an answers file."""
+
     format: int
     worksheet: Owner | None = None  # None for practice
     answers: dict[str, dict[str, str]]  # problem → box → what was typed
@@ -58,9 +62,10 @@ class Answers(msgspec.Struct, kw_only=True, omit_defaults=True):
     variants: dict[str, int] = {}  # the variant that each problem is on,
     reached: dict[str, int] = {}  # and the furthest that it has been on
     asked: dict[str, list[str]] = {}  # problem → the fingerprint of each question that was answered
-    mistakes: dict[str, dict[str, bool]] = {}  # mistake → each question that a check named it in
+    mistakes: dict[str, dict[str, bool]] = {}  # mistake → each question in which it was made
 
     def enter(self, problem: str, boxes: dict[str, str], asked: Sequence[str] = ()) -> None:
+        """Take in what was typed in these boxes. A box that was emptied is not kept."""
         if asked:
             self.asked[problem] = list(asked)
         typed = self.answers.get(problem, {}) | boxes
@@ -76,18 +81,23 @@ class PageLabel(msgspec.Struct):
 
 
 class _Version(msgspec.Struct):
+    """The one key that a file of any format has."""
+
     format: int
 
 
 def fingerprint(value: object) -> str:
+    """Twelve hexadecimal digits that change whenever the value does."""
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:12]
 
 
 def is_page(text: str) -> bool:
+    """Whether the text is HTML, and not JSON."""
     return text.lstrip().startswith("<")
 
 
 def is_answers_page(text: str) -> bool:
+    """Whether it is a page of answers, and not some other web page."""
     return _LABEL.search(text) is not None
 
 
@@ -111,13 +121,15 @@ def _check_format(json: str) -> None:
 
 
 def _parse_page(page: str) -> Answers:
+    """The answers in a page's boxes. Its label says how many boxes there must be."""
     labels = [html.unescape(label) for label in _LABEL.findall(page)]
     if len(labels) != 1:
         raise InputError("it is a web page, but not one worksheet's page of answers.")
     _check_format(labels[0])
     label = msgspec.json.decode(labels[0], type=PageLabel)
     boxes = _BOX.findall(page.replace("\r\n", "\n"))
-    if len(boxes) != label.boxes or len(dict(boxes)) != label.boxes:
+    names = {name for name, _ in boxes}
+    if len(boxes) != label.boxes or len(names) != label.boxes:
         raise InputError("it is incomplete, or another program has changed its boxes.")
     if sum(len(typed) for _, typed in boxes) > MAX_BYTES:
         raise InputError(f"its answers are over the limit of {MAX_BYTES / 1e6:g} MB.")
@@ -130,7 +142,19 @@ def _parse_page(page: str) -> Answers:
 
 
 class AnswerFile:
-    """Every change rereads the file under a lock, so two notebooks never undo each other."""
+    """The file that holds a student's answers.
+
+    Every change rereads the file under a lock, so two notebooks never undo each other's changes.
+
+    Parameters
+    ----------
+    path : path
+        It need not exist yet.
+    owner : Owner, optional
+        The worksheet that the answers must belong to. Practice has none.
+    as_page : callable, optional
+        With this, the answers are saved as the page that it gives, and not as JSON.
+    """
 
     def __init__(
         self,
@@ -138,12 +162,12 @@ class AnswerFile:
         owner: Owner | None = None,
         as_page: Callable[[Answers], str] | None = None,
     ) -> None:
-        """With `as_page`, the answers are saved as the page that it gives, and not as JSON."""
         self.path = Path(path).absolute()
         self.owner = owner
         self._as_page = as_page
 
     def read(self) -> Answers:
+        """The saved answers, or empty ones if there is no file yet."""
         if not self.path.exists():
             return Answers(format=FORMAT, worksheet=self.owner, answers={})
         text = read_text(self.path, MAX_PAGE_BYTES if self._as_page else MAX_BYTES)
@@ -155,6 +179,7 @@ class AnswerFile:
 
     @contextmanager
     def editing(self) -> Iterator[Answers]:
+        """Give the saved answers to a `with` block, and save them when it ends."""
         with locked(self.path):
             saved = self.read()
             yield saved
@@ -164,5 +189,6 @@ class AnswerFile:
             write_atomically(self.path, self._as_page(saved) if self._as_page else data)
 
     def enter(self, problem: str, boxes: dict[str, str], asked: Sequence[str] = ()) -> None:
+        """Save what was typed in these boxes."""
         with self.editing() as saved:
             saved.enter(problem, boxes, asked)

@@ -6,117 +6,133 @@ from dataclasses import replace
 from decimal import localcontext
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from typing import NamedTuple
 
 import msgspec
-import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.problems.author_checks import all_that_is_told, check_table_is_given
 from hmmteach.homework.problems.marking import Marking
-from hmmteach.homework.problems.problemset import TABLES, Problem, Table
-from hmmteach.homework.questions.inference import StationaryQuestion, TrellisQuestion
-from hmmteach.homework.questions.learning import CountQuestion, ModelQuestion
-from hmmteach.homework.questions.numeric import NumericQuestion
-from hmmteach.homework.questions.question import Case, Question
-from hmmteach.homework.questions.routes import fractions
-from hmmteach.homework.questions.sheet import Form, Sheet
+from hmmteach.homework.problems.problemset import TABLES, Problem
+from hmmteach.homework.problems.variant import Variant as Variant  # TRANSITIONAL: the re-export
+from hmmteach.homework.problems.variant import stored_model
+from hmmteach.homework.questions.case import Case
+from hmmteach.homework.questions.model_tables import ModelQuestion
+from hmmteach.homework.questions.prediction import StationaryQuestion
+from hmmteach.homework.questions.question import Question
+from hmmteach.homework.questions.sheet import QuestionForm, Sheet
+from hmmteach.homework.questions.trellises import TrellisQuestion
 from hmmteach.inputs.files import naming
-from hmmteach.modelfile import from_table
-from hmmteach.notation import Notation, get_notation, using
-from hmmteach.notation.numerals import typed as written
+from hmmteach.notation import Notation, get_notation, numerals, using
 
-Story: TypeAlias = tuple[tuple[str, ...], tuple[str, ...]]  # observations, and any path
-
-_STARTS = "The chain starts in its stationary distribution."
-_ONLY_FROM_B = {"emissions", "model:emission", "path-probability:observations"}
+_STATIONARY_START = "The chain starts in its stationary distribution."
 
 
-class Variant(msgspec.Struct, frozen=True, omit_defaults=True):
-    """Everything that was left to chance. An assignment stores it, so marking draws nothing."""
+class WorkedTable(NamedTuple):
+    """One table of a worked solution: its boxes, and what goes in them."""
 
-    parameters: dict[str, str] = {}
-    model: dict[str, Any] = {}  # with the keys of a model file
-    observations: tuple[str, ...] = ()
-    path: tuple[str, ...] = ()
-    sequences: tuple[Story, ...] = ()  # in place of those two, where there are several
+    form: QuestionForm
+    rows: list[list[str]]
 
 
 class Exercise:
+    """A problem with the numbers of one variant.
+
+    Parameters
+    ----------
+    problem : Problem
+        What is asked.
+    variant : Variant
+        The numbers.
+    model : HMM, optional
+        The variant's model, if it has just been drawn. That saves reading it again.
+    """
+
     def __init__(self, problem: Problem, variant: Variant, model: HMM | None = None) -> None:
-        """`model` saves reading the variant's again, where it has just been drawn."""
-        self.problem, self.variant, self.parts = problem, variant, problem.parts
+        self.problem = problem
+        self.variant = variant
+        self.parts = problem.parts
         self.notation: Notation = get_notation(problem.shown_in)
         self._model = model
         self._marking = Marking(self, {})
 
     @cached_property
     def case(self) -> Case:
-        problem, variant, tables = self.problem, self.variant, self.variant.model
+        """The variant as numbers, which is what the questions work with."""
+        problem = self.problem
         written_in = get_notation(problem.notation or "koski")
-        bases = (
-            getattr(question, "base", None) for question in problem.question if question.decodes
-        )
         case = Case(
-            parameters={name: Fraction(value) for name, value in variant.parameters.items()},
+            parameters={name: Fraction(value) for name, value in self.variant.parameters.items()},
             first=written_in.first,
             is_drawn=problem.length is not None,
             tolerance=None if problem.tolerance is None else read_tolerance(problem.tolerance),
             sheet_format=problem.sheet_format,
-            decoded_in=next(filter(None, bases), None),
+            decoded_in=self._base_of_decoding(),
             has_reciprocal_scale=written_in.has_reciprocal_scale
             or self.notation.has_reciprocal_scale,
         )
+        tables = self.variant.model
         if not tables:
             return case
-        model = self._model or _dealt_model(tables)
-        stories = variant.sequences or [(variant.observations, variant.path)]
-        return case.with_model(model, tables, stories, problem.data)
+        model = self._model or stored_model(tables)
+        return case.with_model(model, tables, self.variant.all_sequences(), problem.data)
+
+    def _base_of_decoding(self) -> numerals.Base | None:
+        """The base of the first part that asks for Viterbi's work in logarithms, if any does."""
+        for question in self.problem.question:
+            base: numerals.Base | None = getattr(question, "base", None)
+            if question.decodes and base:
+                return base
+        return None
 
     @contextmanager
     def working_on(self, part: str) -> Iterator[tuple[Question, Case]]:
         """The part's question and what it is about, with the sheet's notation in force."""
+        question = self.parts[part]
         with using(self.notation), localcontext(FINE), naming(f"part ({part})"):
-            yield self.parts[part], self.parts[part].about(self.case)
+            yield question, question.about(self.case)
 
     # What is shown
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        """All that the student sees."""
+        problem = self.problem
+        forms = {}
+        for part in self.parts:
+            with self.working_on(part) as (question, case):
+                forms[part] = question.posed(case)
+        named_sequences = tuple(
+            (f"Sequence {k}", observations, path)
+            for k, (observations, path) in enumerate(self.variant.sequences, start=1)
+        )
+        return Sheet(
+            id=problem.id,
+            title=problem.title or problem.id,
+            text=self._text(),
+            forms=forms,
+            level=problem.level,
+            model=self._shown_model(),
+            observations=() if problem.data else self.variant.observations,
+            path=self.variant.path,
+            sequences=named_sequences,
+            data=self.data or "",
+            notation=self.notation.settings if problem.has_own_notation else None,
+        )
 
     @property
     def data(self) -> str | None:
         """The text of the file that is handed out: letters on one line, or else one to a line."""
         if not self.problem.data:
             return None
-        symbols = self.variant.model.get("symbols", self.variant.observations[:0])
-        are_letters = symbols and all(len(symbol) == 1 for symbol in symbols)
-        return ("" if are_letters else "\n").join(self.variant.observations) + "\n"
-
-    @cached_property
-    def sheet(self) -> Sheet:
-        problem, variant, forms = self.problem, self.variant, {}
-        for part in self.parts:
-            with self.working_on(part) as (question, case):
-                forms[part] = question.posed(case)
-        model = {name: _as_shown(variant.model[name]) for name in self._shown_tables()}
-        if model:
-            labels = {"states", "symbols", "silent"} & variant.model.keys()
-            model |= {name: variant.model[name] for name in sorted(labels)}
-        stories = enumerate(variant.sequences, start=1)
-        return Sheet(
-            problem.id,
-            problem.title or problem.id,
-            self._text(),
-            forms,
-            problem.level,
-            model,
-            () if problem.data else variant.observations,
-            variant.path,
-            tuple((f"Sequence {k}", *story) for k, story in stories),
-            self.data or "",
-            self.notation.settings if problem.has_own_notation else None,
-        )
+        symbols = self.variant.model.get("symbols", ())
+        are_letters = len(symbols) > 0 and all(len(symbol) == 1 for symbol in symbols)
+        separator = "" if are_letters else "\n"
+        return separator.join(self.variant.observations) + "\n"
 
     @cached_property
     def start_part(self) -> str | None:
@@ -129,23 +145,38 @@ class Exercise:
         return None
 
     def _text(self) -> str:
+        """The author's text. Where π is not shown, it must say how the chain starts."""
         text = self.case.fill(self.problem.text)
-        if self.start_part and "initial" not in self._shown_tables() and _STARTS not in text:
-            return f"{text}\n\n{_STARTS}".strip()
+        hides_the_start = self.start_part and "initial" not in self._shown_tables()
+        if hides_the_start and _STATIONARY_START not in text:
+            return f"{text}\n\n{_STATIONARY_START}".strip()
         return text
 
-    def _shown_tables(self) -> list[str]:
+    def _shown_model(self) -> dict[str, object]:
+        """The tables that the sheet shows, with their labels if there are any tables."""
         model = self.variant.model
+        shown = {name: _as_shown(model[name]) for name in self._shown_tables()}
+        if shown:
+            shown |= {key: model[key] for key in ("silent", "states", "symbols") if key in model}
+        return shown
+
+    def _shown_tables(self) -> list[str]:
+        """The names of the tables that the sheet shows."""
+        wanted: list[str]
         if self.problem.show is not None:
-            shown = [*self.problem.show, *["prior"] * ("initial" in self.problem.show)]
-        elif self.problem.leaves_out("transition"):
-            shown = []
+            wanted = list(self.problem.show)
+            if "initial" in wanted:  # a prior may stand in its place
+                wanted.append("prior")
+        elif self.problem.leaves_out("transition"):  # its tables are only placeholders
+            wanted = []
         else:
             asked = [q.table for q in self.parts.values() if isinstance(q, ModelQuestion)]
             if self.start_part:
                 asked.append("initial")
-            shown = [name for name in TABLES if name not in asked]
-        return [name for name in shown if model.get(name, "states") != "states"]
+            wanted = [name for name in TABLES if name not in asked]
+        # A plain chain's emission is the word "states", and not a table.
+        model = self.variant.model
+        return [name for name in wanted if name in model and model[name] != "states"]
 
     # Marking
 
@@ -155,14 +186,15 @@ class Exercise:
             self._marking = Marking(self, typed)
         return self._marking.verdict(part)
 
-    # Solving
-
     def accepted(self, part: str) -> Accepted | None:
         """The rule by which the part is marked, and the interval of each box that has one."""
         with self.working_on(part) as (question, case):
             return question.accepted(case)
 
+    # Solving
+
     def answer(self, part: str) -> list[list[str]]:
+        """The right answer, as it could be typed in the boxes."""
         with self.working_on(part) as (question, case):
             return question.answer(case)
 
@@ -171,23 +203,34 @@ class Exercise:
         with self.working_on(part) as (question, case):
             return question.staged_hints(case)
 
-    def worked(self, part: str) -> list[tuple[Form, list[list[str]]]]:
+    def worked(self, part: str) -> list[WorkedTable]:
         """Each table on the way to the answer, and then the answer."""
         with self.working_on(part) as (question, case):
-            tables: list[tuple[Form, list[list[str]]]] = []
-            steps = question.rests_on(case) if question.worked and not case.is_data else []
-            for k in question.sequences(case) if steps and len(case.chain.observed) else [None]:
-                number = k if k is None else k + 1
-                about = case.on(number)
-                each = (self._as_asked(step, number) for step in steps)
-                tables += [(step.posed(about), step.answer(about)) for step in each]
-            return [*tables, (question.posed(case), question.answer(case))]
+            tables = []
+            if question.worked and not case.is_data:
+                tables = self._steps_towards(question, case)
+            return [*tables, WorkedTable(question.posed(case), question.answer(case))]
 
-    def _as_asked(self, step: Question, sequence: int | None) -> Question:
-        """A step of a solution, in logarithms if another part asks for that table so."""
-        asked = (q for q in self.parts.values() if isinstance(q, TrellisQuestion) and q.base)
-        base = next(({"base": q.base} for q in asked if q.ask == step.ask), {})
-        return msgspec.structs.replace(step, sequence=sequence, **base)
+    def _steps_towards(self, question: Question, case: Case) -> list[WorkedTable]:
+        """The tables that the question rests on, for each sequence that it is about."""
+        steps = [self._in_the_asked_base(step) for step in question.rests_on(case)]
+        numbers: list[int | None] = [None]
+        if steps and case.has_observations:
+            numbers = [k + 1 for k in question.sequences(case)]
+        tables = []
+        for number in numbers:
+            about = case.on(number)
+            for step in steps:
+                on_sequence = msgspec.structs.replace(step, sequence=number)
+                tables.append(WorkedTable(on_sequence.posed(about), on_sequence.answer(about)))
+        return tables
+
+    def _in_the_asked_base(self, step: Question) -> Question:
+        """A step of a solution, in logarithms if another part asks for that trellis so."""
+        for question in self.parts.values():
+            if isinstance(question, TrellisQuestion) and question.base and question.ask == step.ask:
+                return msgspec.structs.replace(step, base=question.base)
+        return step
 
     def working(self, part: str) -> tuple[str, str]:
         """The general formula as TeX, and lines of its arithmetic. Either may be empty."""
@@ -227,7 +270,7 @@ class Exercise:
         """Raise unless every part has an answer, and every text can be filled in."""
         for part in self.parts:
             with self.working_on(part) as (question, case):
-                _check_table_is_given(self.problem, question)
+                check_table_is_given(self.problem, question)
                 if not question.form(case).rows:
                     raise InputError("this needs at least two observations.")
                 question.check_posable(case)
@@ -237,64 +280,22 @@ class Exercise:
 
     def check_solvable(self) -> None:
         """Work every answer, which takes longer, so that a fault shows before the class sees it."""
-        problem = self.problem
-        # A parameter is also given by a table that shows it, or by having only one value.
-        shown = [name for name, values in problem.parameters.items() if len(values) == 1]
-        shown += problem.parameters if isinstance(problem.model, str) else []
-        if isinstance(problem.model, dict):
-            tables = {name.lower(): table for name, table in problem.model.items()}
-            shown += [str(tables.get(name)).translate(_NO_BRACES) for name in self._shown_tables()]
-        texts = [problem.preface, problem.text, *(question.text for question in problem.question)]
-        told = "\n".join([*texts, *(f"{{{{ {text} }}}}" for text in shown)])
-        with naming(f"problem {problem.id!r}"):
+        told = all_that_is_told(self.problem, self._shown_tables())
+        with naming(f"problem {self.problem.id!r}"):
             for part in self.parts:
                 with self.working_on(part) as (question, case):
                     question.check_solvable(replace(case, told=told))
 
 
-def _check_table_is_given(problem: Problem, question: Question) -> None:
-    """A table that was left out holds arbitrary numbers, on which no key may rest."""
-    table = _table_needed(question)
-    if table and problem.leaves_out(table):
-        raise InputError(
-            f"this needs the model's {table}, which is not given. Give its numbers, or write "
-            f'{table} = "random".'
-        )
-
-
-def _table_needed(question: Question) -> Table | None:
-    """The table without which the question has no answer. A model with A has the others too."""
-    if isinstance(question, CountQuestion):
-        return "transition" if question.along == "best-path" else None
-    if isinstance(question, NumericQuestion) and not _ONLY_FROM_B.isdisjoint(question.topics()):
-        return "emission"
-    is_from_model = question.follows_from(ModelQuestion(table="transition"), is_earlier=True)
-    return "transition" if is_from_model or isinstance(question, ModelQuestion) else None
-
-
-_NO_BRACES = str.maketrans("{}", "  ")
-
-
-_alike: dict[str, HMM] = {}  # a model with each set of labels
-
-
-def _dealt_model(tables: Mapping[str, Any]) -> HMM:
-    """Its numbers were checked when it was dealt, and a class differs in nothing else."""
-    if tables.get("silent") or "prior" in tables or not isinstance(tables["emission"], list):
-        return from_table(tables)
-    labels = repr({key: key in TABLES or value for key, value in tables.items()})
-    if labels not in _alike:
-        _alike[labels] = from_table(tables)
-    numbers = {key: fractions(np.array(tables[key], object)) for key in tables if key in TABLES}
-    return _alike[labels].with_valid_tables(numbers)
-
-
 def _as_shown(table: object) -> object:
-    if isinstance(table, dict):
+    """A stored table, with each fraction written as a sheet shows it: "3/10" becomes "0.3"."""
+    if isinstance(table, dict):  # the name of a distribution, and a row for each parameter
         return {name: x if isinstance(x, str) else _as_shown(x) for name, x in table.items()}
-    return list(map(_as_shown, table)) if isinstance(table, list) else _entry_shown(str(table))
+    if isinstance(table, list):
+        return [_as_shown(item) for item in table]
+    return _entry_as_shown(str(table))
 
 
-@lru_cache(maxsize=4096)
-def _entry_shown(fraction: str) -> str:
-    return written(Fraction(fraction))
+@lru_cache(maxsize=4096)  # a class shares most of its entries
+def _entry_as_shown(fraction: str) -> str:
+    return numerals.typed(Fraction(fraction))

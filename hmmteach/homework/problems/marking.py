@@ -1,4 +1,8 @@
-"""Marking the parts of one problem together: what carries on from what, and who is to decide."""
+"""Marking the parts of one problem together.
+
+A part that is wrong may still follow from the student's own answer to another part, and then it
+earns its marks. Where the checker cannot tell whether it follows, a person is asked to decide.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -8,41 +12,54 @@ from typing import TYPE_CHECKING, Any
 from hmmteach.homework.checking.credit import saves_work
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
 from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict, is_blank
-from hmmteach.homework.checking.working import overlaid
-from hmmteach.homework.questions.inference import FilteredQuestion
-from hmmteach.homework.questions.learning import ModelQuestion
+from hmmteach.homework.checking.working import Own, overlaid
+from hmmteach.homework.questions.filtering import FilteredQuestion
+from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Question
-from hmmteach.homework.questions.sheet import box
+from hmmteach.homework.questions.sheet import QuestionForm, box
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import SWEEPS
 
 if TYPE_CHECKING:
     from hmmteach.homework.problems.exercise import Exercise
 
-_FROM_PATHS = ("likelihood", "log-likelihood", "best-path", "best-probability", "posterior")
-# What a student may work from an earlier answer, although the key does not. Counts are used again
-# with a pseudocount, and predictions share their first steps.
-_WORKED_FROM = {"path-probability": _FROM_PATHS, "count": ("count",), "predicted": ("predicted",)}
+# For a kind of question, the later ones that a student may work from its answer, although the key
+# does not. Counts are used again with a pseudocount, and predictions share their first steps.
+_MAY_LEAD_TO = {
+    "path-probability": (
+        "likelihood",
+        "log-likelihood",
+        "best-path",
+        "best-probability",
+        "posterior",
+    ),
+    "count": ("count",),
+    "predicted": ("predicted",),
+}
+# For a kind of question, the one other answer that is enough to work it from.
 _NEEDS_ONLY = {"predicted": "filtered", "log-likelihood": "likelihood", "best-states": "posterior"}
-_FROM_BOTH_TABLES = ("posterior", "pairs", "update")
-_BY_MANY_METHODS = (*_FROM_BOTH_TABLES, "formula")
-_SHARED_WORKING = (*SWEEPS, "posterior")
+_FROM_ALPHA_AND_BETA = ("posterior", "pairs", "update")
+_BY_MANY_METHODS = (*_FROM_ALPHA_AND_BETA, "formula")
+_TABLES_OF_WORKING = (*SWEEPS, "posterior")  # α, β, δ and γ
 
 
 class Marking:
     """The verdicts on one student's boxes. Each is worked out when it is first needed."""
 
     def __init__(self, exercise: "Exercise", typed: Mapping[str, str]) -> None:
-        self.exercise, self.parts, self.typed = exercise, exercise.parts, dict(typed)
+        self.exercise = exercise
+        self.parts = exercise.parts
+        self.typed = dict(typed)
         self._verdicts: dict[str, Verdict] = {}
 
     def verdict(self, part: str) -> Verdict:
+        """The verdict on one part."""
         if part not in self._verdicts:
-            self._verdicts[part] = self._by_the_kinder_reading(part)
+            self._verdicts[part] = self._with_blanks_in_their_favour(part)
         return self._verdicts[part]
 
-    def _by_the_kinder_reading(self, part: str) -> Verdict:
-        """A blank may be a box that was not reached, or a zero of the student's own working."""
+    def _with_blanks_in_their_favour(self, part: str) -> Verdict:
+        """The better of two verdicts: a blank is a box that was not reached, or it is a zero."""
         verdict = self._judged(part)
         if not verdict.wrong or verdict.needs_person or self._with_zeros is None:
             return verdict
@@ -51,21 +68,27 @@ class Marking:
 
     @cached_property
     def _with_zeros(self) -> "Marking | None":
-        """The same paper with a zero in each blank of a table that is begun, if it has such."""
+        """The same paper with a zero in each blank of each table that is begun.
+
+        It is None if there are no such blanks.
+        """
         zeros: dict[str, str] = {}
         for part, form in self.exercise.sheet.forms.items():
             boxes = [box(part, place) for place in form.places]
             blanks = [name for name in boxes if is_blank(self.typed.get(name))]
-            is_table = form.takes == "number" and len(form.rows) > 1 and len(form.columns) > 1
-            if is_table and len(blanks) < len(boxes):
+            is_begun = len(blanks) < len(boxes)
+            if is_begun and _is_table_of_numbers(form):
                 in_logs = getattr(self.parts[part], "base", None)
                 zeros |= dict.fromkeys(blanks, "-inf" if in_logs else "0")
         return Marking(self.exercise, self.typed | zeros) if zeros else None
 
     def _judged(self, part: str) -> Verdict:
+        """Check a part, with follow-through. Pass it to a person if there is a reason to."""
         earlier = self._earlier(part)
         verdict = self._check(part, carrying_on_from=_sure_work(earlier))
-        if self.parts[part].ask in MODEL_PARTS:  # they work the rest with the model that they wrote
+        if self.parts[part].ask in MODEL_PARTS:
+            # A student works the rest with the model that they wrote, however wrong it is. Only
+            # where that model would make the work easier must a person decide.
             verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
         if not verdict.wrong or verdict.needs_person:
             return verdict
@@ -79,7 +102,7 @@ class Marking:
     def _doubts(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why the boxes that seem wrong may be right, or may follow."""
         work = _sure_work(earlier)
-        respelt = {box: with_powers_of_ten(text) for box, text in self.typed.items()}
+        respelt = {name: with_powers_of_ten(text) for name, text in self.typed.items()}
         as_meant = Marking(self.exercise, respelt)
         if respelt != self.typed and as_meant._check(part, work).credit > verdict.credit:
             yield (
@@ -137,9 +160,10 @@ class Marking:
 
     def _wrong_sources(self, part: str, verdict: Verdict) -> list[str]:
         """Each wrong earlier answer that this one may have been worked from, such as a path's."""
-        question, found = self.parts[part], []
+        question = self.parts[part]
+        found = []
         for name, other in self.parts.items():
-            is_source = name < part and question.ask in _WORKED_FROM.get(other.ask, ())
+            is_source = name < part and question.ask in _MAY_LEAD_TO.get(other.ask, ())
             is_same_table = getattr(other, "table", None) == getattr(question, "table", None)
             if is_source and is_same_table:
                 source = self._check(name, carrying_on_from=[])
@@ -152,7 +176,8 @@ class Marking:
         """The verdict on each other part that this one may carry on from."""
         if self.exercise.problem.data:
             return {}
-        question, others = self.parts[part], dict(self.parts)
+        question = self.parts[part]
+        others = dict(self.parts)
         start = self.exercise.start_part
         if start and question.ask not in (*MODEL_PARTS, "stationary"):
             others[start] = ModelQuestion(table="initial")  # which is what it asks for, in effect
@@ -163,16 +188,28 @@ class Marking:
         }
 
     def _check(self, part: str, carrying_on_from: list[str]) -> Verdict:
-        exercise, own = self.exercise, dict[Any, Array]()
+        """Check a part, with the student's answers to those others in place of the true ones."""
+        exercise = self.exercise
         if isinstance(self.parts[part], FilteredQuestion) and not exercise.problem.data:
             carrying_on_from = [*carrying_on_from, part]  # each column follows the one before
-        for name in carrying_on_from:
-            with exercise.working_on(name) as (other, case):
-                for key, table in other.own(case, exercise.sheet.filled(name, self.typed)).items():
-                    if any(x is not None for x in table.flat):
-                        own[key] = overlaid(own[key], table) if key in own else table
+        own = self._own_numbers(carrying_on_from)
         with exercise.working_on(part) as (question, case):
             return question.check(case.carrying_on(own), exercise.sheet.filled(part, self.typed))
+
+    def _own_numbers(self, parts: list[str]) -> Own:
+        """The student's numbers in these parts. Two parts may each give a piece of one table."""
+        own: dict[Any, Array] = {}
+        for part in parts:
+            with self.exercise.working_on(part) as (question, case):
+                tables = question.own(case, self.exercise.sheet.filled(part, self.typed))
+            for key, table in tables.items():
+                if any(number is not None for number in table.flat):
+                    own[key] = overlaid(own[key], table) if key in own else table
+        return own
+
+
+def _is_table_of_numbers(form: QuestionForm) -> bool:
+    return form.takes == "number" and len(form.rows) > 1 and len(form.columns) > 1
 
 
 def _sure_work(verdicts: Mapping[str, Verdict]) -> list[str]:
@@ -181,7 +218,7 @@ def _sure_work(verdicts: Mapping[str, Verdict]) -> list[str]:
 
 
 def _may_hold_a_slip(verdict: Verdict) -> bool:
-    """Is it wrong, or perhaps wrong, and yet not surely a guess?"""
+    """Whether it is wrong, or perhaps wrong, and yet not surely a guess."""
     return bool(verdict.wrong or verdict.needs_person) and verdict.is_work is not False
 
 
@@ -190,10 +227,10 @@ def _unseen_tables(question: Question, parts: Iterable[Question]) -> set[str]:
     asked = {part.ask for part in parts}
     if _NEEDS_ONLY.get(question.ask) in asked:
         return set()
-    return set(question.uses).intersection(_SHARED_WORKING) - asked
+    return set(question.uses).intersection(_TABLES_OF_WORKING) - asked
 
 
 def hides_slips(question: Question, parts: Iterable[Question]) -> bool:
-    """Can one slip in an α or β that is not asked for spoil the whole of this answer?"""
+    """Whether one slip in an α or β that is not asked for can spoil the whole of this answer."""
     unseen = _unseen_tables(question, parts)
-    return question.ask in _FROM_BOTH_TABLES and not unseen.isdisjoint(SWEEPS)
+    return question.ask in _FROM_ALPHA_AND_BETA and not unseen.isdisjoint(SWEEPS)

@@ -11,13 +11,16 @@ import msgspec
 
 from hmmteach.course import EXERCISES
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.answers import AnswerFile, Answers, fingerprint
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.problemset import Problem, load_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.homework.questions.question import Question
 from hmmteach.inputs.files import PathLike, naming
 from hmmteach.notation import NotationLike
+
+NEW_VARIANT_TRIES = 29  # deals in which "Try another" looks for numbers that are new
 
 
 def find_problems(name: PathLike) -> Path:
@@ -40,7 +43,21 @@ class Sitting(NamedTuple):
 
 
 class Practice:
-    """Answers are saved as SET/PROBLEM/NUMBERS, so that they never meet other numbers."""
+    """A student's practice on one problem set.
+
+    A problem is known by its `index` in the set, and its variants are numbered from 0. Answers are
+    saved under the key SET/PROBLEM/FINGERPRINT, with the fingerprint of the variant, so that they
+    are never shown beside other numbers. SET/PROBLEM alone is the problem's *saved name*.
+
+    Parameters
+    ----------
+    name : path or str
+        The set, as `find_problems` takes it.
+    answers : path
+        The file in which the answers are saved.
+    notation : optional
+        The one to show the set in.
+    """
 
     def __init__(
         self, name: PathLike, answers: PathLike = "answers.json", notation: NotationLike = None
@@ -49,147 +66,226 @@ class Practice:
         self.problems = load_problems(self.path, notation)
         self.dealers = [Dealer(problem) for problem in self.problems.problem]
         self.file = AnswerFile(answers)
-        self._dealt: dict[tuple[int, int], Exercise] = {}
-        self._recovered: set[int] = set()
-        self._names: dict[str, str] = {}  # by the problem's id
-        self._solved: dict[str, tuple[dict[str, str], bool]] = {}  # by key, for what was typed
+        self._dealt: dict[tuple[int, int], Exercise] = {}  # by index and number
+        self._recovered: set[int] = set()  # the indices for which `_recover` has run
+        self._saved_names: dict[str, str] = {}  # by the problem's id
+        self._last_marked: dict[str, _Marked] = {}  # by key
+
+    # The variants
 
     def exercise(self, index: int, number: int = 0) -> Exercise:
+        """One variant of a problem."""
         if index not in self._recovered:
             self._recovered.add(index)
             self._recover(index)
         return self._deal(index, number)
 
+    def current(self, index: int) -> Exercise:
+        """The variant of a problem that the student is on."""
+        saved = self.file.read()
+        return self.exercise(index, saved.variants.get(self._saved_name(index, saved), 0))
+
+    def go_to(self, index: int, number: int) -> Exercise:
+        """Make this variant the current one."""
+        with self.file.editing() as saved:
+            name = self._saved_name(index, saved)
+            saved.reached[name] = max(number, *_numbers_reached(saved, name))
+            saved.variants[name] = number
+        return self.exercise(index, number)
+
+    def another(self, index: int) -> Exercise:
+        """Move on to new numbers, or once there are none, round the old ones."""
+        attempts = self.attempts(index)
+        seen = [attempt.exercise.variant for attempt in attempts]
+        first_new = attempts[-1].number + 1
+        for number in range(first_new, first_new + NEW_VARIANT_TRIES):
+            if self.exercise(index, number).variant not in seen:
+                return self.go_to(index, number)
+        following = (seen.index(self.current(index).variant) + 1) % len(seen)
+        return self.go_to(index, attempts[following].number)
+
     def _deal(self, index: int, number: int) -> Exercise:
         if (index, number) not in self._dealt:
             with naming(self.path.name):
-                self._dealt[index, number] = self.dealers[index].deal(f"practice/{number}")
+                self._dealt[index, number] = self.dealers[index].deal(_seed(number))
         return self._dealt[index, number]
 
     def _recover(self, index: int) -> None:
-        """Keep each variant that has answers, though another would be chosen for it today."""
-        saved, problem = self.file.read(), self.problems.problem[index]
-        answered: dict[str, set[str]] = defaultdict(set)  # the fingerprints, by SET/PROBLEM
+        """Keep each variant that has answers, even if the dealer would now choose another.
+
+        A seed always gives the same draws, but which of them is chosen can change with a release.
+        """
+        saved = self.file.read()
+        problem = self.problems.problem[index]
+        answered: dict[str, set[str]] = defaultdict(set)  # the fingerprints, by saved name
         for key in saved.answers:
             name, _, code = key.rpartition("/")
             if name.endswith(f"/{problem.id}"):
                 answered[name].add(code.rstrip("+"))
         for name, codes in answered.items():
-            numbers = range(max(saved.variants.get(name, 0), saved.reached.get(name, 0)) + 1)
-            dealt = {number: fingerprint(self._deal(index, number).variant) for number in numbers}
-            lost = codes - set(dealt.values())
-            for number in numbers:
-                # A number is free if its variant has no answers, or another number has it too.
-                others = {code for other, code in dealt.items() if other != number}
-                if not lost or (dealt[number] in codes and dealt[number] not in others):
-                    continue
-                for variant in self.dealers[index].drawn(f"practice/{number}"):
-                    if (code := fingerprint(variant)) in lost:
-                        self._dealt[index, number], dealt[number] = Exercise(problem, variant), code
-                        lost.remove(code)
-                        break
+            self._put_back(index, _numbers_reached(saved, name), codes)
 
-    def current(self, index: int) -> Exercise:
-        saved = self.file.read()
-        return self.exercise(index, saved.variants.get(self._name(index, saved), 0))
+    def _put_back(self, index: int, numbers: range, answered: set[str]) -> None:
+        """Give each answered variant that is no longer dealt the number whose seed draws it."""
+        problem = self.problems.problem[index]
+        dealt = {number: fingerprint(self._deal(index, number).variant) for number in numbers}
+        lost = answered - set(dealt.values())
+        for number in numbers:
+            # A number can be taken if its variant has no answers, or another number has it too.
+            is_only_copy = list(dealt.values()).count(dealt[number]) == 1
+            is_needed = dealt[number] in answered and is_only_copy
+            if is_needed or not lost:
+                continue
+            for variant in self.dealers[index].drawn(_seed(number)):
+                code = fingerprint(variant)
+                if code in lost:
+                    lost.remove(code)
+                    dealt[number] = code
+                    self._dealt[index, number] = Exercise(problem, variant)
+                    break
 
-    def key(self, exercise: Exercise, saved: Answers | None = None) -> str:
-        saved = saved or self.file.read()
-        name = self._name(self.problems.problem.index(exercise.problem), saved)
-        key, now = f"{name}/{fingerprint(exercise.variant)}", asked(exercise.problem)
-        # A part may be added at the end. After any other change, the old answers are left behind.
-        while not all(map(str.__eq__, saved.asked.get(key, now), now)):
-            key += "+"
-        return key
+    # What has been solved
 
     def attempts(self, index: int, saved: Answers | None = None) -> list[Sitting]:
         """Each different variant so far, in the order in which they were dealt."""
-        saved, found = saved or self.file.read(), dict[str, Sitting]()
-        name = self._name(index, saved)
-        for number in range(max(saved.variants.get(name, 0), saved.reached.get(name, 0)) + 1):
-            key = self.key(exercise := self.exercise(index, number), saved)
+        saved = saved or self.file.read()
+        found: dict[str, Sitting] = {}
+        for number in _numbers_reached(saved, self._saved_name(index, saved)):
+            exercise = self.exercise(index, number)
+            key = self.key(exercise, saved)
             if key not in found:
                 solved = self._is_solved(key, exercise, saved.answers.get(key, {}))
                 found[key] = Sitting(number, exercise, key, solved)
         return list(found.values())
 
     def solved(self) -> list[bool]:
-        """Has each problem been answered correctly, in any variant?"""
+        """For each problem, whether it has been answered correctly in any variant."""
         saved = self.file.read()
-        # Only a problem that was begun is worth dealing.
-        begun = {key.rpartition("/")[0] for key in saved.answers}
-        return [
-            self._name(index, saved) in begun and any(a.solved for a in self.attempts(index, saved))
-            for index in range(len(self.dealers))
-        ]
+        begun = set(_names_with_answers(saved))
+
+        def is_solved(index: int) -> bool:
+            if self._saved_name(index, saved) not in begun:  # this saves dealing it
+                return False
+            return any(attempt.solved for attempt in self.attempts(index, saved))
+
+        return [is_solved(index) for index in range(len(self.dealers))]
 
     def _is_solved(self, key: str, exercise: Exercise, typed: dict[str, str]) -> bool:
-        """An explanation that only a person could mark need only have been written."""
-        if typed and self._solved.get(key, (None,))[0] != typed:
-            verdicts = (exercise.mark(part, typed) for part in exercise.parts)
-            self._solved[key] = (
-                typed,
-                all(v or (v.needs_person and not v.remarks) for v in verdicts),
-            )
-        return bool(typed) and self._solved[key][1]
-
-    def go_to(self, index: int, number: int) -> Exercise:
-        with self.file.editing() as saved:
-            name = self._name(index, saved)
-            been = saved.reached.get(name, 0), saved.variants.get(name, 0)
-            saved.variants[name], saved.reached[name] = number, max(number, *been)
-        return self.exercise(index, number)
-
-    def another(self, index: int) -> Exercise:
-        """Move on to new numbers, or once there are none, round the old ones."""
-        attempts, now = self.attempts(index), self.current(index).variant
-        seen, last = [attempt.exercise.variant for attempt in attempts], attempts[-1].number
-        new = (n for n in range(last + 1, last + 30) if self.exercise(index, n).variant not in seen)
-        return self.go_to(index, next(new, attempts[(seen.index(now) + 1) % len(seen)].number))
+        """Whether every part is done. It is marked again only if what was typed has changed."""
+        if not typed:
+            return False
+        if key not in self._last_marked or self._last_marked[key].typed != typed:
+            is_solved = all(_is_done(exercise.mark(part, typed)) for part in exercise.parts)
+            self._last_marked[key] = _Marked(typed, is_solved)
+        return self._last_marked[key].is_solved
 
     def note_mistake(self, mistake: str, key: str, part: str) -> None:
-        """Once for each question, however often it is checked."""
+        """Record a mistake: once for each question, however often it is checked."""
         with self.file.editing() as saved:
             saved.mistakes.setdefault(mistake, {})[f"{key}/{part}"] = True
 
-    def _name(self, index: int, saved: Answers) -> str:
-        """SET/PROBLEM. A problem keeps the name that it had in a set since renamed or split."""
-        problem = self.problems.problem[index]
-        if problem.id not in self._names:
-            own, begun = f"{self.path.stem}/{problem.id}", (k.rsplit("/", 1) for k in saved.answers)
-            names = [name for name, *_ in begun if name.endswith(f"/{problem.id}")]
-            former = (name for name in names if own not in names and self._was(name, index, saved))
-            self._names[problem.id] = next(former, own)
-        return self._names[problem.id]
+    # Where answers are saved
 
-    def _was(self, name: str, index: int, saved: Answers) -> bool:
-        """Were the answers that are saved under another set's name given to this very problem?"""
-        problem, stem = self.problems.problem[index], name.rpartition("/")[0]
-        numbers = range(max(saved.variants.get(name, 0), saved.reached.get(name, 0)) + 1)
-        keys = [f"{name}/{fingerprint(self.exercise(index, n).variant)}" for n in numbers]
-        if not (keys := [key for key in keys if key in saved.answers]):
+    def key(self, exercise: Exercise, saved: Answers | None = None) -> str:
+        """The key under which this variant's answers are saved.
+
+        A part may be added at the end of a problem. After any other change to its questions, the
+        old answers are left behind, and a "+" makes a new key.
+        """
+        saved = saved or self.file.read()
+        name = self._saved_name(self.problems.problem.index(exercise.problem), saved)
+        key = f"{name}/{fingerprint(exercise.variant)}"
+        asked_now = asked(exercise.problem)
+        while key in saved.asked and not _start_alike(saved.asked[key], asked_now):
+            key += "+"
+        return key
+
+    def _saved_name(self, index: int, saved: Answers) -> str:
+        """SET/PROBLEM. A problem keeps the name that it had in a set since renamed or split."""
+        problem_id = self.problems.problem[index].id
+        if problem_id not in self._saved_names:
+            self._saved_names[problem_id] = self._find_saved_name(index, saved)
+        return self._saved_names[problem_id]
+
+    def _find_saved_name(self, index: int, saved: Answers) -> str:
+        problem_id = self.problems.problem[index].id
+        own = f"{self.path.stem}/{problem_id}"
+        names = _names_with_answers(saved)
+        if own in names:
+            return own
+        for name in names:
+            if name.endswith(f"/{problem_id}") and self._is_former_name(name, index, saved):
+                return name
+        return own
+
+    def _is_former_name(self, name: str, index: int, saved: Answers) -> bool:
+        """Whether the answers that are saved under another set's name were for this problem."""
+        problem = self.problems.problem[index]
+        variants = [self.exercise(index, n).variant for n in _numbers_reached(saved, name)]
+        keys = [f"{name}/{fingerprint(variant)}" for variant in variants]
+        answered = [key for key in keys if key in saved.answers]
+        if not answered:
             return False
-        if any(key in saved.asked for key in keys):
-            return any(saved.asked.get(key) == asked(problem) for key in keys)
+        if any(key in saved.asked for key in answered):
+            return any(saved.asked.get(key) == asked(problem) for key in answered)
         # The oldest files do not say what was asked, so the problem must have left that set.
+        set_name, _, _ = name.rpartition("/")
+        return not self._is_still_in(set_name, problem)
+
+    def _is_still_in(self, set_name: str, problem: Problem) -> bool:
+        """Whether a set of that name, shipped or beside this one, has the problem's id in it."""
         for folder in (EXERCISES, self.path.parent):
             with suppress(InputError):
-                return all(
-                    p.id != problem.id for p in load_problems(folder / f"{stem}.toml").problem
-                )
-        return True
+                problems = load_problems(folder / f"{set_name}.toml").problem
+                return any(other.id == problem.id for other in problems)
+        return False
+
+
+class _Marked(NamedTuple):
+    """What was typed in a problem's boxes, and whether it solves the problem."""
+
+    typed: dict[str, str]
+    is_solved: bool
+
+
+def _seed(number: int) -> str:
+    return f"practice/{number}"
+
+
+def _numbers_reached(saved: Answers, name: str) -> range:
+    """The number of each variant of a problem that the student has been on."""
+    furthest = max(saved.variants.get(name, 0), saved.reached.get(name, 0))
+    return range(furthest + 1)
+
+
+def _names_with_answers(saved: Answers) -> list[str]:
+    """The SET/PROBLEM of each key that has answers."""
+    return [key.rpartition("/")[0] for key in saved.answers]
+
+
+def _is_done(verdict: Verdict) -> bool:
+    """Whether it is right. An explanation, which a person must mark, need only be written."""
+    return verdict.correct or (verdict.needs_person and not verdict.remarks)
+
+
+def _start_alike(one: list[str], other: list[str]) -> bool:
+    """Whether the lists are equal, as far as the shorter one goes."""
+    return all(a == b for a, b in zip(one, other, strict=False))
 
 
 def asked(problem: Problem) -> list[str]:
     """A fingerprint of each question. Rewording leaves it alone, unless a number changes."""
-    return [_asked(question, f"{problem.text} {question.text}") for question in problem.question]
+    return [_fingerprint_of(question, problem) for question in problem.question]
 
 
-def _asked(question: Question, text: str) -> str:
-    # Without the defaults, so that a key which a later version adds changes nothing.
-    defaults = {field.name: field.default for field in _fields(type(question))}
+def _fingerprint_of(question: Question, problem: Problem) -> str:
+    # The defaults are left out, so that a key which a later version adds changes nothing.
+    defaults = _defaults(type(question))
     keys = {key: value for key, value in question.asked().items() if value != defaults.get(key)}
-    return fingerprint([keys, re.findall(r"\d+(?:\.\d+)?", text)])
+    numbers = re.findall(r"\d+(?:\.\d+)?", f"{problem.text} {question.text}")
+    return fingerprint([keys, numbers])
 
 
-_fields = cache(msgspec.structs.fields)
+@cache
+def _defaults(kind: type[Question]) -> dict[str, object]:
+    return {field.name: field.default for field in msgspec.structs.fields(kind)}

@@ -10,12 +10,25 @@ import msgspec
 
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.tolerance import read_tolerance
-from hmmteach.homework.questions import decoding, inference, learning, proofs, statements
+from hmmteach.homework.problems.spelling import with_standard_spelling
+from hmmteach.homework.questions import (
+    counting,
+    decoding,
+    filtering,
+    learning,
+    likelihood,
+    model_tables,
+    path_scores,
+    prediction,
+    proofs,
+    smoothing,
+    statements,
+    trellises,
+)
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import SHEET_FORMAT
 from hmmteach.inputs.files import PathLike, naming, parse_toml, read_text
 from hmmteach.notation import NotationLike, get_notation
-from hmmteach.notation.numerals import log_base
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
@@ -23,28 +36,28 @@ MAX_LENGTH = 100  # observations
 MAX_DATA = 50_000  # observations in a file
 
 AnyQuestion: TypeAlias = (
-    inference.ForwardQuestion
-    | inference.BackwardQuestion
-    | decoding.ViterbiQuestion
-    | decoding.SilentCellsQuestion
-    | inference.EmissionsQuestion
-    | inference.LikelihoodQuestion
-    | inference.LogLikelihoodQuestion
-    | inference.FilteredQuestion
-    | inference.ScaleFactorsQuestion
-    | inference.PredictedQuestion
-    | inference.StationaryQuestion
-    | inference.PosteriorQuestion
-    | inference.PairsQuestion
-    | decoding.PathProbabilityQuestion
-    | decoding.LogOddsQuestion
+    trellises.ForwardQuestion
+    | trellises.BackwardQuestion
+    | trellises.ViterbiQuestion
+    | trellises.SilentCellsQuestion
+    | trellises.EmissionsQuestion
+    | likelihood.LikelihoodQuestion
+    | likelihood.LogLikelihoodQuestion
+    | filtering.FilteredQuestion
+    | filtering.ScaleFactorsQuestion
+    | prediction.PredictedQuestion
+    | prediction.StationaryQuestion
+    | smoothing.PosteriorQuestion
+    | smoothing.PairsQuestion
+    | path_scores.PathProbabilityQuestion
+    | path_scores.LogOddsQuestion
     | decoding.BestProbabilityQuestion
     | decoding.PointersQuestion
     | decoding.BestPathQuestion
     | decoding.BestStatesQuestion
-    | learning.ModelQuestion
+    | model_tables.ModelQuestion
     | learning.UpdateQuestion
-    | learning.CountQuestion
+    | counting.CountQuestion
     | statements.FormulaQuestion
     | statements.ChoiceQuestion
     | statements.WrittenQuestion
@@ -57,24 +70,27 @@ AnyQuestion: TypeAlias = (
 ASKS = [str(kind.__struct_config__.tag) for kind in get_args(AnyQuestion)]
 Labels: TypeAlias = str | list[str | int | float]
 Length: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+Lengths: TypeAlias = Annotated[list[Length], msgspec.Meta(min_length=1, max_length=30)]
 Table: TypeAlias = Literal["initial", "prior", "transition", "emission", "end"]
 TABLES = get_args(Table)
-_LABELLED = {"state", "states", "symbol", "symbols", "observations", "sequences", "path", "paths"}
+
+# What is left of \beta, \frac, \times, \rho and the like, once TOML has read the backslash.
+_SPOILT_TEX = re.compile(r"[\x08\x0c]|\t(?:imes|heta|ext|o\b)|\r(?:ho|ight)")
 
 
 class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=True):
+    """One `[[problem]]` of a set. Its fields are its keys: see docs/problem-sets.md."""
+
     id: Annotated[str, msgspec.Meta(pattern=r"^[\w-]{1,60}$")]
     title: str = ""
     level: Literal["", "warm-up", "standard", "hard"] = ""
     text: str = ""
-    notation: str | dict[str, Any] | None = None  # that it is written in
+    notation: str | dict[str, Any] | None = None  # the one that it is written in
     parameters: dict[str, Annotated[list[float | str], msgspec.Meta(min_length=1)]] = {}
     model: str | dict[str, Any] | None = None
     show: list[Table] | None = None
     observations: Labels | None = None
-    length: Length | Annotated[list[Length], msgspec.Meta(min_length=1, max_length=30)] | None = (
-        None
-    )
+    length: Length | Lengths | None = None
     path: Labels | None = None
     sequences: Annotated[list[Labels], msgspec.Meta(max_length=30)] = []
     paths: list[Labels] = []
@@ -83,21 +99,25 @@ class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=Tru
     question: Annotated[list[AnyQuestion], msgspec.Meta(min_length=1, max_length=26)]
 
     def __post_init__(self) -> None:
-        """What it takes from its set."""
-        self.preface, self.has_own_notation = "", False
-        self.shown_in: NotationLike = None
+        """Add the attributes that are not keys, which its set or its assignment fills in."""
+        self.preface = ""  # the text of the set
+        self.shown_in: NotationLike = None  # None is whichever notation is in use
+        self.has_own_notation = False  # it is shown in another notation than the rest of the set
         self.sheet_format = SHEET_FORMAT
 
     @property
     def parts(self) -> dict[str, Question]:
+        """The questions by their letters: a, b, …."""
         return dict(zip(ascii_lowercase, self.question, strict=False))
 
     def leaves_out(self, table: Table) -> bool:
-        """Does its model lack this table, as a model that is only counted from may?"""
+        """Whether its model lacks this table, as a model that is only counted from may."""
         return isinstance(self.model, dict) and table not in map(str.lower, self.model)
 
 
 class ProblemSet(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    """A whole file of problems. Its fields are the keys at the top of the file."""
+
     format: int = FORMAT
     title: str = ""
     text: str = ""
@@ -108,6 +128,7 @@ class ProblemSet(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 def load_problems(path: PathLike, notation: NotationLike = None) -> ProblemSet:
+    """Read a problem set's file, to be shown in this notation or else in its own."""
     text = read_text(path, MAX_BYTES)
     with naming(path):
         return parse_problems(text, Path(path).stem, notation, Path(path).parent)
@@ -130,31 +151,28 @@ def parse_problems(
     name : str
         The title, if it has none.
     notation : optional
-        To show it in. This never changes what is asked.
+        The one to show it in. This never changes what is asked.
     folder : path
         Where to find a notation's file that the set names.
     written_in : optional
         In place of the notation that the set names, whose file may be gone.
     """
-    table = _lower_keys(parse_toml(text), depth=2)
-    if str(version := table.get("format", FORMAT)) != str(FORMAT):
-        raise InputError(f"the file has format {version!r}, which needs a newer hmmteach.")
-    try:
-        problems = msgspec.convert(table, ProblemSet, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(_in_plain_words(str(error))) from None
+    problems = _converted(with_standard_spelling(parse_toml(text)))
     [(commonest, count)] = Counter(p.id.casefold() for p in problems.problem).most_common(1)
     if count > 1:
         raise InputError(f"{count} problems have the id {commonest!r}.")
-    shown, written = get_notation(notation).settings if notation else None, problems.notation
-    if isinstance(written, str) and written.lower().endswith(".toml"):
-        written = str(Path(folder, written))
-    if written_in or written:
-        written = get_notation(written_in or written).settings
-    problems.title, problems.notation = problems.title or name, shown or written
-    of_the_set = problems.notation and get_notation(problems.notation)
+    problems.title = problems.title or name
+
+    shown = _settings_of(notation)
+    named = problems.notation
+    if _names_a_file(named):
+        named = str(Path(folder, str(named)))
+    written = _settings_of(written_in or named)
+    problems.notation = shown or written
+    notation_of_the_set = get_notation(problems.notation) if problems.notation else None
     if problems.tolerance is not None:
-        read_tolerance(problems.tolerance)
+        read_tolerance(problems.tolerance)  # raises if it cannot be read
+
     for problem in problems.problem:
         _check_backslashes(problem)
         problem.preface = problems.text
@@ -162,74 +180,76 @@ def parse_problems(
             problem.tolerance = problems.tolerance
         with naming(f"problem {problem.id!r}"):
             _settle_notation(problem, written, shown)
-        problem.has_own_notation = problem.shown_in not in (None, of_the_set)
+            _count_times_from_zero(problem)
+        problem.has_own_notation = problem.shown_in not in (None, notation_of_the_set)
     return problems
 
 
-def _settle_notation(problem: Problem, written: Any, shown: Any) -> None:
-    """Turn each time that the author wrote into an index, from 0."""
-    if isinstance(problem.notation, str) and problem.notation.lower().endswith(".toml"):
-        raise InputError("only a whole set can take its notation from a file.")
-    problem.notation = get_notation(problem.notation).settings if problem.notation else written
-    own = get_notation(problem.notation or "koski")
-    # A claim is shown as it is read.
-    has_claim = any(getattr(q, "claim", "") or getattr(q, "proof", "") for q in problem.question)
-    problem.shown_in = get_notation(shown) if shown and not has_claim else own
-    if not (has_claim or shown or problem.notation):
-        problem.shown_in = None  # whichever is in use
-    for k, question in enumerate(problem.question):
-        if (n := getattr(question, "n", None)) is not None:
-            problem.question[k] = msgspec.structs.replace(question, n=own.index(n))
-
-
-def _lower_keys(table: dict[str, Any], depth: int) -> dict[str, Any]:
-    """Fold the case of the format's own keys. A parameter's name is the lecturer's, and stays."""
-    aliases = {} if depth else dict.fromkeys(("t", "i", "time"), "n")
-    folded = {aliases.get(key.lower(), key.lower()): value for key, value in table.items()}
-    if len(folded) < len(table):
-        raise InputError("a key is given twice, in different letter case or by another name.")
-    for key in ("ask", "level", "table", "of", "method", "along", "unvisited"):
-        if isinstance(folded.get(key), str):
-            folded[key] = folded[key].strip().lower()
-    for keys in (folded, folded.get("model")):
-        for key in keys.keys() & _LABELLED if isinstance(keys, dict) else ():
-            keys[key] = _as_words(keys[key])  # type: ignore[index]
-    if "base" in folded:
-        folded["base"] = log_base(folded["base"])
-    for key in ("problem", "question"):
-        if depth and isinstance(items := folded.get(key), list):
-            folded[key] = [_lower_keys(x, depth - 1) if isinstance(x, dict) else x for x in items]
-    return folded
-
-
-def _as_words(labels: Any) -> Any:
-    """TOML's true and false, where they are names."""
-    if isinstance(labels, list):
-        return list(map(_as_words, labels))
-    return str(labels).lower() if isinstance(labels, bool) else labels
+def _converted(table: dict[str, Any]) -> ProblemSet:
+    """The set that a parsed TOML file describes, with the type of every key checked."""
+    version = table.get("format", FORMAT)
+    if str(version) != str(FORMAT):
+        raise InputError(f"the file has format {version!r}, which needs a newer hmmteach.")
+    try:
+        return msgspec.convert(table, ProblemSet, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(_in_plain_words(str(error))) from None
 
 
 def _in_plain_words(message: str) -> str:
+    """Reword an error of msgspec's: its `$.problem[0].id` becomes "problem 1, id"."""
     cause, _, path = message.partition(" - at `$.")
-    counted = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", path.rstrip("`"))
-    choices = f" Choose from {', '.join(ASKS)}." if path.endswith(".ask`") else ""
+    path = path.rstrip("`")
+    counted_from_one = re.sub(r"\[(\d+)\]", lambda index: f" {int(index[1]) + 1}", path)
+    place = counted_from_one.replace(".", ", ") or "the top of the file"
     if "unknown field `tolerance`" in cause:
         cause = "only a question that asks for numbers has a tolerance"
     if "regex" in cause:
         cause = "an id has up to 60 letters, digits, hyphens and underscores"
-    return f"{counted.replace('.', ', ') or 'the top of the file'}: {cause}.{choices}"
+    choices = f" Choose from {', '.join(ASKS)}." if path.endswith(".ask") else ""
+    return f"{place}: {cause}.{choices}"
+
+
+def _settings_of(notation: NotationLike) -> dict[str, Any] | None:
+    return get_notation(notation).settings if notation else None
+
+
+def _names_a_file(notation: object) -> bool:
+    return isinstance(notation, str) and notation.lower().endswith(".toml")
+
+
+def _settle_notation(
+    problem: Problem, written: dict[str, Any] | None, shown: dict[str, Any] | None
+) -> None:
+    """Decide in which notation a problem is read and shown, given those of its set."""
+    if _names_a_file(problem.notation):
+        raise InputError("only a whole set can take its notation from a file.")
+    problem.notation = _settings_of(problem.notation) if problem.notation else written
+    # A claim is the author's own text, so it must be shown in the notation that it is read in.
+    has_claim = any(getattr(q, "claim", "") or getattr(q, "proof", "") for q in problem.question)
+    if shown and not has_claim:
+        problem.shown_in = get_notation(shown)
+    elif has_claim or problem.notation:
+        problem.shown_in = get_notation(problem.notation or "koski")
+
+
+def _count_times_from_zero(problem: Problem) -> None:
+    """Turn each time `n` that the author wrote into an index. Some books count from 1."""
+    written_in = get_notation(problem.notation or "koski")
+    for k, question in enumerate(problem.question):
+        n = getattr(question, "n", None)
+        if n is not None:
+            problem.question[k] = msgspec.structs.replace(question, n=written_in.index(n))
 
 
 def _check_backslashes(problem: Problem) -> None:
     r"""In double quotes, TOML silently reads \beta as a backspace and \frac as a form feed."""
-    texts = [problem.text, *(t for q in problem.question for t in _texts(q))]
-    if any(re.search(r"[\x08\x0c]|\t(?:imes|heta|ext|o\b)|\r(?:ho|ight)", t) for t in texts):
+    texts = [problem.text]
+    for question in problem.question:
+        texts += [question.text, question.solution, *question.hints]
+        texts += [*getattr(question, "options", ()), *getattr(question, "why", ())]
+    if any(_SPOILT_TEX.search(text) for text in texts):
         raise InputError(
             f"problem {problem.id!r}: a backslash in double quotes has become a control "
             "character. Put text that holds TeX in single quotes: '…' or '''…'''."
         )
-
-
-def _texts(question: Question) -> list[str]:
-    listed = (getattr(question, key, ()) for key in ("hints", "options", "why"))
-    return [question.text, question.solution, *(text for texts in listed for text in texts)]

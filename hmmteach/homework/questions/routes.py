@@ -26,6 +26,8 @@ def by_symbol(path: Sequence[str], silent: Sequence[str]) -> tuple[str, ...]:
 
 
 class Routes:
+    """The silent states of a model."""
+
     def __init__(self, tables: Mapping[str, Any]) -> None:
         self.tables, self.states = tables, tuple(tables["states"])
         self.is_silent = np.isin(self.states, tables["silent"])

@@ -1,6 +1,7 @@
 """A problem as a student sees it. A graded worksheet holds these, so they hold no answers."""
 
 from collections.abc import Mapping
+from itertools import product
 from typing import Any, Literal
 
 import msgspec
@@ -13,11 +14,11 @@ from hmmteach.homework.checking.verdict import Entry, Place, choice_entry, numbe
 SHEET_FORMAT = 2
 
 
-class Form(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One question, and the grid of boxes for its answer."""
+class QuestionForm(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One question as it stands on a sheet: its wording, and the grid of boxes for its answer."""
 
     prompt: str = ""  # Markdown
-    name: str = ""  # of what goes in the boxes, as TeX
+    name: str = ""  # the symbol for what goes in the boxes, as TeX
     rows: tuple[str, ...] = ("",)
     columns: tuple[str, ...] = ("",)
     timed: bool = False  # each row is a time, and is drawn as a column, as in a trellis
@@ -27,30 +28,38 @@ class Form(msgspec.Struct, frozen=True, omit_defaults=True):
     marks: float = 1
     column_choices: tuple[tuple[str, ...], ...] = ()  # where each column has choices of its own
     options: dict[str, str] = {}  # listed under the prompt: each choice, and its Markdown
-    sequence: int = 0  # whose observations head a timed grid
+    sequence: int = 0  # the index of the sequence whose observations head a timed grid
 
     @property
     def places(self) -> list[Place]:
-        return [(r, c) for r in range(len(self.rows)) for c in range(len(self.columns))]
+        """The (row, column) of each box, row by row."""
+        return list(product(range(len(self.rows)), range(len(self.columns))))
 
     def choices_in(self, column: int) -> tuple[str, ...]:
+        """What can be chosen in a box of this column."""
         return self.column_choices[column] if self.column_choices else self.choices
 
     def read(self, typed: str, column: int = 0) -> Entry:
+        """Read what was typed in a box of this column, as the kind of answer that it takes."""
         if self.takes == "text":
             return Entry(typed, typed.strip() or None)
         if self.takes == "choice":
             return choice_entry(typed, self.choices_in(column))
-        return (
-            formula_entry(typed, self.choices) if self.takes == "formula" else number_entry(typed)
-        )
+        if self.takes == "formula":
+            return formula_entry(typed, self.choices)
+        return number_entry(typed)
+
+
+Form = QuestionForm  # TRANSITIONAL
 
 
 class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One problem as it is handed out: what is given, and a form for each part."""
+
     id: str
     title: str
     text: str
-    forms: dict[str, Form]  # by part: a, b, …
+    forms: dict[str, QuestionForm]  # by part: a, b, …
     level: str = ""
     model: dict[str, Any] = {}  # the states, the symbols and the tables that are shown
     observations: tuple[str, ...] = ()
@@ -62,6 +71,7 @@ class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def marks(self) -> float:
+        """The marks of all the parts together."""
         return sum(form.marks for form in self.forms.values())
 
     def filled(self, part: str, typed: Mapping[str, str]) -> list[list[str]]:
@@ -74,5 +84,6 @@ class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def box(part: str, place: Place) -> str:
-    """The name under which one box is saved."""
-    return f"{part}:{place[0]},{place[1]}"
+    """The name under which one box is saved, such as "a:0,1"."""
+    row, column = place
+    return f"{part}:{row},{column}"

@@ -1,0 +1,125 @@
+"""The question that estimates a table by counting along a path."""
+
+from dataclasses import replace
+from itertools import islice
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from hmmteach.core import best_paths, viterbi_steps
+from hmmteach.errors import InputError
+from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO
+from hmmteach.homework.checking.miscounts import with_one_miscount
+from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, values_in
+from hmmteach.homework.checking.working import Working
+from hmmteach.homework.questions.case import Case
+from hmmteach.homework.questions.decoding import BestPathQuestion, best_path
+from hmmteach.homework.questions.learning import EstimateQuestion
+from hmmteach.homework.questions.question import Question
+from hmmteach.homework.questions.sheet import QuestionForm
+from hmmteach.inputs.numbers import Array
+
+
+class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
+    """One table, by counting along the problem's path or along the best path."""
+
+    along: Literal["path", "best-path"] = "path"  # the second is a step of Viterbi training
+    unvisited: Literal["undefined", "zeros", "uniform"] | None = None  # for a row with no counts
+    rests_on_model = False
+    idea = "Count what happens along the path, and divide by each row's total."
+
+    def about(self, case: Case) -> Case:
+        return super().about(case.unfolded() if self.along == "path" else case.decoded)
+
+    def paths(self, case: Case) -> dict[int, Array | None]:
+        if self.along == "best-path":
+            return {k: best_path(case.work.on(k), case.is_data) for k in self.sequences(case)}
+        if any(case.paths[k] is None for k in self.sequences(case)):
+            raise InputError("counting needs the problem's path.")
+        return {k: case.paths[k] for k in self.sequences(case)}
+
+    def form(self, case: Case) -> QuestionForm:
+        which = "the path" if self.along == "path" else "the most probable path"
+        prompt = f"Estimate NAME by counting along {which}."
+        if self.unvisited == "uniform":
+            prompt += " Where a state has nothing to count, make its row uniform."
+        elif self.unvisited == "zeros":
+            prompt += " Where a state has nothing to count, its row is all zeros."
+        elif self.unvisited or (not case.is_drawn and self.empty_rows(case).any()):
+            prompt += " Where there is nothing to count, write “undefined”."
+        return self.form_of_the_estimate(case, prompt)
+
+    def empty_rows(self, case: Case) -> Array:
+        """For each row that is asked for, whether there is nothing to count in it."""
+        paths = self.paths(case)
+        if self.asks_for_parameters(case):
+            visited = np.concatenate([x for x in paths.values() if x is not None])
+            return ~np.isin(range(len(case.states)), visited)
+        if self.table == "end" and not case.has_end:  # the form refuses this question
+            return np.zeros(len(case.states), bool)
+        totals = case.work.ratio(self.table, paths, self.pseudocount).denominator
+        rows, _ = self.asked_rows_and_columns(case)
+        return np.asarray(np.ravel(totals == 0)[rows])
+
+    def values(self, case: Case, work: Working) -> Array:
+        table = self.asked_part_of(super().values(case, work), case)
+        is_empty = self.empty_rows(case)
+        if self.unvisited == "uniform":
+            filling = ONE / table.shape[1]
+        elif self.unvisited == "zeros":
+            filling = ZERO
+        else:
+            filling = UNDEFINED
+        if self.table == "end":  # it has one row, with a column for each state
+            table[:, is_empty] = filling
+        else:
+            table[is_empty] = filling
+        return table
+
+    def columns_worked(self, case: Case) -> list[float]:
+        # Counting is exact, but a parameter is an average, which is rounded.
+        columns = 1 if self.asks_for_parameters(case) else 0
+        return [columns] * len(self.form(case).rows)
+
+    def check(self, case: Case, rows: Rows) -> Verdict:
+        verdict = super().check(case, rows)
+        wrong_rows = {row for row, _ in verdict.wrong}
+        if len(wrong_rows) == 1:  # one miscount changes a whole row
+            verdict = replace(verdict, may_fit_by_chance=True)
+            if verdict.credit and not self.asks_for_parameters(case):
+                typed = values_in(number_entries(rows))
+                counts, totals = self.counts_and_totals(case)
+                verdict = with_one_miscount(verdict, self.numbers(case), typed, counts, totals)
+        if verdict.wrong and self.text and self.unvisited is None:
+            # The author's wording may not say what to write in a row with no counts. Some books
+            # leave it undefined and others write zeros, so either is accepted.
+            as_zeros = msgspec.structs.replace(self, unvisited="zeros").check(case, rows)
+            return max(verdict, as_zeros, key=lambda one: one.credit)
+        return verdict
+
+    def check_posable(self, case: Case) -> None:
+        super().check_posable(case)
+        if case.is_drawn and not self.unvisited and self._has_nothing_to_count(case):
+            raise InputError("a state has nothing to count on the path: lengthen the path.")
+        if self.along == "best-path" and not case.is_data:
+            for k in self.sequences(case):
+                steps = viterbi_steps(case.work.given, case.work.sequences[k])
+                first_two = list(islice(best_paths(steps), 2))
+                if len(first_two) == 2:
+                    raise InputError("two paths tie for the best, so the counts are not settled.")
+
+    def _has_nothing_to_count(self, case: Case) -> bool:
+        """Whether there is a state whose row gets no count at all."""
+        is_matrix = self.table in ("transition", "emission") and not self.asks_for_parameters(case)
+        if is_matrix and not self.pseudocount:
+            # A state that is left only for the end has a total, but no count in its row of A.
+            counts = getattr(case.work.pooled(self.paths(case)), self.table)
+            return bool((counts.sum(axis=1) == 0).any())
+        return bool(self.empty_rows(case).any())
+
+    def rests_on(self, case: Case) -> list[Question]:
+        if self.along == "path":
+            return []
+        path = BestPathQuestion()
+        return [*path.rests_on(case), path]

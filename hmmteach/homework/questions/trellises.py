@@ -1,0 +1,186 @@
+"""Questions that ask for a trellis (α, β or δ), or for the b_j(o_n) that go into one."""
+
+from typing import ClassVar, Literal, cast
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.core import Algorithm, advance
+from hmmteach.errors import InputError
+from hmmteach.homework.checking.decimals import decimals, each, log
+from hmmteach.homework.checking.grids import Grid
+from hmmteach.homework.checking.mistakes import Mistake
+from hmmteach.homework.checking.trellis import check_trellis, trellis_grid
+from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries
+from hmmteach.homework.checking.working import Working
+from hmmteach.homework.questions.case import Case
+from hmmteach.homework.questions.numeric import NumericQuestion, log_of
+from hmmteach.homework.questions.question import Question
+from hmmteach.homework.questions.routes import Routes
+from hmmteach.homework.questions.sheet import QuestionForm
+from hmmteach.inputs.numbers import Array
+from hmmteach.notation import formula
+from hmmteach.notation.formulas import typeset_cell
+
+COLUMNS_WRITTEN_OUT = 4  # in a worked solution: by then the pattern is plain
+_LOG_OF_ZERO = "Write -inf for the logarithm of 0."
+
+
+class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
+    """Fill in the whole table of one algorithm, as probabilities or as logarithms."""
+
+    base: Literal[2, "e", 10] | None = None
+    algorithm: ClassVar[Algorithm]
+    title: ClassVar[str]  # of the algorithm, in a sentence
+    cell: ClassVar[str]  # the symbol for one cell, as TeX
+
+    def form(self, case: Case) -> QuestionForm:
+        name = log_of(self.cell, self.base)
+        prompt = f"Fill in the {self.title} table, ${name}$."
+        return QuestionForm(prompt, name, case.times, case.states, timed=True)
+
+    def instruction(self, case: Case) -> str:
+        instruction = super().instruction(case)
+        if self.base and (case.work.table(self.algorithm) == 0).any():
+            instruction += f" {_LOG_OF_ZERO}"
+        return instruction.strip()
+
+    def numbers(self, case: Case) -> Grid:
+        return trellis_grid(case.work, self.algorithm, self.precision(case))
+
+    def check(self, case: Case, rows: Rows) -> Verdict:
+        return check_trellis(self.numbers(case), self.algorithm, number_entries(rows))
+
+    def formula(self, case: Case) -> str:
+        start = formula(f"{self.algorithm} start", end=case.has_end, base=self.base)
+        step = formula(f"{self.algorithm} step", end=case.has_end, base=self.base)
+        return rf"{start}, \qquad {step}"
+
+    def arithmetic(self, case: Case) -> str:
+        """A line for each cell of the first few columns."""
+        work = case.work
+        table = self.answer(case)
+        times = work.times(self.algorithm)
+        if self.algorithm == "backward":  # β_N is given, and needs no arithmetic
+            times = times[1:]
+        shown = times[:COLUMNS_WRITTEN_OUT]
+
+        lines: list[str] = []
+        if (work.table(self.algorithm)[shown[:-1]] == 0).any():
+            lines.append("A term that comes from a cell of probability 0 is left out.")
+        for n in shown:
+            lines += [
+                typeset_cell(work.given, work.observed, self.algorithm, table, n, j, base=self.base)
+                for j in range(len(case.states))
+            ]
+        if len(shown) < len(times):
+            lines.append("The other columns are worked in the same way.")
+        return Markup("\n").join(lines)
+
+
+class ForwardQuestion(TrellisQuestion, frozen=True, kw_only=True):
+    """The forward table, α."""
+
+    algorithm = "forward"
+    title = "forward"
+    cell = r"\alpha_n(j)"
+    idea = (
+        "Work from left to right. A cell gathers one term from each cell of the column before: "
+        "be there, move here, then emit this column's symbol."
+    )
+
+
+class BackwardQuestion(TrellisQuestion, frozen=True, kw_only=True):
+    """The backward table, β."""
+
+    algorithm = "backward"
+    title = "backward"
+    cell = r"\beta_n(i)"
+    idea = (
+        "Work from right to left. A cell gathers one term from each cell of the column after: "
+        "move there, emit that column's symbol, then go on from there."
+    )
+
+
+class ViterbiQuestion(TrellisQuestion, frozen=True, kw_only=True):
+    """Viterbi's table, δ."""
+
+    algorithm = "viterbi"
+    title = "Viterbi"
+    cell = r"\delta_n(j)"
+    decodes = True
+    idea = "The terms are those of the forward algorithm, but each cell keeps only its largest."
+
+
+class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
+    """The rest of a trellis: the rows of the silent states, other than the begin and the end."""
+
+    of: Literal["forward", "viterbi"] = "forward"
+    base: Literal[2, "e", 10] | None = None
+    uses = ("forward", "viterbi")
+    idea = "A silent state emits nothing, so its terms come from cells of its **own** column."
+
+    @property
+    def algorithm(self) -> str:
+        return self.of
+
+    @property
+    def trellis(self) -> TrellisQuestion:
+        """The question that asks for the other rows of the same trellis."""
+        if self.of == "viterbi":
+            return ViterbiQuestion(base=self.base)
+        return ForwardQuestion(base=self.base)
+
+    def about(self, case: Case) -> Case:
+        return self.trellis.about(case).on(self.sequence)
+
+    def form(self, case: Case) -> QuestionForm:
+        if not case.routes or not case.routes.between.any():
+            raise InputError("the model has no silent states between its begin and its end.")
+        name = log_of(self.trellis.cell, self.base)
+        prompt = f"Find ${name}$ for the silent states, after each number of symbols."
+        states = tuple(np.array(case.routes.states)[case.routes.between].tolist())
+        columns = tuple(f"after {n}" for n in range(len(case.times) + 1))
+        return QuestionForm(prompt, name, states, columns)
+
+    def values(self, case: Case, work: Working) -> Array:
+        routes, is_best = cast(Routes, case.routes), self.of == "viterbi"
+        moves = decimals(routes.moves(routes.is_silent, is_best)[:, :-1][:, routes.between])
+        onwards = work.model.hold(moves[:-1][~routes.is_silent])
+        terms = (advance(work.model.hold(column), onwards) for column in work.table(self.of))
+        cells = np.array([moves[-1], *((x.max() if is_best else x.sum()).array for x in terms)])
+        return each(lambda cell: log(cell, self.base), cells.T)
+
+    def instruction(self, case: Case) -> str:
+        instruction = super().instruction(case)
+        if self.base:
+            instruction += f" {_LOG_OF_ZERO}"
+        return instruction.strip()
+
+    def mistakes(self, case: Case, usual: bool = False) -> list[Mistake]:
+        # A variant is chosen so that the usual mistakes show in the trellis itself, and not here.
+        return [] if usual else self.trellis.mistakes(case)
+
+    def rests_on(self, case: Case) -> list[Question]:
+        return [self.trellis]
+
+
+class EmissionsQuestion(NumericQuestion, frozen=True, kw_only=True):
+    """b_j(o_n), for each state and each observation."""
+
+    idea = "Put each observation into each state's distribution. The chain plays no part yet."
+
+    def follows_from(self, other: Question, is_earlier: bool) -> bool:
+        return other.ask != self.ask and super().follows_from(other, is_earlier)
+
+    def form(self, case: Case) -> QuestionForm:
+        prompt = "Find $b_j(o_n)$ for each state and each observation."
+        return QuestionForm(prompt, "b_j(o_n)", case.times, case.states, timed=True)
+
+    def values(self, case: Case, work: Working) -> Array:
+        return np.array([work.b(n) for n in work.times("forward")], object)
+
+    def columns_worked(self, case: Case) -> list[float]:
+        # A symbol's probability is copied from the sheet, and a number's must be worked out.
+        columns = 0 if case.work.given.symbols else 1
+        return [columns] * len(case.times)
