@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 from hmmteach.errors import InputError
@@ -22,7 +22,7 @@ _INSTALLED_ONLY = "Use the installed course for that: “Download my work” tak
 
 
 def in_background(job: Callable[[], object]) -> None:
-    """Start work that only saves time later. With no threads to hide it in, leave it undone."""
+    """Start, in a thread, work that only saves time later. A browser has no threads, so skip it."""
     if not IN_BROWSER:
         import threading
 
@@ -38,24 +38,34 @@ def missing_module(error: ModuleNotFoundError) -> str:
 
 def start(shell: Any) -> None:
     """Fit JupyterLite's kernel to a site that has no installer."""
-
-    async def pip(_: list[str]) -> str:
-        return f"print('Nothing can be installed in the browser. {_INSTALLED_ONLY}')"
-
-    shell.Completer.use_jedi = False  # 5 MB, and IPython completes names without it
-    piplite: Any = SimpleNamespace(piplite=SimpleNamespace(), __path__=[])
-    piplite.cli = SimpleNamespace(get_transformed_code=pip)
-    sys.modules |= {"piplite": piplite} | {
-        f"piplite.{n}": getattr(piplite, n) for n in ("piplite", "cli")
-    }
+    shell.Completer.use_jedi = False  # it is 5 MB, and IPython completes names without it
+    _replace_installer()
     # Each look into the work folder is a round trip to the page, so imports look there last.
     sys.path.sort(key=lambda entry: entry == "")
     sys.dont_write_bytecode = True
     time.sleep = _sleep  # type: ignore[assignment]
 
 
+def _replace_installer() -> None:
+    """The kernel imports piplite to run `%pip`. Give it modules that only say why it cannot."""
+
+    async def code_for_pip(_arguments: list[str]) -> str:
+        return f"print('Nothing can be installed in the browser. {_INSTALLED_ONLY}')"
+
+    package: Any = ModuleType("piplite")
+    package.__path__ = []
+    package.piplite = ModuleType("piplite.piplite")
+    package.cli = ModuleType("piplite.cli")
+    package.cli.get_transformed_code = code_for_pip
+    for module in (package, package.piplite, package.cli):
+        sys.modules[module.__name__] = module
+
+
 def _sleep(seconds: float) -> None:
-    """Pyodide's own waits in the event loop. Stop would end the loop's task, and not the cell."""
+    """Wait in a way that Stop can end.
+
+    Pyodide's `time.sleep` waits in the event loop, where Stop would end a task and not the cell.
+    """
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         pass
@@ -71,29 +81,36 @@ def answer(request: str, data: str = "") -> None:
     data
         The zip, in base64.
     """
-    from hmmteach import course
-
     files = {p.relative_to(PUBLISHED).as_posix(): p for p in PUBLISHED.rglob("*") if p.is_file()}
-    reply: dict[str, object]
     try:
-        if request == "download":
+        if request == "deliver":
+            reply = _deliver(files)
+        elif request == "download":
             reply = _download(files)
-        elif request != "deliver":
-            reply = _about_a_zip(request, base64.b64decode(data), files)
-        elif (STORED / course.RECORD).exists():
-            reply = {"notes": course.deliver(STORED, files)}
         else:
-            # The site's files already show through in the stored folder, which is slow to read,
-            # so a first visit only keeps the record. With nothing stored, Python works at home.
-            reply = {"notes": course.deliver(Path.home(), files)}
-            if STORED.is_dir():
-                (STORED / course.RECORD).write_bytes((Path.home() / course.RECORD).read_bytes())
+            reply = _about_a_zip(request, base64.b64decode(data), files)
     except InputError as error:
         reply = {"error": str(error)}
     print(json.dumps(reply))
 
 
+def _deliver(published: dict[str, Path]) -> dict[str, object]:
+    """Bring the work folder up to date with the site's files."""
+    from hmmteach import course
+
+    if (STORED / course.RECORD).exists():
+        return {"notes": course.deliver(STORED, published)}
+    # This is a first visit. The site's files can already be seen in the stored folder, which is
+    # slow to read, so they are delivered to the home folder and only the record is stored. If the
+    # browser stores nothing, the home folder is where Python works.
+    notes = course.deliver(Path.home(), published)
+    if STORED.is_dir():
+        (STORED / course.RECORD).write_bytes((Path.home() / course.RECORD).read_bytes())
+    return {"notes": notes}
+
+
 def _about_a_zip(request: str, data: bytes, published: dict[str, Path]) -> dict[str, object]:
+    """Compare a zip of work with the work folder, or load it, as the request says."""
     from hmmteach.inputs.listing import listed
     from hmmteach.unzipping import when_saved
     from hmmteach.work_zip import differences, load_work
@@ -105,6 +122,7 @@ def _about_a_zip(request: str, data: bytes, published: dict[str, Path]) -> dict[
 
 
 def _download(published: dict[str, Path]) -> dict[str, object]:
+    """The person's work as a zip in base64, with a note for each file that is not in it."""
     from hmmteach.work_zip import gather_work
 
     work = gather_work(STORED, published)

@@ -39,6 +39,7 @@ def show(
 
 
 def _sentence(shell: Any, error: Exception, traceback: TracebackType) -> str | None:
+    """The sentence to show for an error, or None if it should have its traceback."""
     if isinstance(error, ModuleNotFoundError) and IN_BROWSER:
         return missing_module(error)
     running = shell.displayhook.exec_result
@@ -50,15 +51,17 @@ def _sentence(shell: Any, error: Exception, traceback: TracebackType) -> str | N
         if is_one_line or not in_the_cell:
             return str(error)
         return f"{error} (Line {in_the_cell.tb_lineno} of this cell.)"
-    if name := _name_that_the_notebook_lacks(shell, error, traceback):
-        cell_id = getattr(running.info, "cell_id", None)  # from IPython 8.3
-        source = running.info.raw_cell
-        if first_lines := earlier_cells_that_define(name, source, cell_id, shell.transform_cell):
-            return _what_to_run(name, first_lines)
-    return None
+    name = _name_that_the_notebook_lacks(shell, error, traceback)
+    if not name:
+        return None
+    cell_id = getattr(running.info, "cell_id", None)  # IPython has it from version 8.3
+    source = running.info.raw_cell
+    first_lines = earlier_cells_that_define(name, source, cell_id, shell.transform_cell)
+    return _what_to_run(name, first_lines) if first_lines else None
 
 
 def _what_to_run(name: str, first_lines: set[str]) -> str:
+    """Say which cell to run first. It is quoted only if there is just one that it could be."""
     which = "defines it"
     if len(first_lines) == 1:
         which = f"starts with “{_shortened(min(first_lines))}”"
@@ -71,7 +74,10 @@ def _what_to_run(name: str, first_lines: set[str]) -> str:
 def _name_that_the_notebook_lacks(
     shell: Any, error: Exception, traceback: TracebackType
 ) -> str | None:
-    """No cell can supply a function's local variable, or a name inside an imported module."""
+    """The undefined name in a NameError, if it is one that another cell could define.
+
+    No cell can supply a function's local variable, or a name inside an imported module.
+    """
     if not isinstance(error, NameError) or str(error) != f"name {error.name!r} is not defined":
         return None
     while traceback.tb_next:

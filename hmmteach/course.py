@@ -31,12 +31,17 @@ def shipped() -> dict[str, Path]:
 
 
 def deliver(folder: Path, files: Mapping[str, Path]) -> list[str]:
-    """Add what is missing; update or retire what is unedited. Gives a line for each edit kept."""
-    with naming(folder), Folder(folder, "hmmteach-course", False, essence=unrun) as work:
+    """Bring a work folder up to date with these files, without losing an edit.
+
+    Missing files are added. Unedited ones are updated, or deleted if the course no longer has them.
+    The result has a sentence for each edited file that has a new version beside it.
+    """
+    with naming(folder), Folder(folder, "hmmteach-course", prune=False, essence=unrun) as work:
         for name, source in files.items():
             work.offer(name, source.read_bytes())
         for path in [*folder.glob("*.ipynb"), *folder.glob("exercises/*")]:
-            if (name := path.relative_to(folder).as_posix()) not in files:
+            name = path.relative_to(folder).as_posix()
+            if name not in files:
                 work.discard(name)
     return [
         f"Your {theirs.name} is kept as you left it. The course's new one is {new.name}."
@@ -45,7 +50,10 @@ def deliver(folder: Path, files: Mapping[str, Path]) -> list[str]:
 
 
 def unrun(data: bytes) -> bytes:
-    """A notebook as it was before it was run, which is no edit. Any other file is left as it is."""
+    """A notebook without what running it adds, so that running does not count as an edit.
+
+    Any other file is returned as it is.
+    """
     try:
         notebook = json.loads(data)
         for cell in notebook["cells"]:
@@ -68,6 +76,6 @@ def as_jupyter_writes(value: object) -> bytes:
 
 
 def is_work(name: str) -> bool:
-    """Is this path in a work folder a person's file, and no program's cache or record?"""
+    """Whether a path in a work folder is a person's file, and not a program's cache or record."""
     parts = [part for part in name.split("/") if part != HIDDEN_WORK]
     return not any(part.startswith(".") or part in _CACHES for part in parts)

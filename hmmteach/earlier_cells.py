@@ -67,11 +67,15 @@ def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int
 
 
 def _named_notebook() -> Path:
+    """The notebook that Jupyter says this kernel was started for."""
     return Path(os.environ.get("JPY_SESSION_NAME", ""))
 
 
 def _notebooks() -> list[Path]:
-    """The live site does not name the notebook, and a renamed one is still given its old name."""
+    """The notebooks that may be running: the named one, or else all those in the folder.
+
+    The live site does not name the notebook, and a renamed one is still given its old name.
+    """
     named = _named_notebook()
     return [named] if named.is_file() else sorted(Path().glob("*.ipynb"))
 
@@ -88,6 +92,7 @@ def _code_cells(path: Path) -> list[_Cell]:
 def _last_to_define(
     name: str, above: list[_Cell], running: str, as_python: Callable[[str], str]
 ) -> str | None:
+    """The first line of the last cell that defines the name. None if it is deleted after that."""
     if _deletes(name, _parsed(running, as_python)):
         return None
     for cell in reversed(above):
@@ -100,6 +105,7 @@ def _last_to_define(
 
 
 def _parsed(source: str, as_python: Callable[[str], str]) -> ast.Module:
+    """A cell's syntax tree, which is empty if the cell is not valid Python."""
     try:
         return ast.parse(as_python(source))
     except (SyntaxError, ValueError):
@@ -111,7 +117,7 @@ def _deletes(name: str, tree: ast.AST) -> bool:
 
 
 def _defined_by(statement: ast.stmt) -> set[str]:
-    """Nothing under an `if`, a loop or a `try` counts, since it may never happen."""
+    """The names that a statement is sure to define, so none under an `if`, a loop or a `try`."""
     if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
         return {statement.name}
     if isinstance(statement, ast.Import | ast.ImportFrom):
@@ -124,5 +130,6 @@ def _defined_by(statement: ast.stmt) -> set[str]:
 
 
 def _names(tree: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """The names that the code assigns to (`ast.Store`) or deletes (`ast.Del`)."""
     nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
     return {node.id for node in nodes if isinstance(node.ctx, use)}

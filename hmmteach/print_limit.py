@@ -27,17 +27,21 @@ class LimitedPrints:
         self._is_counting = self._has_said_so = False
 
     def start(self, _: object = None) -> None:
+        """Begin to count, before a cell runs."""
         self._lines = self._characters = 0
-        self._is_counting, self._has_said_so = True, False
+        self._is_counting = True
+        self._has_said_so = False
         if sys.stdout is self._stream:
             sys.stdout = self
 
     def stop(self, _: object = None) -> None:
+        """Put the real stream back, after a cell has run."""
         self._is_counting = False
         if sys.stdout is self:
             sys.stdout = self._stream
 
     def write(self, text: str) -> int:
+        """Pass the text on. Once over the limit, drop it, and say so the first time."""
         if not self._is_counting:  # somebody kept this stream, as a logger does
             return self._stream.write(text)
         if not self._is_over():
@@ -58,8 +62,8 @@ class LimitedPrints:
 
 
 def install() -> None:
-    """Only in the course's own folder: a person's other notebooks print all that they are told."""
-    shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    """Limit each cell's printing, but only in a notebook in the course's work folder."""
+    shell: Any = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if not hasattr(shell, "kernel"):
         return
     from hmmteach.course import RECORD  # which a plain program need not load

@@ -9,18 +9,24 @@ T = TypeVar("T")
 
 PATIENCE = 1.0  # seconds
 
-_under_way: "WeakSet[Iterator[object]]" = WeakSet()  # a loop that was left early drops out
+# The loop that may show a bar. The set is weak, so that a loop which was left early drops out.
+_under_way: "WeakSet[Iterator[object]]" = WeakSet()
 
 
 def with_progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
-    """Of loops inside one another, only the outermost that has several steps gets a bar."""
+    """Iterate over `total` items, with a progress bar if that takes more than a second.
+
+    Of loops inside one another, only the outermost that has several steps gets a bar.
+    """
     if _under_way or total <= 1:
         return iter(items)
-    _under_way.add(watched := _watched(iter(items), description, total))
+    watched = _watched(iter(items), description, total)
+    _under_way.add(watched)
     return watched
 
 
 def _watched(items: Iterator[T], description: str, total: int) -> Iterator[T]:
+    """Yield the items with no bar until the time is up, and then the rest with a bar."""
     # tqdm has a delay of its own, but in a notebook it would build its widgets on every call.
     deadline = time.monotonic() + PATIENCE
     try:

@@ -16,18 +16,18 @@ MAX_BYTES = 200_000_000
 COMMENT = b"Work saved by hmmteach"  # on the zip itself, so unpacking it leaves this behind
 
 _SAYS_UTF_8 = 0x800  # among a member's flags
-_LITTER = ("thumbs.db", "desktop.ini")  # of Windows. What macOS leaves is hidden.
+_WINDOWS_FILES = ("thumbs.db", "desktop.ini")  # those that macOS adds are hidden, and so ignored
 _USUAL_FOLDER = re.compile(r"hmm-(work|course)\b")  # also as "hmm-work (1)"
 
 
 def can_travel(name: str) -> bool:
-    """Is this path a person's file, or a hidden record that belongs with their assignment?"""
+    """Whether a path belongs in a zip: a person's file, or a hidden record of their assignment."""
     folder, _, file = name.rpartition("/")
     return is_work(folder if file in RECORDS else name)
 
 
 def is_saved_work(path: Path) -> bool:
-    """Is this file a zip that `lab --save` or the live site wrote?"""
+    """Whether this file is a zip that `lab --save` or the live site wrote."""
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.comment == COMMENT
@@ -78,6 +78,7 @@ def unzipped(data: bytes, course: Collection[str]) -> tuple[dict[str, bytes], li
 
 
 def _path_of(member: zipfile.ZipInfo) -> str:
+    """A member's path from the work folder. One that leads out of the folder is refused."""
     name = member.filename
     if not member.flag_bits & _SAYS_UTF_8:
         name = _as_macos_meant(name)
@@ -88,7 +89,7 @@ def _path_of(member: zipfile.ZipInfo) -> str:
 
 
 def _as_macos_meant(name: str) -> str:
-    """It may write UTF-8 without saying so, with each accent apart from its letter."""
+    """Mend a name from macOS, which may write UTF-8 without saying so, with separate accents."""
     try:
         return unicodedata.normalize("NFC", name.encode("cp437").decode("utf-8"))
     except UnicodeError:
@@ -96,22 +97,31 @@ def _as_macos_meant(name: str) -> str:
 
 
 def _without_outer_folders(files: dict[str, bytes], course: Collection[str]) -> dict[str, bytes]:
-    """Go into a folder that holds everything, if it is a work folder. Any other folder stays."""
-    found = inner = {name: content for name, content in files.items() if not _is_litter(name)}
+    """Remove the folders that packing again has put around the work.
+
+    "Desktop/hmm-work/answers.json" becomes "answers.json". Folders are removed only if that leads
+    to a work folder, which is known by its files or by its usual name.
+    """
+    inner = {name: data for name, data in files.items() if not _is_added_by_windows(name)}
+    fallback = inner  # the result if no folder further in proves to be a work folder
     is_in_the_usual_folder = False
     while not _is_a_work_folder(inner, course):
         folder = _only_folder(inner)
-        if folder is None or (is_in_the_usual_folder and not _USUAL_FOLDER.match(folder)):
-            return found
+        if folder is None:
+            return fallback
+        has_the_usual_name = bool(_USUAL_FOLDER.match(folder))
+        if is_in_the_usual_folder and not has_the_usual_name:
+            return fallback  # the person made this folder inside their work folder
         prefix = f"{folder}/"
         inner = {n.removeprefix(prefix): data for n, data in inner.items() if n.startswith(prefix)}
-        if _USUAL_FOLDER.match(folder):
-            found, is_in_the_usual_folder = inner, True
+        if has_the_usual_name:
+            fallback = inner
+            is_in_the_usual_folder = True
     return inner
 
 
-def _is_litter(name: str) -> bool:
-    return name.rpartition("/")[2].lower() in _LITTER
+def _is_added_by_windows(name: str) -> bool:
+    return name.rpartition("/")[2].lower() in _WINDOWS_FILES
 
 
 def _is_a_work_folder(names: Collection[str], course: Collection[str]) -> bool:
@@ -122,6 +132,7 @@ def _is_a_work_folder(names: Collection[str], course: Collection[str]) -> bool:
 
 
 def _only_folder(names: Collection[str]) -> str | None:
+    """The one folder that holds all the files, or None if there is no such folder."""
     visible = [name for name in names if can_travel(name)]
     folders = {name.partition("/")[0] for name in visible}
     is_all_inside = len(folders) == 1 and all("/" in name for name in visible)
@@ -129,6 +140,7 @@ def _only_folder(names: Collection[str]) -> str | None:
 
 
 def _misplaced(names: Collection[str]) -> list[str]:
+    """A warning for each place where answers may lie, if the zip has none at its top."""
     if ANSWERS in names:
         return []
     warnings = []

@@ -1,6 +1,7 @@
 """A person's work as one zip, to carry between computers, or to and from a live site."""
 
 import io
+import itertools
 import json
 import os
 import tempfile
@@ -46,6 +47,7 @@ class Work:
     left_out: dict[str, str] = field(default_factory=dict)
 
     def zipped(self) -> bytes:
+        """The bytes of the zip."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.comment = COMMENT
@@ -66,7 +68,8 @@ def gather_work(folder: Path, course: Mapping[str, Path], allowed: Iterable[Path
     allowed
         Files and folders to put in even if they are private. They go in exactly as they are.
     """
-    work, guard = Work(), Guard([folder], allowed)
+    work = Work()
+    guard = Guard([folder], allowed)
     private: dict[str, Reason] = {}
     exports = Exports(folder)
     size = 0
@@ -100,7 +103,7 @@ def gather_work(folder: Path, course: Mapping[str, Path], allowed: Iterable[Path
 
 
 def _files_in(folder: Path, left_out: dict[str, str], under: str = "") -> Iterator[str]:
-    """The names of the files that may be work. `left_out` gains the others."""
+    """The paths of the files that may be work. Each other file is put in `left_out`, with why."""
     for path in (folder / under).iterdir():
         name = under + path.name
         if not can_travel(name):
@@ -117,23 +120,25 @@ def _files_in(folder: Path, left_out: dict[str, str], under: str = "") -> Iterat
 
 
 def _their_own(private: Mapping[str, Reason], folder: Path, guard: Guard) -> Iterator[str]:
-    """A person's own answers and worksheets are the very work that the zip is for.
+    """The private files that go in all the same, as the person's own answers or worksheets.
 
     A worksheet is theirs if the folder has no assignment, and no other student's worksheet.
     """
-    held = {
+    reasons_by_name = {
         name: guard.reasons_inside(folder / name) if reason.is_of_an_archive else [reason]
         for name, reason in private.items()
     }
-    papers = {reason.paper for reasons in held.values() for reason in reasons if reason.paper}
-    students = Counter(assignment for assignment, _ in papers)
+    all_reasons = itertools.chain(*reasons_by_name.values())
+    papers = {reason.paper for reason in all_reasons if reason.paper}
+    students_by_assignment = Counter(assignment for assignment, _ in papers)
 
     def is_theirs(reason: Reason) -> bool:
         if reason.paper:
-            return students[reason.paper[0]] == 1 and not guard.has_assignment()
+            assignment, _ = reason.paper
+            return students_by_assignment[assignment] == 1 and not guard.has_assignment()
         return reason in OWN_WORK
 
-    for name, reasons in held.items():
+    for name, reasons in reasons_by_name.items():
         if all(map(is_theirs, reasons)) and not guard.reason_by_place(folder / name):
             yield name
 
@@ -141,7 +146,7 @@ def _their_own(private: Mapping[str, Reason], folder: Path, guard: Guard) -> Ite
 def differences(data: bytes, folder: Path, course: Mapping[str, Path]) -> list[str]:
     """The files in which loading a zip would replace some of the person's own work."""
     files, _ = _work_in(data, course)
-    return [name for name, theirs in files.items() if _differs(name, theirs, folder, course)]
+    return [name for name, zipped in files.items() if _differs(name, zipped, folder, course)]
 
 
 def load_work(
@@ -149,33 +154,33 @@ def load_work(
 ) -> list[str]:
     """Bring a zip of work into a work folder, and give the lines to tell the person.
 
-    Whatever was different here is kept under another name, or with `keep_ours` stays in its place.
-    Only its owner can read a private file.
+    A local file that differs from the zip's is kept under another name, or with `keep_ours` stays
+    in its place. A private file is written so that only its owner can read it.
     """
     files, warnings = _work_in(data, course)
     private = _private_among(files)
     already_here = set()
     with naming(folder), locked(folder / ANSWERS):
-        # With no record of an earlier load, what that brought is work to keep too.
+        # Forget any earlier load, so that the files which it brought count as work to keep.
         (folder / f".{_LOADED}.json").unlink(missing_ok=True)
         if keep_ours:
             files = _with_ours_kept(files, folder, course)
         with Folder(folder, _LOADED, prune=False, essence=unrun) as work:
-            for name, theirs in files.items():
+            for name, zipped in files.items():
                 path = folder / name
-                ours = path.read_bytes() if path.is_file() else b""
-                if name == ANSWERS and _is_a_json_object(ours):
-                    theirs, nothing_is_lost = _merged_answers(ours, theirs)
-                    is_the_same = json.loads(theirs) == json.loads(ours)
+                local = path.read_bytes() if path.is_file() else b""
+                if name == ANSWERS and _is_a_json_object(local):
+                    zipped, nothing_is_lost = _merged_answers(local, zipped)
+                    is_the_same = json.loads(zipped) == json.loads(local)
                 else:
-                    nothing_is_lost = bool(ours) and _is_the_courses(ours, name, course)
-                    is_the_same = path.is_file() and unrun(theirs) == unrun(ours)
+                    nothing_is_lost = bool(local) and _is_the_courses(local, name, course)
+                    is_the_same = path.is_file() and unrun(zipped) == unrun(local)
                 if is_the_same:
                     already_here.add(name)
                 if nothing_is_lost:
-                    write_atomically(path, theirs, private=name in private)
+                    write_atomically(path, zipped, private=name in private)
                 else:
-                    work.write(name, theirs, private=name in private)
+                    work.write(name, zipped, private=name in private)
         for path, other in work.kept:
             if path.relative_to(folder).as_posix() in private:
                 other.chmod(0o600)
@@ -187,6 +192,7 @@ def load_work(
 
 
 def _work_in(data: bytes, course: Mapping[str, Path]) -> tuple[dict[str, bytes], list[str]]:
+    """The files of a zip that are worth loading, and warnings about the rest."""
     files, warnings = unzipped(data, course)
     # A zip of a whole work folder has every lesson, and an unedited one must not replace an edit.
     files = {name: file for name, file in files.items() if not _is_the_courses(file, name, course)}
@@ -196,13 +202,16 @@ def _work_in(data: bytes, course: Mapping[str, Path]) -> tuple[dict[str, bytes],
     return files, warnings
 
 
-def _differs(name: str, theirs: bytes, folder: Path, course: Mapping[str, Path]) -> bool:
+def _differs(name: str, zipped: bytes, folder: Path, course: Mapping[str, Path]) -> bool:
+    """Whether loading this file of the zip would replace some of the person's own work."""
     path = folder / name
-    ours = path.read_bytes() if path.is_file() else b""
-    if name == ANSWERS and _is_a_json_object(ours):
-        _, never_differ = _merged_answers(ours, theirs)
-        return not never_differ
-    return bool(ours) and not _is_the_courses(ours, name, course) and unrun(theirs) != unrun(ours)
+    local = path.read_bytes() if path.is_file() else b""
+    if name == ANSWERS and _is_a_json_object(local):
+        _, have_no_conflict = _merged_answers(local, zipped)
+        return not have_no_conflict
+    return (
+        bool(local) and not _is_the_courses(local, name, course) and unrun(zipped) != unrun(local)
+    )
 
 
 def _with_ours_kept(
@@ -210,14 +219,19 @@ def _with_ours_kept(
 ) -> dict[str, bytes]:
     """The zip's files, changed so that they replace nothing."""
     kept = dict(files)
-    for name, theirs in files.items():
-        if _differs(name, theirs, folder, course):
-            ours = (folder / name).read_bytes()
-            kept[name] = _merged_answers(theirs, ours)[0] if name == ANSWERS else ours
+    for name, zipped in files.items():
+        if _differs(name, zipped, folder, course):
+            local = (folder / name).read_bytes()
+            if name == ANSWERS:
+                kept[name], _ = _merged_answers(zipped, preferred=local)
+            else:
+                kept[name] = local
     return kept
 
 
 def _what_arrived(new: set[str], already_here: set[str]) -> str:
+    """The sentence that reports a load. Hidden files are named only if there are no others."""
+
     def named(names: set[str]) -> str:
         return listed([name for name in names if not name.startswith(".")] or names)
 
@@ -229,7 +243,11 @@ def _what_arrived(new: set[str], already_here: set[str]) -> str:
 
 
 def _private_among(files: Mapping[str, bytes]) -> set[str]:
-    """They are unpacked where nobody else can look, since a file's neighbours matter too."""
+    """The names of the private files.
+
+    Whether a file is private depends on its neighbours too, so all are unpacked into a temporary
+    folder that nobody else can read.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         for name, data in files.items():
             path = Path(scratch, name)
@@ -242,6 +260,7 @@ def _private_among(files: Mapping[str, bytes]) -> set[str]:
 
 
 def _is_the_courses(data: bytes, name: str, course: Mapping[str, Path]) -> bool:
+    """Whether the data is the course's own file of that name, unedited."""
     return name in course and unrun(data) == unrun(course[name].read_bytes())
 
 
@@ -252,8 +271,11 @@ def _is_a_json_object(data: bytes) -> bool:
         return False
 
 
-def _merged_answers(ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
-    """Both sets of answers, with theirs where the two differ; and whether they never differ."""
+def _merged_answers(other: bytes, preferred: bytes) -> tuple[bytes, bool]:
+    """Two files of answers as one, and whether they agree wherever both have an answer.
+
+    Where they differ, the answer is taken from `preferred`.
+    """
 
     def merged(under: Any, over: Any) -> Any:
         if not (isinstance(under, dict) and isinstance(over, dict)):
@@ -261,8 +283,8 @@ def _merged_answers(ours: bytes, theirs: bytes) -> tuple[bytes, bool]:
         return under | {key: merged(under.get(key), value) for key, value in over.items()}
 
     try:
-        here, there = json.loads(ours), json.loads(theirs)
-        both = merged(here, there)
-        return as_jupyter_writes(both), both == merged(there, here)
+        under, over = json.loads(other), json.loads(preferred)
+        both = merged(under, over)
+        return as_jupyter_writes(both), both == merged(over, under)
     except (ValueError, RecursionError):
-        return theirs, False
+        return preferred, False

@@ -1,12 +1,10 @@
 """One sequence of observations from a file: wrapped over lines, or as a column of a table."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label
@@ -14,34 +12,56 @@ from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.delimited import (
     MARKS,
     Rows,
+    count_filled,
     read_table,
     split_header,
     split_rows,
     squashed,
-    tidy,
 )
 from hmmteach.inputs.files import PathLike, naming, read_text
-from hmmteach.inputs.observations import MISSING_WORDS, Observed, is_number, observe
+from hmmteach.inputs.observations import Observed, observe
+from hmmteach.inputs.recognising import Recogniser, counts_up, without_thousands_marks
 
 MAX_BYTES = 20_000_000
-_SUMMARY = ("total", "totals", "grandtotal", "sum", "mean", "average")  # a last row's name
-_GROUPED = r"[-−+]?\d{{1,3}}(?:[{}]\d{{3}})+(?:[{}]\d+)?"  # with marks for thousands and decimals
-_IN_THOUSANDS = re.compile(_GROUPED.format(" ,.'", ",."))
-_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #REF! is no comment
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #REF! is not a comment
+
+# The observations on each line of a file, by the line's number. A "\n" parts those of one line.
+_Lines: TypeAlias = dict[int, str]
 
 
 def read_observations(path: PathLike, column: str | int | None = None) -> Any:
-    """A column of a CSV or .xlsx file, by its heading or its number from 1.
+    r"""Read one sequence of observations from a column of a CSV or .xlsx file.
 
-    Numbers come as a float array with NaN for the missing, and words as a list with None.
-    `column` may be left out where only one holds numbers, apart from one that counts up.
+    The separator, the heading, decimal commas and marks for thousands are found from the content.
+    A title above the table is skipped, and so is a total or a remark below it.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, of at most 20 MB.
+    column : str or int, optional
+        The column's heading, or its number counting from 1. It may be left out if only one column
+        holds numbers, apart from one that numbers the rows.
+
+    Returns
+    -------
+    ndarray or list
+        Numbers come as a float array, with NaN where one is missing. Words come as a list, with
+        None where one is missing.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import hmmteach as ht
+    >>> _ = Path("quakes.csv").write_text("year,count\n1900,13\n1901,\n1902,8\n")
+    >>> ht.read_observations("quakes.csv", column="count").tolist()
+    [13.0, nan, 8.0]
     """
-    numbers = _Reader(())
-    lines, header = _cells(checked_path(path), numbers, column, say=lambda _: None)
+    numbers = Recogniser(symbols=())
+    header, lines = _header_and_lines(checked_path(path), numbers, column, say=lambda _: None)
     cells = [cell for line in lines.values() for cell in line.split("\n")]
     if numbers.mostly_reads(cells):
-        return _observed(path, numbers, lines).values.copy()
+        return _observed(path, (), lines).values.copy()
     words = [None if cell == MISSING else cell for cell in cells]
     if not header and column is None and words.count(words[0]) == 1:
         raise InputError(
@@ -53,179 +73,158 @@ def read_observations(path: PathLike, column: str | int | None = None) -> Any:
 def read_observed(
     path: PathLike, symbols: tuple[Label, ...], column: str | int | None, say: Callable[[str], None]
 ) -> Observed:
-    """The same for a model's symbols, or for numbers if it has none. It says what it assumed."""
-    reader = _Reader(symbols)
-    return _observed(path, reader, _cells(path, reader, column, say)[0])
+    """Read a file as a sequence of these symbols, or of numbers if there are none.
+
+    `say` is called with a sentence for each thing that was assumed about the file.
+    """
+    _, lines = _header_and_lines(path, Recogniser(symbols), column, say)
+    return _observed(path, symbols, lines)
 
 
-class _Reader:
-    """What looks like observations, for one alphabet."""
-
-    def __init__(self, symbols: tuple[Label, ...]) -> None:
-        self.symbols, self.names = symbols, {str(symbol).lower() for symbol in symbols}
-        self.letters = set("".join(map(str, symbols)))
-        self.reads = cache(self._reads)
-
-    def _reads(self, text: str) -> bool:
-        if not self.symbols:
-            return is_number(text) or bool(_IN_THOUSANDS.fullmatch(tidy(text)))
-        try:
-            observe(self.symbols, text)
-        except InputError:
-            return False
-        return True
-
-    def mostly_reads(self, cells: Iterable[str]) -> bool:
-        present = list(islice((cell for cell in map(self.cleaned, cells) if cell != MISSING), 200))
-        return 2 * sum(map(self.reads, present)) > len(present)
-
-    def cleaned(self, cell: str) -> str:
-        """A cell of a table. pandas writes a missing value as nothing, and then 6 as 6.0."""
-        if cell in self.names or (not self.symbols and _PLAIN.fullmatch(cell)):
-            return cell  # as nearly all are
-        if (cell := tidy(cell)).lower() in self.names:
-            return cell
-        return MISSING if cell.lower() in MISSING_WORDS else re.sub(r"^(\d+)\.0$", r"\1", cell)
-
-    def is_data(self, cells: list[str], below: Sequence[list[str]]) -> bool:
-        """Observations, perhaps with a slip among them, as opposed to the words of a heading."""
-        line = "\n".join(cells).lower()
-        if not (words := re.findall(r"[^\s,;]+", line)) or not self.symbols:
-            has_number = any(re.fullmatch(r"[-+−.]?\d\S*", cell) for cell in cells)
-            return has_number or all(self.cleaned(cell) == MISSING for cell in cells)
-        if words[0][0].isdigit():
-            return True
-        if all(len(name) == 1 for name in self.names):
-            return self._is_of_letters(cells, words, below)
-        alike = [difflib.get_close_matches(word, self.names, cutoff=0.75) for word in words]
-        return any(map(self.reads, filter(None, cells))) or sum(map(bool, alike)) >= len(words) / 2
-
-    def _is_of_letters(
-        self, cells: list[str], words: list[str], below: Sequence[list[str]]
-    ) -> bool:
-        # "data" spells DNA and "residue" spells protein, but neither is one letter to a line.
-        if len(words[0]) > 1 and len(below) > 1 and all(len(row[0]) == 1 for row in below[1:]):
-            return False
-        if self.reads("\n".join(cells).lower()):
-            return words not in (["dna"], ["rna"])
-        letters = "".join(words)
-        if sum(letter in self.names for letter in letters) > len(letters) / 2:
-            return True
-        return len(cells) > 1 and any(cell.lower() in self.names for cell in cells)
-
-
-def _recurs(cells: list[str], below: Sequence[list[str]]) -> bool:
-    """Does a cell of this row come again in its column? Then it is no second row of headings."""
-    others = (row for row in below if row != cells and len(row) == len(cells))
-    return any(x and x == y for row in others for x, y in zip(cells, row, strict=True))
-
-
-def _cells(
-    path: PathLike, reader: _Reader, column: str | int | None, say: Callable[[str], None]
-) -> tuple[dict[int, str], list[str]]:
-    """The observations on each line, by its number, and the heading that was found."""
-    wanted = [squashed(column)] if isinstance(column, str) else []
-    if Path(path).suffix.lower() == ".xlsx":
-        table = read_table(path, wanted)
-        header, rows = table.header, table.rows
-        if reader.is_data(header, list(rows.values())):
-            header, rows = [], {0: header} | rows
-    else:
-        text = read_text(path, MAX_BYTES)
-        with naming(path):
-            header, rows = _split(text, reader, wanted)
+def _header_and_lines(
+    path: PathLike, recogniser: Recogniser, column: str | int | None, say: Callable[[str], None]
+) -> tuple[list[str], _Lines]:
+    """The file's header, which may be empty, and the text of the observations below it."""
+    header, rows = _header_and_rows(path, recogniser, column)
     with naming(path):
         if not rows:
             raise InputError("the file is empty, or holds only headings.")
         if header:
             say(f"The heading is read as: {', '.join(filter(None, header))[:60]}")
-        while sum(map(bool, header)) > 1 and len(rows) > 1 and _is_footer(rows, reader):
-            say(f"The last row is left out: {' '.join(rows.popitem()[1])[:60]}")
+        has_several_headings = count_filled(header) > 1
+        if has_several_headings:
+            _drop_footers(rows, recogniser, say)
+
         columns = list(zip_longest(*rows.values(), fillvalue=""))
-        is_table = len(rows) > 1 and (sum(map(bool, header)) > 1 or any(map(_counts_up, columns)))
+        is_table = len(rows) > 1 and (has_several_headings or any(map(counts_up, columns)))
         if column is None and len(columns) > 1 and not is_table:
-            return _wrapped(rows, reader), header
-        k = _chosen(header, columns, reader, column)
-        if column is None and len(columns) > 1:
-            say(f"The observations are read from column {k + 1}.")
-        cells = list(map(reader.cleaned, columns[k]))
-        return dict(zip(rows, cells if reader.symbols else _ungrouped(cells), strict=True)), header
+            return header, _wrapped_lines(rows, recogniser)
+
+        if column is None:
+            chosen = _only_data_column(header, columns, recogniser)
+            if len(columns) > 1:
+                say(f"The observations are read from column {chosen + 1}.")
+        else:
+            chosen = _requested_column(header, len(columns), column)
+        cells = [recogniser.cleaned(cell) for cell in columns[chosen]]
+        if not recogniser.symbols:
+            cells = without_thousands_marks(cells)
+        return header, dict(zip(rows, cells, strict=True))
 
 
-def _is_footer(rows: Rows, reader: _Reader) -> bool:
-    """Is a table's last row a total, or a remark such as its source?"""
-    first, (name, *rest) = next(iter(rows.values())), next(reversed(rows.values()))
-    if name[:1].isdigit() or reader.reads(name):
-        return False
-    is_remark = not rest or (first[0][:1].isdigit() and not any(rest))
-    return is_remark or squashed(name) in _SUMMARY
+def _header_and_rows(
+    path: PathLike, recogniser: Recogniser, column: str | int | None
+) -> tuple[list[str], Rows]:
+    """Read a workbook or a text file into cells, and find its header if it has one."""
+    wanted = [squashed(column)] if isinstance(column, str) else []
+    if Path(path).suffix.lower() == ".xlsx":
+        table = read_table(path, wanted)
+        if recogniser.is_data(table.header, list(table.rows.values())):
+            return [], {0: table.header} | table.rows
+        return table.header, table.rows
+
+    text = read_text(path, MAX_BYTES)
+    with naming(path):
+        separator, rows = _split_text(text, recogniser, wanted)
+        header, rows = _find_header(rows, recogniser, wanted)
+    if separator == "," and not recogniser.symbols and _has_decimal_commas(header, rows):
+        rows = {number: [",".join(row)] for number, row in rows.items()}
+    if len(header) > 1:  # files that were joined end to end repeat their header
+        rows = {number: row for number, row in rows.items() if row != header}
+    return header, rows
 
 
-def _ungrouped(cells: list[str]) -> list[str]:
-    """Numbers without marks for thousands, where the column shows which mark that is."""
-    marked = any(map(_IN_THOUSANDS.fullmatch, cells))
-    for group, point in ((" ", ",."), ("'", ",."), (",", "."), (".", ",")) if marked else ():
-        fits = re.compile(_GROUPED.format(group, point)).fullmatch
-        grouped = [cell for cell in cells if group in cell]
-        could_be_point = group in ",." and not any(
-            cell.count(group) > 1 or re.search(rf"[{point}](?!\d{{3}}$)", cell) for cell in cells
-        )
-        if grouped and all(map(fits, grouped)) and not could_be_point:
-            return [re.sub(f"[{point}]", ".", cell.replace(group, "")) for cell in cells]
-    return cells
-
-
-def _split(text: str, reader: _Reader, wanted: list[str]) -> tuple[list[str], Rows]:
-    def kept(line: str) -> str:
-        if line.strip() == '""':  # how pandas writes a missing value that is alone on its line
-            return MISSING
-        return "" if "#" not in reader.letters and _COMMENT.match(line) else line
+def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[str, Rows]:
+    """The separator and the rows of cells. `wanted` holds the heading asked for, if any."""
+    # "1 120" may be one number, but only in a file that has some other separator than the space.
+    spaces_may_group = not recogniser.symbols and any(mark in text for mark in "\t;|")
 
     def fits(cell: str) -> bool:
-        is_whole = " " not in cell or (is_parted and not reader.symbols)  # as 1 120 may be
-        return squashed(cell) in wanted or (is_whole and reader.reads(cell))
+        is_one_value = " " not in cell or spaces_may_group
+        return squashed(cell) in wanted or (is_one_value and recogniser.reads(cell))
 
-    is_parted = any(mark in text for mark in "\t;|")
-    marks = "".join(mark for mark in MARKS + " " if mark not in reader.letters) or "\t"
-    text = "\n".join(map(kept, text.splitlines()))
-    if '"' in reader.letters:
+    # A character that occurs in a symbol cannot be a separator, a quote or the mark of a comment.
+    marks = "".join(mark for mark in MARKS + " " if mark not in recogniser.characters) or "\t"
+    has_comments = "#" not in recogniser.characters
+    lines = []
+    for line in text.splitlines():
+        if line.strip() == '""':  # how pandas writes a missing value that is alone on its line
+            lines.append(MISSING)
+        elif has_comments and _COMMENT.match(line):
+            lines.append("")  # so that the other lines keep their numbers
+        else:
+            lines.append(line)
+    text = "\n".join(lines)
+    if '"' in recogniser.characters:
         text = re.sub(f"[^{marks}\n]+", lambda cell: '"' + cell[0].replace('"', '""') + '"', text)
+
     separator, rows = split_rows(text, fits, marks)
-    rows = {number: [cell.strip() for cell in row] for number, row in rows.items()}
+    return separator, {number: [cell.strip() for cell in row] for number, row in rows.items()}
+
+
+def _find_header(rows: Rows, recogniser: Recogniser, wanted: list[str]) -> tuple[list[str], Rows]:
+    """The header, which is empty if there is none, and the rows below it."""
     listed = list(rows.values())
-    early = (cell for row in listed[:30] for cell in row if reader.cleaned(cell) != MISSING)
-    has_numbers = any(map(reader.reads, early))
 
     def is_data(row: list[str]) -> bool:
         if any(squashed(cell) in wanted for cell in row):
             return False
-        below = listed[(at := listed.index(row)) + 1 :][:200]
-        if not at and not row[0] and below and below[0][0] == "0":
+        index = listed.index(row)
+        below = listed[index + 1 : index + 201]
+        if not below:
+            return True
+        if index == 0 and not row[0] and below[0][0] == "0":
             return False  # pandas heads its index with nothing, and a column with no name with 0
-        is_headed = at > 0 and sum(map(bool, listed[at - 1])) >= len(row) > 1
-        return not below or (is_headed and _recurs(row, below)) or reader.is_data(row, below)
+        is_under_a_full_row = index > 0 and count_filled(listed[index - 1]) >= len(row) > 1
+        if is_under_a_full_row and _has_a_repeated_cell(row, below):
+            return True  # a second row of headings would not be repeated in its columns
+        return recogniser.is_data(row, below)
 
-    if reader.symbols or has_numbers:
-        header, rows = split_header(rows, wanted, is_data)
-    elif wanted or max(map(len, listed), default=0) > 1:
-        header, rows = split_header(rows, wanted)
-    else:
-        header = []
+    early_cells = [cell for row in listed[:30] for cell in row]
+    present = (cell for cell in early_cells if recogniser.cleaned(cell) != MISSING)
+    if recogniser.symbols or any(map(recogniser.reads, present)):
+        return split_header(rows, wanted, is_data)
+    # The data are unknown words, which look no different from headings.
+    if wanted or any(len(row) > 1 for row in listed):
+        return split_header(rows, wanted)
+    return [], rows
+
+
+def _has_a_repeated_cell(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether some cell of this row comes again in its column, in a row that is not a copy."""
+    for other in below:
+        is_comparable = other != row and len(other) == len(row)
+        if is_comparable and any(x and x == y for x, y in zip(row, other, strict=True)):
+            return True
+    return False
+
+
+def _has_decimal_commas(header: list[str], rows: Rows) -> bool:
+    """Whether rows that were split at commas are really one column of numbers such as 0,5."""
     widths = {len(row) for row in rows.values()}
-    one_column = len(header) == 1 or (not header and 1 in widths)
-    if separator == "," and not reader.symbols and one_column and widths <= {1, 2}:
-        rows = {number: [",".join(row)] for number, row in rows.items()}  # decimal commas
-    return header, {number: row for number, row in rows.items() if len(header) < 2 or row != header}
+    is_one_column = len(header) == 1 or (not header and 1 in widths)
+    return is_one_column and widths <= {1, 2}
 
 
-def _wrapped(rows: Rows, reader: _Reader) -> dict[int, str]:
+def _drop_footers(rows: Rows, recogniser: Recogniser, say: Callable[[str], None]) -> None:
+    """Remove the totals and remarks from the end of a table."""
+    first_row = next(iter(rows.values()))
+    while len(rows) > 1:
+        last_number = next(reversed(rows))
+        if not recogniser.is_footer(rows[last_number], first_row):
+            return
+        say(f"The last row is left out: {' '.join(rows.pop(last_number))[:60]}")
+
+
+def _wrapped_lines(rows: Rows, recogniser: Recogniser) -> _Lines:
+    """The lines of a file in which one sequence runs along each line, and on to the next."""
     lines = {number: "\n".join(cells).strip() for number, cells in rows.items()}
     for number, line in lines.items():
         if "\n\n" in line:
             raise InputError(
                 f"line {number} has an empty cell. For a missing observation, write ?."
             )
-    if not reader.symbols and len(rows) > 1 and any("\n" in line for line in lines.values()):
+    if not recogniser.symbols and len(rows) > 1 and any("\n" in line for line in lines.values()):
         raise InputError(
             "several numbers stand on a line, under no heading. Choose a column by its number, "
             "or put one number on each line."
@@ -233,54 +232,62 @@ def _wrapped(rows: Rows, reader: _Reader) -> dict[int, str]:
     return lines
 
 
-def _counts_up(column: Sequence[str]) -> bool:
-    """Does it number the rows? A cell that is no whole number does not count against that."""
-    cells = [tidy(cell).removesuffix(".0") for cell in column[:1000]]
-    starts = [int(cell) - n for n, cell in enumerate(cells) if re.fullmatch("[0-9]{1,9}", cell)]
-    return len(starts) >= max(3, 0.75 * len(cells)) and len(set(starts)) == 1
+def _requested_column(header: list[str], count: int, column: str | int) -> int:
+    """The index of the column with this heading, or else of the one with this number."""
+    name = str(column)
+    found = [k for k, heading in enumerate(header[:count]) if squashed(heading) == squashed(name)]
+    if not found:
+        found = [k for k in range(count) if str(k + 1) == name]
+    if len(found) != 1:
+        how_many = "more than one column" if found else "no column"
+        every = _column_names(header, range(count))
+        raise InputError(f"there is {how_many} {column!r}. The columns are {every}.")
+    return found[0]
 
 
-def _chosen(
-    header: list[str], columns: Sequence[Sequence[str]], reader: _Reader, column: str | int | None
+def _only_data_column(
+    header: list[str], columns: Sequence[Sequence[str]], recogniser: Recogniser
 ) -> int:
-    """The column that was asked for, or else the only one that holds mostly observations."""
-
-    def named(ks: Sequence[int]) -> str:
-        return ", ".join(
-            repr(header[k]) if k < len(header) and header[k] else str(k + 1) for k in ks
-        )
-
-    every = range(len(columns))
-    if column is not None:
-        headed = [k for k in every if header[k:] and squashed(header[k]) == squashed(str(column))]
-        if len(fitting := headed or [k for k in every if str(k + 1) == str(column)]) != 1:
-            how_many = "more than one column" if fitting else "no column"
-            raise InputError(f"there is {how_many} {column!r}. The columns are {named(every)}.")
-    elif len(fitting := [k for k in every if any(columns[k]) or any(header[k : k + 1])]) > 1:
-        others = [k for k in fitting if any(columns[k]) and not _counts_up(columns[k])]
-        fitting = [k for k in others if reader.mostly_reads(columns[k])]
-        fitting = fitting if fitting or reader.symbols else others  # a column of words
-    if len(fitting) > 1:
+    """The index of the only column that holds mostly observations."""
+    found = [k for k, cells in enumerate(columns) if any(cells) or _heading(header, k)]
+    if len(found) > 1:
+        with_data = [k for k in found if any(columns[k]) and not counts_up(columns[k])]
+        found = [k for k in with_data if recogniser.mostly_reads(columns[k])]
+        if not found and not recogniser.symbols:
+            found = with_data  # there are no numbers, so the observations are words
+    if len(found) > 1:
         raise InputError(
-            f"{len(fitting)} columns could be the observations: {named(fitting)}. "
+            f"{len(found)} columns could be the observations: {_column_names(header, found)}. "
             "Choose one, with --column or column=."
         )
-    if not fitting:
-        listed = ", ".join(map(str, reader.symbols[:40]))
+    if not found:
+        listed = ", ".join(map(str, recogniser.symbols[:40]))
         raise InputError(
             f"no column holds the model's symbols: {listed}." if listed else "no column holds data."
         )
-    return fitting[0]
+    return found[0]
 
 
-def _observed(path: PathLike, reader: _Reader, lines: dict[int, str]) -> Observed:
+def _heading(header: list[str], k: int) -> str:
+    return header[k] if k < len(header) else ""
+
+
+def _column_names(header: list[str], indices: Iterable[int]) -> str:
+    """Each column's heading for a message, or its number if it has no heading."""
+    return ", ".join(repr(header[k]) if _heading(header, k) else str(k + 1) for k in indices)
+
+
+def _observed(path: PathLike, symbols: tuple[Label, ...], lines: _Lines) -> Observed:
+    """Read all the lines as one sequence. An error names the line."""
+
     def read(text: str) -> Observed:
-        return observe(reader.symbols, text if reader.symbols else text.split("\n"))
+        return observe(symbols, text if symbols else text.split("\n"))
 
     with naming(path):
         try:
             return read("\n".join(lines.values()))
         except InputError:
+            # Reading line by line is slow, so it is done only to find the line that is wrong.
             for number, line in lines.items():
                 with naming(f"line {number}"):
                     read(line)

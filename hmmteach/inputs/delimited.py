@@ -17,8 +17,8 @@ from hmmteach.inputs.files import PathLike, naming, read_text
 MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
 MAX_COLUMNS = 2_000
-MARKS = "\t;,|"  # that may separate cells, the least likely to be part of a cell first
-_HEADER_WITHIN = 30  # rows, since a title may come first
+MARKS = "\t;,|"  # the possible separators; the first is the least likely to be part of a cell
+_HEADER_WITHIN = 30  # the header is looked for in this many rows, since a title may come first
 _LIMITS = f"the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
 
 Rows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
@@ -26,23 +26,29 @@ Rows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
 
 @dataclass(frozen=True)
 class Table:
+    """The cells of a file: its header, and the rows below it, each as long as the header."""
+
     header: list[str]
     rows: Rows
     delimiter: str
-    overlong: Collection[int] = ()  # the rows that had more cells than the header, all empty
+    overlong: Collection[int] = ()  # the rows that had extra empty cells at their ends
 
     def column(self, *names: str) -> int | None:
-        """The first of these headings that the table has, whatever its case and spacing."""
-        headings = list(map(squashed, self.header))
-        return next((headings.index(name) for name in names if name in headings), None)
+        """The index of the first of these headings that the table has. Give them `squashed`."""
+        headings = [squashed(heading) for heading in self.header]
+        for name in names:
+            if name in headings:
+                return headings.index(name)
+        return None
 
     def cell(self, row: list[str], *names: str) -> str:
+        """A row's tidy cell under the first of these headings that the table has, or else ""."""
         column = self.column(*names)
         return "" if column is None else tidy(row[column])
 
 
 def tidy(cell: str) -> str:
-    """Without stray spaces, or the marks that make a spreadsheet keep it as text."""
+    """A cell without stray spaces, and without the ="…" or ' that keeps it as text in Excel."""
     words = unicodedata.normalize("NFC", cell).split()
     text = re.sub("[\x00-\x1f\u200b]", "", " ".join(words))
     return re.sub(r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text)
@@ -53,33 +59,50 @@ def squashed(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
+def count_filled(row: Iterable[str]) -> int:
+    """The number of cells that are not empty."""
+    return len([cell for cell in row if cell])
+
+
 def split_rows(text: str, fits: Callable[[str], bool], marks: str = MARKS) -> tuple[str, Rows]:
     """The separator, and the cells of each row that is not empty.
 
     The separator is the one of `marks` that leaves the most text in cells that `fits` accepts:
     known headings, numbers or symbols. A space among the marks stands for any run of spaces.
     """
-    lines = io.StringIO(re.sub(r"\Asep=.(?=[\r\n])", "", text), newline="").readlines()
+    text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # a first line that is meant for Excel
+    lines = io.StringIO(text, newline="").readlines()
 
-    def promise(mark: str) -> tuple[int, int]:
-        early = [row for _, row, _ in islice(_records(lines, mark), _HEADER_WITHIN)]
-        fitting = "".join(cell for row in early for cell in row if cell and fits(cell.strip()))
-        parted = sum(len(row) > 1 for row in early) if mark != " " else 0
-        return sum(letter not in marks + " " for letter in fitting), parted
+    def score(mark: str) -> tuple[int, int]:
+        """The characters in cells that fit; and, to break a tie, the rows that the mark splits."""
+        characters = rows_split = 0
+        for _, cells, _ in islice(_parsed_rows(lines, mark), _HEADER_WITHIN):
+            fitting = "".join(cell for cell in cells if cell and fits(cell.strip()))
+            characters += len([letter for letter in fitting if letter not in marks + " "])
+            if len(cells) > 1 and mark != " ":
+                rows_split += 1
+        return characters, rows_split
 
-    separator, rows = max(marks, key=promise), {}
-    for number, row, source in _records(lines, separator):
-        if len(source) > 1 or row[-1].endswith(("\r", "\n")):
-            try:
-                list(csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True))
-            except csv.Error:
-                raise InputError(f"row {number} opens a quote that is never closed.") from None
-        rows[number] = row
+    separator = max(marks, key=score)
+    rows = {}
+    for number, cells, source in _parsed_rows(lines, separator):
+        holds_a_line_break = len(source) > 1 or cells[-1].endswith(("\r", "\n"))
+        if holds_a_line_break and not _closes_its_quotes(source, separator):
+            raise InputError(f"row {number} opens a quote that is never closed.")
+        rows[number] = cells
     return separator, rows
 
 
-def _records(lines: list[str], mark: str) -> Iterator[tuple[int, list[str], list[str]]]:
-    """Each row's number, its cells, and the lines that it takes up."""
+def _closes_its_quotes(lines: list[str], separator: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _parsed_rows(lines: list[str], mark: str) -> Iterator[tuple[int, list[str], list[str]]]:
+    """For each row that is not empty: its number, its cells, and the lines that it takes up."""
     csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whole essays
     spaced = (" ".join(line.split()) + "\n" for line in lines)
     reader = csv.reader(spaced if mark == " " else lines, delimiter=mark, skipinitialspace=True)
@@ -98,20 +121,25 @@ def split_header(
 ) -> tuple[list[str], Rows]:
     """The header, which is empty if there is none, and the rows below it. Titles are dropped.
 
-    Of the early rows above the first that `is_data`, the header has the most `known` headings
-    (as `squashed` writes them), and then the most cells.
+    The header is the early row with the most `known` headings (as `squashed` writes them), and
+    then with the most cells. If `is_data` is given, it is above the first row that holds data.
     """
-    early = list(islice(rows, _HEADER_WITHIN))
-    above = list(takewhile(lambda number: not is_data(rows[number]), early)) if is_data else early
-    if not above:
+
+    def score(number: int) -> tuple[int, int]:
+        known_headings = [cell for cell in rows[number] if squashed(cell) in known]
+        return len(known_headings), count_filled(rows[number])
+
+    candidates = list(islice(rows, _HEADER_WITHIN))
+    if is_data:
+        candidates = list(takewhile(lambda number: not is_data(rows[number]), candidates))
+    if not candidates:
         return [], rows
-
-    def promise(number: int) -> tuple[int, int]:
-        return sum(squashed(cell) in known for cell in rows[number]), sum(map(bool, rows[number]))
-
-    header = max(reversed(above) if is_data else above, key=promise)
-    last = above[-1] if is_data else header
-    return rows[header], {number: row for number, row in rows.items() if number > last}
+    if is_data:
+        header = max(reversed(candidates), key=score)  # of equal rows, the one nearest the data
+        last_above = candidates[-1]
+    else:
+        header = last_above = max(candidates, key=score)
+    return rows[header], {number: row for number, row in rows.items() if number > last_above}
 
 
 def read_table(path: PathLike, headings: Collection[str]) -> Table:
@@ -130,20 +158,22 @@ def read_table(path: PathLike, headings: Collection[str]) -> Table:
         if not rows:
             raise InputError("the file is empty.")
         header, rows = split_header(rows, headings)
-        body, width = {}, len(header)
+        width = len(header)
+        body = {}
         for number, row in rows.items():
             if any(map(str.strip, row[width:])):
                 raise InputError(
                     f"row {number} has more cells than the header. "
                     f"Put quotes around a cell that holds a {delimiter!r}."
                 )
-            if row != header:
+            if row != header:  # files that were joined end to end repeat their header
                 body[number] = (row + [""] * width)[:width]
     overlong = {number for number, row in rows.items() if len(row) > width}
     return Table(header, body, delimiter if len(header) > 1 else ",", overlong)
 
 
 def _workbook_rows(path: PathLike) -> Rows:
+    """The rows of the first sheet of an .xlsx file, as text."""
     import openpyxl
 
     try:
@@ -160,23 +190,26 @@ def _workbook_rows(path: PathLike) -> Rows:
 def to_csv(
     rows: Iterable[Sequence[str]], delimiter: str = ",", verbatim: Collection[int] = ()
 ) -> bytes:
-    """With the mark by which Excel knows UTF-8, and with no cell that it would run as a formula.
+    """A CSV file that Excel opens as UTF-8, with no cell that it would run as a formula.
 
-    The `verbatim` columns hold the reader's own words, which a platform must get back unchanged.
+    The cells in the `verbatim` columns are not changed, because a platform must get them back
+    exactly as it gave them.
     """
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(
-        [cell if c in verbatim else _inert(cell) for c, cell in enumerate(row)] for row in rows
+        [cell if c in verbatim else _not_a_formula(cell) for c, cell in enumerate(row)]
+        for row in rows
     )
     return text.getvalue().encode("utf-8-sig")
 
 
-def _inert(cell: str) -> str:
+def _not_a_formula(cell: str) -> str:
+    """Put a ' before a cell that a spreadsheet would run. A signed number needs none."""
     risky = cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if risky and not re.fullmatch(r"[+-][\d.,]*", cell) else cell
 
 
 def mark_text(mark: float) -> str:
-    """To two decimal places, unless up to four give it exactly, as they do 0.125."""
+    """A mark to two decimal places, or to as many as four if that is exact, as for 0.125."""
     exact = abs(round(mark, 4) - mark) < 1e-9
     return f"{mark:.{4 if exact else 2}f}".rstrip("0").rstrip(".")

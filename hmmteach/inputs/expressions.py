@@ -10,18 +10,22 @@ from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 from hmmteach.errors import InputError
+from hmmteach.inputs.spelling import FUNCTIONS as FUNCTIONS  # TRANSITIONAL
+from hmmteach.inputs.spelling import refuse_unclear, standard_spelling
 
 MAX_LENGTH = 1_000  # characters of arithmetic
 MAX_DIGITS = 9_000  # characters of a plain number or fraction, as a saved model may hold
 MAX_BITS = 50_000  # in any one value, which leaves room for 1e-9999
 MAX_WORK = 500_000  # bits in all the values on the way to an answer
+_WORK_OF_A_CALL = 2_000  # a logarithm or a root costs as much as this many bits
+_MAX_EXPONENT = 23_000  # of e, which is about 10^9999
 
-FUNCTIONS = ("ln", "log2", "log10", "exp", "sqrt", "cbrt")
 # An irrational value is worked to 50 figures and kept to 40, so that 8^(1/3) is 2.
-_WORKING, _KEPT = (Context(figures, None, MIN_EMIN, MAX_EMAX) for figures in (50, 40))
+_WORKING = Context(prec=50, Emin=MIN_EMIN, Emax=MAX_EMAX)
+_KEPT = Context(prec=40, Emin=MIN_EMIN, Emax=MAX_EMAX)
 CONSTANTS = {
     "e": Fraction(_WORKING.exp(1)),
     "π": Fraction("3.1415926535897932384626433832795028841971693993751"),
@@ -48,78 +52,74 @@ _GRAMMAR = rf"""
     NUMBER: /{_NUMBER}/
     %ignore /\s+/
 """
-_SIGNS = str.maketrans("−–—·⋅∙×∗÷⁄∕[]{}", "---*****///()()") | {ord("√"): "sqrt", ord("∛"): "cbrt"}
-_REWRITES: list[tuple[str, Any]] = [
-    (r"^\s*(?:[^\W\d_]\w*\*?\s*(?:\([^()]*\)\s*)?)?[=≈~]", ""),  # L = 0.06
-    (r"[\u200b\ufeff]|(?<=\d)\.{3}\s*$", ""),
-    (r"(?i)(?:ln|log\d*|exp|sqrt)(?=\s*\(| \d)", lambda name: name[0].lower()),
-    (r"^(\s*-?[\d.,]+)\s*[eE]\s*(?=-\d+\s*$)", r"\1e"),  # 1.5 e-4
-    (r"\*\*", "^"),
-    (r"(?<=\d)\s*[xX]\s*(?=10\s*\^)", "*"),
-    (r"(?<=[^\W\d_])_(?:\((\d+)\)|(\d+))", r"\1\2"),
-    (r"pi", "π"),
-    (r"(?<![^\W\d])([^\W\d_xX]\d*)\s+(?=\d)", r"\1*"),  # k 4^m
-    (r"log_?e", "ln"),
-]
-_REFUSED = {
-    r"log(?!(2|10)(?![\d.]))": "a logarithm needs its base: type ln, log2 or log10",
-    r"[=≈]": "type the answer or its arithmetic, but not both",
-    # Pasting flattens a raised exponent, and nobody means 1.5 × 10, less 4.
-    r"^\s*-?[\d.]+\s*\*\s*10-\d+\s*$": "a power of ten needs its ^, as in 1.5×10^-4",
-    r"^\s*\d+\.\(\d+\)\s*$": "type a recurring decimal as a fraction",
-}
-_THOUSANDS = re.compile(
-    r"(?<![\w.,])[1-9]\d{0,2}(?:(?:,\d{3}){2,}|,\d{3}(?=\.\d)|(?: \d{3})+)(?![\d,])"
-)
-_EITHER_COMMA = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d|[eE]|\s*\*\s*10\s*\^)")
-_X_FOR_TIMES = re.compile(r"(?<=[\d)%])\s*[xX]\s*(?=[\d.(]|ln|log|exp|sqrt|e\^)")
 _TOO_LARGE = "the numbers in it are too large, or too small, to work with"
+# How many operands each operation takes. Those that are not listed take two.
 _OPERANDS = {"number": 0, "percent": 0, "letter": 0, "negate": 1, "call": 1}
 
-Operation: TypeAlias = tuple[str, str]  # what to do, and the number, letter or function
+
+class Operation(NamedTuple):
+    """One step of an expression."""
+
+    name: str  # one of the names after "->" in the grammar, such as "number" or "add"
+    text: str = ""  # the number, the letter or the function, if the step has one
 
 
 @dataclass(frozen=True)
 class Expression:
-    """What was typed, as operations in postfix order."""
+    """What was typed, as operations in postfix order: 1 + 2·x is held as 1, 2, x, multiply, add."""
 
     operations: tuple[Operation, ...]
 
     @property
     def letters(self) -> set[str]:
-        """With e and π, which are the constants unless they are given other values."""
+        """The letters that occur in it. They include e and π, which may be given other values."""
         return {text for name, text in self.operations if name == "letter"}
 
     @property
     def is_plain(self) -> bool:
-        """Is it one number, with any sign?"""
+        """Whether it is just one number, with any sign."""
         return [name for name, _ in self.operations if name != "negate"] == ["number"]
 
     def given(self, letters: Mapping[str, Fraction | str]) -> "Expression":
-        """The same, with these letters replaced by their values."""
-        values = {("letter", letter): read(value).operations for letter, value in letters.items()}
-        return Expression(tuple(new for old in self.operations for new in values.get(old, [old])))
+        """The same expression, with these letters replaced by their values."""
+        values = {letter: read(value) for letter, value in letters.items()}
+        operations: list[Operation] = []
+        for operation in self.operations:
+            if operation.name == "letter" and operation.text in values:
+                operations += values[operation.text].operations
+            else:
+                operations.append(operation)
+        return Expression(tuple(operations))
 
     def fold(self, apply: Callable[..., Any]) -> Any:
-        """Combine from the inside out. A stack, so that no nesting is too deep."""
+        """Call `apply(name, text, *operands)` for each operation, and give the last result.
+
+        The operands are the results of earlier calls. They are kept on a stack, and not by
+        recursion, so that brackets may be nested to any depth.
+        """
         stack: list[Any] = []
         for name, text in self.operations:
-            split = len(stack) - _OPERANDS.get(name, 2)
-            stack[split:] = [apply(name, text, *stack[split:])]
+            first_operand = len(stack) - _OPERANDS.get(name, 2)
+            operands = stack[first_operand:]
+            del stack[first_operand:]
+            stack.append(apply(name, text, *operands))
         return stack[0]
 
     def value(self, letters: Mapping[str, Fraction] | None = None) -> Fraction:
-        """Exact, or to 40 figures where a root, a logarithm or a constant comes in."""
-        if len(self.operations) == 1 and self.operations[0][0] == "number":
-            return _checked(operate(*self.operations[0]))
-        known, work = {**CONSTANTS, **(letters or {})}, 0
+        """The value: exact, or to 40 figures where a root, a logarithm or a constant comes in."""
+        if len(self.operations) == 1 and self.operations[0].name == "number":
+            return _checked(_number(self.operations[0].text))
+        known = {**CONSTANTS, **(letters or {})}
+        work = 0
 
         def apply(name: str, text: str, *operands: Fraction) -> Fraction:
             nonlocal work
             if name == "letter" and text not in known:
                 raise InputError(f"it holds the letter {text}, where a number is needed")
             result = known[text] if name == "letter" else operate(name, text, *operands)
-            work += _bits(result) + 2_000 * (name == "call")
+            work += _bits(result)
+            if name == "call":
+                work += _WORK_OF_A_CALL
             if work > MAX_WORK:
                 raise InputError(_TOO_LARGE)
             return _checked(result)
@@ -127,15 +127,19 @@ class Expression:
         return Fraction(self.fold(apply))
 
     def __str__(self) -> str:
-        return str(self.fold(_written)[0])
+        return str(self.fold(_written).text)
 
 
 def read(typed: object) -> Expression:
     """Parse text, or take a number as it is. InputError says why it cannot be read."""
     if isinstance(typed, numbers.Rational):
         number = _checked(Fraction(int(typed.numerator), int(typed.denominator)))
-        top, bottom = (("number", str(Decimal(part))) for part in number.as_integer_ratio())
-        return Expression((top,) if number.denominator == 1 else (top, bottom, ("divide", "")))
+        # Decimal is used because `str` refuses an int of thousands of digits.
+        top = Operation("number", str(Decimal(number.numerator)))
+        if number.denominator == 1:
+            return Expression((top,))
+        bottom = Operation("number", str(Decimal(number.denominator)))
+        return Expression((top, bottom, Operation("divide")))
     is_finite = isinstance(typed, numbers.Real) and math.isfinite(typed)
     if is_finite or isinstance(typed, str | Decimal) or hasattr(typed, "free_symbols"):
         return _parse(str(typed))
@@ -146,62 +150,54 @@ def read(typed: object) -> Expression:
 def _parse(typed: str) -> Expression:
     if len(typed) <= MAX_DIGITS and (plain := _plain_number(typed)):
         return plain
-    # Normalising can make one character eighteen.
+    # Normalising can turn one character into as many as eighteen.
     if len(typed) > MAX_LENGTH or len(unicodedata.normalize("NFKC", typed)) > MAX_LENGTH:
         raise InputError(f"it is longer than {MAX_LENGTH:,} characters")
-    if plain := _plain_number(text := _one_spelling(typed)):
+    text = standard_spelling(typed)
+    if plain := _plain_number(text):
         return plain
-    for pattern, advice in _REFUSED.items():
-        if re.search(pattern, text):
-            raise InputError(advice)
-    from lark import UnexpectedInput
+    refuse_unclear(text)
+    from lark import UnexpectedInput, UnexpectedToken
 
     try:
         return Expression(_parser().parse(text))
     except UnexpectedInput as error:
-        if getattr(getattr(error, "token", None), "type", "") == "$END":
+        if isinstance(error, UnexpectedToken) and error.token.type == "$END":
             raise InputError("it stops too soon: a bracket or a number is missing") from None
         rest = text[error.pos_in_stream :]
         raise InputError(f"it makes no sense from “{rest[:12]}” on") from None
 
 
 def _plain_number(text: str) -> Expression | None:
-    """A decimal, a fraction or a percentage, which need not wait for the parser to load."""
-    if not (found := _PLAIN.fullmatch(text.strip())):
+    """Read a decimal, a fraction or a percentage without the parser, which is slow to load."""
+    found = _PLAIN.fullmatch(text.strip())
+    if not found:
         return None
     sign, top, bottom, percent = found.groups()
-    operations = [("percent" if percent else "number", top)]
-    operations += [("number", bottom), ("divide", "")] * bool(bottom)
-    return Expression((*operations, *[("negate", "")] * (sign == "-")))
-
-
-def _one_spelling(typed: str) -> str:
-    """One for each sign. Raised digits go first: NFKC would turn 10² into 102."""
-    text = re.sub("[⁺⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", typed)
-    text = re.sub(r"(?<![\w.,])0·(?=\d+(?![\d.,]))", "0.", text)  # a raised decimal point
-    text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
-    text = unicodedata.normalize("NFKC", text).translate(_SIGNS)
-    for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)
-    text = _THOUSANDS.sub(lambda number: re.sub("[, ]", "", number[0]), text)
-    if either := _EITHER_COMMA.search(text):
-        readings = " or ".join(either[0].replace(",", mark) for mark in (".", ""))
-        raise InputError(f"the comma could mark decimals or thousands, so it could be {readings}")
-    # An x between numbers is a times sign, unless there are letters among which it could be one.
-    with_times = _X_FOR_TIMES.sub("*", text)
-    has_letters = re.search(r"[^\W\d_]", re.sub("|".join([*FUNCTIONS, "[eEπ]"]), "", with_times))
-    return (text if has_letters else with_times).replace(",", ".")
+    operations = [Operation("percent" if percent else "number", top)]
+    if bottom:
+        operations += [Operation("number", bottom), Operation("divide")]
+    if sign == "-":
+        operations.append(Operation("negate"))
+    return Expression(tuple(operations))
 
 
 @cache
 def _parser() -> Any:
+    """A parser whose `parse` gives the operations in postfix order, and not a tree."""
     from lark import Lark, Transformer
 
     class Postfix(Transformer[Any, Any]):
-        def __default__(self, name: str, children: list[Any], meta: Any) -> Any:
-            text = "".join(child for child in children if isinstance(child, str))
-            operands = (child for child in children if not isinstance(child, str))
-            return (*sum(operands, ()), (str(name), text))
+        def __default__(self, name: str, children: list[Any], meta: Any) -> tuple[Operation, ...]:
+            # A child is either a piece of the text, or the operations of one operand.
+            text = ""
+            operations: list[Operation] = []
+            for child in children:
+                if isinstance(child, str):
+                    text += str(child)
+                else:
+                    operations += child
+            return (*operations, Operation(str(name), text))
 
     return Lark(_GRAMMAR, parser="lalr", transformer=Postfix())
 
@@ -217,38 +213,54 @@ def _checked(number: Fraction) -> Fraction:
 
 
 def operate(name: str, text: str, *operands: Fraction) -> Fraction:
-    """One operation of an expression, other than looking a letter up."""
-    if not operands:
-        if len(text.lower().partition("e")[2].lstrip("+-0")) > 4:
-            raise InputError(_TOO_LARGE)
-        number = Fraction(Decimal(text))
-        return number / 100 if name == "percent" else number
-    if len(operands) == 1:
-        return -operands[0] if name == "negate" else _call(text, operands[0])
+    """The result of one operation of an expression, other than looking up a letter."""
+    if name == "number":
+        return _number(text)
+    if name == "percent":
+        return _number(text) / 100
+    if name == "negate":
+        return -operands[0]
+    if name == "call":
+        return _call(text, operands[0])
     x, y = operands
-    if name in ("add", "subtract"):
-        return x + y if name == "add" else x - y
+    if name == "add":
+        return x + y
+    if name == "subtract":
+        return x - y
+    if name == "multiply":
+        return x * y
     if (name == "divide" and y == 0) or (name == "power" and x == 0 and y < 0):
         raise InputError("it divides by zero")
-    return _power(x, y) if name == "power" else x * y if name == "multiply" else x / y
+    return x / y if name == "divide" else _power(x, y)
+
+
+def _number(text: str) -> Fraction:
+    """The value of a decimal, whose power of ten may have at most four digits."""
+    exponent = text.lower().partition("e")[2]
+    if len(exponent.lstrip("+-0")) > 4:
+        raise InputError(_TOO_LARGE)
+    return Fraction(Decimal(text))
 
 
 def _power(x: Fraction, y: Fraction) -> Fraction:
+    """The power x^y: exact if y is whole and the result is small enough, or else exp(y ln x)."""
     if x == 0 or (y.denominator == 1 and _bits(x) * abs(y) <= MAX_BITS):
         return x**y.numerator
     if x < 0 and y.denominator % 2 == 0:
         raise InputError("a negative number has no such root")
     exponent = _WORKING.multiply(_WORKING.ln(_decimal(abs(x))), _decimal(y))
-    if abs(exponent) > 23_000:
+    if abs(exponent) > _MAX_EXPONENT:
         raise InputError("the power is huge")
-    return Fraction(_KEPT.exp(exponent)) * (-1 if x < 0 and y.numerator % 2 else 1)
+    size = Fraction(_KEPT.exp(exponent))
+    return -size if x < 0 and y.numerator % 2 == 1 else size
 
 
 def _call(function: str, x: Fraction) -> Fraction:
+    """The value of one of the functions, such as ln or sqrt, at x."""
     if function in ("sqrt", "cbrt"):
         return _power(x, Fraction(1, 2 if function == "sqrt" else 3))
     if function == "exp":
-        if abs(x) > 23_000:
+        if abs(x) > _MAX_EXPONENT:
             raise InputError(_TOO_LARGE)
         return Fraction(_KEPT.exp(_decimal(x)))
     if x <= 0:
@@ -261,26 +273,46 @@ def _decimal(x: Fraction) -> Decimal:
     return _WORKING.divide(x.numerator, x.denominator)
 
 
-# The sign, how tightly it binds, and how tightly each side must bind to go without brackets.
+class _Written(NamedTuple):
+    """A part of an expression as text."""
+
+    text: str
+    binding: int  # how tightly it holds together: from 1 for a sum, to 5 for a single number
+
+    def bracketed_below(self, needed: int) -> str:
+        """The text, in brackets if it binds less tightly than is needed."""
+        return self.text if self.binding >= needed else f"({self.text})"
+
+
+class _Infix(NamedTuple):
+    """How an operation on two operands is written."""
+
+    sign: str
+    binding: int
+    left: int  # how tightly the left operand must bind to go without brackets
+    right: int
+
+
 _INFIX = {
-    "add": (" + ", 1, 1, 2),
-    "subtract": (" − ", 1, 1, 2),
-    "multiply": (" · ", 3, 3, 3),
-    "divide": ("/", 2, 4, 4),
-    "power": ("^", 4, 5, 5),
+    "add": _Infix(" + ", binding=1, left=1, right=2),
+    "subtract": _Infix(" − ", binding=1, left=1, right=2),
+    "multiply": _Infix(" · ", binding=3, left=3, right=3),
+    "divide": _Infix("/", binding=2, left=4, right=4),
+    "power": _Infix("^", binding=4, left=5, right=5),
 }
 
 
-def _written(name: str, text: str, *operands: tuple[str, int]) -> tuple[str, int]:
-    def side(index: int, needed: int) -> str:
-        written, binding = operands[index]
-        return written if binding >= needed else f"({written})"
-
+def _written(name: str, text: str, *operands: _Written) -> _Written:
+    """Write one operation, given its operands as they are already written."""
     if name in _INFIX:
-        sign, binding, left, right = _INFIX[name]
-        return side(0, left) + sign + side(1, right), binding
+        infix = _INFIX[name]
+        left = operands[0].bracketed_below(infix.left)
+        right = operands[1].bracketed_below(infix.right)
+        return _Written(left + infix.sign + right, infix.binding)
     if name == "negate":
-        return "−" + side(0, 2), 1
+        return _Written("−" + operands[0].bracketed_below(2), binding=1)
     if name == "call":
-        return f"{text}({side(0, 0)})", 5
-    return text + "%" * (name == "percent"), 1 if text.startswith("-") else 5
+        return _Written(f"{text}({operands[0].text})", binding=5)
+    if name == "percent":
+        text += "%"
+    return _Written(text, binding=1 if text.startswith("-") else 5)

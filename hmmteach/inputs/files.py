@@ -31,23 +31,26 @@ def decode(data: bytes) -> str:
     """Text as editors and Excel save it: in UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    # Symbols and formulas look like noise to the library, so no reading is dropped for its looks.
-    readings = from_bytes(
+    # The library takes symbols and formulas for noise, so its threshold for noise is turned off.
+    decodings = from_bytes(
         data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    if not readings:
+    if not decodings:
         raise InputError("this is not a text file. Save it as UTF-8 text.")
-    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
+    return str(min(decodings, key=lambda decoding: _ENCODINGS.index(decoding.encoding)))
 
 
 def read_text(path: PathLike, max_bytes: int) -> str:
+    """The text of a file. One that is larger than `max_bytes` is refused."""
     with naming(path), Path(path).open("rb") as file:
-        if len(data := file.read(max_bytes + 1)) > max_bytes:
+        data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
             raise InputError(f"the file is larger than the limit of {max_bytes / 1e6:g} MB.")
         return decode(data)
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    """The table that a TOML text holds. An error comes with advice on the usual mistakes."""
     try:
         return tomllib.loads(io.StringIO(text, newline=None).read())
     except ValueError as error:

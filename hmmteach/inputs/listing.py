@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-NAMED = 8  # files of one folder. More are counted.
+NAMED = 8  # a folder with more files than this has them counted, and not named
 
 
 def listed(names: Iterable[str]) -> str:
-    """Every file is named, or is counted under the name of its folder."""
+    """The paths for a message, such as "notes.txt, 40 files in marks/"."""
     by_folder = defaultdict(list)
     for name in sorted(names):
         by_folder[name.rpartition("/")[0]].append(name)

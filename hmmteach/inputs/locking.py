@@ -14,14 +14,14 @@ PATIENCE = 3  # seconds, after which a lock is taken to be that of a program tha
 
 
 def locked(path: PathLike) -> AbstractContextManager[None]:
-    """Use it in a `with`. Another program that asks for the same file waits until the end."""
+    """Lock a file for a `with` block. Another program that locks it waits until the block ends."""
     lock = _by_the_browser if sys.platform == "emscripten" else _by_a_folder
     return lock(Path(path))
 
 
 @contextmanager
 def _by_a_folder(path: Path) -> Iterator[None]:
-    """Making a folder is atomic even on network drives that have no flock."""
+    """Lock by making a hidden folder, which is atomic even on network drives with no flock."""
     lock = path.with_name(f".{path.name}.busy")
     deadline = time.monotonic() + PATIENCE
     with naming(path.name):
@@ -40,7 +40,7 @@ def _by_a_folder(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _by_the_browser(path: Path) -> Iterator[None]:
-    """On the live site nothing done to a file is atomic, so the page lends the browser's locks."""
+    """Lock through the browser, because on the live site no operation on a file is atomic."""
     page = import_module("hmmteach_page")  # from views/site/asking.js
     name = str(path.resolve())
     if not page.lock(name):

@@ -22,7 +22,8 @@ _ONE_NUMBER = re.compile(rf"\s*{_DECIMAL}(?:\s*[/⁄]\s*{_DECIMAL})?\s*%?\s*")
 
 
 def is_symbolic(value: object) -> bool:
-    return hasattr(value, "free_symbols")  # asking isinstance would import sympy
+    """Whether the value is a sympy expression."""
+    return hasattr(value, "free_symbols")  # isinstance would need sympy, which is slow to load
 
 
 def exact(value: object, arithmetic: bool = True) -> Number:
@@ -43,14 +44,16 @@ def exact(value: object, arithmetic: bool = True) -> Number:
 
 @lru_cache(maxsize=4096)
 def _from_text(text: str, arithmetic: bool) -> Fraction:
-    if arithmetic and text.strip() == "1,000":  # which is a probability
+    if arithmetic and text.strip() == "1,000":  # as a probability, this can only mean 1
         return Fraction(1)
     if not arithmetic and not _ONE_NUMBER.fullmatch(text):
         raise _refusal(text)
     try:
         return read(text).value()
     except InputError as error:
-        raise _refusal(text, f": {error}" * any(map(str.isdigit, text))) from None
+        # For a word with no digit in it, the parser's complaint would only confuse.
+        reason = f": {error}" if any(map(str.isdigit, text)) else ""
+        raise _refusal(text, reason) from None
 
 
 def _refusal(value: object, reason: str = "") -> InputError:
@@ -59,22 +62,32 @@ def _refusal(value: object, reason: str = "") -> InputError:
 
 @lru_cache(maxsize=4096)
 def simplest_fraction(value: float) -> Fraction:
-    """The fraction with the smallest denominator that rounds to this float."""
+    """The fraction with the smallest denominator that rounds to this float: 1/3 for 1 / 3."""
     if value.is_integer():
         return Fraction(int(value))
-    low, high = (
-        (Fraction(value) + Fraction(math.nextafter(value, side))) / 2
-        for side in (-math.inf, math.inf)
-    )
-    # Follow the continued fractions of the two bounds, a/b and c/d, until they part.
-    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
-    p, q, last_p, last_q = 1, 0, 0, 1
-    while ((whole := a // b) + 1) * d >= c:
-        p, q, last_p, last_q = whole * p + last_p, whole * q + last_q, p, q
-        a, b, c, d = d, c - whole * d, b, a - whole * b
-    return Fraction((whole + 1) * p + last_p, (whole + 1) * q + last_q)
+    # Every number between low and high rounds to this float.
+    low = (Fraction(value) + Fraction(math.nextafter(value, -math.inf))) / 2
+    high = (Fraction(value) + Fraction(math.nextafter(value, math.inf))) / 2
+
+    # Take the terms of their continued fractions for as long as the two agree. What remains of
+    # the bounds is a/b and c/d, which are kept as integers for speed.
+    a, b = low.as_integer_ratio()
+    c, d = high.as_integer_ratio()
+    terms = []
+    while True:
+        whole = a // b
+        if (whole + 1) * d < c:  # the number whole + 1 lies between the bounds
+            break
+        terms.append(whole)
+        a, b, c, d = d, c - whole * d, b, a - whole * b  # each x becomes 1 / (x − whole)
+
+    numerator, denominator = whole + 1, 1
+    for term in reversed(terms):
+        numerator, denominator = term * numerator + denominator, numerator
+    return Fraction(numerator, denominator)
 
 
 def read_only(array: Array) -> Array:
+    """Forbid writing to this array, and return it."""
     array.flags.writeable = False
     return array

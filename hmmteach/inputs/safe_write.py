@@ -5,7 +5,6 @@ that by a seal on its last line, and a folder of them by a record of digests.
 """
 
 import hashlib
-import itertools
 import os
 import uuid
 from collections.abc import Callable, Collection
@@ -37,7 +36,7 @@ def write_atomically(path: PathLike, content: str | bytes, private: bool = False
 
 def write_new(path: PathLike, content: str | bytes, overwrite: bool = False) -> None:
     """Write a file, unless that would replace one that holds something else."""
-    if not overwrite and _held(path) != _bytes(content):
+    if not overwrite and _contents(path) != _bytes(content):
         check_replaceable(path)
     write_atomically(path, content)
 
@@ -49,16 +48,19 @@ def write_export(path: PathLike, content: str | bytes, overwrite: bool = False) 
 
 def check_replaceable(path: PathLike, overwrite: bool = False) -> None:
     """Refuse now, before any slow work, what `write_export` would refuse afterwards."""
-    if not overwrite and (old := _held(path)):
-        body = old[: -len(_seal(b"", path))]
-        if old != body + _seal(body, path):
-            raise InputError(
-                f"{path} already exists, and is not an unedited export. Choose another name, or "
-                "replace it with --overwrite (in Python, overwrite=True)."
-            )
+    if overwrite:
+        return
+    old = _contents(path)
+    if old and not _has_unbroken_seal(old, path):
+        raise InputError(
+            f"{path} already exists, and is not an unedited export. Choose another name, or "
+            "replace it with --overwrite (in Python, overwrite=True)."
+        )
 
 
 class _Draft(NamedTuple):
+    """A new file that waits under a hidden `path`. See `Folder.write` for the other fields."""
+
     path: Path
     private: bool
     essential: bool
@@ -79,7 +81,8 @@ class Folder:
     prune : bool
         Whether to delete the unedited files of an earlier run that this run does not write.
     essence : callable
-        Gives the part of a file in which a change is an edit.
+        Gives the part of a file that counts. A change to any other part, such as a notebook's
+        outputs, is not an edit.
 
     Attributes
     ----------
@@ -143,7 +146,7 @@ class Folder:
         if not self._is_edited(name, data):
             self._put(path, data)
         elif not self._wrote(name, data):
-            beside = _free(path, "-new{}", "-new")
+            beside = _free_name(path, first="-new", later="-new{}")
             self._put(beside, data)
             self.kept.append((path, beside))
         self._now[name] = self._digest(data)
@@ -167,22 +170,27 @@ class Folder:
             self._swap.close()
 
     def _recorded(self) -> dict[str, str]:
+        """The digests in the folder's record, by name. A damaged record counts as empty."""
         with suppress(OSError, msgspec.DecodeError):
             return msgspec.json.decode(self._record.read_bytes(), type=dict[str, str])
         return {}
 
     def _commit(self) -> None:
+        """Put all the drafts in place, remove the files that are out of date, and record it."""
         self._before = self._recorded()  # another run may have finished while this one worked
         for name, draft in self._drafts.items():
             self._plan_to_write(name, draft)
         # A page from an earlier run would pass for a current one.
-        unwanted = {*self._before, *self._vacated} if self._prune else {*self._vacated}
+        unwanted = set(self._vacated)
+        if self._prune:
+            unwanted.update(self._before)
         for name in sorted(unwanted - self._now.keys()):
             path = self.path / name
             if self._is_ours(name):
                 self._swap.remove(path)
             elif name in self._vacated and path.is_file():
                 self._swap.rename(path, self._aside(path))
+        # While the files are swapped, the record accepts both the old and the new version of each.
         during = dict(self._before)
         for name, digest in self._now.items():
             during[name] = f"{self._before.get(name, '')} {digest}"
@@ -190,8 +198,9 @@ class Folder:
         self._swap.commit(self._record, msgspec.json.encode(during), msgspec.json.encode(after))
 
     def _plan_to_write(self, name: str, draft: _Draft) -> None:
+        """Tell the swap how this draft takes its name, and what becomes of the file there."""
         path = self.path / name
-        old = _held(path)
+        old = _contents(path)
         is_same = bool(old) and self._digest(old) == self._now[name]
         if is_same and not (draft.private and _others_may_read(path)):
             return
@@ -210,25 +219,28 @@ class Folder:
     def _aside(self, path: Path) -> Path:
         """Choose the name under which an edited file is kept."""
         about_to_exist = {self.path / name for name in self._drafts} | {p for _, p in self.kept}
-        other = _free(path, " (yours {})", " (yours 1)", about_to_exist)
+        other = _free_name(path, first=" (yours 1)", later=" (yours {})", taken=about_to_exist)
         self.kept.append((path, other))
         return other
 
     def _put(self, path: Path, data: bytes) -> None:
+        """Write a file at once, unless it already holds the same."""
         with naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-        if not data or not self._same(_held(path), data):
+        if not data or not self._same(_contents(path), data):
             write_atomically(path, data)
 
     def _is_ours(self, name: str) -> bool:
+        """Whether this job wrote the file, and nobody has edited it since."""
         path = self.path / name
         if not path.resolve().is_relative_to(self.path.resolve()):
             return False
-        old = _held(path)
+        old = _contents(path)
         return bool(old) and self._wrote(name, old)
 
     def _is_edited(self, name: str, new: bytes) -> bool:
-        old = _held(self.path / name)
+        """Whether the file holds something that is neither `new` nor a version of ours."""
+        old = _contents(self.path / name)
         return bool(old) and not self._same(old, new) and not self._wrote(name, old)
 
     def _same(self, old: bytes, new: bytes) -> bool:
@@ -238,27 +250,36 @@ class Folder:
         return _digest(self._essence(data))
 
     def _wrote(self, name: str, data: bytes) -> bool:
-        # A work folder of format 1 has an empty file for each version of each file instead.
-        receipts = (_digest(name.encode() + form)[:32] for form in (data, self._essence(data)))
-        return self._digest(data) in self._before.get(name, "").split() or any(
-            (self.path / ".hmmteach-delivered" / receipt).exists() for receipt in receipts
-        )
+        """Whether the record says that this job wrote these contents under this name."""
+        if self._digest(data) in self._before.get(name, "").split():
+            return True
+        # A work folder of format 1 has no record, but an empty file for each version of each file.
+        for version in (data, self._essence(data)):
+            receipt = _digest(name.encode() + version)[:32]
+            if (self.path / ".hmmteach-delivered" / receipt).exists():
+                return True
+        return False
 
 
-def _held(path: PathLike) -> bytes:
+def _contents(path: PathLike) -> bytes:
+    """The bytes of a file, which are empty if there is no such file."""
     with naming(path):
         return Path(path).read_bytes() if Path(path).is_file() else b""
 
 
 def _others_may_read(path: Path) -> bool:
-    """Windows does not keep its permissions in a file's mode."""
+    """Whether other users may read the file. On Windows its mode does not tell, so it is False."""
     return os.name != "nt" and bool(path.stat().st_mode & 0o077)
 
 
-def _free(path: Path, pattern: str, first: str, taken: Collection[Path] = ()) -> Path:
-    endings = itertools.chain([first], map(pattern.format, itertools.count(2)))
-    names = (path.with_stem(path.stem + ending) for ending in endings)
-    return next(name for name in names if not name.exists() and name not in taken)
+def _free_name(path: Path, first: str, later: str, taken: Collection[Path] = ()) -> Path:
+    """An unused name beside a file: its stem ends in `first`, or else in `later` with 2, 3, …."""
+    name = path.with_stem(path.stem + first)
+    number = 1
+    while name.exists() or name in taken:
+        number += 1
+        name = path.with_stem(path.stem + later.format(number))
+    return name
 
 
 def _bytes(content: str | bytes) -> bytes:
@@ -270,7 +291,16 @@ def _digest(data: bytes) -> str:
 
 
 def _seal(body: bytes, path: PathLike) -> bytes:
-    """A last comment, whose digest any edit breaks. PNG and GIF readers stop before it."""
+    """The comment that ends an export. It holds a digest of the body, so any edit breaks it.
+
+    PNG and GIF readers stop before they reach it.
+    """
     text = f"Made by hmmteach {_digest(body)[:16]}"
     is_markup = Path(path).suffix.lower() in (".html", ".svg")
     return (f"<!-- {text} -->\n" if is_markup else f"% {text}\n").encode()
+
+
+def _has_unbroken_seal(data: bytes, path: PathLike) -> bool:
+    seal_length = len(_seal(b"", path))
+    body = data[:-seal_length]
+    return data == body + _seal(body, path)

@@ -24,9 +24,11 @@ from hmmteach.inputs.files import naming
 
 
 class _Move(NamedTuple):
+    """One renaming of a file."""
+
     source: Path
     target: Path
-    file: Path  # whichever of the two a person knows
+    file: Path  # the one of the two that is not hidden, to name in a message
     backup: Path | None = None  # a copy of what the move replaces
 
 
@@ -42,7 +44,8 @@ class Swap:
     """
 
     def __init__(self, folder: Path, job: str) -> None:
-        self._folder, self._job = folder, job
+        self._folder = folder
+        self._job = job
         self._leaving: list[_Move] = []
         self._replacing: list[_Move] = []
         self._arriving: list[_Move] = []
@@ -68,7 +71,7 @@ class Swap:
 
     def replace(self, path: Path, draft: Path) -> None:
         """Put a draft in place in the second stage."""
-        self._replacing.append(self._over(path, draft))
+        self._replacing.append(self._move_over(path, draft))
 
     def add(self, path: Path, draft: Path) -> None:
         """Put a draft in place in the third stage, under a name that is free by then."""
@@ -86,14 +89,14 @@ class Swap:
         during, after : bytes
             What it holds from before the first change, and from after the last.
         """
-        first = self._over(record, self.draft(record, during, private=True))
+        first = self._move_over(record, self.draft(record, during, private=True))
         backup = self.draft(record, during, private=True)
         last = _Move(self.draft(record, after, private=True), record, record, backup)
         begun: list[_Move] = []
         try:
             for move in [first, *self._leaving, *self._replacing, *self._arriving, last]:
                 begun.append(move)  # beforehand, since Ctrl+C may come between the two lines
-                _make(move)
+                _carry_out(move)
         except BaseException:
             # If undoing fails too, the files are as a kill would have left them.
             with suppress(OSError):
@@ -109,7 +112,8 @@ class Swap:
             with suppress(OSError):
                 folder.rmdir()
 
-    def _over(self, path: Path, draft: Path) -> _Move:
+    def _move_over(self, path: Path, draft: Path) -> _Move:
+        """The move that puts a draft in a file's place, with a backup so that it can be undone."""
         if not path.is_file():
             return _Move(draft, path, path)
         with naming(path):
@@ -118,6 +122,7 @@ class Swap:
         return _Move(draft, path, path, backup)
 
     def _hidden_name(self, path: Path) -> Path:
+        """A new name in a hidden folder, from which a file can be renamed to `path`."""
         # A file cannot be renamed onto another drive, so one from elsewhere is drafted there.
         folder = self._folder if path.is_relative_to(self._folder) else path.parent
         if folder not in self._scratch:
@@ -129,6 +134,7 @@ class Swap:
         return self._scratch[folder] / str(next(self._numbers))
 
     def _make_folder(self, folder: Path) -> None:
+        """Make a folder and its parents, and remember which of them are new."""
         if not folder.is_dir():
             self._make_folder(folder.parent)
             self._made.append(folder)
@@ -142,7 +148,7 @@ def create(path: Path, data: bytes, private: bool) -> None:
         file.write(data)
 
 
-def _make(move: _Move) -> None:
+def _carry_out(move: _Move) -> None:
     try:
         move.source.replace(move.target)
     except PermissionError:

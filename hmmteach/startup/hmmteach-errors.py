@@ -1,3 +1,4 @@
+# ruff: noqa: D100 (a docstring would become the __doc__ of the user's namespace)
 # Installed with hmmteach, in etc/ipython/startup. IPython runs it at each start, in the user's
 # own namespace, so it imports nothing new and leaves no name behind.
 #

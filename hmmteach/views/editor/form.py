@@ -11,6 +11,8 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.observations import Observations
 from hmmteach.notation import Notation, NotationLike, get_notation, using
+from hmmteach.views.blocks import Content, Paragraph, Stack
+from hmmteach.views.display import blocks_of
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import FONT_SIZE, Scene
@@ -19,10 +21,9 @@ from hmmteach.views.editor.draft import letter, sum_text
 from hmmteach.views.editor.session import Session
 from hmmteach.views.editor.store import DraftStore
 from hmmteach.views.html.style import asset, stylesheet
-from hmmteach.views.html.tables import paragraph, state_name
+from hmmteach.views.html.tables import state_name
 from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
 from hmmteach.views.learning.states import diagram
-from hmmteach.views.learning.summaries import model_html
 from hmmteach.views.widgets.inputs import inputs_of, written_out
 from hmmteach.views.widgets.panel import Panel
 
@@ -95,12 +96,12 @@ class edit(Panel):
     def still(self) -> Scene | None:
         return diagram(model) if (model := self.session.review.model) else None
 
-    def offline(self) -> Markup:
-        observations = shortened(written_out(self.inputs.observed), 400)
-        page = model_html(self.model)
+    def blocks(self) -> Content:
+        tables = blocks_of(self.model)
         if self.inputs.error:
             raise InputError(self.inputs.error)
-        return page + paragraph("Observations: ", observations)
+        observations = shortened(written_out(self.inputs.observed), 400)
+        return Stack(tables, Paragraph("Observations: ", observations))
 
 
 def _form(session: Session) -> str:

@@ -31,7 +31,9 @@ class AnswerStore:
 
 
 def keep_journal(path: str, journal: str) -> None:
-    """For the live site, which calls this before it packs or loads a zip of work.
+    """Write typing that is still waiting in the browser to its file of answers.
+
+    The live site calls this before it packs or loads a zip of work.
 
     Parameters
     ----------

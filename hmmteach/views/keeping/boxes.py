@@ -16,6 +16,7 @@ from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.views.html.style import asset
 
 Message: TypeAlias = Mapping[str, Any]
+# For each entry that was not written, by its id: the text that stays, or None if the box has gone.
 Refusals: TypeAlias = dict[str, str | None]
 
 SET_ASIDE = "unsaved-typing.txt"
@@ -51,7 +52,10 @@ class Typed(msgspec.Struct):
     displaced: list[str] = []
 
     def may_replace(self, saved: str) -> bool:
-        """An entry can be days old, so it never replaces what was since typed somewhere else."""
+        """Whether the saved text is one that the page knew of.
+
+        An entry can be days old, and must not replace what was typed somewhere else since then.
+        """
         return saved in ("", self.text, *self.known)
 
 
@@ -60,21 +64,18 @@ class Store(Protocol):
 
     @property
     def name(self) -> str:
-        """The same for every view that writes here, in any kernel."""
+        """A name that is the same for every view that writes here, in any kernel."""
 
     @property
     def saved(self) -> str:
         """What to say when nothing is waiting to be written."""
 
     def keep(self, typed: Sequence[Typed]) -> Refusals:
-        """Write the entries, or raise InputError.
-
-        Gives the id of each that it refused, with the text that stays: None if the box has gone.
-        """
+        """Write the entries, and give those that were refused. Raise InputError if writing fails."""
 
 
 def keep(store: Store, typed: Sequence[Typed]) -> Refusals:
-    """As `Store.keep`, and set aside each text that has lost its place or its box."""
+    """Write the entries to a store, and set aside each text that lost to another or has no box."""
     for entry in typed:
         for text in entry.displaced:
             set_aside(entry, text)
@@ -89,7 +90,8 @@ def set_aside(entry: Typed, text: str) -> None:
     """Add a text of this entry's box to `SET_ASIDE`, for the person to decide about."""
     if not text.strip():
         return
-    path, block = Path(SET_ASIDE), f"In {entry.record}, box {entry.box}:\n{text}\n\n".encode()
+    path = Path(SET_ASIDE)
+    block = f"In {entry.record}, box {entry.box}:\n{text}\n\n".encode()
     with locked(path):
         with naming(path):
             earlier = path.read_bytes() if path.exists() else b""
@@ -122,14 +124,16 @@ class KeptBoxes(anywidget.AnyWidget):
     receipt: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, store: Store, act: Callable[[Message], None], **traits: Any) -> None:
-        super().__init__(store=store.name, saved=_saved(store), **traits)
-        self._store, self._act = store, act
+        super().__init__(store=store.name, saved=_saved_message(store), **traits)
+        self._store = store
+        self._act = act
         self._handled: set[str] = set()  # the page offers an entry until it has seen a receipt
         self._refused: Refusals = {}
         self.failure = ""  # why the latest message's typing could not be kept
         self.on_msg(lambda _, message, __: self.receive(message))
 
     def receive(self, message: Message) -> None:
+        """Handle one message from the page. It gets its receipt even if an error is raised."""
         offered = msgspec.convert(message.get("typed", []), list[Typed])
         new = [entry for entry in offered if entry.id not in self._handled]
         try:
@@ -139,6 +143,7 @@ class KeptBoxes(anywidget.AnyWidget):
             self._give_receipt(message.get("ticket"), offered)
 
     def _keep(self, new: list[Typed]) -> None:
+        """Write the new entries, or else say in `failure` why that could not be done."""
         self.failure = _CUT_SHORT  # which stands if Stop is pressed, or anything else goes wrong
         try:
             if new:
@@ -150,8 +155,9 @@ class KeptBoxes(anywidget.AnyWidget):
             self.failure = ""
 
     def _give_receipt(self, ticket: str | None, offered: list[Typed]) -> None:
+        """Tell the page which of the entries that it offered can leave its journal."""
         handled = [entry.id for entry in offered if entry.id in self._handled]
-        self.saved = _saved(self._store)
+        self.saved = _saved_message(self._store)
         self.receipt = {
             "ticket": ticket,
             "kept": [one for one in handled if one not in self._refused],
@@ -160,7 +166,8 @@ class KeptBoxes(anywidget.AnyWidget):
         }
 
 
-def _saved(store: Store) -> str:
+def _saved_message(store: Store) -> str:
+    """What the line under the boxes says when no typing is waiting to be written."""
     if IN_BROWSER and not STORED.is_dir():
         return _CANNOT_STORE
     if Path(SET_ASIDE).exists():

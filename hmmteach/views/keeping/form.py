@@ -17,14 +17,14 @@ from hmmteach.views.widgets.panel import Panel
 
 
 class AnswerForm(KeptBoxes):
-    """For a proof, or a formula. It opens on what was saved, if anything was.
+    """Boxes for a proof or a formula. They open on what was saved, if anything was.
 
     Parameters
     ----------
     panel
-        That holds the form, and shows its errors.
+        The panel that holds the form, and shows its errors.
     html
-        With `text_box`, `text_area` and `action_button` in it.
+        The form, made with `text_box`, `text_area` and `action_button`.
     opening
         The text with which each box starts.
     record, path
@@ -53,7 +53,9 @@ class AnswerForm(KeptBoxes):
         path: PathLike,
         actions: Mapping[str, Callable[[], object]],
     ) -> None:
-        self._panel, self._file, self._actions = panel, AnswerFile(path), actions
+        self._panel = panel
+        self._file = AnswerFile(path)
+        self._actions = actions
         store = AnswerStore(self._file)
         super().__init__(store, self._answer, html=str(html), record=record, texts=dict(opening))
         if not os.environ.get(EXPORTING):  # a published page shows nobody's answer
@@ -61,10 +63,12 @@ class AnswerForm(KeptBoxes):
                 self.texts = self._saved_texts() or self.texts
 
     def _saved_texts(self) -> dict[str, str]:
+        """Each box's text in the file. It is empty if nothing was saved for this form."""
         saved = self._file.read().answers.get(self.record)
         return {box: saved.get(box, "") for box in self.texts} if saved else {}
 
     def _answer(self, message: Message) -> None:
+        """Bring `texts` up to date after a message from the page, and do what its button does."""
         with self._panel.reporting():
             before = self.texts
             # Check works on what the page shows, even if that could not be saved.
@@ -77,24 +81,26 @@ class AnswerForm(KeptBoxes):
 
 
 def text_box(name: str, label: str, placeholder: str) -> Markup:
-    """One line, after its label."""
+    """A box of one line, after its label."""
     return Markup('<label>{} <input type="text" data-box="{}" placeholder="{}" {}></label>').format(
         label, name, placeholder, _AS_TYPED
     )
 
 
 def text_area(name: str, label: str, placeholder: str) -> Markup:
-    """Several lines. Only a screen reader gets the label."""
+    """A box of several lines. Only a screen reader gets the label."""
     return Markup('<textarea data-box="{}" aria-label="{}" placeholder="{}" {}></textarea>').format(
         name, label, placeholder, _AS_TYPED
     )
 
 
 def action_button(act: str, label: str) -> Markup:
+    """A button that calls the form's action of this name."""
     return Markup('<button type="button" data-act="{}">{}</button>').format(act, label)
 
 
 def form_row(*controls: Markup) -> Markup:
+    """Boxes and buttons side by side."""
     return Markup('<div class="hmm-form-row">{}</div>').format(Markup().join(controls))
 
 

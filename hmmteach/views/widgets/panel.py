@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ import anywidget
 import ipywidgets
 import traitlets
 from IPython.display import display
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from hmmteach.browser import missing_module
 from hmmteach.course import EXPORTING
@@ -18,16 +18,18 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike
 from hmmteach.inputs.numbers import exact, is_symbolic
 from hmmteach.notation import get_notation, using
-from hmmteach.views.display import drawn
+from hmmteach.views.blocks import Content, FoldedPart, Note
+from hmmteach.views.display import blocks_of
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.drawing.svg import image, svg
+from hmmteach.views.drawing.svg import image
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import asset, block, stylesheet
-from hmmteach.views.html.tables import folded, note
 
 FIT = {"description_width": "initial"}  # a control's style: its label is never cut short
 ROW = {"flex_flow": "row wrap", "align_items": "center", "overflow": "visible"}
 
-# A reopened notebook has no Python behind its widgets, and ipywidgets says so in its own terms.
+# A reopened notebook has no Python behind its widgets. This hides the error message of ipywidgets,
+# and shows advice and the view's still picture in its place.
 _STILL = Markup(
     "<style>div:has(+div>div>.hmm-still)>.jupyter-widgets:not(:has(*)){{display:none}}</style>"
     '<div class="hmm-still hmm-still-{}"><p><i>This view is not running. To use it, run the '
@@ -41,16 +43,33 @@ def row(*controls: ipywidgets.Widget) -> ipywidgets.Box:
 
 
 def button(label: str, action: Callable[[], object]) -> ipywidgets.Button:
+    """A button that calls `action` with no arguments."""
     made = ipywidgets.Button(description=label, layout={"width": "auto"})
     made.on_click(lambda _: action())
     return made
 
 
 class Slider(anywidget.AnyWidget):
-    """By default, for a probability. `value` stays exactly as given until a person moves it.
+    """A slider for one number, with a readout that can be typed into.
 
-    The readout can be typed into. With whole limits and a whole step, the value is an int.
-    With `options`, the slider moves among just those numbers.
+    Parameters
+    ----------
+    label : str
+        The words beside it.
+    value : number or str, default 0
+        Where it starts. `value` stays exactly this until a person moves it.
+    min, max, step : float, default 0, 1 and 0.01
+        Its range and its step. If `min` and `step` are ints, so is the value.
+    options : list of float, optional
+        In place of a range, the only numbers that it moves among.
+    meaning : str, optional
+        Words that are shown under the pointer.
+
+    Examples
+    --------
+    >>> from hmmteach.views.widgets.panel import Slider
+    >>> Slider("stay", "1/4").value, Slider("rolls", 20, min=1, max=100, step=1).value
+    (0.25, 20)
     """
 
     _esm = asset("widgets/keys.js") + asset("widgets/slider.js")
@@ -74,24 +93,28 @@ class Slider(anywidget.AnyWidget):
         options: Sequence[float] = (),
         meaning: str = "",
     ) -> None:
-        if options := sorted(options):
+        options = sorted(options)
+        if options:
             min, max = options[0], options[-1]
         super().__init__(label=label, min=min, max=max, step=step, options=options, meaning=meaning)
         self.value = self._checked(value)
-        self.on_msg(self._typed)
+        self.on_msg(self._on_typed)
 
     def _checked(self, typed: object) -> float:
-        if is_symbolic(number := exact(typed)) or not self.min <= float(number) <= self.max:
+        """What was typed, as a value that this slider can take."""
+        number = exact(typed)
+        if is_symbolic(number) or not self.min <= float(number) <= self.max:
             raise InputError(
                 f"{self.label} is {typed}, but its slider runs from {self.min:,} to {self.max:,}."
             )
-        if not all(isinstance(mark, int) for mark in self.options or (self.min, self.step)):
+        is_whole = all(isinstance(mark, int) for mark in self.options or (self.min, self.step))
+        if not is_whole:
             return float(number)
         if number.denominator != 1:
             raise InputError(f"{self.label} is {typed}, but it must be a whole number.")
         return int(number)
 
-    def _typed(self, _: object, message: dict[str, str], __: object) -> None:
+    def _on_typed(self, _: object, message: dict[str, str], __: object) -> None:
         try:
             self.value = self._checked(message["typed"])
         except InputError as error:
@@ -104,13 +127,20 @@ class Slider(anywidget.AnyWidget):
 
 
 class Clickable(anywidget.AnyWidget):
+    """A widget whose picture or table has parts that can be clicked."""
+
     def on_click(self, callback: Callable[[str], None]) -> None:
         """Call back with the `data-key` of whatever is clicked, or chosen with Enter or Space."""
-        self.on_msg(lambda _, message, __: callback(message["key"]) if "key" in message else None)
+
+        def on_message(_widget: object, message: dict[str, str], _buffers: object) -> None:
+            if "key" in message:
+                callback(message["key"])
+
+        self.on_msg(on_message)
 
 
 class Canvas(Clickable):
-    """Shows a scene or some HTML under the course's stylesheet."""
+    """Shows a scene or blocks under the course's stylesheet. `content` is what is on show."""
 
     _esm = asset("widgets/keys.js") + asset("widgets/canvas.js")
     _css = stylesheet()
@@ -118,36 +148,42 @@ class Canvas(Clickable):
     html = traitlets.Unicode().tag(sync=True)
     announce = traitlets.Bool(False).tag(sync=True)  # screen readers speak each change
 
-    def show(self, content: str | Scene) -> None:
-        self.html = str(svg(content) if isinstance(content, Scene) else escape(content))
+    content: Content = ""
+
+    def show(self, content: Content) -> None:
+        self.content = content
+        self.html = str(html_of(content))
 
 
 class Status(Canvas):
-    """A panel's errors. It also hides the panel's still, and says when Python has gone."""
+    """Shows a panel's errors. It also hides the panel's still, and says when Python has gone."""
 
     _esm = asset("widgets/status.js")
     _css = stylesheet(with_font=False)
 
-    still = traitlets.Unicode().tag(sync=True)
-    hiding = traitlets.Bool(False).tag(sync=True)  # whatever comes after it in the panel
+    still = traitlets.Unicode().tag(sync=True)  # the id of the still picture to hide
+    hiding = traitlets.Bool(False).tag(sync=True)  # whether the results below it are hidden
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """A subclass sets `children`: its controls, then `self.problem`, then its results."""
+    """The base of every live view.
+
+    A subclass sets `children`: its controls, then `self.problem`, then its results.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.add_class("hmm-panel")
         self.problem = Status(still=uuid.uuid4().hex[:12])
         self.notation = get_notation()  # the one in use when it was made, whatever comes later
-        self._error = ""  # that hides the results
+        self._error = ""  # the error, if any, for which the results are hidden
         self._watched: list[traitlets.HasTraits] = []
 
     @contextmanager
     def reporting(self, hiding: bool = False) -> Iterator[None]:
         """Show any error in the panel: one raised in a widget's callback would appear nowhere.
 
-        hiding: an error leaves the results out of date, so hide them until it is mended.
+        With `hiding`, an error also hides the results, since they are then out of date.
         """
         message = self._error = ""
         try:
@@ -159,9 +195,9 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
             message = missing_module(error)
         except Exception as error:
             message = f"{type(error).__name__}: {error}"
-        self._error = message * hiding
+        self._error = message if hiding else ""
         with self.problem.hold_sync():
-            self.problem.show(message and note(message, "bad"))
+            self.problem.show(Note(message, "bad") if message else "")
             self.problem.hiding = bool(self._error)
 
     def watch(self, redraw: Callable[[], object], *controls: traitlets.HasTraits) -> None:
@@ -175,23 +211,26 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         self._watched += controls
         for control in controls:
             control.observe(changed, ["value", "error"])
-        if any(getattr(control, "error", "") for control in controls):
+        if _first_error(controls):
             changed(None)
 
     def raise_error(self) -> None:
         """Raise whatever leaves the results out of date, such as a model that is half typed."""
-        errors = (getattr(control, "error", "") for control in self._watched)
-        for error in filter(None, (*errors, self._error)):
+        error = _first_error(self._watched) or self._error
+        if error:
             raise InputError(error)
 
     def still(self) -> Scene | None:
         """The picture on show: for `views.figure`, and for a notebook with no kernel."""
         return None
 
+    def blocks(self) -> Content:
+        """What a saved file or an exported page shows, with nothing that needs Python."""
+        return self.still() or ""
+
     def offline(self) -> Markup:
-        """What an exported page shows, with nothing that needs Python."""
-        scene = self.still()
-        return svg(scene) if scene else Markup()
+        """The same as HTML."""
+        return html_of(self.blocks())
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write what is on show as .svg, .pdf, .png, .tex or .html."""
@@ -203,16 +242,20 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
 
     def _ipython_display_(self) -> None:
         with using(self.notation):
-            self._display()
+            if os.environ.get(EXPORTING):
+                self._display_for_export()
+            else:
+                self._display_live()
 
-    def _display(self) -> None:
-        if os.environ.get(EXPORTING):
-            if any(getattr(control, "error", "") for control in self._watched):
-                self.raise_error()  # a half-typed model is not to be published
-            page = note(self._error) if self._error else self.offline()
-            display({"text/html": str(block(page))}, raw=True)
-            return
-        # Written out, since Colab's ipywidgets 7 has no _repr_mimebundle_.
+    def _display_for_export(self) -> None:
+        if _first_error(self._watched):
+            self.raise_error()  # a half-typed model must not be published
+        page = html_of(Note(self._error)) if self._error else self.offline()
+        display({"text/html": str(block(page))}, raw=True)
+
+    def _display_live(self) -> None:
+        """Output the widget, and then a still picture that is hidden while the widget works."""
+        # This is written out, since Colab's ipywidgets 7 has no _repr_mimebundle_.
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         display({"application/vnd.jupyter.widget-view+json": view, "text/plain": ""}, raw=True)
         scene = None if self.problem.hiding else self.still()
@@ -221,31 +264,59 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         display({"text/html": str(page), "text/plain": words}, raw=True)
 
 
-class LiveView(Panel):
-    """Shows what `draw()` returns (a scene, HTML or any result), again at each change of a control.
+def _first_error(controls: Iterable[object]) -> str:
+    """The `error` of the first control that has one, or else the empty string."""
+    for control in controls:
+        if error := getattr(control, "error", ""):
+            return str(error)
+    return ""
 
-    Each further argument is a row of controls, or something to follow without showing it.
+
+class LiveView(Panel):
+    """Shows what a function returns, and calls it again whenever a control changes.
+
+    Parameters
+    ----------
+    draw : callable
+        Takes no arguments, and returns a scene, blocks or any result.
+    *rows
+        Each is a control, a list of controls for one row, or something to follow without showing
+        it, such as `Inputs`.
+
+    Examples
+    --------
+    >>> from hmmteach.views.widgets.panel import LiveView, Slider
+    >>> slider = Slider("p", 0.5)
+    >>> view = LiveView(lambda: 1 - slider.value, slider)
+    >>> slider.value = 0.25
+    >>> view.result
+    0.75
     """
 
     def __init__(self, draw: Callable[[], object], *rows: Any) -> None:
         super().__init__()
-        self._draw, self.canvas = draw, Canvas()
-        lists = [list(one) if isinstance(one, list | tuple) else [one] for one in rows]
-        shown = (row(*some) for some in lists if some and isinstance(some[0], ipywidgets.Widget))
+        self._draw = draw
+        self.canvas = Canvas()
+        watched, shown = [], []
+        for given in rows:
+            controls = list(given) if isinstance(given, list | tuple) else [given]
+            watched += controls
+            if controls and isinstance(controls[0], ipywidgets.Widget):
+                shown.append(row(*controls))
         self.children = [*shown, self.problem, self.canvas]
-        self.watch(self._paint, *(control for some in lists for control in some))
+        self.watch(self._paint, *watched)
         if not self.problem.hiding:
             self._paint()
 
     def redraw(self) -> None:
-        """For a change that no control's value shows, such as a click."""
+        """Draw again after a change that is not in any control's value, such as a click."""
         with self.reporting(hiding=True):
             self.raise_error()
             self._paint()
 
     def _paint(self) -> None:
         self._result = self._draw()
-        self.canvas.show(drawn(self._result))
+        self.canvas.show(blocks_of(self._result))
 
     @property
     def result(self) -> object:
@@ -254,26 +325,37 @@ class LiveView(Panel):
         return self._result
 
     def still(self) -> Scene | None:
-        return result if isinstance(result := self.result, Scene) else None
+        result = self.result
+        return result if isinstance(result, Scene) else None
 
-    def offline(self) -> Markup:
-        return drawn(self.result)
+    def blocks(self) -> Content:
+        return blocks_of(self.result)
 
 
 class Folded(Panel):
-    """A live view behind a button. It leaves no still, which would give it away."""
+    """A live view behind a button. It outputs no still picture, which would show what it hides."""
 
     def __init__(self, view: ipywidgets.Widget, label: str) -> None:
         super().__init__()
-        self.unfolded, self.label, self.inputs = view, label, getattr(view, "inputs", None)
+        self.unfolded = view
+        self.label = label
+        self.inputs = getattr(view, "inputs", None)
         self.button = button(f"▸ {label}", self.toggle)
         self.children = [row(self.button), self.problem]
 
     def toggle(self) -> None:
-        opening = self.unfolded not in self.children
-        self.button.description = f"{'▾' if opening else '▸'} {self.label}"
-        self.children = [*self.children[:2], *[self.unfolded] * opening]
+        """Show the view if it is hidden, and hide it if it is shown."""
+        if self.unfolded in self.children:
+            self.button.description = f"▸ {self.label}"
+            self.children = self.children[:2]
+        else:
+            self.button.description = f"▾ {self.label}"
+            self.children = [*self.children, self.unfolded]
 
-    def offline(self) -> Markup:
-        inside = self.unfolded.offline() if isinstance(self.unfolded, Panel) else ""
-        return folded(self.label, inside) if inside else Markup()
+    def blocks(self) -> Content:
+        if not isinstance(self.unfolded, Panel):
+            return ""
+        inside = self.unfolded.blocks()
+        if type(self.unfolded).offline is not Panel.offline:  # TRANSITIONAL
+            inside = self.unfolded.offline()
+        return FoldedPart(self.label, inside) if inside else ""
