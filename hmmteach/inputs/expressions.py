@@ -68,7 +68,7 @@ class Operation(NamedTuple):
 class Expression:
     """What was typed, as operations in postfix order: 1 + 2·x is held as 1, 2, x, multiply, add."""
 
-    operations: tuple[Operation, ...]
+    operations: tuple[tuple[str, str], ...]  # TRANSITIONAL: each is to be an Operation
 
     @property
     def letters(self) -> set[str]:
@@ -83,12 +83,12 @@ class Expression:
     def given(self, letters: Mapping[str, Fraction | str]) -> "Expression":
         """The same expression, with these letters replaced by their values."""
         values = {letter: read(value) for letter, value in letters.items()}
-        operations: list[Operation] = []
-        for operation in self.operations:
-            if operation.name == "letter" and operation.text in values:
-                operations += values[operation.text].operations
+        operations: list[tuple[str, str]] = []
+        for name, text in self.operations:
+            if name == "letter" and text in values:
+                operations += values[text].operations
             else:
-                operations.append(operation)
+                operations.append(Operation(name, text))
         return Expression(tuple(operations))
 
     def fold(self, apply: Callable[..., Any]) -> Any:
@@ -107,8 +107,9 @@ class Expression:
 
     def value(self, letters: Mapping[str, Fraction] | None = None) -> Fraction:
         """The value: exact, or to 40 figures where a root, a logarithm or a constant comes in."""
-        if len(self.operations) == 1 and self.operations[0].name == "number":
-            return _checked(_number(self.operations[0].text))
+        match self.operations:
+            case [("number", digits)]:  # the commonest case, made quick
+                return _checked(_number(digits))
         known = {**CONSTANTS, **(letters or {})}
         work = 0
 

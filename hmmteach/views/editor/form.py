@@ -29,6 +29,8 @@ from hmmteach.views.widgets.panel import Panel
 
 
 class EditorForm(KeptBoxes):
+    """The editor's boxes and buttons in the page. Python sends it the whole form as HTML."""
+
     _esm = script("editor/editor.js")
     _css = stylesheet(with_font=False) + asset("editor/editor.css")
 

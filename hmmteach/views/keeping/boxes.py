@@ -71,7 +71,7 @@ class Store(Protocol):
         """What to say when nothing is waiting to be written."""
 
     def keep(self, typed: Sequence[Typed]) -> Refusals:
-        """Write the entries, and give those that were refused. Raise InputError if writing fails."""
+        """Write the entries, and give those that were refused. A failure raises InputError."""
 
 
 def keep(store: Store, typed: Sequence[Typed]) -> Refusals:
