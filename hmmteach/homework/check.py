@@ -9,10 +9,12 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import in_shape
+from hmmteach.homework.checking.comparing_formulas import check_has_a_value
 from hmmteach.homework.checking.decimals import FINE
-from hmmteach.homework.checking.formulas import Key, formula_entry, sample_points
+from hmmteach.homework.checking.formulas import Key, formula_entry
 from hmmteach.homework.checking.paths import check_best_path
-from hmmteach.homework.checking.verdict import Verdict, in_shape
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions import decoding, inference, learning
 from hmmteach.homework.questions.question import Case, Question
@@ -133,7 +135,7 @@ def check_value(expected: Any, typed: Any) -> Verdict:
     """
     with naming("The expected value cannot be read"):
         key = Key(read(expected))
-        next(sample_points(key.expression, {}))
+        check_has_a_value(key.expression)
     entry, is_right = formula_entry(typed), False
     # What was typed may have no value where the key has one.
     with suppress(InputError), localcontext(FINE):

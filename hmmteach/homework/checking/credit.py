@@ -2,77 +2,112 @@
 
 One slip costs one box, since what follows from it still earns its marks. That is only so where the
 answer is work on this problem, so nonsense and another student's numbers earn nothing by it.
+
+A box is called "free" if it takes no work, as the zero of an impossible state does.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
+from hmmteach.homework.checking.boxes import Cell, Entries, Entry, Place, number_entry, values_in
 from hmmteach.homework.checking.decimals import LOG_OF_ZERO, THREE_FIGURES, UNDEFINED
 from hmmteach.homework.checking.tolerance import ONE_ROUNDING
-from hmmteach.homework.checking.verdict import (
-    Cell,
-    Entries,
-    Entry,
-    Place,
-    Verdict,
-    number_entry,
-    values_in,
-)
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.notation.numerals import Base
 
 _DASHES = ("-", "–", "—", "−")
-WRONG_ZERO = 0.1  # what it weighs, beside an ordinary box
+WRONG_ZERO = 0.1  # a wrong number in a free box weighs this much, and an ordinary box weighs 1
 FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows from your numbers."
 
 
 def share_earned(cells: Mapping[Place, Cell], free: Collection[Place] = ()) -> float:
-    """Each box has an equal share. The `free` ones take no work, so they can only cost."""
+    """The share of the marks that these boxes earn, from 0 to 1.
+
+    Each box that takes work is worth the same. A `free` box earns nothing, and can only cost.
+    """
     worked = [cell for place, cell in cells.items() if place not in free]
-    earned = sum(cell.earns for cell in worked)
-    missed = sum(not cells[place].earns for place in free)
-    # A wrong number there that the work goes on from is a slip like any other, and costs a box.
-    carried_on = min(missed, sum(cell.outcome == "carried" for cell in worked))
-    return (earned - carried_on) / (len(worked) + WRONG_ZERO * missed)
+    earning = [cell for cell in worked if cell.earns]
+    carried = [cell for cell in worked if cell.outcome == "carried"]
+    wrong_free = [place for place in free if not cells[place].earns]
+    # If other boxes follow from a wrong free box, it is a slip like any other, and costs a box.
+    slips = min(len(wrong_free), len(carried))
+    return (len(earning) - slips) / (len(worked) + WRONG_ZERO * len(wrong_free))
 
 
 def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, Decimal]:
-    """The boxes of a table that hold nothing, unless nothing is all that there is to find."""
+    """The boxes whose true value is 0 or undefined, with that value.
+
+    There are none in an answer of one column, or where the zeros are all that there is to find.
+    """
     nothing = (LOG_OF_ZERO,) if in_logs else (0, UNDEFINED)
     zeros = {place: value for place, value in truth.items() if value in nothing}
     is_table = any(column > 0 for _, column in truth)
     return zeros if is_table and len(zeros) < len(truth) else {}
 
 
-def with_blanks_read(entries: Entries, zeros: Mapping[Place, object]) -> Entries:
-    """A blank, a dash or "n/a" is read as the zero that belongs there, in a table that is begun."""
+def with_blanks_read(entries: Entries, free: Mapping[Place, object]) -> Entries:
+    """The entries, with a blank, a dash or "n/a" in a free box read as the value that it has.
+
+    A table that has not been begun stays blank.
+    """
     if not values_in(entries):
         return entries
     read = dict(entries)
-    for place, zero in zeros.items():
-        typed, value, note = entries[place]
-        is_blank = not typed and not note
-        if value is UNDEFINED or (value is None and (is_blank or typed.strip() in _DASHES)):
-            read[place] = Entry(typed, zero)
+    for place, value in free.items():
+        if _says_nothing(entries[place]):
+            read[place] = Entry(entries[place].typed, value)
     return read
 
 
+def _says_nothing(entry: Entry) -> bool:
+    """Whether the box is blank, or holds a dash or a word such as "n/a"."""
+    if entry.value is not None:
+        return entry.value is UNDEFINED
+    is_blank = not entry.typed and not entry.note
+    return is_blank or entry.typed.strip() in _DASHES
+
+
+def typed_values(entries: Entries) -> dict[Place, Decimal]:
+    """The numbers that the student typed, without any blank that was read as a number."""
+    return {place: value for place, value in values_in(entries).items() if entries[place].typed}
+
+
 def is_filler(entries: Entries) -> bool:
-    """Is it the same number in every box, or nothing but zeros?"""
-    numbers = [entry.value for entry in entries.values() if entry.typed and entry.value is not None]
+    """Whether the answer is the same number in every box, or nothing but zeros."""
+    numbers = list(typed_values(entries).values())
     if len(set(numbers)) != 1:
         return False
-    return numbers[0] == 0 or len(numbers) == len(entries) > 1
+    fills_every_box = len(entries) > 1 and len(numbers) == len(entries)
+    return numbers[0] == 0 or fills_every_box
 
 
-def saves_work(model: Verdict) -> bool:
-    """Does a student's wrong table of the model make later parts easier than the right one does?
+def saves_work(verdict: Verdict) -> bool:
+    """Whether a student's wrong π, A or B makes the later parts easier than the right one does.
 
     Each wrong zero takes a term out of every sum, and equal numbers make the terms alike.
     """
-    if model.wrong and len({cell.typed for cell in model.cells.values()}) == 1:
+    is_one_number = len({cell.typed for cell in verdict.cells.values()}) == 1
+    if verdict.wrong and is_one_number:
         return True
-    return any(number_entry(model.cells[place].typed).value == 0 for place in model.wrong)
+    return any(number_entry(verdict.cells[place].typed).value == 0 for place in verdict.wrong)
+
+
+def is_mostly_explained(explained: int, worked: int) -> bool:
+    """Whether so many of the worked boxes are most of them. Of up to four, half will do."""
+    return 2 * explained > worked or (2 * explained == worked and worked <= 4)
+
+
+# Taking follow-through away
+
+
+def without_follow_through(
+    verdict: Verdict, free: Collection[Place], spared: Collection[Place] = ()
+) -> Verdict:
+    """The verdict on an answer that is not work on this problem. Only `spared` boxes may carry."""
+    refused = [place for place in _carried_places(verdict) if place not in spared]
+    cells = verdict.cells_with("wrong", refused)
+    return replace(verdict, cells=cells, credit=share_earned(cells, free), is_work=False)
 
 
 def without_free_zeros(
@@ -86,18 +121,15 @@ def without_free_zeros(
         return verdict
     zero = LOG_OF_ZERO if base else 0
     typed = {place: number_entry(cell.typed).value for place, cell in verdict.cells.items()}
-    worked = sum(number not in (None, zero) for number in typed.values())
-    if worked >= sum(number not in (zero, UNDEFINED) for number in truth.values()):
+    worked = [number for number in typed.values() if number not in (None, zero)]
+    to_be_worked = [number for number in truth.values() if number not in (zero, UNDEFINED)]
+    if len(worked) >= len(to_be_worked):
         return verdict
 
-    refused = {
-        place: cell._replace(outcome="wrong")
-        for place, cell in verdict.cells.items()
-        if cell.outcome == "carried" and typed[place] == zero
-    }
+    refused = [place for place in _carried_places(verdict) if typed[place] == zero]
     if not refused:
         return verdict
-    cells = verdict.cells | refused
+    cells = verdict.cells_with("wrong", refused)
     return replace(
         verdict,
         cells=cells,
@@ -107,35 +139,43 @@ def without_free_zeros(
     )
 
 
-def is_mostly_explained(explained: int, worked: int) -> bool:
-    """Do the right method or one known mistake give most of the boxes, or half of a few?"""
-    return 2 * explained > worked or (2 * explained == worked and worked <= 4)
+def _carried_places(verdict: Verdict) -> list[Place]:
+    return [place for place, cell in verdict.cells.items() if cell.outcome == "carried"]
 
 
-def without_follow_through(
-    verdict: Verdict, free: Collection[Place], spared: Collection[Place] = ()
-) -> Verdict:
-    """The verdict on an answer that is not work on this problem."""
-    cells = dict(verdict.cells)
-    for place, cell in cells.items():
-        if cell.outcome == "carried" and place not in spared:
-            cells[place] = cell._replace(outcome="wrong")
-    return replace(verdict, cells=cells, credit=share_earned(cells, free), is_work=False)
+# Slips of the pen
 
 
 def is_slip_of_the_pen(typed: Decimal, true: Decimal) -> bool:
-    """Is it the right number with one digit wrong, two digits exchanged, or the point moved?"""
-    if not (typed.is_finite() and true.is_finite() and typed and true):
+    """Whether the typed number is the true one, but for one slip in writing it down.
+
+    For 0.123, such slips are 1.23, −0.123, 0.132 and 0.173.
+    """
+    if not (typed.is_finite() and true.is_finite()) or typed == 0 or true == 0:
         return False
-    sign, digits, place = THREE_FIGURES.plus(typed).as_tuple()
-    meant = [typed * 10, typed / 10, -typed]
+    may_have_meant = [typed * 10, typed / 10, -typed, *_with_two_digits_exchanged(typed)]
+    if any(abs(number - true) <= ONE_ROUNDING * abs(true) for number in may_have_meant):
+        return True
+    return _has_one_wrong_digit(typed, true)
+
+
+def _with_two_digits_exchanged(number: Decimal) -> Iterator[Decimal]:
+    """Each way to exchange neighbours among its three figures: 0.123 gives 0.213 and 0.132."""
+    sign, digits, exponent = THREE_FIGURES.plus(number).as_tuple()
     for k in range(len(digits) - 1):
         exchanged = (*digits[:k], digits[k + 1], digits[k], *digits[k + 2 :])
-        meant.append(Decimal((sign, exchanged, int(place))))
-    if any(abs(number - true) <= ONE_ROUNDING * abs(true) for number in meant):
-        return True
+        yield Decimal((sign, exchanged, int(exponent)))
+
+
+def _has_one_wrong_digit(typed: Decimal, true: Decimal) -> bool:
+    """Whether the two numbers, to three figures and in the form 1.23e-4, differ in one place."""
+    true = THREE_FIGURES.normalize(true)
     # Only in three figures, since every guess of one figure is another with one digit wrong.
-    if len(THREE_FIGURES.normalize(true).as_tuple().digits) < 3:
+    if len(true.as_tuple().digits) < 3:
         return False
-    ours, theirs = (f"{THREE_FIGURES.normalize(number):e}" for number in (true, typed))
-    return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) == 1
+    true_text = f"{true:e}"
+    typed_text = f"{THREE_FIGURES.normalize(typed):e}"
+    if len(true_text) != len(typed_text):
+        return False
+    differences = [k for k in range(len(true_text)) if true_text[k] != typed_text[k]]
+    return len(differences) == 1

@@ -13,13 +13,15 @@ from hmmteach.notation.numerals import Base, figures
 
 FINE = Context(prec=20, Emin=MIN_EMIN, Emax=MAX_EMAX)  # all marking is done in this context
 THREE_FIGURES = Context(3, ROUND_HALF_UP, MIN_EMIN, MAX_EMAX)
-ZERO, ONE = Decimal(0), Decimal(1)
-THIRD_PLACE = Decimal("0.0005")  # by which rounding to three figures moves a number just below 1
+ZERO = Decimal(0)
+ONE = Decimal(1)
+THIRD_PLACE = Decimal("0.0005")  # rounding to three figures moves a number just below 1 this far
 LOG_OF_ZERO = Decimal("-Infinity")
 UNDEFINED = Decimal("Infinity")  # stands for 0/0, since a NaN cannot be compared
 
 
 def as_decimal(number: Decimal | Fraction | float) -> Decimal:
+    """Any kind of number as a decimal. A float keeps 15 figures, so that 0.1 stays 0.1."""
     if isinstance(number, Decimal):
         return number
     if isinstance(number, float):
@@ -33,6 +35,7 @@ def each(function: Callable[[Any], Any], numbers: Any) -> Array:
 
 
 def decimals(numbers: Any) -> Array:
+    """An array of any kind of numbers, as an array of decimals."""
     return each(as_decimal, numbers)
 
 
@@ -42,8 +45,13 @@ def _ln(base: Base) -> Decimal:
 
 
 def log(number: Decimal, base: Base | None) -> Decimal:
-    """The logarithm; or with no base, the number itself."""
+    """The logarithm of a number. If `base` is None, it is the number itself."""
     return FINE.divide(FINE.ln(number), _ln(base)) if base else number
+
+
+def logs(numbers: Array, base: Base | None) -> Array:
+    """The `log` of each number in an array."""
+    return each(lambda number: log(number, base), numbers)
 
 
 def antilog(number: Decimal, base: Base | None) -> Decimal:
@@ -52,13 +60,14 @@ def antilog(number: Decimal, base: Base | None) -> Decimal:
 
 
 def unit_of_third_figure(number: Decimal) -> Decimal:
-    if not number or not number.is_finite():
+    """The place value of the third significant figure: 0.0001 for 0.0123."""
+    if number == 0 or not number.is_finite():
         return ZERO
     return ONE.scaleb(number.adjusted() - 2, FINE)
 
 
 def written(number: Decimal, is_log: bool = False) -> str:
-    """As a key shows it: to four figures, and a logarithm to at least three decimal places."""
+    """The number as a key shows it: to four figures, and a logarithm to three decimal places."""
     if number == UNDEFINED:
         return "undefined"
     if is_log and number.is_finite():

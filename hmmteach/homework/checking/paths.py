@@ -9,11 +9,12 @@ import numpy as np
 
 from hmmteach.core import best_endings, possible, viterbi_steps
 from hmmteach.homework.checking import credit
+from hmmteach.homework.checking.boxes import Cell, Place, Rows, choice_entry
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.trellis import mistakes_behind, trellis_grid
-from hmmteach.homework.checking.verdict import Cell, Place, Rows, Verdict, choice_entry
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
 

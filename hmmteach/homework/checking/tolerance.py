@@ -1,7 +1,9 @@
 """Which numbers are accepted: one interval around the true value.
 
 Rounding errors add up like a random walk. So a number that takes n columns of working may be out
-by 1.5% × √n, and its logarithm by 0.02 × √n. `tests/benchmarks/fairness.py` measures both sides.
+by 1.5% × √n, and its logarithm by 0.02 × √n. `tests/benchmarks/fairness.py` measures how fair
+that is. In this module, `columns` is that n, and `rounded` holds the results of the same work on
+rounded numbers.
 """
 
 import math
@@ -31,29 +33,34 @@ ONE_COLUMN = {None: 0.015, 2: 0.02, "e": 0.02, 10: 0.01}
 ONE_ROUNDING = Decimal("0.005")  # the most that rounding to three figures changes a number by
 # However rounding errs, no interval reaches further than this × √n, as a share of the probability.
 FURTHEST = 0.028
-_LAST_DIGITS = Decimal("1e-14")  # which even exact work loses, when fractions become decimals
-LAST_PLACE = Decimal("0.01")  # of a logarithm
+_LAST_DIGITS = Decimal("1e-14")  # even exact work loses this share, when fractions become decimals
+LAST_PLACE = Decimal("0.01")  # a sheet asks for logarithms to this place
 
 
 class Interval(NamedTuple):
+    """The numbers that a box accepts, and the true value among them."""
+
     low: Decimal
     true: Decimal
     high: Decimal
 
     @property
     def width(self) -> Decimal:
-        return ZERO if self.low == self.high else self.high - self.low
+        if self.low == self.high:  # both may be −∞, which cannot be subtracted
+            return ZERO
+        return self.high - self.low
 
     def accepts(self, number: Decimal) -> bool:
         return self.low <= number <= self.high
 
     def written(self) -> str:
-        """As the key shows it beside the true value; so nothing, if it holds only that."""
+        """As in "0.0591 to 0.0609". It is empty if only the true value is accepted."""
         if self.width <= 2 * _LAST_DIGITS * abs(self.true) or not self.true.is_finite():
             return ""
         # Rounded inwards, so that both ends as they are shown are accepted.
         place = Decimal(1).scaleb(self.width.adjusted() - 2)
-        low, high = self.low.quantize(place, ROUND_CEILING), self.high.quantize(place, ROUND_FLOOR)
+        low = self.low.quantize(place, ROUND_CEILING)
+        high = self.high.quantize(place, ROUND_FLOOR)
         return f"{figures(low, 20)} to {figures(high, 20)}"
 
 
@@ -63,21 +70,29 @@ class Tolerance(NamedTuple):
     share: Decimal = ZERO
     amount: Decimal = ZERO
 
+    @property
+    def is_exact(self) -> bool:
+        return self.share == 0 and self.amount == 0
+
     def width(self, true: Decimal) -> Decimal:
+        """How far a number may lie from this true value, on either side."""
         return max(abs(true) * self.share, self.amount)
 
     def around(self, true: Decimal, rounded: Iterable[Decimal] = ()) -> Interval:
-        """The interval, stretched to hold each value that `rounded` numbers lead to."""
+        """The interval around a true value, stretched to hold each of the `rounded` results."""
         if not true.is_finite() or (true == 0 and self.share):
             return Interval(true, true, true)
         width = self.width(true) or abs(true) * _LAST_DIGITS
-        low, high = true - width, true + width
+        low = true - width
+        high = true + width
         for value in rounded:
-            low, high = min(low, value - width / 2), max(high, value + width / 2)
+            low = min(low, value - width / 2)
+            high = max(high, value + width / 2)
         return Interval(low, true, high)
 
     def __str__(self) -> str:
-        share, amount = f"{figures(100 * self.share)}%", figures(self.amount)
+        share = f"{figures(100 * self.share)}%"
+        amount = figures(self.amount)
         if self.share and self.amount:
             return f"{share} (or {amount}, if that is more)"
         return share if self.share else amount
@@ -89,7 +104,8 @@ def read_tolerance(given: str | float) -> Tolerance:
     number = text.removeprefix("±").removeprefix("+-").removeprefix("+/-")
     with naming(f"the tolerance {given!r} cannot be read"):
         value = as_decimal(read(number).value())
-    if number != text and not text.endswith("%") and value >= 0:
+    has_plus_or_minus = number != text
+    if has_plus_or_minus and not text.endswith("%") and value >= 0:
         return Tolerance(amount=value)
     if not 0 <= value <= Decimal("0.5"):
         raise InputError(
@@ -101,7 +117,10 @@ def read_tolerance(given: str | float) -> Tolerance:
 
 @cache
 def _random_walk(columns: float, base: Base | None) -> Decimal:
-    """To a tenth of a percent, so that the number that is shown is the number that is used."""
+    """The tolerance of one column times √columns.
+
+    It is rounded to three decimal places, so that the number that is shown is the one that is used.
+    """
     return Decimal(f"{ONE_COLUMN[base] * math.sqrt(columns):.3f}")
 
 
@@ -109,41 +128,49 @@ def _random_walk(columns: float, base: Base | None) -> Decimal:
 class Precision:
     """What a question asks of its numbers."""
 
-    base: Base | None = None  # of the logarithms, if it asks for those
-    stated: Tolerance | None = None  # the author's own, in place of the rule
+    base: Base | None = None  # of the logarithms that it asks for, or None for plain numbers
+    stated: Tolerance | None = None  # the author's own tolerance, which replaces the rule
     least: Decimal = ZERO  # an amount that is allowed however small the number is
-    is_probability: bool = False  # in a distribution, so that it lies between 0 and 1
-    terms: int = 1  # rounded logarithms in each column of working
-    old_sheet: bool = False  # it asked for three figures everywhere, in logarithms too
+    is_probability: bool = False  # each number is part of a distribution, so it lies in [0, 1]
+    terms: int = 1  # how many rounded logarithms each column of working adds
+    old_sheet: bool = False  # a sheet of 0.2.0 or earlier asked for three figures in logarithms too
 
     def tolerance(self, columns: float, true: Decimal = ZERO) -> Tolerance:
-        """For a number with so many columns of working. With none, only the result is rounded."""
+        """The tolerance after so many columns of working. With 0, only the result is rounded."""
+        if self.stated is not None and self.base:
+            # A share of a probability is about the same amount in its logarithm.
+            return Tolerance(amount=max(self.stated.share, self.stated.amount))
         if self.stated is not None:
-            return Tolerance(amount=max(self.stated)) if self.base else self.stated
+            return self.stated
         tolerance = self._for_rounding(columns, true)
         if self.base:
             return Tolerance(amount=min(tolerance.amount, self._furthest(true, columns)))
         return tolerance
 
     def interval(self, true: Decimal, columns: float, rounded: Sequence[Decimal] = ()) -> Interval:
-        """What is accepted, given the values that `rounded` work leads to."""
+        """The numbers that are accepted for this true value."""
         tolerance = self.tolerance(columns, true)
         if self.stated is not None or not true.is_finite():
             return tolerance.around(true)
         low, _, high = tolerance.around(true, rounded)
         furthest = self._furthest(true, columns)
-        low, high = max(low, true - furthest), min(high, true + furthest)
-        if self.is_probability:  # certainty is a rounding only of what is very near to it
+        low = max(low, true - furthest)
+        high = min(high, true + furthest)
+        if self.is_probability:  # 1 is accepted only if the true value is very near to it
             highest = max(ONE - THIRD_PLACE, true + tolerance.width(true) / 2)
-            low, high = max(low, ZERO), min(high, highest)
+            low = max(low, ZERO)
+            high = min(high, highest)
         if self.base and columns and abs(true) < 100:  # −10.6 for −10.64 is no error of method
-            low, high = min(low, THREE_FIGURES.plus(true)), max(high, THREE_FIGURES.plus(true))
+            low = min(low, THREE_FIGURES.plus(true))
+            high = max(high, THREE_FIGURES.plus(true))
         return Interval(low, true, high)
 
-    def rough(self, true: Decimal, columns: float, rounded: Sequence[Decimal]) -> Interval | None:
-        """Where the usual rounding can lead, if that is further than any interval may reach.
+    def too_wide_interval(
+        self, true: Decimal, columns: float, rounded: Sequence[Decimal]
+    ) -> Interval | None:
+        """The interval that the usual rounding would need, if it is too wide to be accepted.
 
-        The sheet then asks for one more digit in the working.
+        The sheet then asks for one more digit in the working. Usually this is None.
         """
         if self.stated is not None or not true.is_finite():
             return None
@@ -153,9 +180,10 @@ class Precision:
         return None
 
     def may_have_drifted(self, typed: Decimal, true: Decimal, columns: float) -> bool:
-        """Could sums of logarithms, each rounded to three figures as an old sheet allowed, give it?
+        """Whether rounding each sum of logarithms to three figures could give the typed number.
 
-        Their errors can all lean one way. So many numbers would fit that none can simply pass.
+        An old sheet allowed that rounding. Its errors can all lean one way, and then so many
+        numbers fit that none of them can simply pass.
         """
         if not (self.old_sheet and self.base) or self.stated is not None or not true.is_finite():
             return False
@@ -165,7 +193,7 @@ class Precision:
         return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
 
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
-        """What the usual rounding needs, if its errors fall by chance."""
+        """The tolerance that the usual rounding needs, if its errors fall by chance."""
         if not self.base:
             return Tolerance(_random_walk(columns, self.base) or ONE_ROUNDING, self.least)
         columns *= self.terms
@@ -198,8 +226,8 @@ class Precision:
     def instruction(self) -> str:
         """What the sheet says, besides asking for three significant figures."""
         if self.stated is not None:
-            tolerance = self.tolerance(0)
-            if not any(tolerance):
+            tolerance = self.tolerance(columns=0)
+            if tolerance.is_exact:
                 return "Give the exact value, as a fraction if it has no short decimal."
             return f"Your answer must be within {tolerance} of the true value."
         if self.base and not self.old_sheet:
@@ -216,8 +244,9 @@ class Accepted(NamedTuple):
 
 def rule(tolerances: Collection[Tolerance], is_stretched: bool = False) -> str:
     """The rule in a sentence, for boxes with these tolerances."""
-    narrowest, widest = min(tolerances), max(tolerances)
-    if not any(widest):
+    narrowest = min(tolerances)
+    widest = max(tolerances)
+    if widest.is_exact:
         return "Only the exact value is accepted."
     sentence = f"A number is accepted within {narrowest} of the true value"
     if widest != narrowest:

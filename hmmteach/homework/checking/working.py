@@ -139,6 +139,10 @@ class Working:
         """The same, with nothing of the student's own."""
         return self._unaided._way(type(self), self.index, self.rounding) if self._unaided else self
 
+    def unaided_and_own(self) -> list["Working"]:
+        """The working without the student's own numbers; and then with them, if there are any."""
+        return [self] if self.unaided is self else [self.unaided, self]
+
     def carried_ways(self) -> Iterator["Working"]:
         """After a slip the methods disagree, so each choice of what to carry on from is a way."""
         if not self.own:

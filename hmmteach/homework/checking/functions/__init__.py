@@ -1,9 +1,18 @@
 """Trying a student's own function, in their own kernel, and saying where it first goes wrong.
 
-`check` gives the function each of the `examples`, through `running`. What it returns is read in
-one of the `forms`, and held against the core by `comparing`, or by `sampler`. `terms` explains the
-first wrong number, and `naming` looks for the mistake behind it. `surroundings` finds the helpers
-and the global data that a function uses. `own` keeps a function that passed for later lessons.
+Start with `check`, which tries the function on one input after another. The other modules are its
+steps:
+
+examples, improbable    the inputs, and the right results on them
+running                 one call of the function, which `watch` times and `printing` silences
+forms                   what the function may return
+comparing, sampler      whether the result is right
+explaining, terms       the sentences about the first wrong number
+naming                  the known mistake that gives the same results
+skeleton, surroundings  gaps that were not filled in; helper functions and global variables
+growth                  whether the function lists every path
+own, cells              keeping a function that passed, for later lessons
+trial                   the result of the check
 """
 
 from hmmteach.homework.checking.functions.check import check_function, try_function

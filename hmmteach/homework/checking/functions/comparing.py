@@ -1,4 +1,4 @@
-"""Holding what a function returns on one input against the core's result."""
+"""Comparing what a function returns on one input with the right result."""
 
 import math
 from dataclasses import replace
@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hmmteach.core import held_path_probability
 from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, Example
 from hmmteach.homework.checking.functions.forms import (
-    Form,
+    ReturnForm,
     as_floats,
     chosen_form,
-    described,
+    in_words,
+    size_in_words,
     split,
 )
 from hmmteach.homework.checking.functions.running import run
@@ -20,118 +20,153 @@ from hmmteach.homework.checking.functions.trial import Function, Trial
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import get_notation
 
-RELATIVE = 1e-6
+RELATIVE = 1e-6  # the share of itself by which a number may be out
 BESIDE_ONE = 1e-14  # the rounding error in a number that is a share of 1
 
 
-def compared(function: Function, forms: list[Form], example: Example) -> tuple[Trial, Form]:
-    """The trial, with the place of any wrong number but no explanation; and the form it took."""
-    wanted = ", or ".join(form.words for form in forms)
-    outcome = run(function, example.arguments, wanted)
-    form = chosen_form(forms, outcome.returned)
+def compare(function: Function, form: ReturnForm, example: Example) -> Trial:
+    """Run the function on one input. The trial says where it is wrong, but does not say why."""
+    trial, _ = compare_in_any_form(function, [form], example)
+    return trial
+
+
+def compare_in_any_form(
+    function: Function, forms: list[ReturnForm], example: Example
+) -> tuple[Trial, ReturnForm]:
+    """As `compare`, for a function that may use any of these forms. Also give the one it used."""
+    call = run(function, example.arguments, wanted=in_words(forms))
+    form = chosen_form(forms, call.returned)
     trial = Trial(
         form.algorithm,
-        0,
-        example.model,
-        tuple(example.observed.values.tolist()),
-        outcome.returned,
-        error=outcome.error,
-        fault=outcome.fault,
+        passed=0,
+        model=example.model,
+        observations=tuple(example.observed.values.tolist()),
+        returned=call.returned,
+        error=call.error,
+        fault=call.fault,
         wanted=form.words,
-        printed=outcome.printed,
+        printed=call.printed,
     )
-    return (trial if trial.fault else _judged(trial, form, example)), form
+    if trial.fault:
+        return trial, form
+    return _with_result_judged(trial, form, example), form
 
 
-def read_parts(form: Form, returned: Any) -> list[Array | None]:
-    """Each thing that was returned, as an array. Scale factors become the sums of the columns."""
+def read_parts(form: ReturnForm, returned: Any) -> list[Array | None]:
+    """Each thing that was returned, as an array, or None if it is not an array of numbers.
+
+    Rabiner's scale factors are turned into the sums of the columns.
+    """
     parts = [as_floats(part) for part in split(form, returned)]
-    if _has_reciprocals(form, parts) and parts[1] is not None:
+    if _has_reciprocal_factors(form, returned):
         with np.errstate(divide="ignore"):
-            parts[1] = 1 / parts[1]
+            parts[1] = 1 / np.asarray(parts[1])
     return parts
 
 
-def _has_reciprocals(form: Form, parts: list[Array | None]) -> bool:
-    """Rabiner's scale factors are 1 over the sums of the columns. The lessons' are the sums."""
-    if "scale-factors" not in form.parts or len(parts) != 2 or parts[1] is None:
+def _has_reciprocal_factors(form: ReturnForm, returned: Any) -> bool:
+    """Whether the scale factors are Rabiner's, which are 1 over the sums of the columns."""
+    if "scale-factors" not in form.parts or not get_notation().has_reciprocal_scale:
         return False
-    return get_notation().has_reciprocal_scale and bool((parts[1] > 1 + RELATIVE).any())
+    parts = split(form, returned)
+    if len(parts) != 2:
+        return False
+    factors = as_floats(parts[1])
+    return factors is not None and bool((factors > 1 + RELATIVE).any())
 
 
-def _judged(trial: Trial, form: Form, example: Example) -> Trial:
-    truths = [example.truth(name) for name in form.parts]
-    expected = [truth.copy() if truth.ndim else float(truth) for truth in truths]
-    if _has_reciprocals(form, [as_floats(part) for part in split(form, trial.returned)]):
-        expected[1] = 1 / truths[1]
-    trial = replace(trial, expected=tuple(expected) if len(expected) > 1 else expected[0])
+def _with_result_judged(trial: Trial, form: ReturnForm, example: Example) -> Trial:
+    """Add the expected result to a trial, and any fault in the shape or numbers of its own."""
+    trial = replace(trial, expected=_expected(form, example, trial.returned))
     parts = read_parts(form, trial.returned)
-    if len(parts) != len(truths):
-        error = f"Your function should return {len(truths)} things: {form.words}."
+    if len(parts) != len(form.parts):
+        error = f"Your function should return {len(form.parts)} things: {form.words}."
         return replace(trial, fault="shape", error=error)
-    wrong: list[tuple[Any, ...]] = []
-    for name, values, truth in zip(form.parts, parts, truths, strict=True):
-        if len(truths) == 1 and _is_several_things(trial.returned, values, truth):
-            error = (
-                f"Your function returned {len(trial.returned)} things, and should return only "
-                f"one: {form.words}."
-            )
-            return replace(trial, fault="shape", error=error)
+
+    wrong: list[tuple[Any, ...]] = []  # each is the name of a part, and then indices in that part
+    for name, values in zip(form.parts, parts, strict=True):
+        truth = example.truth(name)
         if values is None or values.shape != truth.shape:
-            return replace(trial, fault="shape", error=_misshapen(form, name, values, truth))
-        if name == "best-path" and _ties(example, values):
+            error = _on_the_wrong_shape(form, name, trial.returned, values, truth)
+            return replace(trial, fault="shape", error=error)
+        if name == "best-path" and _is_a_best_path(example, values):
             return replace(trial, expected=values.astype(int).tolist())
-        places = np.argwhere(_is_wrong(name, values, example)).tolist()
-        wrong += [(name, *place) for place in places]
+        for indices in np.argwhere(_wrong_numbers(name, values, example)).tolist():
+            wrong.append((name, *indices))
     if not wrong:
         return trial
-    first = min(wrong, key=_when_it_is_made)
-    return replace(trial, fault="wrong", first_wrong=first if len(parts) > 1 else first[1:])
+
+    first_wrong = min(wrong, key=_order_of_working)
+    if len(parts) == 1:
+        first_wrong = first_wrong[1:]  # the only part needs no name
+    return replace(trial, fault="wrong", first_wrong=first_wrong)
 
 
-def _is_wrong(name: str, values: Array, example: Example) -> Array:
-    is_a_share = name not in (*CAN_UNDERFLOW, "scale-factors")
-    wrong = ~np.isclose(values, example.truth(name), RELATIVE, atol=BESIDE_ONE * is_a_share)
+def _expected(form: ReturnForm, example: Example, returned: Any) -> Any:
+    """What a right function returns: a number, an array, or a tuple of arrays."""
+    truths = [example.truth(name) for name in form.parts]
+    expected = [truth.copy() if truth.ndim else float(truth) for truth in truths]
+    if _has_reciprocal_factors(form, returned):
+        expected[1] = 1 / truths[1]
+    return tuple(expected) if len(expected) > 1 else expected[0]
+
+
+def _wrong_numbers(name: str, values: Array, example: Example) -> Array:
+    """For each number in one part of the result, whether it is wrong."""
+    may_be_tiny = name in CAN_UNDERFLOW or name == "scale-factors"
+    absolute = 0 if may_be_tiny else BESIDE_ONE
+    wrong = ~np.isclose(values, example.truth(name), rtol=RELATIVE, atol=absolute)
     if name in CAN_UNDERFLOW:
+        # The true float may have underflowed to 0 too. Its logarithm shows that it is not 0.
         wrong |= (values == 0) & np.isfinite(example.logs(name))
     return np.asarray(wrong)
 
 
-def _when_it_is_made(place: tuple[Any, ...]) -> tuple[int, ...]:
-    """β goes from right to left, and a scale factor comes before its column. Else, as they lie."""
+def _order_of_working(place: tuple[Any, ...]) -> tuple[int, ...]:
+    """A key that sorts wrong numbers in the order in which an algorithm computes them.
+
+    β goes from right to left, and a scale factor comes before its column. Any other numbers get
+    equal keys, and so stay in the order of their arrays.
+    """
     name, *indices = place
     if name == "backward":
-        return -indices[0], indices[1]
+        n, j = indices
+        return -n, j
     if name in ("filtered", "scale-factors"):
         return tuple(indices)
     return ()
 
 
-def log_of_path(example: Example, path: Array) -> float:
-    """The logarithm of its joint probability with the observations."""
-    model = example.floats
-    return float(held_path_probability(model, model.b(example.observed), path.astype(int)))
-
-
-def _ties(example: Example, path: Array) -> bool:
+def _is_a_best_path(example: Example, path: Array) -> bool:
+    """Whether the path is as probable as the best one. Several paths can tie."""
     if not np.isin(path, range(example.model.J)).all():
         return False
-    best = log_of_path(example, example.truth("best-path"))
-    return math.isclose(log_of_path(example, path), best, rel_tol=1e-11, abs_tol=1e-11)
+    best = example.log_of_path(example.truth("best-path"))
+    return math.isclose(example.log_of_path(path), best, rel_tol=1e-11, abs_tol=1e-11)
+
+
+def _on_the_wrong_shape(
+    form: ReturnForm, name: str, returned: Any, values: Array | None, truth: Array
+) -> str:
+    """The sentences on one part of the result, whose `values` lack the shape of its `truth`."""
+    if len(form.parts) > 1:
+        ordinal = ("first", "second", "third")[form.parts.index(name)]
+        subject = f"The {ordinal} thing in your result"
+    elif _is_several_things(returned, values, truth):
+        return (
+            f"Your function returned {len(returned)} things, and should return only "
+            f"one: {form.words}."
+        )
+    else:
+        subject = "What your function returned"
+    given = "not an array of numbers" if values is None else size_in_words(values)
+    return (
+        f"{subject} is {given}, and should be {size_in_words(truth)} for this input. "
+        f"Return {form.words}."
+    )
 
 
 def _is_several_things(returned: Any, values: Array | None, truth: Array) -> bool:
-    """As `return path, probability` gives. A tuple may also be one path, or one table."""
-    is_several = isinstance(returned, tuple) and len(returned) > 1
-    return is_several and (values is None or values.ndim > truth.ndim)
-
-
-def _misshapen(form: Form, name: str, values: Array | None, truth: Array) -> str:
-    given = "not an array of numbers" if values is None else described(values)
-    subject = "What your function returned"
-    if len(form.parts) > 1:
-        subject = f"The {('first', 'second', 'third')[form.parts.index(name)]} thing in your result"
-    return (
-        f"{subject} is {given}, and should be {described(truth)} for this input. "
-        f"Return {form.words}."
-    )
+    """Whether it is a tuple such as `return path, probability` gives, and not one path or table."""
+    is_a_tuple_of_several = isinstance(returned, tuple) and len(returned) > 1
+    return is_a_tuple_of_several and (values is None or values.ndim > truth.ndim)

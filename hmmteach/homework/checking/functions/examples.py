@@ -13,7 +13,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from hmmteach import scoring
-from hmmteach.core import HMM, backward_steps, forward_steps, viterbi_steps
+from hmmteach.core import HMM, backward_steps, forward_steps, held_path_probability, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.functions.forms import TABLES
 from hmmteach.homework.checking.working import Working
@@ -24,7 +24,7 @@ from hmmteach.sampling import sample
 from hmmteach.training.baum_welch import em_steps
 
 LONG = 3_000  # observations, on which an unscaled product underflows
-SMALL = 1e-25  # of which a product of eight is still a float
+SMALL = 1e-25  # a product of eight of these is still a float
 RARE = 1e-200  # less than the floors that people put under a probability
 STEPS = {"forward": forward_steps, "backward": backward_steps, "viterbi": viterbi_steps}
 CAN_UNDERFLOW = (*STEPS, "likelihood")
@@ -38,11 +38,16 @@ def check_is_three_tables(model: HMM) -> None:
 
 
 class Example:
-    """A model and its observations. `feature` says what sets it apart from the plain examples."""
+    """One input, which is a model and its observations, and the right results on it.
+
+    `feature` says what is special about it, as in "a probability of 0".
+    """
 
     def __init__(self, model: HMM, observations: Observations, feature: str = "") -> None:
         check_is_three_tables(model)
-        self.model, self.observed, self.feature = model, model.observe(observations), feature
+        self.model = model
+        self.observed = model.observe(observations)
+        self.feature = feature
         self._logs: dict[str, Array] = {}
 
     @cached_property
@@ -55,10 +60,11 @@ class Example:
 
     @cached_property
     def arguments(self) -> list[Array]:
-        tables = [getattr(self.model, name).astype(float) for name in TABLES]
-        if self.observed.missing.any():  # a further symbol, which every state is sure to emit
-            tables[2] = self.floats.emitting.T.copy()
-        return [*tables, self.observed.values.astype(int)]
+        """What the student's function is given: initial, transition, emission, observations."""
+        initial, transition, emission = (getattr(self.model, t).astype(float) for t in TABLES)
+        if self.observed.missing.any():  # it becomes a further symbol, which every state emits
+            emission = np.column_stack([emission, np.ones(self.model.J)])
+        return [initial, transition, emission, self.observed.values.astype(int)]
 
     def logs(self, name: str) -> Array:
         """The logarithm of a trellis, or of the likelihood."""
@@ -69,8 +75,13 @@ class Example:
             self._logs[name] = np.array([step.log_values for step in steps])
         return self._logs[name]
 
+    def log_of_path(self, path: Array) -> float:
+        """The logarithm of the joint probability of a path and the observations."""
+        model = self.floats
+        return float(held_path_probability(model, model.b(self.observed), path.astype(int)))
+
     def truth(self, name: str) -> Array:
-        """The right value of one part of a form."""
+        """The right value of one of the `parts` of a `ReturnForm`."""
         if name in CAN_UNDERFLOW:
             return np.asarray(np.exp(self.logs(name)))
         if name == "log-likelihood":
@@ -81,10 +92,11 @@ class Example:
             return self._best_path
         if name == "posterior":
             return self._posterior
-        totals = np.logaddexp.reduce(self.logs("forward"), axis=1)
+        log_sums = np.logaddexp.reduce(self.logs("forward"), axis=1)  # of each column of α
         if name == "filtered":
-            return np.asarray(np.exp(self.logs("forward") - totals[:, np.newaxis]))
-        return np.asarray(np.exp(np.diff(totals, prepend=0)))  # the scale factors
+            return np.asarray(np.exp(self.logs("forward") - log_sums[:, np.newaxis]))
+        # A scale factor is the sum of its column of α, over the sum of the column before.
+        return np.asarray(np.exp(np.diff(log_sums, prepend=0)))
 
     @cached_property
     def _updated(self) -> dict[str, Array]:
@@ -100,13 +112,19 @@ class Example:
 
 
 def examples(algorithm: str) -> Iterator[Example]:
-    """The plainest first, so that a fault is shown on an input that can be worked by hand."""
+    """The inputs for an algorithm. The plainest come first, since they can be worked by hand."""
     for example in _short_examples():
         # A state that makes no move has 0/0 in its new row of A, and the lesson leaves that open.
-        if algorithm != "em" or example.truth("posterior")[:-1].any(axis=0).all():
-            yield example
+        if algorithm == "em" and not _every_state_may_move(example):
+            continue
+        yield example
     if algorithm == "scaled":
         yield _long_example()
+
+
+def _every_state_may_move(example: Example) -> bool:
+    """Whether each state is possible at some time before the last."""
+    return bool(example.truth("posterior")[:-1].any(axis=0).all())
 
 
 @cache
@@ -122,34 +140,37 @@ def _short_examples() -> list[Example]:
 
 
 def _plain(rng: random.Random) -> Iterator[Example]:
+    """Inputs with two or three states and symbols, from the shortest on."""
     for length, copies in ((1, 2), (2, 6), (3, 4), (4, 2), (6, 2)):
         for J, K, _ in itertools.product((2, 3), (2, 3), range(copies)):
-            yield _drawn(rng, J, K, length)
+            yield _random_example(rng, J, K, length)
     for length, K in itertools.product((8, 10), (2, 3)):
-        yield _drawn(rng, 2, K, length)
+        yield _random_example(rng, 2, K, length)
 
 
 def _wide(rng: random.Random) -> Iterator[Example]:
+    """Inputs with more states or more symbols."""
     for J, K, length in [(2, 4, 4), (2, 6, 5), (4, 2, 3), (5, 4, 4), (2, 30, 6), (10, 2, 3)]:
         for _ in range(3):
-            yield _drawn(rng, J, K, length, f"{J} states and {K} symbols")
+            yield _random_example(rng, J, K, length, f"{J} states and {K} symbols")
 
 
 def _with_zeros(rng: random.Random) -> Iterator[Example]:
+    """Inputs whose models hold a probability of 0."""
     for length, J, K, _ in itertools.product((2, 3, 5), (2, 3), (2, 3), range(2)):
-        yield _drawn(rng, J, K, length, "a probability of 0", zeros=True)
+        yield _random_example(rng, J, K, length, "a probability of 0", zeros=True)
     # Here every possible path is so improbable that a floor in place of 0 lets another one win.
-    feature, a = "a probability of 0, and a very small one", [[0.6, 0.4], [0.3, 0.7]]
-    blocked_start = HMM([0.0, 1.0], a, [[0.6, 0.4], [RARE, 1.0]]).as_floats()
-    blocked_move = HMM([1.0, RARE], [[1, 0], a[1]], [[1, 0], [0.4, 0.6]]).as_floats()
+    feature = "a probability of 0, and a very small one"
+    blocked_start = HMM([0.0, 1.0], [[0.6, 0.4], [0.3, 0.7]], [[0.6, 0.4], [RARE, 1.0]]).as_floats()
+    blocked_move = HMM([1.0, RARE], [[1, 0], [0.3, 0.7]], [[1, 0], [0.4, 0.6]]).as_floats()
     yield Example(blocked_start, [0, 1, 1], feature)
     yield Example(blocked_move, [0, 1, 0, 0], feature)
 
 
 def _with_small_numbers(rng: random.Random) -> Iterator[Example]:
-    """A few of these make a product as small as a long sequence does, which shows any rounding."""
+    """Short inputs whose products are as small as a long one's, so that any rounding shows."""
     for length, J, K, _ in itertools.product((2, 3, 4), (2, 3), (2, 3), range(4)):
-        plain = _drawn(rng, J, K, length, zeros=True)
+        plain = _random_example(rng, J, K, length, zeros=True)
         tables = [table.copy() for table in plain.arguments[:3]]
         for table in tables:
             table *= np.reshape(rng.choices((1, SMALL), k=table.size), table.shape)
@@ -158,11 +179,11 @@ def _with_small_numbers(rng: random.Random) -> Iterator[Example]:
 
 
 def _with_equal_numbers(rng: random.Random) -> Iterator[Example]:
-    """These show a function that rounds its input, or that finds a state by its probability."""
+    """Inputs that catch a function which rounds, or which finds a state by its probability."""
 
     def row() -> list[float]:
-        twice = rng.uniform(0.1, 0.45)
-        return rng.sample([twice, twice, 1 - 2 * twice], 3)
+        repeated = rng.uniform(0.1, 0.45)
+        return rng.sample([repeated, repeated, 1 - 2 * repeated], 3)
 
     for length in (2, 3, 4, 5):
         model = HMM(row(), [row() for _ in range(3)], [row() for _ in range(3)]).as_floats()
@@ -172,29 +193,35 @@ def _with_equal_numbers(rng: random.Random) -> Iterator[Example]:
 
 @cache
 def _long_example() -> Example:
-    model = _drawn(random.Random(0), 3, 4, 1).model
+    model = _random_example(random.Random(0), 3, 4, 1).model
     return Example(model, sample(model, LONG, seed=0).observations, f"{LONG:,} observations")
 
 
-def _drawn(
+def _random_example(
     rng: random.Random, J: int, K: int, length: int, feature: str = "", zeros: bool = False
 ) -> Example:
-    """A lopsided model, since symmetry hides swapped indices, and symbols that it can emit."""
+    """A random model, and observations that it can emit.
 
-    def row(size: int) -> list[float]:
-        whole = 10 if size <= 6 else 100
-        cuts = [0, *sorted(rng.sample(range(1, whole), size - 1)), whole]
-        if zeros and rng.random() < 0.5:
-            cut = rng.randrange(1, size)
-            cuts[cut] = cuts[cut + rng.choice((-1, 1))]
-        return [(high - low) / whole for low, high in itertools.pairwise(cuts)]
-
+    A symmetric model would hide swapped indices. With `zeros`, the model holds at least one 0.
+    """
     while True:
-        initial, transition, emission = row(J), *([row(n) for _ in range(J)] for n in (J, K))
+        initial = _random_row(rng, J, zeros)
+        transition = [_random_row(rng, J, zeros) for _ in range(J)]
+        emission = [_random_row(rng, K, zeros) for _ in range(J)]
         if not zeros or 0 in itertools.chain(initial, *transition, *emission):
             break
     model = HMM(initial, transition, emission).as_floats()
     return Example(model, sample(model, length, seed=rng.randrange(2**30)).observations, feature)
+
+
+def _random_row(rng: random.Random, size: int, zeros: bool) -> list[float]:
+    """A distribution in tenths or hundredths, made by cutting the range from 0 to 1 into pieces."""
+    whole = 10 if size <= 6 else 100
+    cuts = [0, *sorted(rng.sample(range(1, whole), size - 1)), whole]
+    if zeros and rng.random() < 0.5:  # move one cut onto its neighbour, to leave an empty piece
+        moved = rng.randrange(1, size)
+        cuts[moved] = cuts[moved + rng.choice((-1, 1))]
+    return [(high - low) / whole for low, high in itertools.pairwise(cuts)]
 
 
 @cache
@@ -212,7 +239,9 @@ def probes() -> list[Example]:
 
     found = []
     for J, K, length in [(3, 3, 3), (2, 4, 4), (3, 2, 5), (2, 2, 7), (4, 4, 2), (3, 3, 6)] * 5:
-        tables = row(J), [row(J) for _ in range(J)], [row(K) for _ in range(J)]
-        observations = [rng.randrange(K) for _ in range(length)]
-        found.append(Example(HMM(*tables, row_sums="as typed"), observations))
+        initial = row(J)
+        transition = [row(J) for _ in range(J)]
+        emission = [row(K) for _ in range(J)]
+        model = HMM(initial, transition, emission, row_sums="as typed")
+        found.append(Example(model, [rng.randrange(K) for _ in range(length)]))
     return found

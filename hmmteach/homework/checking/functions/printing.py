@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
+from hmmteach.homework.checking.functions.surroundings import notebook_shell
+
 PRINTED_LINES = 40
 PRINTED_CHARACTERS = 4_000
 
 
 class Prints(io.TextIOBase):
-    """It keeps only the start, since a loop may print without end."""
+    """A stream that keeps only the start of its text, since a loop may print without end."""
 
     def __init__(self) -> None:
         self._text = ""
@@ -27,8 +29,10 @@ class Prints(io.TextIOBase):
 
     def start(self) -> str:
         """The text that was kept."""
-        lines = self._text[:PRINTED_CHARACTERS].splitlines()
-        return "\n".join(lines[:PRINTED_LINES] + ["(The rest is left out.)"] * self.is_full)
+        lines = self._text[:PRINTED_CHARACTERS].splitlines()[:PRINTED_LINES]
+        if self.is_full:
+            lines.append("(The rest is left out.)")
+        return "\n".join(lines)
 
     @contextmanager
     def capturing(self) -> Iterator[None]:
@@ -37,17 +41,19 @@ class Prints(io.TextIOBase):
 
         def print_until_full(*values: object, **options: Any) -> None:
             # Turning an array into text takes far longer than a step of any algorithm.
-            if not (self.is_full and (options.get("file") or sys.stdout) is self):
-                usual_print(*values, **options)
+            destination = options.get("file") or sys.stdout
+            if destination is self and self.is_full:
+                return
+            usual_print(*values, **options)
 
         def print_in_place_of_display(value: object, **_: object) -> tuple[object, object]:
             print_until_full(value)
             return {}, {}  # `display` shows nothing of a value that has no formats
 
-        shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+        shell = notebook_shell()
         with ExitStack() as stack, redirect_stdout(self), redirect_stderr(self):
             stack.enter_context(_replaced(builtins, "print", print_until_full))
-            if shell:
+            if shell is not None:
                 formatter = shell.display_formatter
                 stack.enter_context(_replaced(formatter, "format", print_in_place_of_display))
             yield
@@ -55,6 +61,7 @@ class Prints(io.TextIOBase):
 
 @contextmanager
 def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    """A block in which one attribute of `owner` has another value."""
     earlier = getattr(owner, name)
     setattr(owner, name, value)
     try:

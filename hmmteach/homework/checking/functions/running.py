@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmteach.homework.checking.functions.forms import TABLES, described
+from hmmteach.homework.checking.functions.forms import TABLES, size_in_words
 from hmmteach.homework.checking.functions.printing import Prints
 from hmmteach.homework.checking.functions.skeleton import UNWRITTEN
 from hmmteach.homework.checking.functions.trial import Fault, Function
 from hmmteach.homework.checking.functions.watch import Stopped, Watch
 
-# Only for the errors whose message leaves no doubt of the cause.
+# The pattern of a message, and the advice for it. Each of these messages has only one cause.
 _ADVICE = {
     r"NameError: name '\w+' is not defined": (
         "Check the spelling, and that you have run the cell that defines it."
@@ -36,77 +36,93 @@ _ADVICE = {
 }
 
 
-class Run(NamedTuple):
-    """`error` explains the `fault`. `lines` is how many lines of the student's code ran."""
+class CallResult(NamedTuple):
+    """What came of one call of the student's code."""
 
     returned: Any
     printed: str
-    lines: int
+    lines: int  # how many lines of the student's code ran
     fault: Fault | None = None
-    error: str | None = None
+    error: str | None = None  # the sentences that explain the fault
 
 
-def run(function: Function, arguments: Sequence[Any], wanted: str) -> Run:
-    """Call it on copies of the arguments. `wanted` says what it should return."""
-    given = [x.copy() if isinstance(x, np.ndarray) else x for x in arguments]
-    names = [*TABLES, "observations"] if len(given) == 4 else [*TABLES, "length", "rng"]
-    length = len(given[3]) if len(given) == 4 else int(given[3])
-    outcome = watched(function, given, len(given[0]) ** 2 * length)
-    if outcome.fault == "exception" and not takes(function, given):
-        return outcome._replace(error=f"Your function must take ({', '.join(names)}).")
-    if outcome.fault:
-        return outcome
-    if outcome.returned is None:
+def run(function: Function, arguments: Sequence[Any], wanted: str) -> CallResult:
+    """Call a function on copies of its arguments, and look for faults that need no right answer.
+
+    `wanted` says in words what the function should return.
+    """
+    copies = [x.copy() if isinstance(x, np.ndarray) else x for x in arguments]
+    if len(arguments) == 4:
+        names = [*TABLES, "observations"]
+        length = len(arguments[3])
+    else:  # it is a sampler
+        names = [*TABLES, "length", "rng"]
+        length = int(arguments[3])
+    J = len(arguments[0])
+    call = watched(function, copies, terms=J**2 * length)
+
+    if call.fault == "exception" and not can_take(function, copies):
+        return call._replace(error=f"Your function must take ({', '.join(names)}).")
+    if call.fault:
+        return call
+    if call.returned is None:
         error = (
             f"Your function returned nothing. It should return {wanted}. Either it ends without "
             "a `return`, or the value after `return` is None, as that of `a_list.reverse()` is."
         )
-        return outcome._replace(fault="no return", error=error)
-    if isinstance(outcome.returned, Iterator):
+        return call._replace(fault="no return", error=error)
+    if isinstance(call.returned, Iterator):
         error = (
             "Your function returned an iterator, as `reversed` and `map` do, and not a list. "
             "Put `list(...)` around it."
         )
-        return outcome._replace(fault="shape", error=error)
-    for name, before, after in zip(names, arguments, given, strict=True):
+        return call._replace(fault="shape", error=error)
+    for name, before, after in zip(names, arguments, copies, strict=True):
         if isinstance(before, np.ndarray) and not np.array_equal(before, after):
             error = (
                 f"Your function changed the array `{name}` that it was given, so its next call "
                 f"would get other numbers. Work on `{name}.copy()`. A plain `=` makes no copy."
             )
-            return outcome._replace(fault="changed input", error=error)
-    return outcome
+            return call._replace(fault="changed input", error=error)
+    return call
 
 
-def watched(function: Function, arguments: Sequence[Any] = (), terms: int = 0) -> Run:
-    """Call any of the student's code, so that it can neither raise, nor hang, nor print."""
-    prints, watch = Prints(), Watch(function, terms)
-    returned, error = None, None
+def watched(function: Function, arguments: Sequence[Any] = (), terms: int = 0) -> CallResult:
+    """Call any of the student's code, so that it can neither raise, nor hang, nor print.
+
+    `terms` is the size of its input, as J²N. A larger input is given more time.
+    """
+    prints = Prints()
+    watch = Watch(function, terms)
+    returned = None
     fault: Fault | None = None
+    error = None
     try:
         with np.errstate(all="ignore"), prints.capturing(), watch:
             returned = function(*arguments)
     except NotImplementedError:
-        fault, error = "skeleton", f"This {UNWRITTEN}"
+        fault = "skeleton"
+        error = f"This {UNWRITTEN}"
     except (Exception, SystemExit, Stopped) as raised:
-        fault, error = "exception", _raised(raised, watch)
+        fault = "exception"
+        error = _on_the_exception(raised, watch)
     if watch.stopped_at:  # even if the student's code caught the exception
         fault = "stopped"
         error = (
             f"Your function was stopped after {watch.seconds:.0f} seconds. It was still repeating "
-            f"{_place(*watch.stopped_at)} Either this never ends, or it does far more work than "
-            "this input needs."
+            f"{_on_the_line(*watch.stopped_at)} Either this never ends, or it does far more work "
+            "than this input needs."
         )
         if prints.is_full:  # an f-string takes time even when `print` does nothing
             error += (
                 " It also printed more than can be shown, and making that text takes time. "
                 "Remove the lines that print, and try again."
             )
-    return Run(returned, prints.start(), watch.lines, fault, error)
+    return CallResult(returned, prints.start(), watch.lines, fault, error)
 
 
-def takes(function: Function, arguments: Sequence[Any]) -> bool:
-    """Can it be called with so many arguments?"""
+def can_take(function: Function, arguments: Sequence[Any]) -> bool:
+    """Whether the function can be called with so many arguments."""
     try:
         inspect.signature(function).bind(*arguments)
     except TypeError:
@@ -116,30 +132,41 @@ def takes(function: Function, arguments: Sequence[Any]) -> bool:
     return True
 
 
-def _raised(error: BaseException, watch: Watch) -> str:
-    own = [place for place in traceback.walk_tb(error.__traceback__) if watch.is_own(place[0])]
-    said = f"{type(error).__name__}: {str(error).strip('. ')}".removesuffix(": ")
-    said += f", at {_place(*own[-1])}" if own else "."
-    advice = [text for pattern, text in _ADVICE.items() if re.match(pattern, said)]
-    return " ".join([f"Your function raised {said}", *advice])
+def _on_the_exception(error: BaseException, watch: Watch) -> str:
+    """The sentences on an exception: what it was, the student's last line, and any advice."""
+    report = f"{type(error).__name__}: {str(error).strip('. ')}".removesuffix(": ")
+    calls = traceback.walk_tb(error.__traceback__)
+    own_lines = [(frame, number) for frame, number in calls if watch.is_own(frame)]
+    if own_lines:
+        report += f", at {_on_the_line(*own_lines[-1])}"
+    else:
+        report += "."
+    advice = [text for pattern, text in _ADVICE.items() if re.match(pattern, report)]
+    return " ".join([f"Your function raised {report}", *advice])
 
 
-def _place(frame: FrameType, number: int) -> str:
-    """A line, and then a sentence on the variables in it."""
+def _on_the_line(frame: FrameType, number: int) -> str:
+    """A line and the values in it, as in "line 3, “x = a[n]”. In that line, n = 2."."""
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     if not line:
         return f"line {number}."
-    names = dict.fromkeys(re.findall(r"(?<![\w.])\w+", line.partition("#")[0]))
-    facts = [_fact(name, frame.f_locals.get(name)) for name in names]
-    there = f" In that line, {', '.join(filter(None, facts))}." if any(facts) else ""
-    return f"line {number}, “{line}”.{there}"
+    code, _, _ = line.partition("#")
+    names = dict.fromkeys(re.findall(r"(?<![\w.])\w+", code))  # each once, and no attributes
+    facts = [_on_the_variable(name, frame.f_locals.get(name)) for name in names]
+    text = f"line {number}, “{line}”."
+    if any(facts):
+        text += f" In that line, {', '.join(filter(None, facts))}."
+    return text
 
 
-def _fact(name: str, value: object) -> str:
+def _on_the_variable(name: str, value: object) -> str:
+    """The value of a number or the size of an array, in words. Anything else gives nothing."""
     if isinstance(value, np.ndarray):
-        return f"{name} is {described(value)}"
+        return f"{name} is {size_in_words(value)}"
     if isinstance(value, list | tuple):
         return f"{name} is a {type(value).__name__} of length {len(value)}"
-    if isinstance(value, float) or (isinstance(value, int | np.integer) and abs(int(value)) < 1e15):
-        return f"{name} = {value:.6g}" if isinstance(value, float) else f"{name} = {value}"
+    if isinstance(value, float):
+        return f"{name} = {value:.6g}"
+    if isinstance(value, int | np.integer) and abs(int(value)) < 1e15:
+        return f"{name} = {value}"
     return ""

@@ -3,6 +3,7 @@
 import dis
 import inspect
 import math
+import sys
 from collections.abc import Iterator
 from types import CodeType
 from typing import Any
@@ -10,44 +11,62 @@ from typing import Any
 from hmmteach.homework.checking.functions.trial import Function
 
 
+def notebook_shell() -> Any:
+    """The IPython shell that is running, or None. This never imports IPython, which is slow."""
+    if "IPython" not in sys.modules:
+        return None
+    return sys.modules["IPython"].get_ipython()
+
+
 def with_helpers(function: Function) -> dict[str, Function]:
-    """It, and then the student's other functions that it names, or that those name."""
-    found: dict[str, Function] = {"": function} if inspect.isfunction(function) else {}
-    waiting = list(found.values())
-    for known in waiting:
-        for name, other in _globals_used(known).items():
-            is_own = inspect.isfunction(other) and other.__module__ == function.__module__
-            if is_own and other not in waiting:
-                found[name] = other
-                waiting.append(other)
-    return found
+    """The function under the name "", and every other function of the student's that it uses.
+
+    That includes the helpers of its helpers.
+    """
+    if not inspect.isfunction(function):
+        return {}
+    by_name: dict[str, Function] = {"": function}
+    found: list[Function] = [function]  # the loop adds to it, and goes on through what it added
+    for caller in found:
+        for name, value in _globals_used(caller).items():
+            is_the_students = inspect.isfunction(value) and value.__module__ == function.__module__
+            if is_the_students and value not in found:
+                by_name[name] = value
+                found.append(value)
+    return by_name
 
 
 def notes_on_outside_data(function: Function) -> Iterator[str]:
-    """A sentence for it, and for each helper, that uses a global variable."""
-    for name, known in with_helpers(function).items():
-        names = [f"`{name}`" for name, value in _globals_used(known).items() if _is_data(value)]
-        if not names:
+    """A sentence for the function, and for each of its helpers, if it uses a global variable."""
+    for user_name, user in with_helpers(function).items():
+        variables = [f"`{name}`" for name, value in _globals_used(user).items() if _is_data(value)]
+        if not variables:
             continue
-        subject = f"`{name}`" if name else "Your function"
-        listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-        place = "the notebook" if known.__module__ == "__main__" else "its file"
-        which = "is not one of" if len(names) == 1 else "are not among"
-        yield f"{subject} uses {listed} from {place}, which {which} its inputs."
+        subject = f"`{user_name}`" if user_name else "Your function"
+        place = "the notebook" if user.__module__ == "__main__" else "its file"
+        if len(variables) == 1:
+            yield f"{subject} uses {variables[0]} from {place}, which is not one of its inputs."
+        else:
+            listed = f"{', '.join(variables[:-1])} and {variables[-1]}"
+            yield f"{subject} uses {listed} from {place}, which are not among its inputs."
 
 
 def _is_data(value: object) -> bool:
-    is_a_name_for_infinity = isinstance(value, float) and math.isinf(value)
-    return not (callable(value) or inspect.ismodule(value) or is_a_name_for_infinity)
+    """Whether it is anything but a function, a module, or a name for infinity."""
+    is_infinity = isinstance(value, float) and math.isinf(value)
+    return not (callable(value) or inspect.ismodule(value) or is_infinity)
 
 
 def _globals_used(function: Function) -> dict[str, Any]:
-    known = function.__globals__
-    return {name: known[name] for name in _global_names(function.__code__) if name in known}
+    """The global variables that the function reads, with their values."""
+    variables = function.__globals__
+    return {name: variables[name] for name in _global_names(function.__code__) if name in variables}
 
 
 def _global_names(code: CodeType) -> Iterator[str]:
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):  # a comprehension, or a function inside this one
-            yield from _global_names(inner)
+    for instruction in dis.get_instructions(code):
+        if instruction.opname == "LOAD_GLOBAL":
+            yield instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):  # a comprehension, or a function inside this one
+            yield from _global_names(constant)

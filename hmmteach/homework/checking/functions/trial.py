@@ -16,32 +16,58 @@ Function: TypeAlias = Callable[..., Any]
 
 @dataclass(frozen=True, eq=False)
 class Trial(Displayable):
-    """How a function did. If it failed, the model and observations are the first on which it did.
+    """How a function did in `check_function`. It is true if the function is right.
+
+    If the function failed, the trial is about the first input on which it did.
 
     Attributes
     ----------
-    passed
+    algorithm : str
+        What the function was checked as, such as "forward".
+    passed : int
         On how many inputs it was right before that.
-    error
-        Why there is nothing to compare, as a sentence.
-    mistake
-        The name of a mistake that gives the same output as the function, on several inputs.
-    first_wrong
+    model : HMM or None
+        The model of the input.
+    observations : tuple of int
+        The observations of the input, as indices.
+    returned, expected
+        What the function returned on the input, and what it should have returned.
+    error : str or None
+        Why there is nothing to compare, in sentences.
+    mistake : str or None
+        The name in `MISTAKES` of the one mistake that gives the same results as the function.
+    fault : str or None
+        None if the function is right. With "wrong", the message gives the first wrong number and
+        its terms. With "exception" or "stopped", it gives the line, and the values or shapes of the
+        variables in it. With "shape", "no return", "changed input", "skeleton" or "underflow", it
+        says in a sentence what is wrong.
+    first_wrong : tuple
         The indices of the first wrong number, after its table's name if there are several tables.
-    detail
-        That number, and how the right one is made.
-    wanted
+    detail : str
+        That number in words, and how the right one is made.
+    wanted : str
         What the function had to return, in words.
-    length
+    length : int
         The length that a sampler was asked for.
-    printed
-        What it printed on one input: the one on which it failed, if there is one.
-    remark
-        Whether it is remembered for later lessons, or what sets the failing input apart.
-    notes
+    printed : str
+        The start of what it printed on one input: the one on which it failed, if there is one.
+    remark : str
+        Whether it is kept for later lessons, or what is special about the failing input.
+    notes : tuple of str
         Sentences on the global variables that a failing function uses.
-    helper, helper_trial
-        The name of a lesson's function that this one uses and that fails its own check, and how.
+    helper : str
+        The name of a lesson's function that this one uses, and that fails its own check.
+    helper_trial : Trial or None
+        How that helper did.
+
+    Examples
+    --------
+    >>> from hmmteach.homework import check_function
+    >>> def my_forward(initial, transition, emission, observations):
+    ...     initial * emission[:, observations[0]]
+    >>> trial = check_function(my_forward, "forward")
+    >>> trial.correct, trial.fault, trial.passed
+    (False, 'no return', 0)
     """
 
     algorithm: str
@@ -65,6 +91,7 @@ class Trial(Displayable):
 
     @property
     def correct(self) -> bool:
+        """Whether the function was right on every input."""
         return self.fault is None
 
     @property
@@ -74,8 +101,13 @@ class Trial(Displayable):
             return "Your function agrees with the course's."
         if self.helper_trial is not None:
             return f"{self.on_the_helper} {self.helper_trial.message}"
-        title = f" {MISTAKES[self.mistake].title}." if self.mistake else ""
-        return " ".join([self.error or self.detail + title, *self.notes])
+        if self.error:
+            cause = self.error
+        elif self.mistake:
+            cause = f"{self.detail} {MISTAKES[self.mistake].title}."
+        else:
+            cause = self.detail
+        return " ".join([cause, *self.notes])
 
     @property
     def on_the_helper(self) -> str:

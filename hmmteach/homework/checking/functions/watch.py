@@ -15,10 +15,10 @@ from typing import Any, Self
 
 from hmmteach.homework.checking.functions.trial import Function
 
-SECONDS = 3.0  # for any input
-SECONDS_PER_TERM = 50e-6  # more, for each of the J²N terms. Plain loops take about 2e-6.
-LONGEST_LINE = 0.1  # seconds that count. One slow line, such as an import, is not a loop.
-SEARCH = 0.5  # seconds, at the end, in which to see which loop is still going round
+SECONDS = 3.0  # are allowed for any input
+SECONDS_PER_TERM = 50e-6  # are added for each of the J²N terms. Plain loops take about 2e-6.
+LONGEST_LINE = 0.1  # No line counts for more seconds. A slow one, such as an import, is not a loop.
+SEARCH = 0.5  # In so many seconds before the limit, the watch looks for the loop that goes on.
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
@@ -48,27 +48,29 @@ class Watch:
         self.seconds = SECONDS + SECONDS_PER_TERM * terms
         self.lines = 0
         self.stopped_at: tuple[FrameType, int] | None = None
-        self._home = getattr(inspect.unwrap(function), "__globals__", None)
+        self._function_globals = getattr(inspect.unwrap(function), "__globals__", None)
         self._is_own: dict[CodeType, bool] = {}
         self._spent = 0.0
-        self._outermost = (sys.maxsize, 0)  # the depth and the line of the loop that goes on
+        self._top_of_loop = (sys.maxsize, 0)  # its depth of calls, and its line
 
     def __enter__(self) -> Self:
-        self._earlier, self._clock = sys.gettrace(), time.monotonic()
+        self._earlier_trace = sys.gettrace()
+        self._clock = time.monotonic()
         sys.settrace(self._on_call)
         return self
 
     def __exit__(self, *_: object) -> None:
-        sys.settrace(self._earlier)
+        sys.settrace(self._earlier_trace)
 
     def is_own(self, frame: FrameType) -> bool:
-        """Is this the student's code, in a notebook or in a file of theirs?"""
+        """Whether the frame runs the student's code, from a notebook or a file of theirs."""
         if frame.f_code not in self._is_own:
-            names = frame.f_globals
-            self._is_own[frame.f_code] = names is self._home or not _is_a_library(names)
+            is_beside_the_function = frame.f_globals is self._function_globals
+            self._is_own[frame.f_code] = is_beside_the_function or not _is_library(frame.f_globals)
         return self._is_own[frame.f_code]
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
+        """Python calls this as each function starts. It returns the tracer of that one's lines."""
         if not self.is_own(frame):
             return None
         if _jumps_to_itself(frame.f_code):
@@ -76,6 +78,7 @@ class Watch:
         return self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
+        """Python calls this before each of the student's lines. It adds up the time."""
         if event in ("line", "opcode"):
             self.lines += 1
             now = time.monotonic()
@@ -86,38 +89,44 @@ class Watch:
         return self._on_line
 
     def _stop_at_the_top_of_the_loop(self, frame: FrameType) -> None:
-        """Of the lines that are still being run, that is the first in the outermost function.
+        """Raise `Stopped` if the time is up, but wait a little for the top of the loop.
 
-        It is the line to show, and no `try` inside the loop can catch an exception from there.
+        Of the lines that are still being run, the top is the first in the outermost function. It
+        is the line to show, and no `try` inside the loop can catch an exception from there.
         """
         place = _depth(frame), frame.f_lineno
-        is_top_again = place == self._outermost
-        self._outermost = min(self._outermost, place)
-        if self._spent > self.seconds + (0 if is_top_again else 2 * SEARCH):
+        is_at_the_top = place == self._top_of_loop
+        self._top_of_loop = min(self._top_of_loop, place)
+        limit = self.seconds if is_at_the_top else self.seconds + 2 * SEARCH
+        if self._spent > limit:
             self.stopped_at = frame, frame.f_lineno
             raise Stopped
 
 
 @lru_cache
 def _jumps_to_itself(code: CodeType) -> bool:
-    """As `while True: pass` does, which never begins a new line."""
+    """Whether it has a loop such as `while True: pass`, which never begins a new line."""
     steps = dis.get_instructions(code)
     return any(step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in steps)
 
 
 def _depth(frame: FrameType | None) -> int:
+    """How many calls deep the frame is."""
     depth = 0
-    while frame:
-        frame, depth = frame.f_back, depth + 1
+    while frame is not None:
+        depth += 1
+        frame = frame.f_back
     return depth
 
 
-def _is_a_library(names: dict[str, Any]) -> bool:
-    """To judge by a module's global names."""
-    package = str(names.get("__name__")).partition(".")[0]
+def _is_library(module_globals: dict[str, Any]) -> bool:
+    """Whether the module with these global variables is part of Python or of a package."""
+    package = str(module_globals.get("__name__")).partition(".")[0]
     if package == "__main__":
         return False
     if package in sys.stdlib_module_names or package in ("hmmteach", "numpy"):
         return True
-    file = names.get("__file__")
-    return not isinstance(file, str) or not _LIBRARY_FOLDERS.isdisjoint(PurePath(file).parts)
+    file = module_globals.get("__file__")
+    if not isinstance(file, str):
+        return True
+    return not _LIBRARY_FOLDERS.isdisjoint(PurePath(file).parts)
