@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Table
 from hmmteach.errors import InputError
 from hmmteach.families import Gaussian, Poisson
 from hmmteach.inputs.alphabet import Label
@@ -16,7 +16,27 @@ from hmmteach.inputs.arguments import checked_model
 def from_hmmlearn(
     peer: Any, *, states: Iterable[Label] | None = None, symbols: Iterable[Label] | None = None
 ) -> HMM:
-    """The same model as a fitted CategoricalHMM, or a PoissonHMM or GaussianHMM of one feature."""
+    """The same model as one that hmmlearn has fitted.
+
+    Parameters
+    ----------
+    peer : CategoricalHMM, PoissonHMM or GaussianHMM
+        It must be fitted, and have one feature.
+    states, symbols : labels in order, optional
+        Names for what hmmlearn knows only as 0, 1, 2, …
+
+    Returns
+    -------
+    HMM
+        In floats.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> peer = ht.to_hmmlearn(ht.examples.earthquakes)
+    >>> ht.from_hmmlearn(peer, states=["quiet", "active"]) == ht.examples.earthquakes
+    True
+    """
     kinds = {kind.__name__ for kind in type(peer).__mro__}
     if not kinds & {"CategoricalHMM", "PoissonHMM", "GaussianHMM"}:
         raise InputError(
@@ -29,7 +49,8 @@ def from_hmmlearn(
         return np.asarray(getattr(peer, name), float)
 
     def column(name: str) -> Any:
-        if (values := fitted(name)).size != peer.n_components:
+        values = fitted(name)
+        if values.size != peer.n_components:
             raise InputError("This model has several features, and hmmteach observes one number.")
         return values.ravel()
 
@@ -45,7 +66,26 @@ def from_hmmlearn(
 
 
 def to_hmmlearn(model: HMM) -> Any:
-    """hmmlearn's version of a model, from which its `fit` carries on. It reads symbols by index."""
+    """The same model in hmmlearn, whose `fit` then carries on from these parameters.
+
+    Parameters
+    ----------
+    model : HMM
+        With a table, Poisson or Gaussian emissions, and no end probabilities. hmmlearn has no
+        silent states, so it gets `model.folded`.
+
+    Returns
+    -------
+    CategoricalHMM, PoissonHMM or GaussianHMM
+        It reads a symbol as its index in `model.symbols`.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> peer = ht.to_hmmlearn(ht.examples.casino)
+    >>> round(float(peer.score([[5], [5]])), 4), round(ht.log_likelihood(ht.examples.casino, "66"), 4)
+    (-2.0262, -2.0262)
+    """
     model = checked_model(model).as_floats()
     if model.end is not None or model.row_sums != "check":
         raise InputError("hmmlearn has no end probabilities, and needs every row to sum to 1.")
@@ -54,18 +94,21 @@ def to_hmmlearn(model: HMM) -> Any:
     except ImportError:
         raise InputError("This needs hmmlearn: install it with `pip install hmmlearn`.") from None
 
-    family, common = model.family, {"n_components": model.J, "init_params": ""}
-    if family is None:
+    emitter, common = model.emitter, {"n_components": model.J, "init_params": ""}
+    if type(emitter) is Table:
         peer = hmm.CategoricalHMM(n_features=model.K, **common)
-        peer.emissionprob_ = model.emission.copy()
-    elif type(family) is Poisson:
+        peer.emissionprob_ = emitter.matrix.copy()
+    elif type(emitter) is Poisson:
         peer = hmm.PoissonHMM(**common)
-        peer.n_features, peer.lambdas_ = 1, family.rates[:, np.newaxis].copy()
-    elif type(family) is Gaussian:
+        peer.n_features = 1
+        peer.lambdas_ = emitter.rates[:, np.newaxis].copy()
+    elif type(emitter) is Gaussian:
         peer = hmm.GaussianHMM(covars_prior=0, **common)  # plain maximum likelihood, as here
-        peer.n_features, peer.means_ = 1, family.means[:, np.newaxis].copy()
-        peer.covars_ = family.sds[:, np.newaxis] ** 2
+        peer.n_features = 1
+        peer.means_ = emitter.means[:, np.newaxis].copy()
+        peer.covars_ = emitter.sds[:, np.newaxis] ** 2
     else:
-        raise InputError(f"hmmlearn has no {type(family).__name__} emissions.")
-    peer.startprob_, peer.transmat_ = model.initial.copy(), model.transition.copy()
+        raise InputError(f"hmmlearn has no {emitter.title} emissions.")
+    peer.startprob_ = model.initial.copy()
+    peer.transmat_ = model.transition.copy()
     return peer

@@ -13,11 +13,22 @@ class Times:
 
     @classmethod
     def named(cls, n: int) -> str:
+        """Index n as a message gives it, such as "3 (counting from 1)"."""
         return f"{n + cls.first()} (counting from {cls.first()})"
 
 
 class InputError(ValueError):
-    """Something that a person gave cannot be used. The message names the cause and the place."""
+    """Something that a person gave cannot be used. The message names the cause and the place.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> try:
+    ...     ht.likelihood(ht.examples.casino, "167")
+    ... except ht.InputError as error:
+    ...     print("position 2" in str(error))
+    True
+    """
 
 
 class InputAttributeError(InputError, AttributeError):
@@ -25,7 +36,26 @@ class InputAttributeError(InputError, AttributeError):
 
 
 class ImpossibleError(InputError):
-    """The observations have probability 0, so nothing can be inferred from them."""
+    """The observations have probability 0, so nothing can be inferred from them.
+
+    Parameters
+    ----------
+    position : int
+        The first n that no path can emit, counting from 0.
+    at_end : bool, default False
+        Paths reach the last position, but none of them may end there.
+    sequence : int, optional
+        Which sequence it is, if there are several.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> try:
+    ...     ht.viterbi(ht.examples.splice_site, "CCCC")
+    ... except ht.ImpossibleError as error:
+    ...     print(error.position, error.at_end)
+    3 True
+    """
 
     def __init__(self, position: int, at_end: bool = False, sequence: int | None = None) -> None:
         super().__init__(position, at_end, sequence)
@@ -42,6 +72,7 @@ class ImpossibleError(InputError):
         return f"{subject} is impossible under this model: no path {cause} position {self._time}."
 
 
+# TRANSITIONAL: only tests use it.
 def each_sequence(work: Callable[[Any, Any], T], model: Any, sequences: Sequence[Any]) -> list[T]:
     """`work(model, sequence)` for each one. An impossible sequence is named by its index."""
     results: list[T] = []

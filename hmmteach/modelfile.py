@@ -11,7 +11,7 @@ from hmmteach.errors import InputError
 from hmmteach.families import Family, Gaussian, Poisson, family_named
 from hmmteach.inputs.arguments import checked_model, checked_path
 from hmmteach.inputs.files import PathLike, naming, parse_toml, read_text
-from hmmteach.inputs.numbers import Array, Number, simplest_fraction
+from hmmteach.inputs.numbers import Number, simplest_fraction
 from hmmteach.inputs.probabilities import TABLES
 from hmmteach.inputs.safe_write import write_new
 
@@ -21,53 +21,102 @@ MAX_BYTES = 50_000_000
 
 
 def load(path: PathLike) -> HMM:
+    """Read a model from a TOML file, as `save` writes it or as a person types it.
+
+    Parameters
+    ----------
+    path : str or Path
+        A file whose keys are the arguments of `HMM`. Its numbers are read as exact fractions,
+        unless it has numbers = "float". A family is written as
+        emission = { family = "poisson", rates = [10, 30] }, and one of your own must be defined
+        before its file is loaded.
+
+    Returns
+    -------
+    HMM
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> ht.save(ht.examples.casino, "casino.toml")
+    >>> ht.load("casino.toml").states
+    ('fair', 'loaded')
+    """
     text = read_text(checked_path(path), MAX_BYTES)
     with naming(path):
         return from_toml(text)
 
 
 def save(model: HMM, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a file that loads as an equal model. A different file there needs `overwrite`."""
+    """Write a model as a TOML file, which `load` reads back as an equal model.
+
+    Parameters
+    ----------
+    model : HMM
+        In fractions or in floats. Its silent states are saved too.
+    path : str or Path
+        Where to write.
+    overwrite : bool, default False
+        Replace a different file that is there already. By default that is refused.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> ht.save(ht.examples.casino, "casino.toml")
+    >>> ht.load("casino.toml") == ht.examples.casino
+    True
+    """
     text = to_toml(model)
     write_new(checked_path(path), text, overwrite)
 
 
 def from_toml(text: str) -> HMM:
+    """The model in the text of a model file."""
     return from_table(parse_toml(text))
 
 
 def from_table(table: Mapping[str, Any]) -> HMM:
     """The model in a parsed TOML table."""
     fields = _lower_case(table)
-    if str(version := fields.pop("format", FORMAT)) != str(FORMAT):
+    version = fields.pop("format", FORMAT)
+    if str(version) != str(FORMAT):
         raise InputError(f"the format is {version!r}, not {FORMAT}. Is it from a newer hmmteach?")
-    for key in fields.keys() - KEYS:
-        raise InputError(f"unknown field `{key}`. A model has the keys {', '.join(KEYS)}.")
-    if (numbers := fields.pop("numbers", "exact")) not in ("exact", "float"):
+    for key in fields:
+        if key not in KEYS:
+            raise InputError(f"unknown field `{key}`. A model has the keys {', '.join(KEYS)}.")
+    numbers = fields.pop("numbers", "exact")
+    if numbers not in ("exact", "float"):
         raise InputError(f'numbers is "exact" or "float", not {numbers!r}.')
-    if isinstance(emission := fields.get("emission"), Mapping) and _names_family(emission):
-        fields["emission"] = _family(_lower_case(emission))
-    elif isinstance(emission, Mapping) and emission.keys() in ({"rates"}, {"means", "sds"}):
-        raise InputError('the emission needs family = "poisson" or family = "gaussian".')
+    if isinstance(fields.get("emission"), Mapping):
+        fields["emission"] = _family_or_table(fields["emission"])
     if numbers == "float":
         for name in TABLES:
             # Anything but a full table of floats goes on as it is, for HMM to read or refuse.
-            entries = np.array(
-                fields.get(name) if isinstance(fields.get(name), list) else 0, object
-            )
-            if all(type(value) is float for value in entries.flat):
+            if _is_full_of_floats(fields.get(name)):
                 fields[name] = np.array(fields[name], float)
     return HMM(**fields)
 
 
 def _lower_case(table: Mapping[str, Any]) -> dict[str, Any]:
-    if len(fields := {key.lower(): value for key, value in table.items()}) < len(table):
+    fields = {key.lower(): value for key, value in table.items()}
+    if len(fields) < len(table):
         raise InputError("a key is given twice, in different letter case.")
     return fields
 
 
-def _names_family(emission: Mapping[str, Any]) -> bool:
-    return any(key.lower() == "family" and isinstance(name, str) for key, name in emission.items())
+def _is_full_of_floats(table: Any) -> bool:
+    if not isinstance(table, list):
+        return False
+    return all(type(entry) is float for entry in np.array(table, object).flat)
+
+
+def _family_or_table(emission: Mapping[str, Any]) -> Any:
+    """An emission with keys is a family if it names one, and otherwise a table by label."""
+    if any(key.lower() == "family" and isinstance(name, str) for key, name in emission.items()):
+        return _family(_lower_case(emission))
+    if emission.keys() in ({"rates"}, {"means", "sds"}):
+        raise InputError('the emission needs family = "poisson" or family = "gaussian".')
+    return emission
 
 
 def _family(fields: dict[str, Any]) -> Family:
@@ -82,38 +131,51 @@ def _family(fields: dict[str, Any]) -> Family:
 
 
 def to_toml(model: HMM) -> str:
-    import tomli_w
-
+    """The text of a model file, with each row of a table on a line of its own."""
     if checked_model(model).kind == "symbolic":
         raise InputError("A model file holds numbers, and this model holds sympy expressions.")
-
-    def line(value: object) -> str:
-        return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip("\n")
-
-    def row(values: Array) -> str:
-        return f"[{', '.join(map(_written, values.tolist()))}]"
-
-    lines = [f"format = {FORMAT}"]
-    for name, labels in (("states", model.states), ("symbols", model.symbols)):
-        lines += [f"{name} = [{', '.join(map(line, labels))}]"] if labels else []
+    fields: dict[str, Any] = {"format": FORMAT, "states": model.chain.states}
+    if model.silent:
+        fields["silent"] = model.silent
+    if model.symbols:
+        fields["symbols"] = model.symbols
     if model.symbols.unknown is not None:
-        lines.append(f"unknown = {line(model.symbols.unknown)}")
+        fields["unknown"] = model.symbols.unknown
     if model.kind == "float":
-        lines.append('numbers = "float"')
+        fields["numbers"] = "float"
     if model.row_sums != "check":
-        lines.append(f"row_sums = {line(model.row_sums)}")
-    for name, table in model.parameters.items():
-        if table.ndim == 1:
-            lines.append(f"{name} = {row(table)}")
+        fields["row_sums"] = model.row_sums
+    tables = model.chain.tables | {"emission": model.emitter.as_written}
+    fields |= {name: tables[name] for name in TABLES if name in tables}
+    return "\n".join(_lines(fields)) + "\n"
+
+
+def _lines(fields: Mapping[str, Any]) -> list[str]:
+    """A line for each field. A dict is a section, and TOML wants those after the plain keys."""
+    lines, sections = [], []
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            sections += ["", f"[{name}]", *_lines(value)]
         else:
-            lines += [f"{name} = [", *(f"    {row(values)}," for values in table), "]"]
-    if model.family:
-        lines += ["", "[emission]", f"family = {line(type(model.family).__name__.lower())}"]
-        lines += [f"{name} = {row(values)}" for name, values in model.family.parameters.items()]
-    return "\n".join(lines) + "\n"
+            lines.append(f"{name} = {_value(value)}")
+    return lines + sections
 
 
-def _written(value: Number) -> str:
+def _value(value: Any) -> str:
+    """A table, a row of numbers, a tuple of labels or one label, as TOML."""
+    import tomli_w
+
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        rows = "".join(f"    {_value(row)},\n" for row in value)
+        return f"[\n{rows}]"
+    if isinstance(value, np.ndarray):
+        return f"[{', '.join(map(_number, value.tolist()))}]"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_value, value))}]"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").rstrip("\n")
+
+
+def _number(value: Number) -> str:
     """A short decimal where that reads back as the same fraction, and "1/6" where it does not."""
     if isinstance(value, float):
         return repr(value)

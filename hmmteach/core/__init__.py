@@ -1,38 +1,71 @@
-"""What the lecture teaches, and nothing else. Read it in this order:
+"""What the lecture teaches, and nothing else. Read it in this order.
 
-model, emissions     λ = (A, B, π), and b_j(o_n)
+model                λ = (A, B, π)
 paths                the definition: a sum over every path
 steps                a column of a trellis, and the step from one column to the next
 forward, backward    α and β
 posterior            γ and ξ, where they meet
 viterbi              δ, ψ and the best path
-em                   the E step and the M step
+em, counts           the E step and the M step
+emissions, table     what every kind of emission offers; the lecture's kind, a table
+
+These can wait.
+
 arithmetic           how the same lines serve fractions, sympy and logarithms
+chain, folding       silent states, and how the recursions run without them
+routes, silent_cells paths and trellises that show the silent states
+rules                fixed tables and pseudocounts
+value, limits        copies of a model; how much exact work is taken on
 """
 
-from hmmteach.core.arithmetic import EXACT, LOGS, TIE_TOLERANCE, Arithmetic, Held, log_floats
+from hmmteach.core.arithmetic import (
+    EXACT,
+    LOGS,
+    TIE_TOLERANCE,
+    Arithmetic,
+    Held,
+    Probabilities,
+    log_floats,
+)
 from hmmteach.core.backward import backward_steps
+from hmmteach.core.chain import Chain
+from hmmteach.core.counts import Counts, Ratio
 from hmmteach.core.em import (
-    Counts,
     EMStep,
-    Ratio,
     e_step,
     em_iterations,
     expected_counts,
     m_step,
     ratios,
+    with_silent_states,
 )
-from hmmteach.core.emissions import Likelihoods
-from hmmteach.core.forward import filtered, forward_steps, held_likelihood, likelihood, predicted
+from hmmteach.core.emissions import Emitter, Likelihoods
+from hmmteach.core.forward import filtered, forward_steps, likelihood, predicted, stored_likelihood
+from hmmteach.core.limits import affordable, exact_digits
 from hmmteach.core.model import HMM
 from hmmteach.core.paths import enumerate_paths, held_path_probability, path_probability
-from hmmteach.core.posterior import (
-    ForwardBackward,
-    forward_backward,
-    meet,
-    smoothed,
-    smoothed_pairs,
-)
-from hmmteach.core.steps import Algorithm, Step, advance, closing_terms, possible
+from hmmteach.core.posterior import ForwardBackward, forward_backward, smoothed, smoothed_pairs
+from hmmteach.core.rules import Pseudocounts, Rules
+from hmmteach.core.steps import Algorithm, Step, advance, closing_terms, possible, stacked
+from hmmteach.core.table import Table
 from hmmteach.core.viterbi import backtrack, best_endings, best_paths, viterbi_steps
-from hmmteach.families import Family, Weighted
+
+
+def __getattr__(name: str):  # type: ignore[no-untyped-def]
+    """TRANSITIONAL."""
+    import importlib
+
+    if name in ("Family", "Weighted"):
+        return getattr(importlib.import_module("hmmteach.families"), name)
+    if name == "held_likelihood":
+        return stored_likelihood
+    if name == "meet":
+
+        def meet(model, observed, forward, backward):  # type: ignore[no-untyped-def]
+            alpha, beta = stacked(model, forward), stacked(model, backward)[::-1]
+            both = ForwardBackward(model, model.b(observed), alpha, beta)
+            both.check_possible()
+            return both
+
+        return meet
+    raise AttributeError(name)

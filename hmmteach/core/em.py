@@ -2,112 +2,125 @@
 
 E step   e_j = γ_0(j)          c_ij = Σ_n ξ_n(i, j)       d_jk = Σ_{n: o_n = k} γ_n(j)
 M step   π_j = e_j / Σ_i e_i   a_ij = c_ij / Σ_l c_il     b_j(k) = d_jk / Σ_l d_jl
+
+γ and ξ come from `posterior.py`. For a table, d and the new b are in `table.py`.
 """
 
 import itertools
-import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import Any, NamedTuple
+from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
+from hmmteach.core.counts import Counts, Ratio
 from hmmteach.core.model import HMM
-from hmmteach.core.posterior import ForwardBackward, forward_backward
+from hmmteach.core.posterior import forward_backward
+from hmmteach.core.rules import Rules
 from hmmteach.displayable import Displayable
-from hmmteach.errors import each_sequence
-from hmmteach.families import Weighted
-from hmmteach.inputs.arguments import Rules, divided, uncounted_rows
+from hmmteach.errors import ImpossibleError
 from hmmteach.inputs.numbers import Array, Number
 from hmmteach.inputs.observations import Observed
 
 
-class Counts(NamedTuple):
-    """How often each parameter is used: along a known path, or expected over all paths."""
-
-    initial: Array  # [j]    starts in j
-    transition: Array  # [i, j] moves from i to j
-    emission: Any  # [j, k] times that j emits k; for a family, the observations `Weighted` by γ
-    end: Array  # [j]    stops in j
-
-    def plus(self, other: "Counts") -> "Counts":
-        return Counts(*map(operator.add, self, other))
-
-
-class Ratio(NamedTuple):
-    """The re-estimate of one table is numerator / denominator, which broadcast together."""
-
-    numerator: Array
-    denominator: Array
-
-
-def expected_counts(both: ForwardBackward) -> Counts:
-    """One sequence's counts: γ summed for states, and ξ for moves."""
-    model, o, gamma = both.model, both.observed, both.gamma
-    # c_ij = Σ_n ξ_n(i, j)
-    moves = sum(both.xi(), model.transition * 0)
-    x, weights = o.values[~o.missing], gamma[~o.missing]
-    if model.family:
-        return Counts(gamma[0], moves, Weighted(x, weights), gamma[-1])
-    # d_jk = Σ γ_n(j) over the n with o_n = k
-    emitted = model.emission * 0
-    np.add.at(emitted.T, x, weights)
-    # e_j = γ_0(j)
-    return Counts(gamma[0], moves, emitted, gamma[-1])
+def expected_counts(model: HMM, o: Array, gamma: Array, xi: Array) -> Counts:
+    """One sequence's counts, from γ[n, j] and ξ[n, i, j]."""
+    e = gamma[0]  # e_j = γ_0(j)
+    c = xi.sum(axis=0)  # c_ij = Σ_n ξ_n(i, j)
+    d = model.emitter.count(o, gamma)
+    return Counts(initial=e, transition=c, emission=d, end=gamma[-1])
 
 
 def e_step(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, Number]:
     """The expected counts and ln L, both summed over the sequences."""
-    sweeps = each_sequence(forward_backward, model, sequences)
-    counts = reduce(Counts.plus, map(expected_counts, sweeps))
-    return counts, sum(model.arithmetic.log(both.L.array) for both in sweeps)
+    counts, log_likelihood = [], 0
+    for index, observed in enumerate(sequences):
+        try:
+            both = forward_backward(model, model.b(observed))
+        except ImpossibleError as error:
+            raise error.among(index, len(sequences)) from None
+        counts.append(expected_counts(model, observed.values, both.gamma, both.xi))
+        log_likelihood += model.arithmetic.log(both.L.array)
+    return reduce(Counts.plus, counts), log_likelihood
 
 
-def ratios(model: HMM, counts: Counts, rules: Rules) -> dict[str, Ratio]:
-    """Each count over the total of its row, for every table that is not fixed."""
-    tables = model.parameters
-    c = rules.with_pseudocounts(counts._asdict(), tables)
-    departures = c["transition"].sum(axis=1)
-    if model.end is not None and "end" not in rules.fixed:
-        departures = departures + c["end"]  # stopping is one more way to leave
-    elif model.end is not None:
-        room = model.transition.sum(axis=1)  # what the fixed end leaves for the moves to share
-        departures = departures / np.where(room == 0, 1, room)
+def with_silent_states(model: HMM, counts: Counts) -> Counts:
+    """The E step counts moves between emitting states. This shares them among their routes."""
+    if not model.chain.silent:
+        return counts
+    return model.all_routes.unfolded(counts)
 
-    totals = {"transition": departures[:, np.newaxis], "end": departures}
+
+def move_ratios(model: HMM, counts: Counts) -> dict[str, Ratio]:
+    """The re-estimates of π, A and any end: each count over the total of its row."""
+    starts = Ratio.of_rows(counts.initial)
+    if model.chain.end is None:
+        return {"initial": starts, "transition": Ratio.of_rows(counts.transition)}
+    departures = counts.transition.sum(axis=1) + counts.end  # to stop is one more way to leave
     return {
-        name: Ratio(c[name], totals[name] if name in totals else c[name].sum(-1, keepdims=True))
-        for name in tables
-        if name not in rules.fixed
+        "initial": starts,
+        "transition": Ratio(counts.transition, departures[:, np.newaxis]),
+        "end": Ratio(counts.end, departures),
     }
 
 
-def m_step(model: HMM, counts: Counts, rules: Rules) -> tuple[dict[str, Ratio], HMM]:
-    """The ratios, and λ*. A row with no counts stays as it was."""
-    estimates = ratios(model, counts, rules)
+def m_step(model: HMM, counts: Counts, rules: Rules) -> HMM:
+    """λ*. A row with no counts stays as it was."""
+    counts = rules.adjusted(model, counts)  # such as by pseudocounts
+    old = model.chain.tables
     new: dict[str, Any] = {}
-    for name, (count, total) in estimates.items():
-        # each count over its row's total
-        new[name] = divided(count, total, otherwise=getattr(model, name))
-    if model.family and "emission" not in rules.fixed:
-        new["emission"] = model.family.refitted(counts.emission)
-    return estimates, model.with_valid_tables(new)
+    for name, ratio in move_ratios(model, counts).items():
+        if name not in rules.fixed:
+            # each count over its row's total
+            new[name] = ratio.divided(otherwise=old[name])
+    if "emission" not in rules.fixed:
+        new["emission"] = model.emitter.refitted(counts.emission)
+    return model.with_valid_tables(new)
+
+
+def ratios(model: HMM, counts: Counts, rules: Rules) -> dict[str, Ratio]:
+    """The divisions of the M step, for every table of probabilities that is not fixed."""
+    counts = rules.adjusted(model, counts)
+    every = move_ratios(model, counts) | model.emitter.ratios(counts.emission)
+    return {name: every[name] for name in model.parameters if name not in rules.fixed}
 
 
 @dataclass(frozen=True, eq=False)
 class EMStep(Displayable):
+    """One iteration of EM. Its counts and ratios have rows for any silent states."""
+
     iteration: int  # counting from 1
     before: HMM = field(repr=False)  # λ
     log_likelihood: Any  # ln L under λ
     counts: Counts = field(repr=False)  # the E step
-    ratios: Mapping[str, Ratio] = field(repr=False)  # the M step
+    rules: Rules = field(repr=False)
     model: HMM = field(repr=False)  # λ*
+
+    @cached_property
+    def ratios(self) -> dict[str, Ratio]:
+        """The M step: the numerator and the denominator of each new table."""
+        return ratios(self.before, self.counts, self.rules)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        rows = uncounted_rows(self.before, self.ratios)
+        """A sentence for each row that had no counts."""
+        rows = uncounted_rows(self.before, self.ratios, self.rules)
         return tuple(f"{reason}, so it keeps its {name} row." for name, reason in rows)
+
+
+def uncounted_rows(model: HMM, ratios: dict[str, Ratio], rules: Rules) -> list[tuple[str, str]]:
+    """The table and a description of each row that training may move, but whose ratio is 0/0."""
+    rows = []
+    if "transition" in ratios:
+        never_left = np.flatnonzero(ratios["transition"].denominator == 0)
+        for j in never_left:
+            if rules.may_change_moves_from(model.chain, j):
+                rows.append(("transition", f"State {model.chain.states[j]!r} is never left"))
+    if "emission" in ratios:
+        for j in np.flatnonzero(ratios["emission"].denominator == 0):
+            rows.append(("emission", f"State {model.states[j]!r} is never seen to emit"))
+    return rows
 
 
 def em_iterations(
@@ -115,11 +128,12 @@ def em_iterations(
     sequences: Sequence[Observed],
     rules: Rules,
     e_step: Callable[[HMM, Sequence[Observed]], tuple[Counts, Number]] = e_step,
-    m_step: Callable[[HMM, Counts, Rules], tuple[dict[str, Ratio], HMM]] = m_step,
+    m_step: Callable[[HMM, Counts, Rules], HMM] = m_step,
 ) -> Iterator[EMStep]:
     """E step, M step, for ever. A faster or a constrained version of either can be passed in."""
     for iteration in itertools.count(1):
         counts, log_likelihood = e_step(model, sequences)
-        estimates, new = m_step(model, counts, rules)
-        yield EMStep(iteration, model, log_likelihood, counts, estimates, new)
+        counts = with_silent_states(model, counts)
+        new = m_step(model, counts, rules)
+        yield EMStep(iteration, model, log_likelihood, counts, rules, new)
         model = new

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from hmmteach.core.arithmetic import Held
+from hmmteach.core.arithmetic import Probabilities
 from hmmteach.core.model import HMM
 from hmmteach.displayable import Displayable
 from hmmteach.errors import ImpossibleError
@@ -16,47 +16,52 @@ from hmmteach.inputs.numbers import Array, read_only
 Algorithm: TypeAlias = Literal["forward", "backward", "viterbi"]
 
 
-def advance(column: Held, weights: Held) -> Held:
+def advance(column: Probabilities, weights: Probabilities) -> Probabilities:
     """terms[i, j] = column[i] · weights[i, j]: what cell i gives to cell j of the next column."""
     return column[:, np.newaxis] * weights
 
 
-@dataclass(frozen=True, init=False, eq=False)
+@dataclass(frozen=True, eq=False)
 class Step(Displayable):
-    """Column n of a trellis: its `values[j]`, and the `terms[i, j]` that made them.
-
-    The column computed first has nothing before it, and a single row of terms.
-    """
+    """Column n of a trellis: its `values[j]`, and the `terms[i, j]` that made them."""
 
     algorithm: Algorithm
     n: int
     model: HMM
-    held_values: Array  # as the model's arithmetic holds them
-    held_terms: Array
+    column: Probabilities
+    made_from: Probabilities | None = None  # the column computed first has nothing before it
 
-    def __init__(
-        self, algorithm: Algorithm, n: int, model: HMM, values: Held, terms: Held | None = None
-    ) -> None:
-        own = vars(self)
-        own["algorithm"], own["n"], own["model"] = algorithm, n, model
-        own["held_values"] = values.array
-        own["held_terms"] = values.array[np.newaxis] if terms is None else terms.array
+    @property
+    def stored_values(self) -> Array:
+        """The column, as the model's arithmetic stores it."""
+        return np.asarray(self.column.array)
+
+    @property
+    def stored_terms(self) -> Array:
+        """The terms, as the model's arithmetic stores them. The first column is its own row."""
+        if self.made_from is None:
+            return self.stored_values[np.newaxis]
+        return np.asarray(self.made_from.array)
 
     @property
     def values(self) -> Array:
-        return read_only(self.model.arithmetic.release(self.held_values))
+        """α_n, β_n or δ_n, as [j]."""
+        return read_only(self.model.arithmetic.plain(self.stored_values))
 
     @property
     def terms(self) -> Array:
-        return read_only(self.model.arithmetic.release(self.held_terms))
+        """What cell i of the column before gives to cell j, as [i, j]."""
+        return read_only(self.model.arithmetic.plain(self.stored_terms))
 
     @property
     def log_values(self) -> Array:
-        return read_only(self.model.arithmetic.log(self.held_values))
+        """The natural logarithms of `values`, which are right even where a float would be 0."""
+        return read_only(self.model.arithmetic.log(self.stored_values))
 
     @property
     def log_terms(self) -> Array:
-        return read_only(self.model.arithmetic.log(self.held_terms))
+        """The natural logarithms of `terms`."""
+        return read_only(self.model.arithmetic.log(self.stored_terms))
 
     @cached_property
     def survivors(self) -> tuple[tuple[int, ...], ...]:
@@ -64,22 +69,30 @@ class Step(Displayable):
         if self.algorithm != "viterbi" or self.n == 0:
             return ((),) * self.model.J
         arithmetic = self.model.arithmetic
-        wins = arithmetic.reaches(self.held_terms, self.held_values)
-        wins &= self.held_terms != arithmetic.zero
+        wins = arithmetic.reaches(self.stored_terms, self.stored_values)
+        wins &= self.stored_terms != arithmetic.zero
         return tuple(tuple(column.nonzero()[0].tolist()) for column in wins.T)
 
     def __repr__(self) -> str:
         return f"Step({self.algorithm!r}, n={self.n}, values={self.values.tolist()})"
 
+    held_values = stored_values  # TRANSITIONAL
+    held_terms = stored_terms  # TRANSITIONAL
+
 
 def possible(steps: Iterable[Step]) -> Iterator[Step]:
     """Pass forward or Viterbi steps on, but raise at the first column that is all zero."""
     for step in steps:
-        if (step.held_values == step.model.arithmetic.zero).all():
+        if (step.stored_values == step.model.arithmetic.zero).all():
             raise ImpossibleError(step.n)
         yield step
 
 
+def stacked(model: HMM, steps: Iterable[Step]) -> Probabilities:
+    """The columns of these steps as one table [step, j]."""
+    return Probabilities(np.array([step.stored_values for step in steps]), model.arithmetic)
+
+
 def closing_terms(last: Step) -> Array:
-    """α_N(j) · β_N(j) for each j, as held. Their sum is L; with δ for α, their maximum is P*."""
-    return last.model.arithmetic.times(last.held_values, last.model.last_beta.array)
+    """α_N(j) · β_N(j) for each j, as stored. Their sum is L; with δ for α, their maximum is P*."""
+    return np.asarray((last.column * last.model.last_beta).array)

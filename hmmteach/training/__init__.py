@@ -1,1 +1,10 @@
-"""Learning a model from data: by EM, by counting, or from the data alone."""
+"""Learning a model from data.
+
+baum_welch          EM to the end, from a model
+counting, pairs     from known paths, or Viterbi's
+fitting             from the data alone: which `kinds` of emission to try, from which `guesses`
+comparing           how many states
+result              what they all return
+bound, landscape    why EM climbs, and what it climbs
+entries             changing one parameter
+"""

@@ -3,65 +3,36 @@
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from hmmteach import fast
-from hmmteach.core import HMM, Counts, EMStep, e_step, em_iterations, m_step
-from hmmteach.displayable import Displayable
+from hmmteach.core import (
+    HMM,
+    Counts,
+    EMStep,
+    Pseudocounts,
+    Rules,
+    e_step,
+    em_iterations,
+    exact_digits,
+    m_step,
+)
 from hmmteach.errors import InputError
-from hmmteach.families import SMALLEST_SD, Family, Gaussian, Weighted, smallest_sd
-from hmmteach.inputs.arguments import Pseudocounts, Rules, check_counts, checked_model, exact_digits
+from hmmteach.inputs.arguments import check_counts, check_seed, checked_model
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.progress import with_progress
-
-Stop: TypeAlias = Literal["converged", "iteration cap", "interrupted"]
+from hmmteach.training.result import Stop, free_parameters, observations_in
+from hmmteach.training.result import Training as Training  # TRANSITIONAL
+from hmmteach.training.result import collapsed_states as collapsed_states  # TRANSITIONAL
+from hmmteach.training.result import identical_states as identical_states  # TRANSITIONAL
 
 MAX_EXACT_DIGITS = 30_000  # exact fractions multiply in size with each iteration
 ROUNDING = 1e-9  # the relative fall in the objective that floats can explain
-
-
-@dataclass(frozen=True, eq=False)
-class Training(Displayable):
-    model: HMM = field(repr=False)
-    log_likelihoods: tuple[float, ...]  # at the start, and after each iteration
-    stopped: Stop
-    free_parameters: int  # how many numbers training could move
-    length: int  # of the data, without the missing observations
-    notes: tuple[str, ...] = ()
-    runs: tuple["Training", ...] = field(default=(), repr=False)  # with restarts, every run
-
-    @classmethod
-    def of(
-        cls,
-        start: HMM,
-        observed: Sequence[Observed],
-        rules: Rules,
-        model: HMM,
-        scored: Sequence[float],
-        stopped: Stop,
-        notes: tuple[str, ...] = (),
-    ) -> "Training":
-        length = int(np.count_nonzero(~Batch.of(observed).observed.missing))
-        return cls(model, tuple(scored), stopped, _free_parameters(start, rules), length, notes)
-
-    @property
-    def converged(self) -> bool:
-        return self.stopped == "converged"
-
-    @property
-    def aic(self) -> float:
-        """2k − 2 ln L, for k free parameters. Smaller is better."""
-        return 2 * self.free_parameters - 2 * self.log_likelihoods[-1]
-
-    @property
-    def bic(self) -> float:
-        """k ln(length) − 2 ln L, which charges more for each parameter."""
-        return self.free_parameters * math.log(self.length or 1) - 2 * self.log_likelihoods[-1]
 
 
 def em_steps(
@@ -72,9 +43,36 @@ def em_steps(
     pseudocounts: Pseudocounts = 0,
     exact: bool = False,
 ) -> Iterator[EMStep]:
-    """Re-estimate the model for ever: take as many steps as you need.
+    """Baum-Welch, one iteration at a time and for ever: take as many as you need.
 
-    It computes in floats, unless `exact` asks for fractions (or for a symbolic model's symbols).
+    The E step counts how often the model expects to use each parameter, and the M step divides:
+    a*_ij = Σ_n ξ_n(i, j) / Σ_n γ_n(i), and likewise for π and B.
+
+    Parameters
+    ----------
+    model : HMM
+        Where to start.
+    sequences : one sequence, a list of them, or the rows of an array
+        The counts of all of them are added.
+    fixed, pseudocounts : optional
+        As in `baum_welch`.
+    exact : bool, default False
+        Compute in fractions, or in a symbolic model's symbols. By default it computes in floats.
+
+    Returns
+    -------
+    iterator of EMStep
+        Each has the model `.before` it and that model's `.log_likelihood`, the E step's `.counts`,
+        the M step's `.ratios[table]` as (numerator, denominator), the new `.model`, and `.notes`.
+        The counts and ratios of a model with silent states have rows for those too.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> step = next(ht.em_steps(ht.examples.casino, ["6616", "123"], exact=True))
+    >>> numerator, denominator = step.ratios["emission"]
+    >>> bool((step.model.emission == numerator / denominator).all())
+    True
     """
     observed = checked_model(model).observe_all(sequences)
     start = model.as_fractions() if exact else model.as_floats()
@@ -89,7 +87,7 @@ def iterate(model: HMM, sequences: Sequence[Observed], rules: Rules) -> Iterator
 
 def _exact_e_step(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, Any]:
     length = sum(map(len, sequences))
-    if model.kind == "exact" and exact_digits(model.parameters, length) > MAX_EXACT_DIGITS:
+    if model.kind == "exact" and exact_digits(model, length) > MAX_EXACT_DIGITS:
         raise InputError(
             "The fractions of this iteration would be too long to compute exactly. "
             "Leave out exact=True to go on in floats."
@@ -108,145 +106,164 @@ def baum_welch(
     restarts: int = 0,
     seed: int = 0,
 ) -> Training:
-    """Train by EM for at most `iterations`. An interrupt returns the last model scored.
+    """Train a model by EM, in floats, so that the likelihood of the sequences climbs.
 
-    It has converged when an iteration changes neither the objective (ln L, plus the log prior of
-    any pseudocounts; relatively) nor any parameter by more than `tolerance`. With `restarts`, it
-    also trains from that many random models of the same topology, and returns the best run.
+    Zeros stay zero, and a state with no counts keeps its rows. Silent states are trained as they
+    were given. An interrupt returns the last model that was scored.
+
+    Parameters
+    ----------
+    model : HMM
+        Where to start. To learn from the data alone, use `fit`.
+    sequences : one sequence, a list of them, or the rows of an array
+        A column, as hmmlearn has it, is one sequence.
+    iterations : int, default 100
+        The most that it takes.
+    fixed : names, optional
+        The tables to leave alone: "initial", "transition", "emission" or "end". The row of a begin
+        state is fixed with "initial" too, and the moves to an end state with "end".
+    pseudocounts : number or dict, default 0
+        Added to the count of each entry that is not zero, or by table, as in {"emission": 1}. EM
+        then climbs ln L plus the log prior, so ln L itself can fall.
+    tolerance : float, default 1e-8
+        It has converged when an iteration changes neither that objective (relatively) nor any
+        parameter by more than this.
+    restarts : int, default 0
+        Also train from so many random models with the same zeros, and return the best run.
+    seed : int, default 0
+        For the restarts.
+
+    Returns
+    -------
+    Training
+        `.model`; `.log_likelihoods`, at the start and after each iteration; `.stopped`, which is
+        "converged", "iteration cap" or "interrupted"; `.converged`; `.notes`; `.aic` and `.bic`,
+        with their `.free_parameters`; and with restarts, all the `.runs`.
+
+    Raises
+    ------
+    ImpossibleError
+        If the model cannot emit one of the sequences.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> result = ht.baum_welch(ht.examples.earthquakes, ht.examples.earthquakes_counts, 500)
+    >>> result.stopped, result.model.emission.rates.round(1)
+    ('converged', array([15.4, 26. ]))
     """
-    check_counts(iterations=iterations, restarts=restarts, seed=0 if seed is None else seed)
+    check_counts(iterations=iterations, restarts=restarts)
+    check_seed(seed)
     observed = checked_model(model).observe_all(sequences)
     rules = Rules.checked(fixed, pseudocounts)
     if not restarts:
         return climb(model.as_floats(), observed, rules, iterations, tolerance)
+
+    def objective(run: Training) -> float:
+        if not run.log_likelihoods:  # it was interrupted before it had scored anything
+            return -math.inf
+        return run.log_likelihoods[-1] + rules.log_prior(run.model.parameters)
+
     runs = []
     for start in with_progress(starts(model, restarts, rules, seed), "Restarts", restarts + 1):
         runs.append(climb(start, observed, rules, iterations, tolerance))
         if runs[-1].stopped == "interrupted":
-            break
-    scored = [run for run in runs if run.log_likelihoods] or runs
-    best = max(
-        scored,
-        key=lambda run: sum(run.log_likelihoods[-1:]) + rules.log_prior(run.model.parameters),
-    )
-    stopped = "interrupted" if runs[-1].stopped == "interrupted" else best.stopped
-    return replace(best, stopped=stopped, runs=tuple(runs))
+            return replace(max(runs, key=objective), stopped="interrupted", runs=tuple(runs))
+    return replace(max(runs, key=objective), runs=tuple(runs))
 
 
 def starts(model: HMM, restarts: int, rules: Rules, seed: int) -> Iterator[HMM]:
     """The model itself, then random ones with the same zeros and the same fixed tables."""
-    yield (model := model.as_floats())
-    rng = np.random.default_rng(seed)
+    model = model.as_floats()
+    yield model
+    rng, chain = np.random.default_rng(seed), model.chain
 
-    def random(table: Any) -> Any:
-        if not isinstance(table, Family):
-            return rng.exponential(size=table.shape) * (table > 0)
-        x = table.draw(rng, np.arange(20 * model.J) % model.J).astype(float)
-        return Weighted(x, rng.exponential(size=(len(x), model.J)) ** 4)
+    def noise(table: Array) -> Array:
+        return np.where(table > 0, rng.exponential(size=table.shape), 0)
 
     for _ in range(restarts):
-        tables = (model.initial, model.transition, model.emission, model.stopping)
-        yield m_step(model, Counts(*map(random, tables)), Rules(rules.fixed))[1]
+        counts = Counts(
+            initial=noise(chain.initial),
+            transition=noise(chain.transition),
+            emission=model.emitter.random_counts(rng),
+            end=noise(chain.moves[:-1, -1]),
+        )
+        yield m_step(model, counts, Rules(rules.fixed))
+
+
+class Ascent:
+    """The models that one run of EM has scored, and whether they have stopped changing."""
+
+    def __init__(self, start: HMM, rules: Rules, tolerance: float) -> None:
+        """Nothing has been scored yet."""
+        if not isinstance(tolerance, int | float | np.floating) or not tolerance >= 0:
+            raise InputError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
+        self.rules = rules
+        self.tolerance = tolerance
+        self.model = start  # the last one that was scored
+        self.objective = -math.inf  # its ln L, plus the log prior of any pseudocounts
+        self.log_likelihoods: list[float] = []
+        self.has_converged = False
+
+    def record(self, model: HMM, log_likelihood: float) -> None:
+        """Take in the next model, with its score."""
+        objective = log_likelihood + self.rules.log_prior(model.parameters)
+        gain = (objective - self.objective) / max(1, abs(objective))
+        # Typed rows can sum to a little more than 1, and then the first step has no guarantee.
+        if gain < -ROUNDING and len(self.log_likelihoods) > 1:
+            raise ArithmeticError(_fall_message(model, self.objective, objective))
+        if abs(gain) <= self.tolerance:
+            self.has_converged = _distance(self.model, model) <= self.tolerance
+        self.model, self.objective = model, objective
+        self.log_likelihoods.append(log_likelihood)
 
 
 def climb(
     model: HMM, observed: Sequence[Observed], rules: Rules, iterations: int, tolerance: float
 ) -> Training:
     """One run of EM from a float model, until it converges or has taken so many iterations."""
-    scored: list[float] = []
-    taken: EMStep | None = None
-    start, previous, objective, observed = model, model, -np.inf, Batch.of(observed)
-    if not isinstance(tolerance, int | float | np.floating) or not tolerance >= 0:
-        raise InputError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
-
-    def has_converged(current: HMM, log_likelihood: float) -> bool:
-        """Record a newly scored model."""
-        nonlocal previous, objective
-        new = log_likelihood + rules.log_prior(current.parameters)
-        gain = (new - objective) / max(1, abs(new))
-        # Typed rows can sum to a little more than 1, and then the first step has no guarantee.
-        if gain < -ROUNDING and len(scored) > 1:
-            name = type(start.family).__name__
-            cause = f" Does {name}.fit give the maximum of log_density?" if start.family else ""
-            raise ArithmeticError(
-                f"EM's objective fell from {objective} to {new}: it never should.{cause}"
-            )
-        settled = abs(gain) <= tolerance and _distance(previous, current) <= tolerance
-        previous, objective = current, new
-        scored.append(log_likelihood)
-        return settled
-
-    stopped: Stop = "converged"
+    data = Batch.of(observed)
+    ascent = Ascent(model, rules, tolerance)
+    last_step: EMStep | None = None
+    stopped: Stop
     try:
-        steps = itertools.islice(iterate(model, observed, rules), iterations)
+        steps = itertools.islice(iterate(model, data, rules), iterations)
         for step in with_progress(steps, "Baum-Welch", iterations):
-            if has_converged(step.before, step.log_likelihood):
+            ascent.record(step.before, step.log_likelihood)
+            if ascent.has_converged:
                 break
-            model, taken = step.model, step
-        else:
-            if not has_converged(model, fast.log_likelihood(model, observed)):
-                stopped = "iteration cap"
+            last_step = step
+        if not ascent.has_converged:  # no E step has scored the newest model
+            newest = last_step.model if last_step else model
+            ascent.record(newest, fast.log_likelihood(newest, data))
+        stopped = "converged" if ascent.has_converged else "iteration cap"
     except KeyboardInterrupt:
         stopped = "interrupted"
-    advice = "Start from unequal rows, or pass restarts=5."
-    notes = (
-        *(taken.notes if taken else ()),
-        *collapsed_states(previous, observed),
-        *(f"{note} {advice}" for note in identical_states(previous)),
+
+    notes = list(last_step.notes) if last_step else []
+    notes += collapsed_states(ascent.model, data)
+    for note in identical_states(ascent.model):
+        notes.append(f"{note} Start from unequal rows, or pass restarts=5.")
+    return Training(
+        ascent.model,
+        tuple(ascent.log_likelihoods),
+        stopped,
+        free_parameters(model, rules),
+        observations_in(data),
+        tuple(notes),
     )
-    return Training.of(start, observed, rules, previous, scored, stopped, notes)
+
+
+def _fall_message(model: HMM, old: float, new: float) -> str:
+    message = f"EM's objective fell from {old} to {new}: it never should."
+    if hasattr(model.emitter, "fit"):  # which a user may have written
+        message += f" Does {model.emitter.title}.fit give the maximum of log_density?"
+    return message
 
 
 def _distance(one: HMM, other: HMM) -> float:
-    """The largest change in a probability, or in a family's parameter as a share of its size."""
-    changes = [abs(table - getattr(other, name)).max() for name, table in one.parameters.items()]
-    for name, old in one.family.parameters.items() if one.family else ():
-        changes.append(abs(old - other.emission.parameters[name]).max() / (abs(old).max() or 1))
-    return float(max(changes))
-
-
-def _free_parameters(model: HMM, rules: Rules) -> int:
-    """Each entry that is neither 0 nor fixed, less one for each row, which must sum to 1."""
-    free = {name: table for name, table in model.parameters.items() if name not in rules.fixed}
-    rows = sum(len(np.atleast_2d(table)) for name, table in free.items() if name != "end")
-    own = len(model.family.parameters) if model.family and "emission" not in rules.fixed else 0
-    return int(sum(map(np.count_nonzero, free.values()))) - rows + own * model.J
-
-
-def collapsed_states(model: HMM, observed: Sequence[Observed]) -> tuple[str, ...]:
-    """Warn of each Gaussian state whose sd has shrunk as far as it may."""
-    if not isinstance(family := model.family, Gaussian):
-        return ()
-    values = Batch.of(observed).observed.values
-    if family.sds.min() > 4 * SMALLEST_SD * np.fmax.reduce(abs(values), initial=1):
-        return ()  # quick, and nearly always so
-    x = values[~np.isnan(values)]
-    means = family.means[family.sds <= 2 * smallest_sd(x)] if len(x) else ()
-    return tuple(
-        f"A state has collapsed onto the value {mean:g}, so the likelihood is inflated: only a "
-        "floor under its sd keeps it finite. Try fewer states, or check that value."
-        for mean in dict.fromkeys(means)
-    )
-
-
-def identical_states(model: HMM) -> tuple[str, ...]:
-    """Warn of two states that emit and move alike: EM treats them alike for ever."""
-
-    def alike(left: Array, right: Array) -> bool:
-        return bool(abs(left - right).max() < 1e-9)
-
-    rows = model.emission
-    if model.family:  # each parameter as a share of its largest value, so that units play no part
-        rows = np.column_stack([p / (abs(p).max() or 1) for p in rows.parameters.values()])
-    first_to_emit: dict[bytes, int] = {}
-    for j, row in enumerate(rows.round(14 if model.family else 9)):
-        if (i := first_to_emit.setdefault(row.tobytes(), j)) == j:
-            continue
-        mirrored = model.transition[j].copy()
-        mirrored[[i, j]] = mirrored[[j, i]]
-        if alike(model.transition[i], model.transition[j]) or alike(model.transition[i], mirrored):
-            return (
-                f"States {model.states[i]!r} and {model.states[j]!r} are identical, so EM cannot "
-                "tell them apart.",
-            )
-    return ()
+    """The largest change in a parameter, each measured on its own scale."""
+    new = other.chain.tables
+    changes = [abs(table - new[name]).max() for name, table in one.chain.tables.items()]
+    emitted = abs(one.emitter.matrix - other.emitter.matrix) / one.emitter.column_scales
+    return float(max(*changes, emitted.max()))

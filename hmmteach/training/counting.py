@@ -1,8 +1,7 @@
 """Learning by counting along single paths: known ones, or Viterbi's."""
 
 import math
-import reprlib
-from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, partial
 from typing import Any
@@ -10,22 +9,23 @@ from typing import Any
 import numpy as np
 
 from hmmteach import fast
-from hmmteach.core import HMM, Counts, Weighted, m_step, ratios
+from hmmteach.core import HMM, Counts, Pseudocounts, Ratio, Rules, m_step, ratios
+from hmmteach.core.em import uncounted_rows
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, States, labels, labels_of
-from hmmteach.inputs.arguments import (
-    Pseudocounts,
-    Rules,
-    check_counts,
-    checked_model,
-    uncounted_rows,
-)
+from hmmteach.inputs.arguments import check_counts, checked_model
 from hmmteach.inputs.batch import Batch, observe_each, split_alike
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, observe
 from hmmteach.progress import with_progress
-from hmmteach.sampling import Sample
-from hmmteach.training.baum_welch import Stop, Training, collapsed_states
+from hmmteach.training.pairs import paths_and_sequences
+from hmmteach.training.result import (
+    Stop,
+    Training,
+    collapsed_states,
+    free_parameters,
+    observations_in,
+)
 
 MAX_ENTRIES = 10**7  # in a table of fractions
 MANY_STATES = 50  # more than this, and twice the symbols, suggest that each pair is back to front
@@ -34,25 +34,28 @@ MANY_STATES = 50  # more than this, and twice the symbols, suggest that each pai
 def path_counts(model: HMM, o: Array, x: Array, bounds: Array | None = None) -> Counts:
     """The counts along a path, for the values o of the observations and the state indices x.
 
-    With a batch's `bounds`, o and x hold several sequences, end to end.
+    They are in the model's kind of number, and of its emitting states. With a batch's `bounds`, o
+    and x hold several sequences, end to end.
     """
-    zero = model.initial[0] * 0  # of the model's kind of number
-    counts = _tallies(model.J, model.K, o, x, np.array([0, len(x)]) if bounds is None else bounds)
+    if bounds is None:
+        bounds = np.array([0, len(x)])
+    counts = _whole_counts(model, o, x, bounds)
+    zero = model.initial[0] * 0
     return Counts(*(table + zero if isinstance(table, np.ndarray) else table for table in counts))
 
 
-def _tallies(J: int, K: int, o: Array, x: Array, bounds: Array) -> Counts:
-    def tally(cells: Array, *shape: int) -> Array:
-        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
-
-    x, last = x.astype(np.intp), bounds[1:].astype(np.intp) - 1
-    moves = np.delete(x[:-1] * J + x[1:], last[:-1])
-    emitted: Any
-    if K:
-        emitted = tally(x * (K + 1) + o, J, K + 1)[:, :K]
-    else:
-        emitted = Weighted(o[~np.isnan(o)], np.eye(J)[x[~np.isnan(o)]])
-    return Counts(tally(x[bounds[:-1]], J), tally(moves, J, J), emitted, tally(x[last], J))
+def _whole_counts(model: HMM, o: Array, x: Array, bounds: Array) -> Counts:
+    """`path_counts`, in whole numbers."""
+    J, x = model.J, x.astype(np.intp)
+    firsts, lasts = bounds[:-1], bounds[1:].astype(np.intp) - 1
+    moves = x[:-1] * J + x[1:]  # each as its place in the flattened table [i, j]
+    moves = np.delete(moves, lasts[:-1])  # none leads from one sequence into the next
+    return Counts(
+        initial=np.bincount(x[firsts], minlength=J),
+        transition=np.bincount(moves, minlength=J * J).reshape(J, J),
+        emission=model.emitter.count_along(o, x),
+        end=np.bincount(x[lasts], minlength=J),
+    )
 
 
 def from_paths(
@@ -64,125 +67,147 @@ def from_paths(
     end: bool = False,
     unknown: Label | None = None,
 ) -> HMM:
-    """The most likely model, in exact fractions, for pairs of a known path and its observations.
+    """The most likely model for data whose paths are known, in exact fractions.
 
-    A sentence of (word, tag) items, as NLTK has them, may stand for a pair.
-    States and symbols that are not given are those of the data, sorted. `unknown` adds a symbol
-    that stands for every unseen one, counted as often as each state emits a symbol seen only once.
-    Starts, moves and ends then get a pseudocount of 1 by default, so no new text is impossible.
+    Each parameter is a count over the total of its row: a_ij = (moves i → j) / (moves from i).
+
+    Parameters
+    ----------
+    labelled : list of (path, observations)
+        Each as a list, or as a string with spaces. A sentence of (word, tag) items, as NLTK has
+        them, may stand for a pair, and so may a result of `sample`.
+    states, symbols : labels in order, optional
+        By default they are those of the data, sorted.
+    pseudocounts : number or dict, optional
+        Added to every count, or by table, as in {"emission": 1}. By default there are none. With
+        `unknown`, starts, moves and ends get 1 by default, so that no new text is impossible.
+    end : bool, default False
+        Also count where the paths end, and give the model end probabilities.
+    unknown : label, optional
+        A symbol that stands for every unseen one. Each state emits it as often as it emits symbols
+        that were seen only once.
+
+    Returns
+    -------
+    HMM
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> pairs = [("DET NOUN VERB", "the dog barks"), ("DET NOUN VERB", "the cat sleeps")]
+    >>> tagger = ht.from_paths(pairs, unknown="<unk>")
+    >>> ht.viterbi(tagger, "the fox runs").path.tolist()
+    ['DET', 'NOUN', 'VERB']
     """
     if end not in (True, False):
         raise InputError(f"end is True or False, not {end!r}.")
-    paths, sequences = _pairs(labelled, guess=states is None)
+    paths, sequences = paths_and_sequences(labelled, knows_states=states is not None)
     if symbols is None:
-        symbols = labels_of(map(_labels, sequences := split_alike(sequences)), "symbols")
+        sequences = split_alike(sequences)
+        symbols = labels_of(map(_labels, sequences), "symbols")
+    symbols = labels("symbols", symbols)
     if states is None:
-        states = labels_of(map(_labels, paths := split_alike(paths)), "states")
-        if len(states) > max(MANY_STATES, 2 * len(symbols := labels("symbols", symbols))):
-            raise InputError(
-                f"The data have {len(states):,} states and only {len(symbols):,} symbols. Does "
-                "each pair have its path first? If it does, list them with states=."
-            )
-    states, symbols = labels("states", states), labels("symbols", symbols)
-    if isinstance(unknown, bool):
-        raise InputError('unknown is the name of a symbol, such as "<unk>".')
-    if unknown is not None and unknown not in symbols:
-        symbols += labels("symbols", [unknown])
-    alphabet, J, K = Alphabet(symbols, unknown), len(states), len(symbols)
-    if J * max(J, K) > MAX_ENTRIES:
-        raise InputError(
-            f"{J:,} states and {K:,} symbols need more than the limit of {MAX_ENTRIES:,} entries."
-        )
+        paths = split_alike(paths)
+        states = labels_of(map(_labels, paths), "states")
+        _check_paths_come_first(states, symbols)
+    blank = _uniform_model(labels("states", states), _alphabet(symbols, unknown), end)
 
-    x, o = _end_to_end(States(states), paths), _end_to_end(alphabet, sequences)
-    for s in np.flatnonzero(x.bounds[1:] != o.bounds[1:]):
-        raise InputError(
-            f"Pair {s}: the path has {len(x[s])} states, for {len(o[s])} observations."
-        )
-    counts = _tallies(J, K, o.observed.values, x.observed.values, x.bounds)
+    x = _end_to_end(States(blank.states), paths)
+    o = _end_to_end(blank.symbols, sequences)
+    _check_same_lengths(x, o)
+    counts = _whole_counts(blank, o.observed.values, x.observed.values, x.bounds)
     if unknown is not None:
-        once = counts.emission[:, counts.emission.sum(axis=0) == 1].sum(axis=1)
-        counts.emission[:, alphabet.codes[unknown]] += once if once.any() else 1
+        _count_unknown(counts.emission, blank.symbols.codes[unknown])
     if pseudocounts is None:
-        pseudocounts = dict.fromkeys(("initial", "transition", "end"), int(unknown is not None))
-
-    blank = HMM(
-        *(np.ones(shape) for shape in (J, (J, J), (J, K))),
-        end=np.ones(J) if end else None,
-        states=states,
-        symbols=alphabet,
-        row_sums="normalise",
-    )
+        pseudocounts = 0 if unknown is None else {"initial": 1, "transition": 1, "end": 1}
     return _divided(blank, counts, Rules.checked((), pseudocounts))
-
-
-def _pairs(labelled: Any, guess: bool) -> tuple[Sequence[Any], Sequence[Any]]:
-    """The paths and their observations. With the states given, there is no need to `guess`."""
-    if hasattr(labelled, "columns"):
-        raise InputError('Give pairs of a table\'s columns, as in [(table["tag"], table["word"])].')
-    items = list(labelled) if isinstance(labelled, Iterable) else [labelled]
-    if not items:
-        raise InputError("Give at least one pair of a path and its observations.")
-    if type(labelled) is tuple and len(items) == 2 and all(_is_flat(x, guess) for x in items):
-        items = [labelled]
-    if all(type(item) is list and all(map(_is_tagged_word, item)) for item in items):
-        if any(len(item) != 2 for item in items):
-            items = [([tag for _, tag in item], [word for word, _ in item]) for item in items]
-        elif guess:
-            raise InputError(
-                f"{reprlib.repr(items[0])} could be two (word, tag) items, or a path and its "
-                "observations. Write each pair as ([tag, …], [word, …])."
-            )
-    pairs = [(x.path, x.observations) if isinstance(x, Sample) else x for x in items]
-    for index, pair in enumerate(pairs):
-        if isinstance(pair, str | Mapping) or not isinstance(pair, Sized) or len(pair) != 2:
-            raise InputError(
-                "Give a list of pairs (path, observations), or of sentences [(word, tag), …]; "
-                f"item {index} is {reprlib.repr(pair)}."
-            )
-    paths, sequences = zip(*pairs, strict=True)
-    return paths, sequences
-
-
-def _is_flat(item: Any, guess: bool) -> bool:
-    """Is it a path or its observations, as opposed to a pair of those?"""
-    if isinstance(item, list | tuple):
-        is_pair = len(item) == 2 and not (guess and type(item) is list)
-        return not is_pair and all(isinstance(x, str) or not isinstance(x, Iterable) for x in item)
-    return isinstance(item, str) or getattr(item, "ndim", 0) == 1
-
-
-def _is_tagged_word(item: Any) -> bool:
-    return type(item) is tuple and len(item) == 2
 
 
 def _labels(sequence: Any) -> Any:
     return sequence.labels if isinstance(sequence, Observed) else sequence
 
 
+def _check_paths_come_first(states: tuple[Label, ...], symbols: tuple[Label, ...]) -> None:
+    if len(states) > max(MANY_STATES, 2 * len(symbols)):
+        raise InputError(
+            f"The data have {len(states):,} states and only {len(symbols):,} symbols. Does "
+            "each pair have its path first? If it does, list them with states=."
+        )
+
+
+def _alphabet(symbols: tuple[Label, ...], unknown: Label | None) -> Alphabet:
+    """The symbols, with `unknown` among them."""
+    if isinstance(unknown, bool):
+        raise InputError('unknown is the name of a symbol, such as "<unk>".')
+    if unknown is not None and unknown not in symbols:
+        symbols += labels("symbols", [unknown])
+    return Alphabet(symbols, unknown)
+
+
+def _uniform_model(states: tuple[Label, ...], symbols: Alphabet, end: bool) -> HMM:
+    """A model with no zeros, which gives the counts their shapes."""
+    J, K = len(states), len(symbols)
+    if J * max(J, K) > MAX_ENTRIES:
+        raise InputError(
+            f"{J:,} states and {K:,} symbols need more than the limit of {MAX_ENTRIES:,} entries."
+        )
+    return HMM(
+        initial=np.ones(J),
+        transition=np.ones((J, J)),
+        emission=np.ones((J, K)),
+        end=np.ones(J) if end else None,
+        states=states,
+        symbols=symbols,
+        row_sums="normalise",
+    )
+
+
 def _end_to_end(alphabet: Alphabet, sequences: Sequence[Any]) -> Batch:
     return observe_each(alphabet, sequences, partial(observe, alphabet), "Pair")
 
 
+def _check_same_lengths(paths: Batch, sequences: Batch) -> None:
+    differ = paths.bounds[1:] != sequences.bounds[1:]
+    if differ.any():
+        s = int(differ.argmax())
+        raise InputError(
+            f"Pair {s}: the path has {len(paths[s])} states, for {len(sequences[s])} observations."
+        )
+
+
+def _count_unknown(emitted: Array, k: int) -> None:
+    """Add to column k how often each state emitted a symbol that was seen only once, or else 1."""
+    seen_once = emitted.sum(axis=0) == 1
+    emitted[:, k] += emitted[:, seen_once].sum(axis=1) if seen_once.any() else 1
+
+
 def _divided(blank: HMM, counts: Counts, rules: Rules) -> HMM:
-    """The M step in whole numbers, since a large table has few different fractions in it."""
+    """The M step in whole numbers, which is far quicker than in fractions."""
     unit = math.lcm(*(added.denominator for added in rules.pseudocounts.values()))
-    whole = Counts(*(table.astype(object) * unit for table in counts))
-    added = {name: int(count * unit) for name, count in rules.pseudocounts.items()}
-    estimates = ratios(blank, whole, Rules(pseudocounts=added))
-    for name, reason in uncounted_rows(blank, estimates):
+    whole_counts = Counts(*(table.astype(object) * unit for table in counts))
+    whole_pseudocounts = {name: int(added * unit) for name, added in rules.pseudocounts.items()}
+    estimates = ratios(blank, whole_counts, Rules(pseudocounts=whole_pseudocounts))
+    uncounted = uncounted_rows(blank, estimates, rules)
+    if uncounted:
+        name, reason = uncounted[0]
         raise InputError(f"{reason}, so its {name} row is 0/0. Add data, or pass pseudocounts=1.")
     exact, floats = {}, {}
-    for name, estimate in estimates.items():
-        top, bottom = np.broadcast_arrays(*estimate)
-        exact[name], floats[name] = np.full(top.shape, Fraction(0)), np.zeros(top.shape)
-        used = top.nonzero()
-        exact[name][used] = list(map(cache(Fraction), top[used], bottom[used]))
-        floats[name][used] = top[used] / bottom[used]
+    for name, ratio in estimates.items():
+        exact[name], floats[name] = _fractions_and_floats(ratio)
     model = blank.with_valid_tables(exact)
     # Turning each fraction into a float would take longer than all of the counting.
-    vars(model)["_floats"] = blank.with_valid_tables(floats)
+    model.remember_floats(floats)
     return model
+
+
+def _fractions_and_floats(ratio: Ratio) -> tuple[Array, Array]:
+    """A large table is mostly zeros, and has few different fractions, so each is made only once."""
+    top, bottom = np.broadcast_arrays(*ratio)
+    fractions, floats = np.full(top.shape, Fraction(0)), np.zeros(top.shape)
+    used = top.nonzero()
+    fractions[used] = list(map(cache(Fraction), top[used], bottom[used]))
+    floats[used] = top[used] / bottom[used]
+    return fractions, floats
 
 
 def viterbi_training(
@@ -193,28 +218,67 @@ def viterbi_training(
     fixed: Collection[str] = (),
     pseudocounts: Pseudocounts = 0,
 ) -> Training:
-    """Decode, count along the best paths, and repeat until the paths stay the same.
+    """Train by decoding, counting along the best paths, and repeating until they stay the same.
 
-    This climbs the best paths' probability, so the likelihoods that it reports can fall.
+    This climbs the probability of the best paths, so the likelihoods that it reports can fall.
+
+    Parameters
+    ----------
+    model : HMM
+        Where to start.
+    sequences : one sequence, a list of them, or the rows of an array
+        The counts of all of them are added.
+    iterations : int, default 100
+        The most that it takes.
+    fixed, pseudocounts : optional
+        As in `baum_welch`.
+
+    Returns
+    -------
+    Training
+        As from `baum_welch`.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> result = ht.viterbi_training(ht.examples.nile, ht.examples.nile_flows)
+    >>> result.stopped, result.model.emission.means.round()
+    ('converged', array([1098.,  850.]))
     """
     check_counts(iterations=iterations)
-    observed = checked_model(model).observe_all(sequences)
+    data = checked_model(model).observe_all(sequences)
     rules = Rules.checked(fixed, pseudocounts)
     start = model = model.as_floats()
-    paths = fast.best_paths(model, observed)[0]
-    scored = [fast.log_likelihood(model, observed)]
+    paths, counts = _along_best_paths(model, data)
+    scores = [fast.log_likelihood(model, data)]
     stopped: Stop = "iteration cap"
     try:
         for _ in with_progress(range(iterations), "Viterbi training", iterations):
-            counts = path_counts(model, observed.observed.values, paths, observed.bounds)
-            _, new = m_step(model, counts, rules)
-            scored.append(fast.log_likelihood(new, observed))
-            model, old_paths = new, paths
-            paths = fast.best_paths(model, observed)[0]
-            if np.array_equal(paths, old_paths):
+            new = m_step(model, counts, rules)
+            scores.append(fast.log_likelihood(new, data))
+            model, old_paths, old_counts = new, paths, counts
+            paths, counts = _along_best_paths(model, data)
+            # Only the counts show a change of route through silent states.
+            same_routes = np.array_equal(counts.transition, old_counts.transition)
+            if same_routes and np.array_equal(paths, old_paths):
                 stopped = "converged"
                 break
     except KeyboardInterrupt:
         stopped = "interrupted"
-    notes = collapsed_states(model, observed)
-    return Training.of(start, observed, rules, model, scored, stopped, notes)
+    return Training(
+        model,
+        tuple(scores),
+        stopped,
+        free_parameters(start, rules),
+        observations_in(data),
+        collapsed_states(model, data),
+    )
+
+
+def _along_best_paths(model: HMM, data: Batch) -> tuple[Array, Counts]:
+    """The best paths, end to end, and the counts along them, through any silent states too."""
+    paths, _ = fast.best_paths(model.folded_for_viterbi, data)
+    counts = path_counts(model, data.observed.values, paths, data.bounds)
+    if model.silent:
+        counts = model.best_routes.unfolded(counts)
+    return paths, counts

@@ -2,44 +2,46 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmteach import fast
-from hmmteach.core import HMM
-from hmmteach.displayable import Displayable
+from hmmteach.core import HMM, Emitter, Pseudocounts, Rules
 from hmmteach.errors import InputError
-from hmmteach.families import Family, Gaussian, Poisson, family_named
-from hmmteach.inputs.alphabet import Label, alphabet_of, is_missing, labels, labels_of
-from hmmteach.inputs.arguments import Pseudocounts, Rules, check_counts
-from hmmteach.inputs.batch import Batch, observe_all, observe_each, split_all
-from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observed, is_number, observe, with_known
+from hmmteach.families import Gaussian
+from hmmteach.inputs.alphabet import Label, labels
+from hmmteach.inputs.arguments import check_counts, check_seed
+from hmmteach.inputs.batch import Batch
+from hmmteach.inputs.observations import Observed, with_known
 from hmmteach.progress import with_progress
-from hmmteach.training.baum_welch import Training, climb, collapsed_states
+from hmmteach.training.baum_welch import climb
+from hmmteach.training.guesses import guesses
+from hmmteach.training.kinds import attempts_for
+from hmmteach.training.result import Training, collapsed_states
 
 MAX_STATES = 200
 TRIAL_ITERATIONS = 12  # that each start gets,
 TRIAL_LENGTH = 20_000  # on at most about this many observations,
 FINALISTS = 3  # before the best few go on
-MOST_FACES = 12  # whole numbers with more different values than this are not taken for labels
+STRETCH = 200  # observations in each piece of the sample of long data
+ROOM = 1e-6  # that a model of the sample leaves for what only the whole data have
 
 
-class Reading(NamedTuple):
-    """The data as one kind of emission reads them."""
+class Race(NamedTuple):
+    """The best runs for one kind of emission, the winner first."""
 
-    family: Family | None  # whose `fit` makes the first guesses; None for a table
+    runs: list[Training]
     data: Batch
+    sample: Batch  # on which they ran: all the data, or a part of long data
 
 
 def fit(
     sequences: Any,
     states: int | Iterable[Label],
-    emission: str | Family | type[Family] | None = None,
+    emission: str | Emitter | type[Emitter] | None = None,
     *,
     seed: int = 0,
     starts: int = 16,
@@ -47,185 +49,87 @@ def fit(
     pseudocounts: Pseudocounts = 0,
     tolerance: float = 1e-6,
 ) -> Training:
-    """The most likely model that Baum-Welch finds from many starts, with so many `states`.
+    """Learn a model from the data alone: the most likely that Baum-Welch finds from many starts.
 
-    `emission` is "poisson", "gaussian", "categorical" or a family. Left out, it is whichever of the
-    three suits the data, by BIC where several do. The states come in order of their mean emission.
+    Each start gets a few iterations, and the best three are trained to the end. On long data that
+    is done on a sample of about 20,000 observations, and the three then compete on the whole. A run
+    in which a Gaussian has collapsed onto one value wins only if every run has. No method is sure
+    to find the highest likelihood.
+
+    Parameters
+    ----------
+    sequences : one sequence, a list of them, or the rows of an array
+        Numbers or symbols, with NaN or None where one is missing.
+    states : int or names
+        How many, or what to call them. They come in order of their rate, their mean, their mean
+        symbol, or a family's first parameter. States that are known in the data keep their names.
+    emission : "poisson", "gaussian", "categorical" or a family, optional
+        By default it follows from the data. Whole numbers could be any of the three, so each is
+        fitted, the lowest BIC wins, and `.notes` says which.
+    seed : int, default 0
+        The same seed gives the same result.
+    starts : int, default 16
+        How many first guesses to try.
+    iterations : int, default 500
+        The most that a run takes.
+    pseudocounts, tolerance : optional
+        As in `baum_welch`. Here the tolerance is 1e-6 by default.
+
+    Returns
+    -------
+    Training
+        As from `baum_welch`: `.model`, `.log_likelihoods`, `.aic`, `.bic`, `.notes` and more.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> result = ht.fit(ht.examples.earthquakes_counts, states=3, emission="poisson")
+    >>> result.model.emission.rates.round(1), round(result.bic)
+    (array([13.1, 19.7, 29.7]), 708)
     """
-    check_counts(seed=0 if seed is None else seed, iterations=iterations)
+    check_seed(seed)
+    check_counts(iterations=iterations)
     check_counts(1, starts=starts)
-    readings = _readings(sequences, emission)
-    names = _state_names(states, readings[0].data.observed)
+    attempts = attempts_for(sequences, emission)
+    names = _state_names(states, attempts[0].data.observed)
+    if len(names) == 1:
+        starts = 1  # they would all end alike
     train = partial(climb, rules=Rules.checked((), pseudocounts), tolerance=tolerance)
 
-    trials = []
-    for family, data in readings:
+    races = []
+    for emitter, data in attempts:
         data = Batch(with_known(data.observed, names, None), data.bounds)
         sample = _sample_of(data)
-        guesses = _guesses(family, sample.observed, names, np.random.default_rng(seed))
-        count = starts if len(names) > 1 else 1
-        tries = with_progress(itertools.islice(guesses, count), "Starts", count)
-        runs = _race(tries, sample, train, iterations)
-        trials.append((runs, data, sample))
+        endless = guesses(emitter, sample.observed, names, np.random.default_rng(seed))
+        first_guesses = with_progress(itertools.islice(endless, starts), "Starts", starts)
+        runs = _race(first_guesses, sample, train, iterations)
         if runs[0].stopped == "interrupted":
             return runs[0]
-    runs, data, sample = min(trials, key=lambda trial: _bic(trial[0][0]))
+        races.append(Race(runs, data, sample))
+
+    runs, data, sample = min(races, key=lambda race: _bic_per_observation(race.runs[0]))
     if sample is not data:
         runs = _race((_loosened(run.model) for run in runs), data, train, iterations, finalists=1)
     best = runs[0]
     if data.observed.known is None:  # or else the known states say which is which
         best = _in_order(best, data, train)
-    if len(trials) > 1:
-        tried = ", ".join(_name(trial[0][0]) for trial in trials)
-        note = f'The data are whole numbers. Of {tried}, emission="{_name(best)}" suits them best'
+    if len(races) > 1:
+        tried = ", ".join(_kind(race.runs[0]) for race in races)
+        note = f'The data are whole numbers. Of {tried}, emission="{_kind(best)}" suits them best'
         best = replace(best, notes=(*best.notes, f"{note} by BIC."))
     return replace(best, runs=tuple(runs))
 
 
-class Candidate(NamedTuple):
-    states: int
-    training: Training  # on all the data
-    held_out: float  # ln P(the held-out part | the rest), under a model fitted to the rest
-
-
-@dataclass(frozen=True)
-class StateComparison(Displayable):
-    """Models with different numbers of states, on the same data."""
-
-    candidates: tuple[Candidate, ...] = field(repr=False)
-    held_out_length: int
-
-    @property
-    def best(self) -> dict[str, int]:
-        """The number of states that each criterion prefers."""
-        return {
-            "AIC": min(self.candidates, key=lambda c: c.training.aic).states,
-            "BIC": min(self.candidates, key=lambda c: c.training.bic).states,
-            "held out": max(self.candidates, key=lambda c: c.held_out).states,
-        }
-
-
-def compare_states(
-    sequences: Any,
-    states: Iterable[int] = (1, 2, 3, 4),
-    emission: str | Family | type[Family] | None = None,
-    *,
-    held_out: float = 0.25,
-    seed: int = 0,
-) -> StateComparison:
-    """Fit each number of states, and test it on the last `held_out` of each sequence."""
-    if isinstance(states, int):
-        states = range(1, states + 1)
-    if not isinstance(states, Iterable) or not (numbers := list(states)):
-        raise InputError(f"states must list numbers of states, such as [1, 2, 3], not {states!r}.")
-    for J in numbers:
-        check_counts(1, states=J)
-    if not isinstance(held_out, float) or not 0 < held_out < 1:
-        raise InputError(f"held_out must be a share between 0 and 1, not {held_out!r}.")
-    readings = _readings(sequences, emission)
-    family, observed = readings[0]
-    if len(readings) > 1:  # the likelihoods must all be of one family
-        chosen = fit(observed, max(numbers), seed=seed).model.family
-        family, observed = next(r for r in readings if type(r.family) is type(chosen))
-    first = [o[: math.ceil(len(o) * (1 - held_out))] for o in observed]
-    length = sum(int((~o.missing[len(f) :]).sum()) for o, f in zip(observed, first, strict=True))
-    if not length:
-        raise InputError("The data are too short to hold any out.")
-
-    def candidate(J: int) -> Candidate:
-        fitted = partial(
-            fit, states=J, emission="categorical" if family is None else family, seed=seed
-        )
-        # Half a count each, or a symbol or a move that only the held-out part has would give −∞.
-        model = fitted(first, pseudocounts=0.5).model
-        if isinstance(model.family, Poisson):
-            least = 0.5 / sum(map(len, first))
-            model = model.replace(emission=Poisson(np.maximum(model.family.rates, least)))
-        score = fast.log_likelihood(model, observed) - fast.log_likelihood(model, first)
-        return Candidate(J, fitted(observed), score)
-
-    each = with_progress(sorted(set(numbers)), "Numbers of states", len(set(numbers)))
-    return StateComparison(tuple(map(candidate, each)), length)
-
-
 def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Label, ...]:
+    """Those given; or for a number, those of the known states if they are so many, or 0, 1, …"""
     if not isinstance(states, Iterable) or isinstance(states, str):
         check_counts(1, states=states)
-        is_named = len(observed.states) == states  # by the states that are known
+        is_named = len(observed.states) == states
         states = observed.states if is_named else range(min(int(states), MAX_STATES + 1))
-    if not 1 <= len(names := labels("states", states)) <= MAX_STATES:
+    names = labels("states", states)
+    if not 1 <= len(names) <= MAX_STATES:
         raise InputError(f"fit takes from 1 to {MAX_STATES} states.")
     return names
-
-
-def _readings(given: Any, emission: Any) -> list[Reading]:
-    """Each kind of emission to try."""
-    if hasattr(given, "stopping") or isinstance(given, int):
-        raise InputError("fit takes the data first. To train from a model, use ht.baum_welch.")
-    is_table = isinstance(emission, str) and emission.strip().lower() == "categorical"
-    if emission is not None and not is_table:
-        family = _blank(emission)
-        return [
-            _reading(family, observe_all((), given, partial(observe, (), counts=family.discrete)))
-        ]
-
-    sequences = split_all(given, are_labels=is_table)
-    if is_table or not _are_numbers(sequences):
-        return [_as_symbols(sequences)]
-    try:
-        data = _observed((), sequences)
-    except InputError as error:
-        raise InputError(f'{error} For labels, pass emission="categorical".') from None
-    readings = [_reading(_blank(Gaussian), data)]
-    values = data.observed.values[~data.observed.missing]
-    if not (values % 1).any():
-        if values.min() >= 0:
-            readings.append(Reading(_blank(Poisson), data))
-        if len(np.unique(values)) <= MOST_FACES:
-            readings.append(_as_symbols(sequences))
-    return readings
-
-
-def _blank(emission: Any) -> Family:
-    """A family to call `fit` on. Given only its class or its name, it has no parameters."""
-    if isinstance(emission, Family):
-        return emission
-    is_class = isinstance(emission, type) and issubclass(emission, Family)
-    kind = emission if is_class else family_named(emission)
-    if kind.__abstractmethods__:
-        raise InputError(f"{kind.__name__} needs both methods: log_density and fit.")
-    blank: Family = object.__new__(kind)
-    return blank
-
-
-def _are_numbers(sequences: list[Any]) -> bool:
-    """Mostly, at least. "1662" is four symbols."""
-    if isinstance(first := sequences[0], Observed):
-        return not first.symbols
-    if isinstance(first, np.ndarray) and first.dtype.kind not in "OUS":
-        return True
-    items = [item for sequence in sequences[:200] for item in sequence[:200]]
-    present = [item for item in items if not is_missing(item)]
-    return not isinstance(first, str) and 2 * sum(map(is_number, present)) >= len(present)
-
-
-def _as_symbols(sequences: list[Any]) -> Reading:
-    listed = ((o.symbols or o.labels) if isinstance(o, Observed) else o for o in sequences)
-    if len(alphabets := {getattr(o, "symbols", ()) for o in sequences}) > 1 or () in alphabets:
-        alphabets = {labels_of(listed, "symbols")}
-    return _reading(None, _observed(alphabet_of(*alphabets), sequences))
-
-
-def _observed(symbols: tuple[Label, ...], sequences: list[Any]) -> Batch:
-    if len(sequences) == 1:
-        return Batch.of([observe(symbols, sequences[0])])
-    return observe_each(symbols, sequences, partial(observe, symbols))
-
-
-def _reading(family: Family | None, data: Batch) -> Reading:
-    if data.observed.missing.all():
-        raise InputError("Every observation is missing, so there is nothing to fit.")
-    return Reading(family, data)
 
 
 def _sample_of(data: Batch) -> Batch:
@@ -233,51 +137,16 @@ def _sample_of(data: Batch) -> Batch:
     whole = data.observed
     if len(whole) <= 2 * TRIAL_LENGTH:
         return data
-    cuts = np.union1d(data.bounds, np.arange(0, len(whole), 200)).astype(np.intp)
-    chosen = np.flatnonzero(~np.logical_and.reduceat(whole.missing, cuts[:-1]))
-    chosen = chosen[:: max(1, int(np.diff(cuts)[chosen].sum()) // TRIAL_LENGTH)]
-    for signed in () if whole.symbols else (whole.values, -whole.values):
-        chosen = np.union1d(chosen, np.fmin.reduceat(signed, cuts[:-1]).argsort()[:5])
+    cuts = np.union1d(data.bounds, np.arange(0, len(whole), STRETCH)).astype(np.intp)
+    is_all_missing = np.logical_and.reduceat(whole.missing, cuts[:-1])
+    usable = np.flatnonzero(~is_all_missing)
+    usable_length = int(np.diff(cuts)[usable].sum())
+    chosen = usable[:: max(1, usable_length // TRIAL_LENGTH)]
+    if not whole.symbols:  # only numbers have extremes
+        lowest = np.fmin.reduceat(whole.values, cuts[:-1]).argsort()[:5]
+        highest = np.fmin.reduceat(-whole.values, cuts[:-1]).argsort()[:5]
+        chosen = np.unique([*chosen, *lowest, *highest])
     return Batch.of([whole[cuts[k] : cuts[k + 1]] for k in chosen])
-
-
-def _guesses(
-    family: Family | None, observed: Observed, states: tuple[Label, ...], rng: np.random.Generator
-) -> Iterator[HMM]:
-    """Starts for ever. Each shares the observations out among the states, and fits each share."""
-    J, symbols, present = len(states), observed.symbols, ~observed.missing
-    x, allowed = observed.values[present], observed.allowed(J)[present]
-    by_size = (x.argsort(kind="stable").argsort() + 0.5) / len(x)
-    by_time = (np.arange(len(x)) + 0.5) / len(x)
-    # A rare state has few of the observations, but its share of their range.
-    by_range = (x - x.min()) / (np.ptp(x) or 1)
-    for count in itertools.count():
-        # States may differ in level, in spread, or in any other way that lasts a while.
-        place = (by_size, by_range, by_size, abs(2 * by_size - 1), by_size, by_time)[count % 6]
-        shares = rng.dirichlet(np.full(J, 3.0)) if count > 1 else np.full(J, 1 / J)
-        order = np.arange(J) if observed.known is None else rng.permutation(J)
-        gamma = np.eye(J)[order][np.searchsorted(shares.cumsum()[:-1], place)]
-        gamma = np.where(allowed.all(axis=1, keepdims=True), gamma, allowed)
-        gamma += 0.01 * (gamma.mean(axis=0) + 1 / len(x))
-        emission: Any
-        if family is None:
-            seen = np.array([np.bincount(x, weights, len(symbols)) for weights in gamma.T])
-            emission = (seen + seen.mean(axis=0)) * rng.gamma(2, size=seen.shape) + 1e-3
-        else:
-            emission = _first_fit(family, x, gamma)
-        stay = rng.choice([0, 3, 10, 50]) if count > 1 else 10
-        moves = stay * np.eye(J) + rng.dirichlet(np.ones(J), J) + 0.1 / J
-        yield HMM(np.ones(J), moves, emission, states=states, symbols=symbols, row_sums="normalise")
-
-
-def _first_fit(family: Family, x: Array, gamma: Array) -> Family:
-    if vars(family):
-        return family[np.arange(gamma.shape[1]) % len(family)].fitted(x, gamma)
-    try:
-        return family.fitted(x, gamma)
-    except AttributeError as error:
-        name = type(family).__name__
-        raise InputError(f"{error}. If its fit reads them, pass {name}(…) with values.") from None
 
 
 def _race(
@@ -289,57 +158,74 @@ def _race(
 ) -> list[Training]:
     """Give each start a few iterations, and train the best to the end. The winner comes first."""
 
-    def merit(run: Training) -> tuple[bool, bool, float]:
+    def merit(run: Training) -> tuple[bool, float]:
         """A state that sits on one value has a huge likelihood and no use: it is a last resort."""
-        score = run.log_likelihoods[-1] if run.log_likelihoods else -math.inf
-        return bool(run.log_likelihoods), not collapsed_states(run.model, data), score
+        return not collapsed_states(run.model, data), run.log_likelihoods[-1]
 
-    tried, runs, first = [], [], min(iterations, TRIAL_ITERATIONS)
+    trial_iterations = min(iterations, TRIAL_ITERATIONS)
+    trials = []
     for start in starts:
-        tried.append(train(start, data, iterations=first))
-        if tried[-1].stopped == "interrupted":
+        trials.append(train(start, data, iterations=trial_iterations))
+        if trials[-1].stopped == "interrupted":
             raise KeyboardInterrupt  # a first guess is no result
-    for run in sorted(tried, key=merit, reverse=True)[:finalists]:
-        rest = run if run.converged else train(run.model, data, iterations=iterations - first)
-        runs.append(run if rest is run else _continued(run, rest))
-        if runs[-1].stopped == "interrupted":
-            return [replace(max(runs, key=merit), stopped="interrupted")]
-    return sorted(runs, key=merit, reverse=True)
+    finished = []
+    for run in sorted(trials, key=merit, reverse=True)[:finalists]:
+        if not run.converged:
+            run = _continued(run, train(run.model, data, iterations=iterations - trial_iterations))
+        finished.append(run)
+        if run.stopped == "interrupted":
+            return [replace(max(finished, key=merit), stopped="interrupted")]
+    return sorted(finished, key=merit, reverse=True)
 
 
 def _continued(first: Training, second: Training) -> Training:
+    """Two runs as one, where the second started from the model that the first reached."""
     scores = first.log_likelihoods + second.log_likelihoods[1:]
     return replace(second, log_likelihoods=scores, free_parameters=first.free_parameters)
 
 
 def _loosened(model: HMM) -> HMM:
     """With a little room for what the sample lacked: training never moves a zero."""
-    tables: dict[str, Any] = {name: t + 1e-6 for name, t in model.parameters.items()}
-    if isinstance(model.family, Poisson):
-        tables["emission"] = Poisson(model.family.rates + 1e-6)
-    return model.replace(**tables, row_sums="normalise")
+    return model.replace(
+        initial=model.initial + ROOM,
+        transition=model.transition + ROOM,
+        emission=model.emitter.loosened(ROOM).as_given,
+        row_sums="normalise",
+    )
 
 
 def _in_order(run: Training, data: Batch, train: Callable[..., Training]) -> Training:
-    """The states by their mean, or a family's first parameter, or their mean symbol's index."""
-    model, family = run.model, run.model.family
-    sizes = next(iter(family.parameters.values())) if family else model.emission @ range(model.K)
-    order = np.argsort(sizes, kind="stable")
+    """The same run, with the states in order of the size of what they emit."""
+    model = run.model
+    order = np.argsort(model.emitter.sizes, kind="stable")
     tables = {
         "initial": model.initial[order],
         "transition": model.transition[np.ix_(order, order)],
         "emission": model.emission[order],
     }
     model = model.with_valid_tables(tables)
-    notes = train(model, data, iterations=1).notes if run.notes else ()  # they name the states
+    # The notes name states, so they are written again.
+    notes = train(model, data, iterations=1).notes if run.notes else ()
     return replace(run, model=model, notes=notes)
 
 
-def _name(run: Training) -> str:
-    return type(run.model.family).__name__.lower() if run.model.family else "categorical"
+def _kind(run: Training) -> str:
+    """The kind of emission, as `fit` takes it."""
+    return run.model.emitter.title.lower()
 
 
-def _bic(run: Training) -> float:
+def _bic_per_observation(run: Training) -> float:
     """On whole numbers a density is about a probability, but only if it is wider than the gaps."""
-    is_narrow = _name(run) == "gaussian" and run.model.emission.sds.min() < 0.5
-    return math.inf if is_narrow else run.bic / run.length
+    emitter = run.model.emitter
+    if isinstance(emitter, Gaussian) and emitter.sds.min() < 0.5:
+        return math.inf
+    return run.bic / run.length
+
+
+def __getattr__(name: str) -> Any:
+    """TRANSITIONAL: compare_states and StateComparison are in comparing.py."""
+    import importlib
+
+    if name not in ("compare_states", "StateComparison", "Candidate"):
+        raise AttributeError(name)
+    return getattr(importlib.import_module("hmmteach.training.comparing"), name)

@@ -1,0 +1,115 @@
+"""The two ways to steer EM: tables that stay fixed, and pseudocounts."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from hmmteach.core.chain import Chain, joined
+from hmmteach.core.counts import Counts, Ratio
+from hmmteach.core.model import HMM
+from hmmteach.errors import InputError
+from hmmteach.inputs.numbers import Array, Number, exact
+from hmmteach.inputs.probabilities import TABLES, Tables
+
+Pseudocounts: TypeAlias = float | str | Fraction | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Which tables training leaves alone, and what it adds to the counts of the others."""
+
+    fixed: frozenset[str] = frozenset()
+    pseudocounts: Mapping[str, Number] = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, fixed: Collection[str] = (), pseudocounts: Pseudocounts = 0) -> "Rules":
+        """From the options as a user gives them: one name or several, one number or a dict."""
+        if isinstance(pseudocounts, int) and pseudocounts == 0:
+            pseudocounts = {}
+        elif not isinstance(pseudocounts, Mapping):
+            pseudocounts = dict.fromkeys(TABLES, pseudocounts)
+        if isinstance(fixed, str) or not isinstance(fixed, Iterable):
+            fixed = [fixed]
+        names = {str(name) for name in fixed if name is not None}
+        for name in [*names, *pseudocounts]:
+            if name not in TABLES:
+                raise InputError(f"{name!r} is not a table: choose from {', '.join(TABLES)}.")
+        if "transition" in names:
+            names.add("end")  # it is whatever each row leaves over
+        added = {name: _pseudocount(name, count) for name, count in pseudocounts.items()}
+        in_use = {name: count for name, count in added.items() if count and name not in names}
+        return cls(frozenset(names), in_use)
+
+    def adjusted(self, model: HMM, counts: Counts) -> Counts:
+        """The counts that the M step divides. With no rules, they are the counts themselves."""
+        if self.pseudocounts:
+            counts = self._with_pseudocounts(counts, model.parameters)
+        if self.fixed:
+            counts = self._keeping_fixed_moves(counts, model.chain)
+        return counts
+
+    def fixed_moves(self, chain: Chain) -> Array:
+        """True for each entry of `chain.moves` that training leaves alone.
+
+        A begin state's row says how a path starts, so it is fixed with "initial". In the same way,
+        the moves to an end state are fixed with "end".
+        """
+        fixed = np.zeros((len(chain.states) + 1,) * 2, bool)
+        if "transition" in self.fixed:
+            fixed[:-1] = True
+        if "initial" in self.fixed:
+            fixed[[*chain.begins, -1]] = True
+        if "end" in self.fixed:
+            fixed[:-1, [*chain.ends, -1]] = True
+        return fixed
+
+    def may_change_moves_from(self, chain: Chain, i: int) -> bool:
+        """Does state i lead to any state by a move that is not fixed?"""
+        if not chain.silent:
+            return "transition" not in self.fixed
+        is_free = ~self.fixed_moves(chain)[i, :-1]
+        return bool((chain.transition[i, is_free] != 0).any())
+
+    def log_prior(self, tables: Tables) -> float:
+        """Σ pseudocount · ln(parameter): with ln L, what EM with pseudocounts really climbs."""
+        total = 0.0
+        for name, table in tables.items():
+            if name in self.pseudocounts:
+                total += float(self.pseudocounts[name]) * float(np.log(table[table > 0]).sum())
+        return total
+
+    def _with_pseudocounts(self, counts: Counts, tables: Tables) -> Counts:
+        """A zero is part of the model's topology, so it gets no pseudocount."""
+        by_name = counts._asdict()
+        for name, table in tables.items():
+            added = self.pseudocounts.get(name)
+            if added:
+                added = added if by_name[name].dtype == object else float(added)
+                by_name[name] = np.where(table != 0, by_name[name] + added, by_name[name])
+        return Counts(**by_name)
+
+    def _keeping_fixed_moves(self, counts: Counts, chain: Chain) -> Counts:
+        """Give each fixed move the count that, divided by its row's total, leaves it as it is."""
+        if chain.end is None and not chain.silent:
+            return counts  # only whole tables are fixed, and the M step skips those
+        moves, fixed = chain.moves, self.fixed_moves(chain)
+        end = counts.end * 0 if chain.end is None else counts.end
+        uses = joined(counts.initial, counts.transition, end)
+        free_uses = np.where(fixed, uses * 0, uses).sum(axis=1)
+        free_share = np.where(fixed, moves * 0, moves).sum(axis=1)
+        totals = Ratio(free_uses, free_share).divided(otherwise=free_uses * 0)
+        uses = np.where(fixed, moves * totals[:, np.newaxis], uses)
+        return Counts(uses[-1, :-1], uses[:-1, :-1], counts.emission, uses[:-1, -1])
+
+
+def _pseudocount(name: str, given: Any) -> Number:
+    try:
+        count = exact(given)
+    except InputError as error:
+        raise InputError(f"pseudocounts: {error}.") from None
+    if count < 0:
+        raise InputError(f"The pseudocount for {name} is {count}; it cannot be negative.")
+    return count

@@ -1,0 +1,126 @@
+"""How many states? Models of several sizes, judged by AIC, by BIC and on held-out data."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hmmteach import fast
+from hmmteach.core import Emitter
+from hmmteach.displayable import Displayable
+from hmmteach.errors import InputError
+from hmmteach.inputs.arguments import check_counts
+from hmmteach.inputs.batch import Batch
+from hmmteach.inputs.observations import Observed
+from hmmteach.progress import with_progress
+from hmmteach.training.fitting import fit
+from hmmteach.training.kinds import attempts_for
+from hmmteach.training.result import Training, observations_in
+
+
+class Candidate(NamedTuple):
+    """The best model with one number of states."""
+
+    states: int
+    training: Training  # on all the data
+    held_out: float  # ln P(the held-out part | the rest), under a model fitted to the rest
+
+
+@dataclass(frozen=True)
+class StateComparison(Displayable):
+    """Models with different numbers of states, on the same data."""
+
+    candidates: tuple[Candidate, ...] = field(repr=False)
+    held_out_length: int
+
+    @property
+    def best(self) -> dict[str, int]:
+        """The number of states that each criterion prefers."""
+        return {
+            "AIC": min(self.candidates, key=lambda c: c.training.aic).states,
+            "BIC": min(self.candidates, key=lambda c: c.training.bic).states,
+            "held out": max(self.candidates, key=lambda c: c.held_out).states,
+        }
+
+
+def compare_states(
+    sequences: Any,
+    states: Iterable[int] = (1, 2, 3, 4),
+    emission: str | Emitter | type[Emitter] | None = None,
+    *,
+    held_out: float = 0.25,
+    seed: int = 0,
+) -> StateComparison:
+    """Fit each number of states, and judge the models in three ways.
+
+    AIC is 2k − 2 ln L and BIC is k ln(length) − 2 ln L, where k counts the free parameters, π's
+    among them. The third way fits the first part of each sequence, and scores the rest. That fit has
+    half a pseudocount on each probability, so that nothing new is impossible.
+
+    Parameters
+    ----------
+    sequences : one sequence, a list of them, or the rows of an array
+        As in `fit`.
+    states : list of int, default (1, 2, 3, 4)
+        The numbers of states to try.
+    emission : "poisson", "gaussian", "categorical" or a family, optional
+        As in `fit`. All the models are of one kind.
+    held_out : float, default 0.25
+        The share at the end of each sequence that is kept for scoring.
+    seed : int, default 0
+        The same seed gives the same result.
+
+    Returns
+    -------
+    StateComparison
+        It draws itself. `.best` gives each criterion's choice, and each of `.candidates` has its
+        `.states`, its `.training` on all the data, and its `.held_out` score.
+
+    Examples
+    --------
+    >>> import hmmteach as ht
+    >>> ht.compare_states(ht.examples.earthquakes_counts, [1, 2, 3], "poisson").best
+    {'AIC': 3, 'BIC': 2, 'held out': 3}
+    """
+    numbers = _checked_numbers(states)
+    if not isinstance(held_out, float) or not 0 < held_out < 1:
+        raise InputError(f"held_out must be a share between 0 and 1, not {held_out!r}.")
+    attempts = attempts_for(sequences, emission)
+    emitter, data = attempts[0]
+    if len(attempts) > 1:  # the likelihoods must all be of one kind of emission
+        chosen = fit(data, max(numbers), seed=seed).model.emitter
+        emitter, data = next(one for one in attempts if one.emitter.title == chosen.title)
+    first_parts = [observed[: math.ceil(len(observed) * (1 - held_out))] for observed in data]
+    length = observations_in(data) - observations_in(Batch.of(first_parts))
+    if not length:
+        raise InputError("The data are too short to hold any out.")
+
+    candidates = []
+    for J in with_progress(numbers, "Numbers of states", len(numbers)):
+        score = _held_out_score(data, first_parts, J, emitter, seed)
+        candidates.append(Candidate(J, fit(data, J, emitter, seed=seed), score))
+    return StateComparison(tuple(candidates), length)
+
+
+def _checked_numbers(states: Any) -> list[int]:
+    """The different numbers of states, in order. One number means all of them up to it."""
+    if isinstance(states, int):
+        states = range(1, states + 1)
+    numbers = list(states) if isinstance(states, Iterable) else []
+    if not numbers:
+        raise InputError(f"states must list numbers of states, such as [1, 2, 3], not {states!r}.")
+    for J in numbers:
+        check_counts(1, states=J)
+    return sorted(set(numbers))
+
+
+def _held_out_score(
+    data: Batch, first_parts: Sequence[Observed], J: int, emitter: Emitter, seed: int
+) -> float:
+    """ln P(the rest | the first parts), under a model that was fitted to the first parts."""
+    # Half a count each, or a symbol or a move that only the held-out part has would give −∞.
+    model = fit(first_parts, J, emitter, seed=seed, pseudocounts=0.5).model
+    if "emission" not in model.parameters:  # pseudocounts reach only tables of probabilities
+        half_a_count = 0.5 / sum(map(len, first_parts))
+        model = model.with_valid_tables({"emission": model.emitter.loosened(half_a_count)})
+    return fast.log_likelihood(model, data) - fast.log_likelihood(model, first_parts)
