@@ -83,8 +83,8 @@ def to_hmmlearn(model: HMM) -> Any:
     --------
     >>> import hmmteach as ht
     >>> peer = ht.to_hmmlearn(ht.examples.casino)
-    >>> round(float(peer.score([[5], [5]])), 4), round(ht.log_likelihood(ht.examples.casino, "66"), 4)
-    (-2.0262, -2.0262)
+    >>> print(f"{peer.score([[5], [5]]):.4f} {ht.log_likelihood(ht.examples.casino, '66'):.4f}")
+    -2.0262 -2.0262
     """
     model = checked_model(model).as_floats()
     if model.end is not None or model.row_sums != "check":

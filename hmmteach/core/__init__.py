@@ -50,22 +50,27 @@ from hmmteach.core.steps import Algorithm, Step, advance, closing_terms, possibl
 from hmmteach.core.table import Table
 from hmmteach.core.viterbi import backtrack, best_endings, best_paths, viterbi_steps
 
+from typing import TYPE_CHECKING  # noqa
 
-def __getattr__(name: str):  # type: ignore[no-untyped-def]
+if TYPE_CHECKING:  # TRANSITIONAL
+    from hmmteach.families import Family, Weighted
+held_likelihood = stored_likelihood  # TRANSITIONAL
+
+
+def meet(model: HMM, observed, forward, backward) -> ForwardBackward:  # type: ignore[no-untyped-def]
     """TRANSITIONAL."""
-    import importlib
+    alpha, beta = stacked(model, forward), stacked(model, backward)[::-1]
+    both = ForwardBackward(model, model.b(observed), alpha, beta)
+    both.check_possible()
+    return both
 
-    if name in ("Family", "Weighted"):
-        return getattr(importlib.import_module("hmmteach.families"), name)
-    if name == "held_likelihood":
-        return stored_likelihood
-    if name == "meet":
 
-        def meet(model, observed, forward, backward):  # type: ignore[no-untyped-def]
-            alpha, beta = stacked(model, forward), stacked(model, backward)[::-1]
-            both = ForwardBackward(model, model.b(observed), alpha, beta)
-            both.check_possible()
-            return both
+if not TYPE_CHECKING:
 
-        return meet
-    raise AttributeError(name)
+    def __getattr__(name):
+        """TRANSITIONAL."""
+        import importlib
+
+        if name in ("Family", "Weighted"):
+            return getattr(importlib.import_module("hmmteach.families"), name)
+        raise AttributeError(name)

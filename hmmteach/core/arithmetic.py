@@ -105,7 +105,7 @@ class Probabilities:
             return np.ravel(self.array)
         if axis == 0:
             return np.asarray(self.array)
-        return np.moveaxis(self.array, axis, 0)
+        return np.moveaxis(np.asarray(self.array), axis, 0)
 
 
 Held = Probabilities  # TRANSITIONAL

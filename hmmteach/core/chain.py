@@ -64,7 +64,7 @@ class Chain:
 
 
 def joined(initial: Array, transition: Array, end: Array) -> Array:
-    """One matrix with `transition` in it, `initial` as its last row and `end` as its last column."""
+    """`transition`, with `initial` as one more row and `end` as one more column."""
     nothing = initial[:1] * 0  # from the start straight to the stop
     return np.vstack([np.column_stack([transition, end]), np.append(initial, nothing)])
 

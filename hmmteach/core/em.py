@@ -114,11 +114,11 @@ def uncounted_rows(model: HMM, ratios: dict[str, Ratio], rules: Rules) -> list[t
     rows = []
     if "transition" in ratios:
         never_left = np.flatnonzero(ratios["transition"].denominator == 0)
-        for j in never_left:
+        for j in never_left.tolist():
             if rules.may_change_moves_from(model.chain, j):
                 rows.append(("transition", f"State {model.chain.states[j]!r} is never left"))
     if "emission" in ratios:
-        for j in np.flatnonzero(ratios["emission"].denominator == 0):
+        for j in np.flatnonzero(ratios["emission"].denominator == 0).tolist():
             rows.append(("emission", f"State {model.states[j]!r} is never seen to emit"))
     return rows
 

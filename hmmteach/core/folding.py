@@ -4,7 +4,7 @@ Between one emission and the next, a path may take any route through silent stat
 recursions can run on the emitting states alone, if each move between two of them stands for its
 routes: their sum for forward and backward, and the best one for Viterbi.
 
-The routes are found as in the Floyd-Warshall algorithm, by allowing one more silent state at a time.
+The routes are found as in the Floyd-Warshall algorithm: one more silent state at a time.
 """
 
 from typing import NamedTuple

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from hmmteach.inputs.batch import Batch, observe_all
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, with_known
 from hmmteach.inputs.probabilities import RowSums, checked
+
+if TYPE_CHECKING:  # TRANSITIONAL
+    from hmmteach.families import Family
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -212,9 +215,9 @@ class HMM(ModelValue, Displayable):
         return observe_all(self.symbols, sequences, self.observe)
 
     @property
-    def family(self) -> Any:
+    def family(self) -> "Family | None":
         """TRANSITIONAL."""
-        return None if self.symbols else self.emitter
+        return None if self.symbols else self.emission
 
     @property
     def emitting(self) -> Array:

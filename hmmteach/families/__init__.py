@@ -16,8 +16,8 @@ __all__ = ["Family", "Gaussian", "Poisson", "Weighted", "family_named"]
 
 def family_named(name: str) -> type[Family]:
     """Poisson, Gaussian, or the newest family of that name that the user has defined."""
-    known: dict[str, type[Family]] = {}
-    to_visit = sorted(Family.__subclasses__(), key=lambda family: family is not Poisson)
+    known: dict[str, type[Family]] = {"poisson": Poisson, "gaussian": Gaussian}
+    to_visit = Family.__subclasses__()
     while to_visit:
         family = to_visit.pop(0)
         known[family.__name__.lower()] = family

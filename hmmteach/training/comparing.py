@@ -54,8 +54,8 @@ def compare_states(
     """Fit each number of states, and judge the models in three ways.
 
     AIC is 2k − 2 ln L and BIC is k ln(length) − 2 ln L, where k counts the free parameters, π's
-    among them. The third way fits the first part of each sequence, and scores the rest. That fit has
-    half a pseudocount on each probability, so that nothing new is impossible.
+    among them. The third way fits the first part of each sequence, and scores the rest. That fit
+    has half a pseudocount on each probability, so that nothing new is impossible.
 
     Parameters
     ----------

@@ -26,8 +26,8 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.training.entries import Entry as Entry  # TRANSITIONAL
 from hmmteach.training.entries import rescaled as rescaled  # TRANSITIONAL
-from hmmteach.training.entries import with_entry as with_entry  # TRANSITIONAL
 from hmmteach.training.entries import row_of, share_out
+from hmmteach.training.entries import with_entry as with_entry  # TRANSITIONAL
 
 Point: TypeAlias = tuple[float, float]
 

@@ -84,7 +84,7 @@ def test_begin_and_end_states(silent_rows):
         symbols="ACGT",
         silent=["begin", "end"],
     )
-    assert model == splice
+    assert model.silent == ("begin", "end") and model.folded == splice
 
 
 @given(st.lists(st.integers(1, 5), min_size=30, max_size=30), st.text("01", min_size=1, max_size=3))
@@ -132,7 +132,7 @@ def test_a_file_by_label():
         Family = "Poisson"
         rates = [10, "30"]
     """)
-    assert model == ht.examples.earthquakes
+    assert model.silent == ("begin",) and model.folded == ht.examples.earthquakes
 
 
 @pytest.mark.parametrize("model", [ht.examples.nile, ht.from_paths([("AB", "xy")], unknown="*")])

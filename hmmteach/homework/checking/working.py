@@ -5,13 +5,12 @@ them can also carry on from the student's `own` earlier answers.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial, reduce
-from types import SimpleNamespace
-from typing import Any, ClassVar, NamedTuple, TypeAlias, cast
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -253,7 +252,7 @@ class Working:
 
     @cached_property
     def model(self) -> HMM:
-        return _Unchecked(self.given, self.tables(), lambda: self.emissions, self.arithmetic())
+        return self.given.with_valid_tables({"end": None, **self.tables()}, self.arithmetic())
 
     @cached_property
     def ones(self) -> Array:
@@ -404,7 +403,8 @@ class Working:
     @cached_property
     def both(self) -> ForwardBackward:
         alpha, beta = self._held(self.table("forward")), self._held(self.table("backward"))
-        return ForwardBackward(self.model, self.observed, alpha, beta)
+        b = Likelihoods(Held(self.emissions, EXACT), np.arange(len(self.emissions)))
+        return ForwardBackward(self.model, b, alpha, beta)
 
     def posterior(self) -> Array:
         joint = self.both.joint.array
@@ -416,7 +416,7 @@ class Working:
 
     def pairs(self) -> Array:
         """ξ as [n, i, j]."""
-        xi = np.array(list(self.both.xi())).reshape(-1, self.given.J, self.given.J)
+        xi = self.both.xi
         return xi * (self.both.L.array / self.L) if self.has_own("likelihood") else xi
 
     @cached_property
@@ -434,8 +434,7 @@ class Working:
         """Along the path x, or else expected over all paths."""
         if x is not None:
             return path_counts(self.model, self.observed.values, x)
-        known = {"model": self.model, "observed": self.observed, "gamma": self.gamma}
-        return expected_counts(cast(ForwardBackward, SimpleNamespace(xi=self.xi.__iter__, **known)))
+        return expected_counts(self.model, self.observed.values, self.gamma, self.xi)
 
     def pooled(self, paths: Paths) -> Counts:
         """The counts of these sequences together."""
@@ -470,35 +469,6 @@ class Working:
 def path_name(x: Array) -> str:
     """Under which a student's own probability of this path is kept."""
     return f"path {x.tolist()}"
-
-
-class _Unchecked(HMM):
-    """A model in decimals, for one sequence. A mistake need not keep the sums of its rows."""
-
-    def __init__(
-        self, model: HMM, tables: dict[str, Array], b: Callable[[], Array], arithmetic: Arithmetic
-    ) -> None:
-        vars(self).update(
-            {"end": None, "emission": model.family, **tables},
-            states=model.states,
-            symbols=model.symbols,
-            row_sums="as typed",
-            parameters=tables,
-            arithmetic=arithmetic,
-            _emissions=b,
-        )
-
-    @property
-    def parameters(self) -> dict[str, Array]:
-        return dict(vars(self)["parameters"])
-
-    @cached_property
-    def _ones(self) -> Array:
-        return np.full(self.J, ONE)
-
-    def b(self, observations: Any) -> Likelihoods:
-        emissions = vars(self)["_emissions"]()
-        return Likelihoods(Held(emissions, EXACT), np.arange(len(emissions)))
 
 
 def overlaid(worked: Array, own: Array | None) -> Array:
