@@ -61,7 +61,7 @@ def test_a_long_trellis_is_printed_whole(browser, folder, name):
 
 
 def test_a_full_stop_stays_on_the_line_of_its_formula(browser):
-    text = sheets.markdown(r"This comes of using $a_{ji}$ for $a_{ij}$. The row is left.")
+    text = sheets.markdown(r"This comes of using $a_{ji}$ for $a_{ij}$. The row is left.").html
     lone_stops = """() => {
         const p = document.querySelector("p"), formula = p.querySelectorAll(".math")[1];
         const stop = new Range(), widths = Array.from({ length: 300 }, (_, k) => 100 + k);

@@ -14,7 +14,9 @@ from hmmteach.homework.problems.problemset import parse_problems
 from hmmteach.homework.problems.variants import Dealer
 from hmmteach.notation import formula as general_formula
 from hmmteach.notation import using
-from hmmteach.views.homework.feedback import feedback, key
+from hmmteach.views.homework.feedback import feedback
+from hmmteach.views.homework.solutions import key
+from hmmteach.views.html.rendering import html_of
 from tests import strategies
 from tests.homework import by_hand
 from tests.homework.test_functions import scaled
@@ -100,7 +102,10 @@ def test_where_two_decimal_places_lead_too_far_the_sheet_asks_for_three():
 
 def test_the_key_shows_the_interval_and_the_feedback_only_the_rule():
     exercise = dealt(CLINIC, "ask = 'likelihood'")  # L = 0.03628
-    shown, said = key(exercise, "a").striptags(), feedback(marked(exercise, [[0.05]])).striptags()
+    shown, said = (
+        html_of(key(exercise, "a")).striptags(),
+        feedback(marked(exercise, [[0.05]])).striptags(),
+    )
     assert "0.03628 (0.03534 to 0.03722)" in shown
     assert "within 2.6% of the true value" in shown
     assert "within 2.6% of the true value" in said and "0.03" not in said
@@ -284,7 +289,7 @@ def test_a_tolerance_that_lets_zero_pass_is_found(question, tolerance, is_found)
 
 
 def test_the_key_of_a_count_says_that_it_may_be_rounded():
-    shown = key(dealt("", formula("5^100")), "a").striptags()
+    shown = html_of(key(dealt("", formula("5^100")), "a")).striptags()
     assert "rounded to three figures" in shown and " to 7" not in shown
 
 

@@ -55,7 +55,9 @@ def test_labels_stay_text():
 
 @pytest.mark.parametrize("mistake", MISTAKES.values(), ids=MISTAKES)
 def test_each_explanation_is_typeset(mistake):
-    assert not re.search(r"[$\\]|<code>", re.sub('data-tex=".*?"', "", markdown(mistake.advice)))
+    assert not re.search(
+        r"[$\\]|<code>", re.sub('data-tex=".*?"', "", markdown(mistake.advice).html)
+    )
 
 
 @pytest.mark.parametrize("name", [path.stem for path in sorted(EXERCISES.glob("*.toml"))])

@@ -8,8 +8,10 @@ from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.variants import Dealer
 from hmmteach.notation import BOOKS, get_notation, using
-from hmmteach.views.homework import sheets
-from hmmteach.views.homework.feedback import explanation, key, solution
+from hmmteach.views.homework import grids
+from hmmteach.views.homework.feedback import explanation
+from hmmteach.views.homework.solutions import formulas, key, solution
+from hmmteach.views.html.rendering import html_of
 from tests.homework.simulated import boxes
 from tests.homework.test_books import posed
 from tests.homework.test_problems import PROBLEMS
@@ -45,11 +47,11 @@ def test_no_tex_is_left_in_the_working(book, shipped):
         exercise.notation = get_notation(book)
         for part in exercise.parts:
             formula, arithmetic = exercise.working(part)
-            shown = sheets.formulas(formula) + sheets.lines(arithmetic)
+            shown = html_of(formulas(formula)) + html_of(grids.lines(arithmetic))
             assert not RAW.search(outside_formulas(shown)), (exercise.problem.id, part)
     with using(book):
         for name in MISTAKES:
-            assert not RAW.search(outside_formulas(explanation((name,)))), name
+            assert not RAW.search(outside_formulas(html_of(explanation((name,))))), name
 
 
 def test_indices_and_powers_are_typeset():
@@ -70,8 +72,10 @@ def test_terms_from_cells_of_zero_are_left_out(base, working):
     first, *_, last = lines(exercise)
     assert "left out" in first
     assert last.endswith(working)
-    assert "(&lt;b&gt;)" in solution(exercise, "a")
-    assert "left out" not in solution(posed("koski", CLINIC, f"ask = 'forward'\n{base}"), "a")
+    assert "(&lt;b&gt;)" in html_of(solution(exercise, "a"))
+    assert "left out" not in html_of(
+        solution(posed("koski", CLINIC, f"ask = 'forward'\n{base}"), "a")
+    )
 
 
 def test_a_paths_logarithm_is_worked_as_a_sum():
@@ -91,10 +95,10 @@ def test_a_pointer_that_no_path_reaches_is_a_dash():
     exercise = posed("koski", LEFT_TO_RIGHT.format("aab"), "ask = 'pointers'")
     assert exercise.answer("a") == [["first", ""], ["", "first"]]
     assert exercise.mark("a", boxes(exercise)).correct
-    page = key(exercise, "a")
+    page = html_of(key(exercise, "a"))
     assert page.count(">–<") == 2
     assert "A dash marks" in page
-    assert "dash" not in key(posed("koski", CLINIC, "ask = 'pointers'"), "a")
+    assert "dash" not in html_of(key(posed("koski", CLINIC, "ask = 'pointers'"), "a"))
 
 
 def test_pointers_that_no_path_reaches_at_all_still_have_an_answer():

@@ -11,8 +11,9 @@ from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.notation import using
 from hmmteach.views.classroom.worksheets import answer, page, script
-from hmmteach.views.homework import sheets
-from hmmteach.views.homework.sheets import joined, tag
+from hmmteach.views.homework import grids, sheets
+from hmmteach.views.homework.markup import joined, tag
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.tables import folded, note
 
 _INSTRUCTIONS = Markup(
@@ -71,7 +72,9 @@ def _section(name: str, worth: float, results: list[Result]) -> Markup:
 
 def _asked(exercise: Exercise, part: str) -> Markup:
     sheet, key = exercise.sheet, answer(exercise, part)
-    asked = sheets.markdown(sheet.text) + sheets.given(sheet) + sheets.prompt(sheet.forms[part])
+    asked = joined(
+        [sheets.markdown(sheet.text), sheets.given(sheet), sheets.prompt(sheet.forms[part])]
+    )
     return asked + (tag('<div class="hmm-hint"><b>Key</b>{}</div>', key) if key else "")
 
 
@@ -108,7 +111,7 @@ def _card(result: Result, name: str, worth: float, asked_above: bool) -> Markup:
 def _typed(referral: Referral, part: str) -> Markup:
     sheet = referral.exercise.sheet
     form = sheet.forms[part]
-    return sheets.grid(form, sheet, sheets.judged(referral.verdicts[part].cells, form))
+    return html_of(grids.grid(form, sheet, grids.judged(referral.verdicts[part].cells, form)))
 
 
 def _other_parts(referral: Referral) -> Markup:
@@ -121,7 +124,7 @@ def _other_parts(referral: Referral) -> Markup:
 
 def _findings(verdict: Verdict, worth: float) -> Markup:
     said = [note(f"“{cell.typed[:40]}”. {cell.note}") for cell in verdict.unreadable[:3]]
-    said += map(sheets.markdown, verdict.remarks)
+    said += [sheets.markdown(remark).html for remark in verdict.remarks]
     if verdict.mistake:
         said.append(tag("<p>It fits a usual mistake: {}.</p>", MISTAKES[verdict.mistake].title))
     credit = mark_text(verdict.credit * worth)

@@ -12,6 +12,7 @@ from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.questions.sheet import SHEET_FORMAT, Form, Sheet
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.notation import using
+from hmmteach.views.blocks import Content
 from hmmteach.views.drawing.tikz import latex_text
 from hmmteach.views.export.blocks import (
     PREAMBLE,
@@ -23,8 +24,9 @@ from hmmteach.views.export.blocks import (
     read_blocks,
 )
 from hmmteach.views.export.latex_tables import Cell, Table, narrow_tables, short_tables, tabular
-from hmmteach.views.homework import sheets
-from hmmteach.views.homework.feedback import solution
+from hmmteach.views.homework import grids, sheets
+from hmmteach.views.homework.solutions import solution
+from hmmteach.views.html.rendering import html_of
 
 _MACROS = r"""\pagestyle{myheadings}\geometry{includehead,top=1.3cm}\raggedbottom\sloppy
 \DeclareMathSizes{10}{10}{8}{7}\setlength{\lineskip}{1.5ex}\setlength{\normallineskip}{1.5ex}
@@ -112,7 +114,7 @@ def _boxes(form: Form, sheet: Sheet, label: str) -> str:
     if form.takes == "choice" and len(form.places) == 1:
         return r"\qquad ".join(rf"\mbox{{$\square$ {latex_text(x)}}}" for x in form.choices_in(0))
 
-    blocks = _read_grid(sheets.grid(form, sheet, lambda _: Markup()))
+    blocks = _read_grid(html_of(grids.grid(form, sheet, lambda _: Markup())))
     match blocks:
         case [Tabular() as grid]:
             pieces = _on_pages(_with_boxes(measured(grid), form), align="c", ruled=False)
@@ -120,7 +122,7 @@ def _boxes(form: Form, sheet: Sheet, label: str) -> str:
             paragraphs = [rf"\emph{{Answer to {label}}}", "\n\n\\medskip ".join(pieces)]
         case _:  # one box, after its name if it has one
             paragraphs = [" ".join([as_latex(blocks), *_box(form, 0).lines])]
-    paragraphs += [_tex(sheets.advice(form)), latex_text(sheets.choices(form))]
+    paragraphs += [_tex(grids.advice(form)), latex_text(grids.choices(form))]
     return "\n\n\\nopagebreak ".join(filter(None, paragraphs))
 
 
@@ -152,8 +154,12 @@ def _on_pages(table: Table, align: str = "r", ruled: bool = True) -> list[str]:
     return [tabular(piece, align, ruled) for piece in pieces]
 
 
+def _tex(content: Content) -> str:  # TRANSITIONAL: use export.paper.on_paper
+    return _tex_of_html(html_of(content))
+
+
 @lru_cache(maxsize=2048)  # a class shares nearly all of its text
-def _tex(page: str) -> str:
+def _tex_of_html(page: str) -> str:
     page = re.sub(r"(?s)<li><b>(.*?)</b> <div><p>", r"<li><div><p><b>\1</b> ", str(page))
     return "\n\n".join(map(_block, read_blocks(page)))
 

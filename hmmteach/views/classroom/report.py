@@ -15,13 +15,16 @@ from hmmteach.homework.classroom.roster import NAMED
 from hmmteach.homework.classroom.standing import Standing, about, alike, counted
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
+from hmmteach.views.blocks import Content
 from hmmteach.views.classroom.worksheets import page
 from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg
-from hmmteach.views.homework import sheets
-from hmmteach.views.homework.feedback import feedback, findings, rule, solution
-from hmmteach.views.homework.sheets import joined, tag
+from hmmteach.views.homework import grids, sheets
+from hmmteach.views.homework.feedback import feedback, findings
+from hmmteach.views.homework.markup import joined, tag
+from hmmteach.views.homework.solutions import rule, solution
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.tables import folded, note, table
 
 _BEFORE_THE_TEACHER = Markup(
@@ -42,7 +45,7 @@ def feedback_page(
         text = " ".join(filter(None, [by_hand, result.override.comments.get(name)]))
         return note(text) if text else Markup()
 
-    def questions(index: int, exercise: Exercise) -> Iterator[Markup]:
+    def questions(index: int, exercise: Exercise) -> Iterator[Content]:
         for part, form in exercise.sheet.forms.items():
             name, content = label(index, part), Markup()
             if marked:
@@ -50,11 +53,13 @@ def feedback_page(
                 has_full_marks = result.override.marks.get(name, 0) >= exercise.parts[part].marks
                 if has_full_marks and not verdict.correct:
                     verdict = verdict.unjudged("")  # a teacher found it right, so no box is wrong
-                content = sheets.grid(form, exercise.sheet, sheets.judged(verdict.cells, form))
+                content = html_of(
+                    grids.grid(form, exercise.sheet, grids.judged(verdict.cells, form))
+                )
                 if not needs_person(verdict):
                     content += feedback(verdict)
                     if not verdict.wrong:  # where it is, the feedback has the rule already
-                        content += rule(verdict.rule)
+                        content += html_of(rule(verdict.rule))
                 elif not has_full_marks and (found := findings(verdict)):
                     content += _BEFORE_THE_TEACHER + found
             if result.override.marks or result.override.comments:

@@ -15,9 +15,11 @@ from hmmteach.homework.classroom.roster import known_ids
 from hmmteach.homework.problems.answers import PAGE_ENDING, Worksheet, fingerprint
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.progress import with_progress
-from hmmteach.views.homework import answers_page, sheets
-from hmmteach.views.homework.feedback import key
-from hmmteach.views.homework.sheets import joined, tag
+from hmmteach.views.blocks import Content
+from hmmteach.views.homework import answers_page, grids, sheets
+from hmmteach.views.homework.markup import joined, tag
+from hmmteach.views.homework.solutions import key
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import asset, document
 from hmmteach.views.html.tables import note
 
@@ -52,7 +54,7 @@ _BAR = Markup(
 )
 
 
-def page(title: str, *content: str) -> str:
+def page(title: str, *content: Content) -> str:
     return document(title, tag("<h1>{}</h1>{}", title, joined(content)), sheets.style_tag())
 
 
@@ -126,7 +128,7 @@ def _problems(worksheet: Worksheet) -> Markup:
         sheets.problem(
             sheet,
             number,
-            (sheets.question(p, f, sheets.inputs(p, f, sheet)) for p, f in sheet.forms.items()),
+            (sheets.question(p, f, grids.inputs(p, f, sheet)) for p, f in sheet.forms.items()),
         )
         for number, sheet in enumerate(worksheet.sheets, start=1)
     )
@@ -193,8 +195,8 @@ def notebook(sheet: Worksheet) -> str:
 def answer(exercise: Exercise, part: str) -> Markup:
     """What the key shows. A question for a person has only its model solution."""
     if exercise.parts[part].ask == "written":
-        return sheets.markdown(exercise.solution(part))
-    return key(exercise, part)
+        return sheets.markdown(exercise.solution(part)).html
+    return html_of(key(exercise, part))
 
 
 def _key(assignment: Assignment, paper: Paper) -> str:

@@ -1,3 +1,3 @@
 """Exercises and worksheets in a notebook, and how a problem and its feedback are laid out."""
 
-PUBLIC = {"exercises": "exercises", "progress": "progress", "worksheet": "answer_widget"}
+PUBLIC = {"exercises": "exercises", "progress": "progress", "worksheet": "worksheet"}

@@ -14,19 +14,25 @@ from hmmteach.homework.checking.verdict import Place
 from hmmteach.homework.problems.answers import FORMAT, Answers, PageLabel, Worksheet
 from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.notation import get_notation, using
-from hmmteach.views.homework import sheets
-from hmmteach.views.homework.sheets import joined, tag
+from hmmteach.views.blocks import (
+    Content,
+    Stack,
+)
+from hmmteach.views.homework import grids, sheets
+from hmmteach.views.homework.markup import joined, tag
 from hmmteach.views.html.style import asset, document
 
-_GAP = "<hmm-gap>"  # no escaped text holds that
+# It marks where each answer goes. No other text can look like it, because "<" is always escaped.
+_GAP = "<hmm-gap>"
 
 
 def style_tag() -> Markup:
+    """The styles that a page of answers adds to those of a problem."""
     return Markup(f"<style>{asset('homework/answers_page.css')}</style>")
 
 
 def heading(title: str, student: str, text: str) -> Markup:
-    """It gives an id and no name, since marking may be anonymous."""
+    """The top of the page. It gives an id and no name, since marking may be anonymous."""
     return tag(
         '<h1>{}: answers</h1><p>These are the answers of <b translate="no">{}</b>. '
         "<b>This is the file to hand in.</b> To change an answer, go back to the worksheet.</p>{}",
@@ -50,7 +56,8 @@ class AnswersPage:
 
     def filled(self, saved: Answers) -> str:
         """The whole page, with these answers in its boxes."""
-        boxes, (start, *after_each_box) = self._layout
+        boxes, between_boxes = self._layout
+        start, *after_each_box = between_boxes
         pieces = [start]
         for (problem, name), after in zip(boxes, after_each_box, strict=True):
             pieces += [escape(saved.answers.get(problem, {}).get(name, "")), after]
@@ -67,10 +74,10 @@ class AnswersPage:
             span = '<span data-hmm-box="{}/{}" class="hmm-box" translate="no">{}</span>'
             return tag(span, problem, box(part, place), Markup(_GAP))
 
-        def questions(sheet: Sheet) -> Iterator[Markup]:
+        def questions(sheet: Sheet) -> Iterator[Content]:
             for part, form in sheet.forms.items():
-                grid = sheets.grid(form, sheet, partial(empty_box, sheet.id, part))
-                yield sheets.question(part, form, grid + sheets.advice(form))
+                grid = grids.grid(form, sheet, partial(empty_box, sheet.id, part))
+                yield sheets.question(part, form, Stack(grid, grids.advice(form)))
 
         with using(get_notation(worksheet.notation or "koski")):
             content = heading(worksheet.title, worksheet.owner.student, worksheet.text)

@@ -1,185 +1,191 @@
-"""Saying where an answer went wrong and why, and, when it is asked for, the worked solution."""
+"""Saying where an answer went wrong, and why."""
 
+import re
 from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from hmmteach.homework.checking.decimals import written
-from hmmteach.homework.checking.mistakes import MISTAKES
-from hmmteach.homework.checking.tolerance import Accepted
+from hmmteach.homework.checking.mistakes import MISTAKES, Mistake
 from hmmteach.homework.checking.verdict import Place, Verdict, number_entry
-from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.questions.statements import ClaimQuestion
-from hmmteach.notation import get_notation, using
-from hmmteach.views.display import drawn, html
+from hmmteach.notation import get_notation
+from hmmteach.views.blocks import (
+    Content,
+    Note,
+    Paragraph,
+    Section,
+    Stack,
+    Table,
+    bold,
+    separated,
+    style_block,
+)
+from hmmteach.views.display import layout
 from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.drawing.svg import svg
-from hmmteach.views.homework import sheets
-from hmmteach.views.html.tables import note, table
+from hmmteach.views.homework import grids, sheets
+from hmmteach.views.homework.markup import joined, tag
+from hmmteach.views.homework.solutions import key as key  # TRANSITIONAL
+from hmmteach.views.homework.solutions import rule as rule
+from hmmteach.views.homework.solutions import solution as solution
+from hmmteach.views.html.rendering import html_of, prerendered
 from hmmteach.views.trellis.marked import marked_trellis
 
 WINDOW = 6  # columns of the trellis around the first wrong cell
 CELL = 11  # characters that fit in one of its cells
-_CORRECT = note("✓ Correct.", "good")
-_FOR_A_PERSON = note("Only a person can mark this. Compare it with the solution.")
-_NOT_AS_IT_STANDS = note("The checker cannot accept this yet. In homework, a person would mark it.")
-_PERHAPS = Markup(
-    '<p class="hmm-muted">The checker cannot see your working. Check whether you made this '
-    "mistake, which can lead to this answer:</p>"
+_CORRECT = prerendered(Note("✓ Correct.", "good"))
+_CARRIED = Note("(✓) This follows from your other answers, so it earns full marks.", "good")
+_FOR_A_PERSON = Note("Only a person can mark this. Compare it with the solution.")
+_NOT_AS_IT_STANDS = Note("The checker cannot accept this yet. In homework, a person would mark it.")
+_PERHAPS = Paragraph(
+    "The checker cannot see your working. Check whether you made this mistake, which can lead to "
+    "this answer:",
+    css="hmm-muted",
 )
-_CARRIED = note("(✓) This follows from your other answers, so it earns full marks.", "good")
+_OR_ELSE = Paragraph("Or, which gives the same answer here:", css="hmm-muted")
 
 
 def feedback(verdict: Verdict) -> Markup:
-    """It never holds a number that the student did not type."""
-    return sheets.joined([_judgement(verdict), *map(sheets.markdown, verdict.remarks)])
+    """What a student is told, as HTML. It never holds a number that they did not type."""
+    return html_of(_feedback(verdict))
 
 
 def findings(verdict: Verdict) -> Markup:
-    """What the marker found in an answer whose mark a person gives."""
-    return sheets.joined([_faults(verdict), *map(sheets.markdown, verdict.remarks)])
+    """What the marker found in an answer whose mark a person gives, as HTML."""
+    return html_of(Stack(_faults(verdict), *map(sheets.markdown, verdict.remarks)))
 
 
-def _judgement(verdict: Verdict) -> Markup:
-    outcomes = [cell.outcome for cell in verdict.cells.values()]
+@layout.register
+def _verdict_layout(verdict: Verdict) -> Content:
+    """A verdict as a cell's last line: the feedback, and the table that was typed."""
+    is_one_box = len(verdict.cells) == 1
+    if is_one_box and verdict.correct:
+        return Stack(_feedback(verdict), verdict.cells[0, 0].note)
+    parts = [style_block(sheets.style()), _feedback(verdict)]
+    is_right_trellis = verdict.trellis and verdict.correct
+    if not (is_one_box or is_right_trellis):
+        fill = grids.judged(verdict.cells)
+        columns = range(len(verdict.columns))
+        rows = ([row, *(fill((r, c)) for c in columns)] for r, row in enumerate(verdict.rows))
+        parts.append(Section(Table(["", *verdict.columns], rows), css="hmm-grid"))
+    return Stack(*parts)
+
+
+def _feedback(verdict: Verdict) -> Content:
+    return Stack(_judgement(verdict), *map(sheets.markdown, verdict.remarks))
+
+
+def _judgement(verdict: Verdict) -> Content:
+    """Whether the answer is right, and if it is not, what is wrong with it."""
+    outcomes = {cell.outcome for cell in verdict.cells.values()}
     if verdict.needs_person:
-        return (_NOT_AS_IT_STANDS if verdict.remarks else _FOR_A_PERSON) + _faults(verdict)
+        return Stack(_NOT_AS_IT_STANDS if verdict.remarks else _FOR_A_PERSON, _faults(verdict))
     if verdict.correct:
-        if "carried" in outcomes:
-            return _CARRIED
-        return _CORRECT
-    if set(outcomes) == {"blank"}:
-        return note("Not answered.")
+        return _CARRIED if "carried" in outcomes else _CORRECT
+    if outcomes == {"blank"}:
+        return Note("Not answered.")
     return _faults(verdict)
 
 
-def _faults(verdict: Verdict) -> Markup:
-    wrong = next((place for place, c in verdict.cells.items() if c.outcome == "wrong"), None)
-    words = Markup(" ").join(_summary(verdict, wrong))
-    summary = note(words, "bad" if wrong else "plain") if words else Markup()
-    if wrong is None:
-        return summary
-    found = summary + _on_the_trellis(verdict, wrong)
+def _faults(verdict: Verdict) -> Content:
+    """A summary; and for a wrong answer, where it goes wrong and which mistake would explain it."""
+    if not verdict.wrong:
+        summary = Markup(" ").join(_about_the_other_cells(verdict))
+        return Note(summary) if summary else ""
+
+    first_wrong = verdict.wrong[0]
+    sentences = [_what_is_wrong(verdict, first_wrong)]
+    if how_it_was_read := verdict.cells[first_wrong].note:
+        sentences.append(f"{shortened(how_it_was_read, 200)}.")
+    sentences += _about_the_other_cells(verdict)
+    if verdict.kind == "numbers" and not verdict.suspects and not verdict.remarks:
+        sentences.append(
+            "No usual mistake fits. Check the arithmetic, and keep more digits when you round."
+        )
+    parts = [Note(Markup(" ").join(sentences), "bad"), _on_the_trellis(verdict, first_wrong)]
     if verdict.suspects and verdict.may_fit_by_chance:
-        found += _PERHAPS
-    return found + explanation(verdict.suspects) + rule(verdict.rule)
+        parts.append(_PERHAPS)
+    return Stack(*parts, explanation(verdict.suspects), rule(verdict.rule))
 
 
-def rule(sentence: str) -> Markup:
-    """Which answers are accepted."""
-    return sheets.tag('<p class="hmm-muted">{}</p>', sentence) if sentence else Markup()
+def _what_is_wrong(verdict: Verdict, first_wrong: Place) -> str:
+    if len(verdict.cells) == 1:
+        is_partly_right = verdict.kind == "other" and verdict.credit > 0
+        return "✗ That is only partly right." if is_partly_right else "✗ That is not right."
+    if verdict.kind == "path":
+        return "✗ Another path is more probable."
+    return tag("✗ The first wrong cell is {}.", _cell_name(verdict, first_wrong))
 
 
-def _summary(verdict: Verdict, wrong: Place | None) -> Iterator[str]:
-    cells = list(verdict.cells.values())
-    outcomes = [cell.outcome for cell in cells]
-    if wrong and verdict.kind == "other" and verdict.credit and len(cells) == 1:
-        yield "✗ That is only partly right."
-    elif wrong and (len(cells) == 1 or verdict.kind == "path"):
-        yield "✗ That is not right." if len(cells) == 1 else "✗ Another path is more probable."
-    elif wrong:
-        yield Markup("✗ The first wrong cell is {}.").format(_name(verdict, wrong))
-    if wrong and (typed := verdict.cells[wrong]).note:
-        yield f"{shortened(typed.note, 200)}."
+def _about_the_other_cells(verdict: Verdict) -> Iterator[str]:
+    """A sentence each on any cells that follow from an error, are empty, or cannot be read."""
+    outcomes = [cell.outcome for cell in verdict.cells.values()]
     if "carried" in outcomes:
         yield "Cells marked (✓) follow from your other numbers, and earn their marks."
-    if blank := outcomes.count("blank"):
-        yield f"{blank} of the {len(cells)} boxes {'is' if blank == 1 else 'are'} empty."
-    if unread := next((cell for cell in cells if cell.outcome == "unreadable"), None):
-        yield f"You typed “{shortened(unread.typed, 30)}”. {unread.note}"
-    if wrong and not verdict.suspects and not verdict.remarks and verdict.kind == "numbers":
-        yield "No usual mistake fits. Check the arithmetic, and keep more digits when you round."
+    if blanks := outcomes.count("blank"):
+        yield f"{blanks} of the {len(outcomes)} boxes {'is' if blanks == 1 else 'are'} empty."
+    if verdict.unreadable:
+        first = verdict.unreadable[0]
+        yield f"You typed “{shortened(first.typed, 30)}”. {first.note}"
 
 
-def _name(verdict: Verdict, place: Place) -> Markup:
-    row, column = verdict.rows[place[0]], verdict.columns[place[1]]
+def _cell_name(verdict: Verdict, place: Place) -> Markup:
+    """In bold: a trellis cell's symbol, such as α₁(hot), or else the box's row and column."""
+    r, c = place
+    row = verdict.rows[r]
+    column = verdict.columns[c]
     if verdict.trellis:
-        return Markup("<b>{}</b>").format(
-            get_notation().symbol(verdict.trellis[1], place[0], column)
-        )
-    labels = [
-        sheets.time_label(row) if isinstance(row, int) else row,
-        column if len(verdict.columns) > 1 else "",
-    ]
-    return Markup("<b>{}</b>").format(", ".join(map(str, filter(None, labels))))
+        _, algorithm = verdict.trellis
+        return tag("<b>{}</b>", get_notation().symbol(algorithm, r, column))
+    labels = [grids.time_label(row) if isinstance(row, int) else row]
+    if len(verdict.columns) > 1 and column:
+        labels.append(str(column))
+    return tag("<b>{}</b>", ", ".join(label for label in labels if label))
 
 
-def _on_the_trellis(verdict: Verdict, wrong: Place) -> Markup:
+def _on_the_trellis(verdict: Verdict, wrong: Place) -> Content:
+    """The student's numbers on the trellis, with the wrong cell and the edges that feed it lit."""
     if verdict.trellis is None:
-        return Markup()
-    (work, algorithm), (n, j) = verdict.trellis, wrong
-    times, states = range(len(work.observed)), range(work.model.J)
+        return ""
+    work, algorithm = verdict.trellis
+    n, j = wrong
+    times = range(len(work.observed))
+    states = range(len(verdict.columns))
     start = max(0, min(n - WINDOW // 2, len(times) - WINDOW))
+    # An edge is the time at which it arrives, the state that it leaves, and the one it enters.
     if algorithm == "backward":
-        moves = [(n + 1, j, k) for k in states]
+        edges = [(n + 1, j, k) for k in states]
     else:
-        moves = [(n, i, j) for i in states]
+        edges = [(n, i, j) for i in states]
+    name = _cell_name(verdict, wrong).striptags()
     scene = marked_trellis(
         work.given,
         work.observed,
-        f"Your table on the trellis. The first wrong cell is {_name(verdict, wrong).striptags()}.",
+        f"Your table on the trellis. The first wrong cell is {name}.",
         texts=[[_brief(verdict.cells[t, s].typed) for s in states] for t in times],
         rings={wrong: "bad"},
-        edges={move: "bad" for move in moves if work.given.transition[move[1:]] != 0},
+        edges={(t, i, k): "bad" for t, i, k in edges if work.given.transition[i, k] != 0},
         columns=times[start : start + WINDOW],
     )
-    return sheets.tag("<div>{}</div>", svg(scene))  # on a phone, it scrolls inside this
+    return Section(scene)  # on a phone, it scrolls inside this
 
 
 def _brief(typed: str) -> str:
-    """Working that is too long for a cell is shown by its value."""
+    """What was typed, short enough for a cell. Working that is too long is shown by its value."""
     value = number_entry(typed).value if len(typed) > CELL else None
     return shortened(typed if value is None else written(value), CELL)
 
 
-def explanation(suspects: tuple[str, ...]) -> Markup:
-    parts = [
-        Markup('<div class="hmm-mistake"><b>{}</b>{}</div>').format(
-            sheets.headline(MISTAKES[mistake]) + ".", sheets.markdown(MISTAKES[mistake].advice)
-        )
-        for mistake in suspects[:2]
+def explanation(suspects: tuple[str, ...]) -> Content:
+    """The title and the advice of the one or two mistakes that best explain an answer."""
+    cards = [
+        Section(bold(headline(mistake), "."), sheets.markdown(mistake.advice), css="hmm-mistake")
+        for mistake in (MISTAKES[name] for name in suspects[:2])
     ]
-    return Markup('<p class="hmm-muted">Or, which gives the same answer here:</p>').join(parts)
+    return separated(_OR_ELSE, cards)
 
 
-def key(exercise: Exercise, part: str) -> Markup:
-    """The answer, with the interval that each box accepts, and the rule."""
-    accepted, rows = exercise.accepted(part) or Accepted(""), exercise.answer(part)
-    answer = sheets.written(rows)
-    is_one_box = len(rows) == len(rows[0]) == 1
-    gap = Markup(" " if is_one_box else "<br>")
-
-    def fill(place: Place) -> Markup:
-        if place not in accepted.intervals or not (ends := accepted.intervals[place].written()):
-            return answer(place)
-        return answer(place) + gap + sheets.interval(ends)
-
-    return sheets.grid(exercise.sheet.forms[part], exercise.sheet, fill) + rule(accepted.rule)
-
-
-def solution(exercise: Exercise, part: str) -> Markup:
-    question, sheet = exercise.parts[part], exercise.sheet
-    (formula, arithmetic), tables = exercise.working(part), exercise.worked(part)
-    with using(exercise.notation):
-        steps = [sheets.grid(form, sheet, sheets.written(rows)) for form, rows in tables[:-1]]
-        parts = [
-            *steps,
-            sheets.formulas(formula),
-            sheets.tag('<div class="hmm-lines">{}</div>', sheets.lines(arithmetic)),
-            "" if question.ask == "written" and exercise.solution(part) else key(exercise, part),
-            sheets.markdown(exercise.solution(part)),
-            drawn(question.verdict()) if isinstance(question, ClaimQuestion) else "",
-        ]
-    return sheets.joined(parts)
-
-
-@html.register
-def _(verdict: Verdict) -> Markup:
-    if len(verdict.cells) == 1 and verdict.correct:
-        return feedback(verdict) + verdict.cells[0, 0].note
-    if len(verdict.cells) == 1 or (verdict.trellis and verdict.correct):
-        return sheets.style_tag() + feedback(verdict)
-    fill, columns = sheets.judged(verdict.cells), range(len(verdict.columns))
-    rows = ([row, *(fill((r, c)) for c in columns)] for r, row in enumerate(verdict.rows))
-    grid = Markup('<div class="hmm-grid">{}</div>').format(table(["", *verdict.columns], rows))
-    return sheets.style_tag() + feedback(verdict) + grid
+def headline(mistake: Mistake) -> Markup:
+    """A mistake's title in upright letters, with any indices lowered."""
+    pieces = mistake.headline.split("$")  # words and symbols by turns
+    pieces[1::2] = [get_notation().html(symbol) for symbol in pieces[1::2]]
+    return Markup(re.sub("</?i>", "", str(joined(pieces))))

@@ -6,16 +6,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup
-
 from hmmteach.course import ANSWERS, EXERCISES, EXPORTING
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.problems.answers import AnswerFile, Answers
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.inputs.files import PathLike
+from hmmteach.views.blocks import (
+    LINE_BREAK,
+    Content,
+    Note,
+    Paragraph,
+    Phrase,
+    Section,
+    Stack,
+    bold,
+    small,
+    style_block,
+)
 from hmmteach.views.homework import sheets
-from hmmteach.views.html.tables import note
+from hmmteach.views.homework.feedback import headline
 from hmmteach.views.keeping.form import AnswerForm, action_button
 from hmmteach.views.widgets.panel import LiveView
 
@@ -28,8 +38,14 @@ class progress(LiveView):
 
     Parameters
     ----------
-    answers
+    answers : str or path, default "answers.json"
         The file in which your answers are saved.
+
+    Examples
+    --------
+    >>> from hmmteach import views
+    >>> "You have solved 0 of" in views.progress().canvas.html
+    True
     """
 
     def __init__(self, answers: PathLike = ANSWERS) -> None:
@@ -40,54 +56,65 @@ class progress(LiveView):
         self.form = AnswerForm(self, action_button("refresh", "Refresh"), {}, "", answers, actions)
         self.children = [self.form, *self.children]
 
-    def draw(self) -> Markup:
+    def draw(self) -> Content:
+        """Read the answers again, and lay out a row for each set, and then the mistakes."""
         if os.environ.get(EXPORTING):  # or every set that it read would count as the notebook's
-            return self.offline()
-        saved, rows, ticks, titles = self.file.read(), [], [], dict[str, str]()
+            return self.blocks()
+        saved = self.file.read()
+        rows: list[Content] = []
+        solved: list[bool] = []  # for each problem of every set
+        titles: dict[str, str] = {}  # by the problem's id
         for name in _sets(saved):
             try:
                 practice = Practice(name, self.file.path)
-                solved = practice.solved()
+                solved_here = practice.solved()
             except InputError as error:
-                rows.append(note(str(error), "bad"))
+                rows.append(Note(str(error), "bad"))
                 continue
-            own = {problem.id: problem.title or problem.id for problem in practice.problems.problem}
-            titles |= own
-            ticks += solved
-            rows.append(_row(practice.problems.title, list(own.values()), solved))
-        proved = _proved(saved)
-        names = [f"Proposition {number}" for number in proved]
-        rows.append(_row("Proofs", names, list(proved.values())))
-        return sheets.style_tag() + sheets.tag(
-            "<p><b>You have solved {} of {} problems, and proved {} of {} propositions.</b></p>"
-            '<div class="hmm-progress">{}</div>{}',
-            sum(ticks),
-            len(ticks),
-            sum(proved.values()),
-            len(proved),
-            sheets.joined(rows),
-            sheets.joined(self._mistakes(saved.mistakes, titles)),
+            titles_here = {one.id: one.title or one.id for one in practice.problems.problem}
+            rows.append(_row(practice.problems.title, list(titles_here.values()), solved_here))
+            titles |= titles_here
+            solved += solved_here
+
+        propositions = _proved(saved)
+        proved = list(propositions.values())
+        rows.append(_row("Proofs", [f"Proposition {number}" for number in propositions], proved))
+        summary = (
+            f"You have solved {solved.count(True)} of {len(solved)} problems, "
+            f"and proved {proved.count(True)} of {len(proved)} propositions."
+        )
+        return Stack(
+            style_block(sheets.style()),
+            Paragraph(bold(summary)),
+            Section(*rows, css="hmm-progress"),
+            *_commonest_mistakes(saved.mistakes, titles),
         )
 
-    def _mistakes(self, made: Mapping[str, Any], titles: dict[str, str]) -> Iterator[Markup]:
-        counts = Counter({mistake: len(at) for mistake, at in made.items() if mistake in MISTAKES})
-        if counts:
-            yield Markup("<p><b>The mistakes that you make most</b></p>")
-        for mistake, count in counts.most_common(COMMONEST):
-            ids = (place.split("/")[-3] for place in sorted(made[mistake]))
-            yield sheets.tag(
-                '<div class="hmm-mistake"><b>{}.</b> '
-                '<span class="hmm-muted">{}, in: {}</span>{}</div>',
-                sheets.headline(MISTAKES[mistake]),
-                "Once" if count == 1 else f"{count} times",
-                "; ".join(dict.fromkeys(titles.get(one, one) for one in ids)),
-                sheets.markdown(MISTAKES[mistake].advice),
-            )
-
-    def offline(self) -> Markup:
-        """A published page is not the place for its author's own answers."""
-        return note(
+    def blocks(self) -> Content:
+        """Only a note, since a published page is not the place for its author's own answers."""
+        return Note(
             "In the live notebook, this lists what you have solved, and your usual mistakes."
+        )
+
+
+def _commonest_mistakes(made: Mapping[str, Any], titles: dict[str, str]) -> Iterator[Content]:
+    """A card for each, with the problems in which it was made.
+
+    `made` lists the questions for each mistake, as SET/PROBLEM/FINGERPRINT/PART.
+    """
+    counts = Counter({name: len(questions) for name, questions in made.items() if name in MISTAKES})
+    if counts:
+        yield Paragraph(bold("The mistakes that you make most"))
+    for name, count in counts.most_common(COMMONEST):
+        ids = [question.split("/")[-3] for question in sorted(made[name])]
+        where = "; ".join(dict.fromkeys(titles.get(one, one) for one in ids))
+        how_often = "Once" if count == 1 else f"{count} times"
+        yield Section(
+            bold(headline(MISTAKES[name]), "."),
+            " ",
+            Phrase(f"{how_often}, in: {where}", css="hmm-muted"),
+            sheets.markdown(MISTAKES[name].advice),
+            css="hmm-mistake",
         )
 
 
@@ -100,7 +127,7 @@ def _sets(saved: Answers) -> Iterator[str]:
 
 
 def _proved(saved: Answers) -> dict[int, bool]:
-    """For the lessons' propositions, and any other that was begun."""
+    """Whether each is proved: the lessons' propositions, and any other that was begun."""
     proved = dict.fromkeys(SET_IN_LESSONS, False)
     if any(key.startswith("proof/") for key in saved.answers):
         from hmmteach.views.proofs.checker import saved_propositions  # which loads the solver
@@ -109,11 +136,12 @@ def _proved(saved: Answers) -> dict[int, bool]:
     return dict(sorted(proved.items()))
 
 
-def _row(title: str, names: Sequence[str], solved: Sequence[bool]) -> Markup:
-    chip = '<span class="hmm-chip" data-solved="{}">{}</span> '
-    chips = (
-        sheets.tag(chip, int(done), f"✓ {name}" if done else name)
-        for name, done in zip(names, solved, strict=True)
-    )
-    row = "<div><b>{}</b><br><small>{} of {}</small></div><div>{}</div>"
-    return sheets.tag(row, title, sum(solved), len(solved), sheets.joined(chips))
+def _row(title: str, names: Sequence[str], solved: Sequence[bool]) -> Stack:
+    """A set's title and score, and then a chip for each of its problems."""
+    chips: list[Content] = []
+    for name, is_solved in zip(names, solved, strict=True):
+        label = f"✓ {name}" if is_solved else name
+        attributes = {"data-solved": "1" if is_solved else "0"}
+        chips += [Phrase(label, css="hmm-chip", attributes=attributes), " "]
+    score = f"{solved.count(True)} of {len(solved)}"
+    return Stack(Section(bold(title), LINE_BREAK, small(score)), Section(*chips))
