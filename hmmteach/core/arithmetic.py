@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from hmmteach.inputs.numbers import Array, Number, read_only
-from hmmteach.inputs.probabilities import kind_of
+from hmmteach.inputs.probabilities import Kind, kind_of
 
 # Two logarithms this close, relative to their size, differ only by rounding: they count as a tie.
 TIE_TOLERANCE = 1e-13
@@ -25,6 +25,7 @@ LARGEST_LOG = -math.log(sys.float_info.min)  # of a number that a float can be t
 class Arithmetic:
     """The operations on one kind of number. Only `store` takes plain probabilities."""
 
+    kind: Kind
     zero: Number
     store: Callable[[Array], Array]  # plain probabilities → the form in which they are stored
     plain: Callable[[Array], Array]  # and back
@@ -161,6 +162,7 @@ def _reaches_within_rounding(logs: Array, best: Array) -> Array:
 
 
 EXACT = Arithmetic(
+    kind="exact",
     zero=0,
     store=_unchanged,
     plain=_unchanged,
@@ -174,10 +176,12 @@ EXACT = Arithmetic(
 )
 SYMBOLIC = replace(
     EXACT,
+    kind="symbolic",
     log=np.frompyfunc(_log_symbolic, 1, 1),
     max=np.frompyfunc(_max_symbolic, 2, 1).reduce,
 )
 LOGS = Arithmetic(
+    kind="float",
     zero=-math.inf,
     store=log_floats,
     plain=np.exp,

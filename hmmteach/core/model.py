@@ -13,7 +13,7 @@ from hmmteach.core.emissions import Likelihoods
 from hmmteach.core.table import Table
 from hmmteach.core.value import ModelValue
 from hmmteach.displayable import Displayable
-from hmmteach.inputs.alphabet import Alphabet, Label
+from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.batch import Batch, observe_all
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, with_known
@@ -101,25 +101,7 @@ class HMM(ModelValue, Displayable):
         emitter = given.emission
         if isinstance(emitter, np.ndarray):
             emitter = Table(emitter, given.symbols)
-        super().__init__(chain, emitter, given.row_sums, arithmetic_of(chain.initial))
-        _ = self.folded  # which refuses silent states that a path can never leave
-
-    # As a user reads it
-
-    @property
-    def states(self) -> tuple[Label, ...]:
-        """The labels of the states that emit, which are the values that X_n can take."""
-        return self.folded.chain.states
-
-    @property
-    def silent(self) -> tuple[Label, ...]:
-        """The labels of the states that emit nothing."""
-        return self.chain.labels(self.chain.silent)
-
-    @property
-    def symbols(self) -> Alphabet:
-        """The labels of the symbols. A model that emits numbers has none."""
-        return self.emitter.symbols
+        self._set_parts(chain, emitter, given.row_sums, arithmetic_of(chain.initial))
 
     @property
     def J(self) -> int:
@@ -132,31 +114,14 @@ class HMM(ModelValue, Displayable):
         return len(self.symbols)
 
     @property
-    def initial(self) -> Array:
-        """π_j = P(X_0 = j)."""
-        return self.folded.chain.initial
-
-    @property
-    def transition(self) -> Array:
-        """a_ij = P(X_{n+1} = j | X_n = i), as [i, j]."""
-        return self.folded.chain.transition
-
-    @property
-    def emission(self) -> Any:
-        """b_j(k) = P(Y_n = k | X_n = j) as [j, k], or a family such as `Poisson`."""
-        return self.emitter.as_given
-
-    @property
-    def end(self) -> Array | None:
-        """P(the sequence stops | X_n = j), or None. The lecture has none."""
-        return self.folded.chain.end
+    def silent(self) -> tuple[Label, ...]:
+        """The labels of the states that emit nothing."""
+        return self.chain.labels(self.chain.silent)
 
     @cached_property
     def stopping(self) -> Array:
         """β_N: the end probabilities, or ones in a model that has none."""
         return ones(self.initial) if self.end is None else self.end
-
-    # As the recursions read it
 
     def store(self, table: Array) -> Probabilities:
         """A table of the model's kind of number, ready to compute with."""

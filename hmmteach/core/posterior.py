@@ -11,7 +11,7 @@ from hmmteach.core.emissions import Likelihoods
 from hmmteach.core.forward import forward_recursion
 from hmmteach.core.limits import affordable
 from hmmteach.core.model import HMM
-from hmmteach.core.steps import advance, stacked
+from hmmteach.core.steps import stacked
 from hmmteach.errors import ImpossibleError
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
@@ -41,19 +41,12 @@ class ForwardBackward:
         """γ_n(j) = α_n(j) · β_n(j) / L, as [n, j]."""
         return self.joint.normalised()
 
-    def xi_at(self, n: int) -> Probabilities:
-        """ξ_n(i, j) = α_n(i) · a_ij · b_j(o_{n+1}) · β_{n+1}(j) / L."""
-        onward = self.b[n + 1] * self.beta[n + 1]
-        return advance(self.alpha[n], self.model.a) * (onward / self.L)
-
     @property
     def xi(self) -> Array:
-        """ξ as [n, i, j], for n = 0, …, N − 1."""
-        J, N = self.model.J, len(self.b) - 1
-        xi = np.empty((N, J, J), self.alpha.array.dtype)
-        for n in range(N):
-            xi[n] = self.xi_at(n).plain()
-        return xi
+        """ξ_n(i, j) = α_n(i) · a_ij · b_j(o_{n+1}) · β_{n+1}(j) / L, as [n, i, j], for n < N."""
+        before = self.alpha[:-1]  # [n, i]
+        after = self.b[1:] * self.beta[1:] / self.L  # [n, j]
+        return (before[:, :, np.newaxis] * self.model.a * after[:, np.newaxis, :]).plain()
 
     def check_possible(self) -> None:
         """If L = 0 there is no posterior. Say where the observations become impossible."""

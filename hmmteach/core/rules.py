@@ -73,12 +73,13 @@ class Rules:
         is_free = ~self.fixed_moves(chain)[i, :-1]
         return bool((chain.transition[i, is_free] != 0).any())
 
-    def log_prior(self, tables: Tables) -> float:
+    def log_prior(self, model: HMM) -> float:
         """Σ pseudocount · ln(parameter): with ln L, what EM with pseudocounts really climbs."""
         total = 0.0
-        for name, table in tables.items():
-            if name in self.pseudocounts:
-                total += float(self.pseudocounts[name]) * float(np.log(table[table > 0]).sum())
+        for name, added in self.pseudocounts.items():
+            table = model.parameters.get(name)
+            if table is not None:
+                total += float(added) * float(np.log(table[table > 0]).sum())
         return total
 
     def _with_pseudocounts(self, counts: Counts, tables: Tables) -> Counts:

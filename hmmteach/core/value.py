@@ -1,7 +1,7 @@
 """What makes a model a value: its parts, changed copies, equality and pickling."""
 
 from collections.abc import Callable, Hashable, Mapping, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -12,9 +12,10 @@ from hmmteach.core.chain import Chain
 from hmmteach.core.emissions import Emitter
 from hmmteach.core.folding import Folding
 from hmmteach.errors import InputError
+from hmmteach.inputs.alphabet import Alphabet, Label
 from hmmteach.inputs.labelled import labels_in
 from hmmteach.inputs.numbers import Array, exact, read_only
-from hmmteach.inputs.probabilities import TABLES, Kind, RowSums, in_floats, kind_of
+from hmmteach.inputs.probabilities import TABLES, Kind, RowSums, in_floats
 
 T = TypeVar("T")
 
@@ -26,11 +27,20 @@ _RARER_ARGUMENTS = ("prior", "silent", "unknown")
 class ModelValue:
     """The half of `HMM` that the lecture has no use for."""
 
+    # What the recursions read. A move includes its routes through any silent states.
+    states: tuple[Label, ...]  # those that emit, which are the values that X_n can take
+    symbols: Alphabet  # none, if the model emits numbers
+    initial: Array  # π[j]    = P(X_0 = j)
+    transition: Array  # a[i, j] = P(X_{n+1} = j | X_n = i)
+    emission: Any  # b[j, k] = P(Y_n = k | X_n = j), or a family such as Poisson
+    end: Array | None  # end[j]  = P(the sequence stops | X_n = j); the lecture has none
+
+    # What those are made from
     chain: Chain
     emitter: Emitter
     row_sums: RowSums
     arithmetic: Arithmetic
-    cache: dict[Hashable, Any] = field(default_factory=dict)  # see `cached`
+    cache: dict[Hashable, Any]  # see `cached`
 
     @classmethod
     def from_parts(
@@ -42,9 +52,31 @@ class ModelValue:
     ) -> Self:
         """A model of parts that are known to fit. The checks cost as much as a small EM step."""
         model = cls.__new__(cls)
-        arithmetic = arithmetic or arithmetic_of(chain.initial)
-        ModelValue.__init__(model, chain, emitter, row_sums, arithmetic)
+        model._set_parts(chain, emitter, row_sums, arithmetic or arithmetic_of(chain.initial))
         return model
+
+    def _set_parts(
+        self, chain: Chain, emitter: Emitter, row_sums: RowSums, arithmetic: Arithmetic
+    ) -> None:
+        cache: dict[Hashable, Any] = {}
+        emitting = chain
+        if chain.silent:
+            cache["all routes"] = Folding(chain)
+            emitting = cache["all routes"].folded
+        ModelValue.__init__(
+            self,
+            states=emitting.states,
+            symbols=emitter.symbols,
+            initial=emitting.initial,
+            transition=emitting.transition,
+            emission=emitter.as_given,
+            end=emitting.end,
+            chain=chain,
+            emitter=emitter,
+            row_sums=row_sums,
+            arithmetic=arithmetic,
+            cache=cache,
+        )
 
     def cached(self, key: Hashable, work_out: Callable[[], T]) -> T:
         """Something that depends on the model alone, worked out only the first time."""
@@ -59,13 +91,17 @@ class ModelValue:
 
         Silent states have their rows and columns in π, A and end.
         """
-        tables = self.chain.tables | self.emitter.probability_tables
-        return {name: tables[name] for name in TABLES if name in tables}
+        chain = self.chain
+        tables = {"initial": chain.initial, "transition": chain.transition}
+        tables |= self.emitter.probability_tables
+        if chain.end is not None:
+            tables["end"] = chain.end
+        return tables
 
     @property
     def kind(self) -> Kind:
         """The kind of number in the tables: "exact", "float" or "symbolic"."""
-        return kind_of(self.chain.initial)
+        return self.arithmetic.kind
 
     @property
     def all_routes(self) -> Folding:

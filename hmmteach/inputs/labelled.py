@@ -11,20 +11,22 @@ from hmmteach.errors import InputError
 
 def labels_in(tables: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
     """The states and the symbols that the tables name, in the order in which they first appear."""
-    (moved_from, moved_to), (emitters, symbols), (started, _), (ended, _) = (
-        _axes(tables.get(name)) for name in ("transition", "emission", "initial", "end")
-    )
-    states = _distinct([*moved_from, *started, *moved_to, *emitters, *ended])
-    # A state that is never left has no row, and should not lose its place for that.
-    return (started if len(started) == len(states) else states), _distinct(symbols)
+    moved_from, moved_to = _axes(tables.get("transition"))
+    emitting, symbols = _axes(tables.get("emission"))
+    started, _ = _axes(tables.get("initial"))
+    ended, _ = _axes(tables.get("end"))
+    states = _distinct([*moved_from, *started, *moved_to, *emitting, *ended])
+    if len(started) == len(states):
+        states = started  # a state that is never left has no row, and keeps its place this way
+    return states, _distinct(symbols)
 
 
 def check_one_order(tables: Mapping[str, Any], states: Sequence[Any]) -> None:
     """Plain lists follow the order of the tables that have labels, so those must agree on it."""
-    axes = {name: _axes(table) for name, table in tables.items()}
-    orders = [rows for rows, _ in axes.values()]
-    if all(orders) and axes["transition"][1]:
-        return
+    orders = [_axes(table)[0] for table in tables.values()]
+    _, moved_to = _axes(tables["transition"])
+    if all(orders) and moved_to:
+        return  # nothing goes by position
     for order in orders:
         if len(order) == len(states) and [*map(str, order)] != [*map(str, states)]:
             raise InputError(
@@ -34,47 +36,77 @@ def check_one_order(tables: Mapping[str, Any], states: Sequence[Any]) -> None:
 
 
 def labels_along(values: Any) -> list[Any]:
-    """The labels of a dict or a pandas column."""
-    return _axes(values)[0] if isinstance(values, Mapping) or hasattr(values, "iloc") else []
+    """The labels of a dict or a pandas column. Anything else has none."""
+    return _axes(values)[0] if _has_labels(values) else []
 
 
 def in_order(
     name: str, table: Any, states: Sequence[Any], columns: Sequence[Any] | None = None
 ) -> Any:
-    """The table as plain rows. An axis with no labels stays as it is."""
+    """The table as plain rows, in the order of the states and of any columns.
+
+    An axis with no labels stays as it is. `name` is what a message calls the table.
+    """
     if hasattr(table, "iloc"):
-        values = table.fillna(0).to_numpy()
-        for axis, (given, wanted) in enumerate(zip(_axes(table), (states, columns), strict=True)):
-            if given and wanted is not None:
-                places = _places(name, given, wanted)
-                full = np.zeros((len(wanted), *values.swapaxes(0, axis).shape[1:]), values.dtype)
-                full[places] = values.swapaxes(0, axis)
-                values = full.swapaxes(0, axis)
-        return values
+        return _frame_in_order(name, table, states, columns)
     if isinstance(table, Mapping):
-        rows = [0 if columns is None else [0] * len(columns)] * len(states)
+        absent_row = 0 if columns is None else [0] * len(columns)
+        rows = [absent_row] * len(states)
         for place, row in zip(_places(name, table, states), table.values(), strict=True):
             rows[place] = row
         table = rows
     if columns is None or not isinstance(table, list | tuple):
         return table
-    names = [f"{name}, row {state!r}" for state in states] + [name] * len(table)
-    return [in_order(place, row, columns) for place, row in zip(names, table, strict=False)]
+    ordered = []
+    for j, row in enumerate(table):  # there may be too many, which a later check refuses
+        row_name = f"{name}, row {states[j]!r}" if j < len(states) else name
+        ordered.append(in_order(row_name, row, columns))
+    return ordered
+
+
+def _frame_in_order(
+    name: str, frame: Any, states: Sequence[Any], columns: Sequence[Any] | None
+) -> Any:
+    """`in_order` for a DataFrame or a Series."""
+    values = frame.fillna(0).to_numpy()
+    row_labels, column_labels = _axes(frame)
+    if row_labels:
+        values = _spread_rows(values, _places(name, row_labels, states), len(states))
+    if column_labels and columns is not None:
+        values = _spread_rows(values.T, _places(name, column_labels, columns), len(columns)).T
+    return values
+
+
+def _spread_rows(rows: Any, places: list[int], count: int) -> Any:
+    """So many rows of zeros, with the given rows in these places."""
+    full = np.zeros((count, *rows.shape[1:]), rows.dtype)
+    full[places] = rows
+    return full
+
+
+def _has_labels(values: Any) -> bool:
+    """Is it a dict or a pandas object? Asking isinstance would import pandas."""
+    return isinstance(values, Mapping) or hasattr(values, "iloc")
 
 
 def _axes(table: Any) -> tuple[list[Any], list[Any]]:
-    """The labels of the rows, and of the columns."""
+    """The labels of the rows, and of the columns. Either list is empty if there are none."""
     if table is None or type(table) is np.ndarray:
         return [], []
-    if hasattr(table, "log_density"):
+    if hasattr(table, "log_density"):  # a family
         return list(table._labels), []
     if hasattr(table, "iloc"):
         named = [[] if _is_numbered(axis) else list(axis) for axis in table.axes]
         return named[0], named[1] if len(named) > 1 else []
-    by_label = isinstance(table, Mapping)
-    rows = table.values() if by_label else table if isinstance(table, list | tuple) else ()
-    named_rows = (row for row in rows if isinstance(row, Mapping) or hasattr(row, "iloc"))
-    return list(table) if by_label else [], [key for row in named_rows for key in _axes(row)[0]]
+    if isinstance(table, Mapping):
+        return list(table), _labels_of_entries(table.values())
+    if isinstance(table, list | tuple):
+        return [], _labels_of_entries(table)
+    return [], []
+
+
+def _labels_of_entries(rows: Iterable[Any]) -> list[Any]:
+    return [label for row in rows for label in labels_along(row)]
 
 
 def _is_numbered(axis: Any) -> bool:
@@ -91,11 +123,16 @@ def _distinct(labels: Iterable[Any]) -> list[Any]:
 
 
 def _places(name: str, given: Iterable[Any], labels: Sequence[Any]) -> list[int]:
-    known, places = {str(label): place for place, label in enumerate(labels)}, {}
+    """The index in `labels` of each given label. Each must be there, and be given only once."""
+    known = {str(label): place for place, label in enumerate(labels)}
+    places: dict[str, int] = {}
     for text in map(str, given):
         if text not in known:
-            guess = "".join(f" Is it {t!r}?" for t in difflib.get_close_matches(text, known, 1))
-            raise InputError(f"{name} has {text!r}, not one of {', '.join([*known][:40])}.{guess}")
+            message = f"{name} has {text!r}, not one of {', '.join(list(known)[:40])}."
+            similar = difflib.get_close_matches(text, known, n=1)
+            if similar:
+                message += f" Is it {similar[0]!r}?"
+            raise InputError(message)
         if text in places:
             raise InputError(f"{name} has {text!r} more than once.")
         places[text] = known[text]

@@ -162,7 +162,7 @@ def baum_welch(
     def objective(run: Training) -> float:
         if not run.log_likelihoods:  # it was interrupted before it had scored anything
             return -math.inf
-        return run.log_likelihoods[-1] + rules.log_prior(run.model.parameters)
+        return run.log_likelihoods[-1] + rules.log_prior(run.model)
 
     runs = []
     for start in with_progress(starts(model, restarts, rules, seed), "Restarts", restarts + 1):
@@ -207,7 +207,7 @@ class Ascent:
 
     def record(self, model: HMM, log_likelihood: float) -> None:
         """Take in the next model, with its score."""
-        objective = log_likelihood + self.rules.log_prior(model.parameters)
+        objective = log_likelihood + self.rules.log_prior(model)
         gain = (objective - self.objective) / max(1, abs(objective))
         # Typed rows can sum to a little more than 1, and then the first step has no guarantee.
         if gain < -ROUNDING and len(self.log_likelihoods) > 1:

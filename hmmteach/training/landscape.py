@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -76,9 +77,10 @@ class Landscape:
 
     def log_likelihoods(self, xs: Array, ys: Array) -> Array:
         """ln L at each point: the forward recursion, on all the models at once."""
-        stack = self.model.with_valid_tables(self.tables(xs, ys))
+        tables = self.tables(xs, ys)
         if self.model.silent:
-            stack = HMM.from_parts(_each_folded(stack.chain), stack.emitter)
+            tables |= _each_folded(self.model.chain, tables)
+        stack = self.model.folded.with_valid_tables(tables)
         total = np.zeros(len(xs))
         for observed in self.sequences:
             [last] = deque(forward_recursion(stack, self._b(stack, observed)), maxlen=1)
@@ -106,13 +108,10 @@ class Landscape:
         return em_iterations(first, self.sequences, Rules(), fast.expectation, m_step_within)
 
 
-def _each_folded(stack: Chain) -> Chain:
-    """Fold the silent states of each chain along the last axis."""
-    chains = []
-    for m in range(stack.initial.shape[-1]):
-        tables = {name: table[..., m] for name, table in stack.tables.items()}
-        chains.append(Folding(Chain(stack.states, silent=stack.silent, **tables)).folded)
-    stacked = {
-        name: np.stack([chain.tables[name] for chain in chains], axis=-1) for name in stack.tables
-    }
-    return Chain(chains[0].states, silent=(), **stacked)
+def _each_folded(chain: Chain, tables: dict[str, Array]) -> dict[str, Array]:
+    """These tables of the chain, with the silent states folded at each place on the last axis."""
+    each = []
+    for m in range(tables["initial"].shape[-1]):
+        one: dict[str, Any] = {name: tables[name][..., m] for name in chain.tables}
+        each.append(Folding(replace(chain, **one)).folded.tables)
+    return {name: np.stack([one[name] for one in each], axis=-1) for name in chain.tables}
