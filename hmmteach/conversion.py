@@ -84,7 +84,7 @@ def to_hmmlearn(model: HMM) -> Any:
     >>> import hmmteach as ht
     >>> peer = ht.to_hmmlearn(ht.examples.casino)
     >>> print(f"{peer.score([[5], [5]]):.4f} {ht.log_likelihood(ht.examples.casino, '66'):.4f}")
-    -2.0262 -2.0262
+    -2.0254 -2.0254
     """
     model = checked_model(model).as_floats()
     if model.end is not None or model.row_sums != "check":

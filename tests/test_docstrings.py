@@ -10,6 +10,7 @@ import pytest
 import hmmteach
 from hmmteach import bio, examples, homework, notation, symbolic, views
 from hmmteach.course import deliver, shipped
+from tests.needs import needs
 
 
 def names_in(module):
@@ -72,6 +73,8 @@ def test_a_public_class_explains_its_methods(name):
 def test_the_example_is_true(name, tmp_path, monkeypatch):
     value = PUBLIC[name]
     assert ">>>" in section(value, "Examples")
+    if name.endswith("_hmmlearn"):
+        needs("hmmlearn")
     list(deliver(tmp_path, shipped()))
     monkeypatch.chdir(tmp_path)
     docstrings = [value.__doc__]

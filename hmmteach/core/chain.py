@@ -1,6 +1,7 @@
 """The hidden Markov chain: the states, and how a path starts, moves and ends."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,23 +37,25 @@ class Chain:
         end = self.initial * 0 if self.end is None else self.end
         return joined(self.initial, self.transition, end)
 
-    @property
+    @cached_property
     def emitting(self) -> list[int]:
         """The indices of the states that emit."""
         silent = set(self.silent)
         return [j for j in range(len(self.states)) if j not in silent]
 
-    @property
+    @cached_property
     def begins(self) -> list[int]:
         """The indices of the begin states: silent ones that no other state leads to."""
-        return [s for s in self.silent if _only_itself(self.transition[:, s], s)]
+        unreached = [s for s in self.silent if _only_itself(self.transition[:, s], s)]
+        # Training can leave a delete state that nothing leads to. No path starts there.
+        return [s for s in unreached if self.initial[s] != 0] or unreached
 
-    @property
+    @cached_property
     def ends(self) -> list[int]:
         """The indices of the end states: silent ones that lead to no other state."""
         return [s for s in self.silent if _only_itself(self.transition[s], s)]
 
-    @property
+    @cached_property
     def between(self) -> list[int]:
         """The indices of the other silent states, such as a profile's delete states."""
         outer = {*self.begins, *self.ends}

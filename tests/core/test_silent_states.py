@@ -246,3 +246,9 @@ def test_a_symbolic_model():
     model = ht.HMM(None, a, "states", silent=["b", "d"])
     assert sympy.expand(ht.likelihood(model, "x")) == 1 - p / 2
     assert next(ht.viterbi_steps(model, "x")).values[0].subs(p, F(4, 5)) == sympy.Rational(2, 5)
+
+
+def test_a_delete_state_that_training_cuts_off_is_no_begin_state():
+    trained = ht.viterbi_training(TWO_ROUTES, ["a"]).model
+    assert trained.chain.labels(trained.chain.begins) == ("begin",)
+    assert from_toml(to_toml(trained)) == trained
