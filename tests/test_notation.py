@@ -198,3 +198,16 @@ def test_a_players_errors_count_in_its_own_notation():
     assert "position 3 (counting from 1)" in player.problem.html
     with pytest.raises(ValueError, match=r"position 3 \(counting from 1"):
         views.forward(ht.examples.casino, "617", notation="durbin")
+
+
+def test_a_written_cell_sums_the_silent_routes_but_viterbi_takes_the_best():
+    moves = {"begin": {"D1": 0.3, "D2": 0.3, "Y": 0.4}, "D1": {"X": 1}, "D2": {"X": 1}}
+    model = ht.HMM(
+        states=["begin", "D1", "D2", "X", "Y"],
+        silent=["begin", "D1", "D2"],
+        transition=moves | {"X": {"X": 1}, "Y": {"Y": 1}},
+        emission={"X": {"a": 1}, "Y": {"a": 1}},
+    )
+    o = model.observe("a")
+    assert written_cell(model, o, "forward", [[0.6, 0.4]], 0, 0) == "α₀(X) = 0.6 · 1 = 0.6"
+    assert written_cell(model, o, "viterbi", [[0.3, 0.4]], 0, 0) == "δ₀(X) = 0.3 · 1 = 0.3"

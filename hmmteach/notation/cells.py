@@ -126,6 +126,8 @@ def typeset_cell(
     notation: NotationLike = None,
 ) -> Markup:
     """The same as `written_cell`, as HTML."""
+    # A trellis has rows only for the states that emit, so its moves include the silent routes.
+    model = model.folded_for_viterbi if algorithm == "viterbi" else model.folded
     signs = Signs(base)
     b = model.b(observed)
     zero = "-inf" if base else "0"
@@ -186,7 +188,7 @@ def written_cell(
     Parameters
     ----------
     model : HMM
-        The model.
+        The model. With silent states, a move is the sum of its routes, or for Viterbi the best.
     observed : Observed
         The observations, as `model.observe` gives them.
     algorithm : {"forward", "backward", "viterbi"}
