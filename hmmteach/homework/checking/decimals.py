@@ -39,6 +39,11 @@ def decimals(numbers: Any) -> Array:
     return each(as_decimal, numbers)
 
 
+def normalised(rows: Array) -> Array:
+    """Each row divided by its sum."""
+    return np.asarray(rows / rows.sum(axis=-1, keepdims=True))
+
+
 @cache
 def _ln(base: Base) -> Decimal:
     return ONE if base == "e" else FINE.ln(base)

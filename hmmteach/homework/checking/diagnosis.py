@@ -37,7 +37,7 @@ def _is_like_a_misreading(work: Working, mistake: str) -> bool:
     """Whether, on these observations, the mistake is the same as misreading one symbol."""
     kind = MISTAKES[mistake].working
     changes_the_emission_factor = kind.b is not Working.b
-    if not changes_the_emission_factor or work.given.family:
+    if not changes_the_emission_factor or not work.reads_b_from_a_table:
         return False
     mistaken = work.making(kind)
     changed = [n for n in work.times("forward") if not np.array_equal(mistaken.b(n), work.b(n))]

@@ -16,6 +16,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.boxes import FEW_BOXES, Entries, Place, values_in
 from hmmteach.homework.checking.decimals import ZERO
 from hmmteach.homework.checking.diagnosis import diagnosed
+from hmmteach.homework.checking.follow_through import carried_ways, ways_with_implied_tables
 from hmmteach.homework.checking.grids import Grid, Numbers
 from hmmteach.homework.checking.mistakes import Mistake
 from hmmteach.homework.checking.special_cases import special_case
@@ -93,9 +94,9 @@ def _mistake_or_remainders(mistaken: Verdict, earning: set[Place]) -> Verdict:
 
 def _with_follow_through(grid: Grid, typed: Numbers, right: set[Place]) -> set[Place]:
     """The boxes that are right, or follow from the student's own numbers by the best one method."""
-    ways = grid.work.carried_ways()
+    ways = carried_ways(grid.work)
     if grid.is_smoothed:
-        ways = itertools.chain(ways, grid.work.with_implied_tables())
+        ways = itertools.chain(ways, ways_with_implied_tables(grid.work))
     best = right
     for way in ways:
         if len(best) == len(typed):

@@ -18,10 +18,11 @@ from hmmteach.homework.checking.decimals import ONE, log, logs
 from hmmteach.homework.checking.diagnosis import diagnosed
 from hmmteach.homework.checking.grids import Grid, Numbers
 from hmmteach.homework.checking.mistakes import Mistake, mistakes_in
+from hmmteach.homework.checking.own_numbers import as_probability, overlaid
 from hmmteach.homework.checking.special_cases import special_case
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.verdict import Verdict
-from hmmteach.homework.checking.working import Working, as_probability, overlaid
+from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
 
 AS_IN_A_BOOK = (

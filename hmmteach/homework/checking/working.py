@@ -1,16 +1,16 @@
 """A problem as a student works it: the core's algorithms, on the numbers that the sheet gives.
 
 A `Working` does everything right. Each mistake is a subclass that gets one method wrong. Any of
-them can also carry on from the student's `own` earlier answers.
+them can also round as a student does, and carry on from the student's own earlier answers.
+
+A method such as `posterior()` gives the answer to a question. Its partner, here `gamma`, gives the
+same quantity as later parts use it, which is the student's own number wherever they wrote one.
 """
 
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
-from functools import cached_property, partial, reduce
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from functools import cached_property, reduce
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -20,257 +20,297 @@ from hmmteach.core import (
     Algorithm,
     Arithmetic,
     Counts,
+    Emitter,
     ForwardBackward,
-    Held,
     Likelihoods,
+    Probabilities,
     Ratio,
+    Rules,
     advance,
     expected_counts,
     forward_backward,
     ratios,
+    with_silent_states,
 )
 from hmmteach.core.backward import backward_recursion
 from hmmteach.core.forward import forward_recursion
+from hmmteach.core.silent_cells import silent_alpha, silent_delta
 from hmmteach.core.viterbi import viterbi_recursion
 from hmmteach.errors import InputError
-from hmmteach.families import Family, Weighted
-from hmmteach.homework.checking.decimals import ONE, antilog, as_decimal, decimals, each, log
+from hmmteach.homework.checking.decimal_models import (
+    as_the_student_has_it,
+    folded,
+    steady_distribution,
+    tables_in_decimals,
+)
+from hmmteach.homework.checking.decimals import (
+    ONE,
+    antilog,
+    as_decimal,
+    decimals,
+    each,
+    log,
+    normalised,
+)
+from hmmteach.homework.checking.own_numbers import Own as Own  # TRANSITIONAL
+from hmmteach.homework.checking.own_numbers import as_probability as as_probability
+from hmmteach.homework.checking.own_numbers import overlaid as overlaid
+from hmmteach.homework.checking.own_numbers import path_name as path_name
+from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.homework.checking.tolerance import Precision
-from hmmteach.inputs.arguments import Rules, checked_model
+from hmmteach.inputs.arguments import checked_model
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import SWEEPS
 from hmmteach.notation.numerals import Base
 from hmmteach.training.counting import path_counts
 
-EXACT_TIE = 1 - Decimal("1e-15")  # the least share of the best that is equal to it
-SHORT = 6  # observations, in which errors that all lean one way stay inside the tolerance
+EXACT_TIE = 1 - Decimal("1e-15")  # a number that is this share of the best is equal to it
+SHORT = 6  # on so few observations, errors that all lean one way stay inside the tolerance
 _RECURSIONS = {
     "forward": forward_recursion,
     "backward": backward_recursion,
     "viterbi": viterbi_recursion,
 }
-# What a student wrote, by its name and its sequence. A box that is empty holds None.
-# A table of the model is under "model" and the table's name.
-Own: TypeAlias = Mapping[tuple[str, int | str], Array]
-Paths: TypeAlias = Mapping[int, Array | None]  # by sequence; None is every path
+# The sequences to count in, by index. Each has its known path, or None to count over every path.
+Paths: TypeAlias = Mapping[int, Array | None]
 
 
-class Rounding(NamedTuple):
-    """The model's numbers are rounded as they are taken down, and perhaps each result too."""
+class _Way(NamedTuple):
+    """What sets one working of a problem apart from the others."""
 
-    precision: Precision
-    at_each_step: bool = False
-    direction: int = 0  # in which the errors in working out a density all lean
+    kind: type["Working"]  # the right working, or the subclass that makes a mistake
+    sequence: int = 0
+    rounding: Rounding | None = None
+    is_for_viterbi: bool = False
 
 
 class Working:
-    """One way to work a problem. Its results are arrays of decimals."""
+    """One way to work a problem. Its results are arrays of decimals.
+
+    Parameters
+    ----------
+    given
+        The model on the sheet. If it has silent states, a trellis has only the states that emit.
+    sequences
+        The observations of the problem. This working is about the first: `on` gives the others.
+    prior
+        The distribution one step before the first observation, if the sheet gives that for π.
+    is_along_routes
+        Whether `routes.along_routes` made it, so that its paths hold the begin and end states.
+    """
 
     is_mistaken: ClassVar[bool] = False
     sweeps: ClassVar[Sequence[str]] = SWEEPS  # the trellises in which a mistake shows
 
     def __init__(
-        self, given: HMM, sequences: Sequence[Observed], stated: Mapping[str, Array] | None = None
+        self,
+        given: HMM,
+        sequences: Sequence[Observed],
+        prior: Any = None,
+        is_along_routes: bool = False,
     ) -> None:
-        """`stated` holds a "prior", or the tables without their routes through silent states."""
         if given.kind == "symbolic":
             raise InputError("Marking needs numbers, and this model holds sympy symbols.")
-        self.given, self.sequences, self.stated = given, sequences, stated or {}
-        self.prior = self.stated.get("prior")
+        self.given = given
+        self.sequences = sequences
+        self.prior = prior.get("prior") if isinstance(prior, Mapping) else prior  # TRANSITIONAL
+        self.is_along_routes = is_along_routes
+
         self.index = 0  # of the sequence that it is about
         self.rounding: Rounding | None = None
+        self.is_for_viterbi = False  # a move is its best route through silent states, not their sum
         self.own: Own = {}
-        self._unaided: Working | None = None
-        self._ways: dict[object, Working] = {(type(self), 0, None): self}  # each is made only once
-        self._tables: dict[str, Array] = {}
+        self._without_own: Working | None = None
+        # The workings with the same `own` share this, so that each is made and computed only once.
+        self._ways: dict[_Way, Working] = {_Way(type(self)): self}
+        self._trellises: dict[str, Array] = {}
 
     @classmethod
     def of(cls, model: HMM, observations: Observations) -> "Working":
+        """The working for one sequence, as a user gives it."""
         return cls(model, [checked_model(model).observe(observations)])
 
     @property
     def observed(self) -> Observed:
         return self.sequences[self.index]
 
+    @property
+    def stated(self) -> dict[str, Any]:
+        """TRANSITIONAL."""
+        return {"prior": self.prior} | ({"transition": None} if self.given.chain.between else {})
+
+    def carried_ways(self) -> Iterator["Working"]:
+        """TRANSITIONAL."""
+        from hmmteach.homework.checking.follow_through import carried_ways
+
+        return carried_ways(self)
+
     # Other ways to work the same problem
 
-    def _way(self, kind: type["Working"], index: int, rounding: Rounding | None) -> "Working":
-        if (kind, index, rounding) not in self._ways:
-            other = kind(self.given, self.sequences, self.stated)
-            other.index, other.rounding = index, rounding
-            other.own, other._unaided, other._ways = self.own, self._unaided, self._ways
-            self._ways[kind, index, rounding] = other
-        return self._ways[kind, index, rounding]
+    @property
+    def _way(self) -> _Way:
+        return _Way(type(self), self.index, self.rounding, self.is_for_viterbi)
+
+    def _in_way(self, way: _Way) -> "Working":
+        """The working of the same problem, with the same `own` numbers, in another way."""
+        if way not in self._ways:
+            other = way.kind(self.given, self.sequences, self.prior, self.is_along_routes)
+            other.index = way.sequence
+            other.rounding = way.rounding
+            other.is_for_viterbi = way.is_for_viterbi
+            other.own = self.own
+            other._without_own = self._without_own
+            other._ways = self._ways
+            self._ways[way] = other
+        return self._ways[way]
 
     def making(self, mistake: type["Working"]) -> "Working":
-        return self._way(mistake, self.index, self.rounding)
+        """The same work, with this mistake in place of any other."""
+        return self._in_way(self._way._replace(kind=mistake))
+
+    @cached_property
+    def right(self) -> "Working":
+        """The same work, with no mistake."""
+        return self.making(Working)
 
     def on(self, sequence: int) -> "Working":
-        return self._way(type(self), sequence, self.rounding)
+        """The same work, on the sequence with this index."""
+        return self._in_way(self._way._replace(sequence=sequence))
+
+    def folded_for(self, algorithm: Algorithm) -> "Working":
+        """The same work, whose `model` has the moves that this algorithm uses.
+
+        They differ only in a model with silent states, where Viterbi takes the best single route.
+        """
+        if not self.given.chain.silent:
+            return self
+        return self._in_way(self._way._replace(is_for_viterbi=algorithm == "viterbi"))
+
+    @property
+    def for_viterbi(self) -> "Working":
+        return self.folded_for("viterbi")
 
     def rounded_as(self, other: "Working") -> "Working":
-        return self._way(type(self), self.index, other.rounding)
+        """The same work, rounded as the other is."""
+        return self._in_way(self._way._replace(rounding=other.rounding))
 
     def roundings(self, precision: Precision) -> list["Working"]:
-        """The same work on rounded numbers. 0.167 for 1/6 errs the same way at every step."""
+        """The same work in each way of rounding whose errors can add up, as with 0.167 for 1/6."""
         found = []
-        if self.given.family:
+        if not self.reads_b_from_a_table:
             found += [Rounding(precision, direction=-1), Rounding(precision, direction=1)]
-        elif precision.base or self.unaided.making(Working)._has_long_entries:
+        elif precision.base or self.unaided.right._has_long_entries:
             found.append(Rounding(precision))
         if len(self.observed) > SHORT and not self.is_mistaken:
             found.append(Rounding(precision, at_each_step=True))
-        return [self._way(type(self), self.index, rounding) for rounding in found]
+        return [self._in_way(self._way._replace(rounding=rounding)) for rounding in found]
 
     @cached_property
     def _has_long_entries(self) -> bool:
-        tables, copied = self.model.parameters.values(), Precision().as_copied
-        return any(copied(entry) != entry for table in tables for entry in table.flat)
+        """Whether some number of the model has more than three figures."""
+        to_three_figures = Rounding(Precision())
+        tables = self.model.parameters.values()
+        return any((to_three_figures.rounded(table) != table).any() for table in tables)
+
+    # The student's own numbers
 
     def carrying_on(self, own: Own) -> "Working":
-        other = Working(self.given, self.sequences, self.stated)
-        other.own, other._unaided = own, self.unaided
-        return other._way(type(self), self.index, self.rounding)
+        """The same work, with these numbers of the student's in place of any that it has."""
+        start = Working(self.given, self.sequences, self.prior, self.is_along_routes)
+        start.own = own
+        start._without_own = self.unaided
+        return start._in_way(self._way)
 
-    @property
+    @cached_property
     def unaided(self) -> "Working":
-        """The same, with nothing of the student's own."""
-        return self._unaided._way(type(self), self.index, self.rounding) if self._unaided else self
+        """The same work, with none of the student's numbers."""
+        return self if self._without_own is None else self._without_own._in_way(self._way)
 
     def unaided_and_own(self) -> list["Working"]:
-        """The working without the student's own numbers; and then with them, if there are any."""
+        """The working without the student's numbers; and then with them, if there are any."""
         return [self] if self.unaided is self else [self.unaided, self]
-
-    def carried_ways(self) -> Iterator["Working"]:
-        """After a slip the methods disagree, so each choice of what to carry on from is a way."""
-        if not self.own:
-            return
-        yield self
-        trellises = {name for name, _ in self.own if name in SWEEPS}
-        others = sorted({name for name, _ in self.own} - trellises)
-        for size in range(0 if trellises else 1, len(others)):
-            for chosen in itertools.combinations(others, size):
-                names = trellises.union(chosen)
-                yield self.carrying_on({k: x for k, x in self.own.items() if k[0] in names})
-        if trellises & {"forward", "backward"}:
-            yield from self._by_way_of_unwritten_steps()
-
-    def _by_way_of_unwritten_steps(self) -> Iterator["Working"]:
-        """With the L, and then the γ, that the student's α and β give; or with their ξ."""
-        tables = self._own_tables()
-        # L may come from α or from β, and from either of them that was not asked for.
-        sources = [self.carrying_on(tables), self.unaided]
-        if self.has_own("forward") and self.has_own("backward"):
-            sources.append(self.carrying_on({k: x for k, x in tables.items() if k[0] != "forward"}))
-            yield sources[-1]
-        for source in sources:
-            with suppress(ArithmeticError):
-                own = tables | {("likelihood", self.index): np.atleast_2d(source.likelihood())}
-                way = self.carrying_on(own)
-                yield way
-                yield self.carrying_on(own | {("posterior", self.index): way.posterior()})
-        if self.has_own("pairs") or len(self.observed) < 2:
-            return
-        with suppress(ArithmeticError):  # Rabiner divides each ξ_n by its own sum, and not by L
-            xi = self.carrying_on(tables).pairs()
-            pairs: Own = {("pairs", self.index): _normalised(xi.reshape(len(xi), -1))}
-            yield self.carrying_on({**tables, **pairs})
-            yield self.carrying_on({**self.own, **pairs})
-
-    def with_implied_tables(self) -> Iterator["Working"]:
-        """With the α that the student's filter implies, or the α or the β that their γ does."""
-        if not (self.has_own("filtered") or self.has_own("posterior")):
-            return
-        own = self._own_tables()
-        plain = self.carrying_on(own)
-        alpha, beta = plain.table("forward"), plain.table("backward")
-
-        def implying(gamma: Array, sweep: str, other: Array) -> "Working":
-            """Since γ = αβ/L. Where the other table is 0, nothing is implied."""
-            unknown = np.full(other.shape, None, object)
-            table = np.divide(gamma * plain.L, other, out=unknown, where=other != 0)
-            return self.carrying_on(own | {(sweep, self.index): table})
-
-        with suppress(ArithmeticError):
-            if self.has_own("filtered"):
-                beliefs = self._own_or("filtered", self.filtered())
-                yield implying(_normalised(beliefs * beta), "forward", beta)
-            if self.has_own("posterior"):
-                yield implying(self.gamma, "forward", beta)
-                yield implying(self.gamma, "backward", alpha)
-
-    def _own_tables(self) -> dict[tuple[str, int | str], Array]:
-        """The student's model and trellises, without what they worked out from those."""
-        return {key: x for key, x in self.own.items() if key[0] in (*SWEEPS, "model", "emissions")}
-
-    def own_table(self, name: str) -> Array | None:
-        return self.own.get((name, self.index))
 
     def has_own(self, name: str) -> bool:
         return (name, self.index) in self.own
 
+    def own_table(self, name: str) -> Array | None:
+        return self.own.get((name, self.index))
+
     def _own_or(self, name: str, worked: Any) -> Array:
-        """The student's numbers, wherever they wrote one."""
+        """The student's numbers wherever they wrote one, and elsewhere the worked ones."""
         return overlaid(np.asarray(worked), self.own_table(name))
+
+    def _own_number_or(self, name: str, worked: Any) -> Any:
+        return self._own_or(name, [worked])[0]
 
     # What goes in. These are the methods that most mistakes get wrong.
 
     def tables(self) -> dict[str, Array]:
-        """π, A, and any B and end."""
+        """π, A, and any B and end, over the states that emit."""
         if self.is_mistaken:
-            return self.making(Working).model.parameters
-        tables = {name: decimals(table) for name, table in self.given.parameters.items()}
-        if self.own:
-            tables = {k: overlaid(x, self.own.get(("model", k))) for k, x in tables.items()}
-            if self.prior is not None:
-                tables["initial"] = decimals(self.prior) @ tables["transition"]
+            return self.right.model.parameters
+        model = self.unfolded_model if self.own else self.given
+        tables = tables_in_decimals(folded(model, self.is_for_viterbi))
         if self.rounding:
-            tables = {k: each(self.rounding.precision.as_copied, x) for k, x in tables.items()}
+            tables = {name: self.rounding.rounded(table) for name, table in tables.items()}
         return tables
 
     def arithmetic(self) -> Arithmetic:
-        if not (self.rounding and self.rounding.at_each_step):
-            return EXACT
-        rounded = partial(each, self.rounding.precision.as_copied)
-        return replace(
-            EXACT,
-            times=lambda left, right: rounded(left * right),
-            sum=lambda terms: rounded(terms.sum(axis=0))[()],
-        )
-
-    def family(self) -> Family | None:
-        return self.given.family
+        """How numbers are multiplied, added and compared."""
+        return self.rounding.arithmetic() if self.rounding else EXACT
 
     def b(self, n: int) -> Array:
         """The emission factor on the way into time n."""
         return np.asarray(self.emissions[n])
 
-    def kept(self, column: Array) -> Array:
-        """A column of a trellis as it is written down."""
+    def written_down(self, column: Array) -> Array:
+        """A column of a trellis, as the student writes it down."""
         return column
 
     @cached_property
+    def emissions(self) -> Array:
+        """b_j(o_n) as [n, j]."""
+        if self.is_mistaken:
+            return self.right.emissions
+        return self.emissions_by(self.model.emitter)
+
+    def emissions_by(self, emitter: Emitter) -> Array:
+        """b_j(o_n) as [n, j], if this is what the states emit."""
+        observed = self.observed
+        if self.reads_b_from_a_table:
+            b = emitter.b(observed)[:].plain()
+        else:
+            log_b = emitter.log_table(observed.values)
+            if self.rounding:
+                is_density = not emitter.discrete
+                log_b = self.rounding.with_formula_errors(log_b, observed.missing, is_density)
+            b = each(lambda logarithm: antilog(as_decimal(logarithm), "e"), log_b)
+        if observed.known is not None:
+            b = b * observed.allowed(self.given.J).astype(object)
+        return self._own_or("emissions", b)
+
+    @cached_property
+    def reads_b_from_a_table(self) -> bool:
+        """Whether the sheet gives each b_j(k). If not, the student works it out by a formula."""
+        return bool(self.given.emitter.probability_tables)
+
+    @cached_property
     def model(self) -> HMM:
-        return self.given.with_valid_tables({"end": None, **self.tables()}, self.arithmetic())
+        """The model that the recursions run on: these `tables`, with this `arithmetic`."""
+        return self.given.folded.with_valid_tables(self.tables(), self.arithmetic())
+
+    @cached_property
+    def unfolded_model(self) -> HMM:
+        """The model with any silent states, and with the student's own tables, but no mistake."""
+        return as_the_student_has_it(self.given, self.own, self.prior)
 
     @cached_property
     def ones(self) -> Array:
         return np.full(self.given.J, ONE)
 
-    @cached_property
-    def emissions(self) -> Array:
-        """b_j(o_n) as [n, j]."""
-        observed, family = self.observed, self.family()
-        if self.is_mistaken and family is self.given.family:
-            return self.making(Working).emissions
-        if family is None:
-            b = np.vstack([self.model.emission.T, self.ones])[observed.values]
-        else:
-            b = _densities(family, observed, self.rounding)
-        if observed.known is not None:
-            b = b * observed.allowed(self.given.J).astype(object)
-        return self._own_or("emissions", b)
+    def _probabilities(self, array: Array) -> Probabilities:
+        return Probabilities(array, self.model.arithmetic)
 
     # The trellises
 
@@ -279,41 +319,55 @@ class Working:
         times = range(len(self.observed))
         return times[::-1] if algorithm == "backward" else times
 
+    def table(self, algorithm: Algorithm) -> Array:
+        """α, β or δ as [n, j], with the student's own number wherever they wrote one."""
+        if algorithm not in self.sweeps:
+            return self.right.table(algorithm)
+        if algorithm not in self._trellises:
+            columns = list(self.folded_for(algorithm)._columns(algorithm))
+            if algorithm == "backward":
+                columns.reverse()
+            self._trellises[algorithm] = self._own_or(algorithm, columns)
+        return self._trellises[algorithm]
+
     def _columns(self, algorithm: Algorithm) -> Iterator[Array]:
-        """From the core's recursion, in its order."""
-        b: Any = [self._held(self.b(n)) for n in range(len(self.observed))]
-        return (self.kept(step.held_values) for step in _RECURSIONS[algorithm](self.model, b))
+        """The columns from the core's recursion, in its order."""
+        # A mistake may give b[n] another shape, so this is a list and not the core's `Likelihoods`.
+        b: Any = [self._probabilities(self.b(n)) for n in range(len(self.observed))]
+        for step in _RECURSIONS[algorithm](self.model, b):
+            yield self.written_down(step.stored_values)
 
     def column(self, algorithm: Algorithm, n: int, previous: Array | None) -> Array:
-        """Column n by one step of the core, from any column that a student had before it."""
+        """Column n by one step from any `previous` column, or the first column if that is None."""
+        way = self.folded_for(algorithm)
         if previous is None:
-            return next(self._columns(algorithm))
+            return next(way._columns(algorithm))
         if algorithm == "backward":
-            weights = (self.model.a * self._held(self.b(n + 1))).T
+            weights = (way.model.a * way._probabilities(way.b(n + 1))).T
         else:
-            weights = self.model.a * self._held(self.b(n))
-        terms = advance(self._held(previous), weights)
-        return self.kept((terms.max() if algorithm == "viterbi" else terms.sum()).array)
+            weights = way.model.a * way._probabilities(way.b(n))
+        terms = advance(way._probabilities(previous), weights)
+        column = terms.max(axis=0) if algorithm == "viterbi" else terms.sum(axis=0)
+        return self.written_down(column.array)
 
-    def table(self, algorithm: Algorithm) -> Array:
-        """α, β or δ as [n, j]."""
-        if algorithm not in self.sweeps:
-            return self.making(Working).table(algorithm)
-        if algorithm not in self._tables:
-            table = np.array(list(self._columns(algorithm)))[self.times(algorithm)]
-            self._tables[algorithm] = self._own_or(algorithm, table)
-        return self._tables[algorithm]
-
-    def _held(self, array: Array) -> Held:
-        return Held(array, self.model.arithmetic)
+    def silent_table(self, algorithm: Literal["forward", "viterbi"]) -> Array:
+        """The cells of the silent states in `chain.between`, as [number of symbols seen, state]."""
+        model = self.unfolded_model.with_valid_tables({}, self.arithmetic())
+        step = silent_delta if self.folded_for(algorithm).is_for_viterbi else silent_alpha
+        rows = [step(model, None).plain()]  # before the first symbol
+        for column in self.table(algorithm):
+            rows.append(step(model, self._probabilities(column)).plain())
+        return np.array(rows)
 
     def check_possible(self) -> None:
+        """Raise, and say where, if the observations cannot occur."""
         if not (self.table("forward")[-1] * self.model.stopping).any():
-            forward_backward(self.given, self.observed)  # says where they become impossible
+            forward_backward(self.given, self.given.b(self.observed))
 
     # Probabilities of the whole sequence
 
     def likelihood(self) -> Any:
+        """L, from the student's scale factors or β if they have only those, and else from α."""
         if self.has_own("scale-factors"):
             stopping = (self.belief(-1) * self.model.stopping).sum()
             return self._own_or("scale-factors", self.scale_factors()).prod() * stopping
@@ -321,33 +375,48 @@ class Working:
             terms = self.column("forward", 0, None) * self.table("backward")[0]
         else:
             terms = self.table("forward")[-1] * self.model.stopping
-        return self._held(terms).sum().array
+        return self._probabilities(terms).sum(axis=0).array
 
     @cached_property
     def L(self) -> Any:
         """The likelihood, as later parts use it."""
-        return self._own_or("likelihood", [self.likelihood()])[0]
+        return self._own_number_or("likelihood", self.likelihood())
+
+    def closing_deltas(self) -> Array:
+        """δ_N(j) for each j, times the probability of then stopping."""
+        return np.asarray(self.table("viterbi")[-1] * self.for_viterbi.model.stopping)
 
     def best_probability(self) -> Any:
-        return self._held(self.table("viterbi")[-1] * self.model.stopping).max().array
+        """P*, the probability of the best path together with the observations."""
+        return self._probabilities(self.closing_deltas()).max(axis=0).array
 
     def path_moves(self, x: Array) -> Array:
-        """From the start to the stop."""
-        pi, a, stop = self.model.initial, self.model.transition, self.model.stopping
-        return np.array([pi[x[0]], *a[x[:-1], x[1:]], stop[x[-1]]], object)
+        """The probability of each move of the path x: its start, its transitions, and its stop."""
+        start = self.model.initial[x[0]]
+        transitions = self.model.transition[x[:-1], x[1:]]
+        stop = self.model.stopping[x[-1]]
+        return np.array([start, *transitions, stop], object)
 
     def path_emissions(self, x: Array) -> Array:
+        """The probability of each emission on the path x."""
         return np.array([self.b(n)[j] for n, j in enumerate(x)], object)
 
     def path_probability(self, x: Array) -> Any:
+        """The probability of the path x together with the observations."""
         probability = self.path_moves(x).prod() * self.path_emissions(x).prod()
-        if self.has_own("best-probability"):
-            share = self.unaided.path_probability(x) / self.unaided.best_probability()
-            if share > EXACT_TIE:  # the student has written this very number as P*
-                probability = self._own_or("best-probability", [probability])[0]
-        return self._own_or(path_name(x), [probability])[0]
+        if self.has_own("best-probability") and self.unaided._has_best_probability(x):
+            # The student has already written this very number, as P*.
+            probability = self._own_number_or("best-probability", probability)
+        return self._own_number_or(path_name(x), probability)
+
+    def _has_best_probability(self, x: Array) -> bool:
+        """Whether x is a best path, and no other route through silent states adds to it."""
+        by_best_route = self.for_viterbi.path_probability(x)
+        is_best = by_best_route / self.best_probability() > EXACT_TIE
+        return bool(is_best and by_best_route / self.path_probability(x) > EXACT_TIE)
 
     def log(self, probability: Decimal, base: Base | None) -> Decimal:
+        """The logarithm that a question asks for."""
         return log(probability, base)
 
     # The filter, and what follows from it
@@ -358,12 +427,15 @@ class Working:
         own = self.own_table("filtered")
         columns = [self.column("forward", 0, None)]
         for n in range(1, len(self.observed)):
-            before = overlaid(_normalised(columns[-1]), None if own is None else own[n - 1])
-            columns.append(self.column("forward", n, before))
+            belief = normalised(columns[-1])
+            if own is not None:
+                belief = overlaid(belief, own[n - 1])
+            columns.append(self.column("forward", n, belief))
         return np.array(columns, object)
 
     def filtered(self) -> Array:
-        return _normalised(self.scaled if self.has_own("filtered") else self.table("forward"))
+        """P(X_n = j | Y_0, …, Y_n) as [n, j]. Each row follows from any own row before it."""
+        return normalised(self.scaled if self.has_own("filtered") else self.table("forward"))
 
     def scale_factors(self) -> Array:
         """c_n = P(Y_n = o_n | the symbols before it)."""
@@ -372,52 +444,64 @@ class Working:
         totals = self.table("forward").sum(axis=1)
         return np.asarray(totals / np.array([ONE, *totals[:-1]]))
 
+    def beliefs(self) -> Array:
+        """The filter, as later parts use it."""
+        return self._own_or("filtered", self.filtered())
+
     def belief(self, n: int) -> Array:
-        """The filter at time n, as later parts use it. With no observations, it is the start."""
-        if not len(self.observed):
+        """Row n of `beliefs`. With no observations, it is the distribution at the start."""
+        if len(self.observed) == 0:
             return self.model.initial if self.prior is None else decimals(self.prior)
-        return np.asarray(self._own_or("filtered", self.filtered())[n])
+        return np.asarray(self.beliefs()[n])
 
     def predicted(self, n: int, ahead: int) -> Array:
+        """P(X_{n+ahead} = j | Y_0, …, Y_n), by way of any nearer prediction of the student's."""
         belief = self.belief(n)
         for step in range(1, ahead + 1):
-            belief = belief @ self.model.transition
-            belief = self._own_or(f"predicted {n + step}|{n}", belief)
-        return belief if self.model.end is None else _normalised(belief)
+            belief = self._own_or(f"predicted {n + step}|{n}", belief @ self.model.transition)
+        return belief if self.model.end is None else normalised(belief)
 
     def emitted(self, belief: Array) -> Array:
         """The distribution of the symbol, from that of its state."""
         return np.asarray(belief @ self.model.emission)
 
     def fixed_point(self, symbol: int | None) -> Array:
-        """The belief that one more step, on which any symbol is seen, leaves as it is."""
-        b = 1 if symbol is None else self.model.emission[:, symbol]
-        values, vectors = np.linalg.eig((self.model.transition * b).astype(float).T)
-        first, *others = np.argsort(-values.real)
-        if values[first].real < 1e-12 or np.isclose(values[others], values[first]).any():
-            raise InputError("there is no one such distribution: it depends on the start.")
-        return decimals(_normalised(vectors[:, first].real).round(12) + 0.0)
+        """The belief that one more step leaves as it is, if `symbol` is seen, or nothing is."""
+        if symbol is None:
+            return steady_distribution(self.model.transition)
+        return steady_distribution(self.model.transition * self.model.emission[:, symbol])
 
     # Smoothing
 
     @cached_property
     def both(self) -> ForwardBackward:
-        alpha, beta = self._held(self.table("forward")), self._held(self.table("backward"))
-        b = Likelihoods(Held(self.emissions, EXACT), np.arange(len(self.emissions)))
+        b = Likelihoods(Probabilities(self.emissions, EXACT), np.arange(len(self.observed)))
+        alpha = self._probabilities(self.table("forward"))
+        beta = self._probabilities(self.table("backward"))
         return ForwardBackward(self.model, b, alpha, beta)
 
+    def unnormalised_posterior(self) -> Array:
+        """α_n(j) · β_n(j), or any other numbers that are proportional to γ_n at each n."""
+        return np.asarray(self.both.joint.array)
+
     def posterior(self) -> Array:
-        joint = self.both.joint.array
-        gamma = np.asarray(joint / self.L) if self.has_own("likelihood") else _normalised(joint)
-        if (pairs := self.own_table("pairs")) is not None:
-            for n in np.flatnonzero([any(x is not None for x in row) for row in pairs]):
-                gamma[n], gamma[n + 1] = self.xi[n].sum(axis=1), self.xi[n].sum(axis=0)
+        """γ as [n, j]: from α and β, or by adding up the student's own ξ where they have it."""
+        joint = self.unnormalised_posterior()
+        gamma = np.asarray(joint / self.L) if self.has_own("likelihood") else normalised(joint)
+        own_pairs = self.own_table("pairs")
+        if own_pairs is None:
+            return gamma
+        for n, row in enumerate(own_pairs):
+            if any(number is not None for number in row):
+                gamma[n] = self.xi[n].sum(axis=1)
+                gamma[n + 1] = self.xi[n].sum(axis=0)
         return gamma
 
     def pairs(self) -> Array:
-        """ξ as [n, i, j]."""
-        xi = self.both.xi
-        return xi * (self.both.L.array / self.L) if self.has_own("likelihood") else xi
+        """ξ as [n, i, j], divided by the student's own L if they have one."""
+        if self.has_own("likelihood"):
+            return np.asarray(self.both.xi * (self.both.L.array / self.L))
+        return self.both.xi
 
     @cached_property
     def gamma(self) -> Array:
@@ -426,80 +510,61 @@ class Working:
 
     @cached_property
     def xi(self) -> Array:
+        """ξ, as later parts use it."""
         return self._own_or("pairs", self.pairs())
 
     # Re-estimation
 
     def counts(self, x: Array | None) -> Counts:
-        """Along the path x, or else expected over all paths."""
+        """The counts of one sequence: along the path x, or with None, expected over all paths."""
         if x is not None:
             return path_counts(self.model, self.observed.values, x)
         return expected_counts(self.model, self.observed.values, self.gamma, self.xi)
 
+    def reestimated(self, paths: Paths) -> HMM:
+        """The model whose tables are estimated.
+
+        Baum-Welch re-estimates the book's own tables, with their silent states. A known path of
+        emitting states does not show its silent ones, so it gives the tables of the folded model.
+        """
+        if self.given.chain.silent and _are_unknown(paths):
+            return self.unfolded_model
+        return self.model
+
     def pooled(self, paths: Paths) -> Counts:
-        """The counts of these sequences together."""
-        return reduce(Counts.plus, (self.on(k).counts(x) for k, x in paths.items()))
+        """The counts of these sequences together, for the tables of the `reestimated` model."""
+        counts = reduce(Counts.plus, [self.on(k).counts(x) for k, x in paths.items()])
+        return with_silent_states(self.reestimated(paths), counts)
 
     def ratio(self, table: str, paths: Paths, pseudocount: float) -> Ratio:
+        """The counts and the totals whose quotients are one new table of probabilities."""
         rules = Rules(pseudocounts=dict.fromkeys(Counts._fields, as_decimal(pseudocount)))
-        top, bottom = ratios(self.model, self.pooled(paths), rules)[table]
+        ratio = ratios(self.reestimated(paths), self.pooled(paths), rules)[table]
+        is_by_own_gamma = _are_unknown(paths) and self.has_own("posterior") and not pseudocount
+        if not is_by_own_gamma or self.given.chain.silent:  # γ has no column for a silent state
+            return ratio
         # The books' formulae use γ as it stands, even where the student's does not sum to 1.
-        is_by_own_gamma = (
-            paths[min(paths)] is None and self.has_own("posterior") and not pseudocount
-        )
-        if is_by_own_gamma and table == "initial":
-            bottom = np.full_like(bottom, Decimal(len(paths)))
-        if is_by_own_gamma and table == "transition":
-            last = -1 if self.model.end is None else None
-            bottom = np.vstack([self.on(k).gamma[:last] for k in paths]).sum(axis=0)[:, np.newaxis]
-        return Ratio(top, bottom)
+        if table == "initial":
+            return Ratio(ratio.numerator, np.full_like(ratio.denominator, Decimal(len(paths))))
+        if table == "transition":
+            gammas = [self.on(k).gamma for k in paths]
+            if self.model.end is None:  # then no state is left at the last time
+                gammas = [gamma[:-1] for gamma in gammas]
+            return Ratio(ratio.numerator, np.vstack(gammas).sum(axis=0)[:, np.newaxis])
+        return ratio
 
     def estimate(self, table: str, paths: Paths, pseudocount: float) -> Array:
-        """One table of the new model. A row with no counts stays as it was."""
-        if table == "emission" and self.given.family:
-            data = self.pooled(paths).emission
-            return family_table(
-                self.given.family.refitted(Weighted(data.x, data.gamma.astype(float)))
-            )
-        top, bottom = self.ratio(table, paths, pseudocount)
-        old = self.model.parameters[table].copy()
-        return np.atleast_2d(np.divide(top, bottom, out=old, where=bottom != 0))
+        """One table of the new model, with two dimensions. A row with no counts stays as it was."""
+        old = self.reestimated(paths).parameters
+        if table not in old:  # it holds parameters such as means, which are fitted and not divided
+            return decimals(self.given.emitter.refitted(self.pooled(paths).emission).matrix)
+        return np.atleast_2d(self.ratio(table, paths, pseudocount).divided(otherwise=old[table]))
 
 
-def path_name(x: Array) -> str:
-    """Under which a student's own probability of this path is kept."""
-    return f"path {x.tolist()}"
+def _are_unknown(paths: Paths) -> bool:
+    return all(x is None for x in paths.values())
 
 
-def overlaid(worked: Array, own: Array | None) -> Array:
-    """`worked`, with the student's own number in each place where there is one."""
-    if own is None:
-        return worked
-    own = own.reshape(worked.shape)
-    return np.where(each(lambda x: x is None, own).astype(bool), worked, own)
-
-
-def as_probability(typed: Decimal | None, base: Base | None) -> Decimal | None:
-    """What a box holds, if work can carry on from it."""
-    if typed is None or typed > 10**6 or (typed < 0 and not base):
-        return None
-    return antilog(typed, base)
-
-
-def family_table(family: Family) -> Array:
-    """A row for each state, and a column for each parameter."""
-    return decimals(np.column_stack(list(family.parameters.values())))
-
-
-def _normalised(rows: Array) -> Array:
-    return np.asarray(rows / rows.sum(axis=-1, keepdims=True))
-
-
-def _densities(family: Family, observed: Observed, rounding: Rounding | None) -> Array:
-    """b_j(o_n), from a formula of a few steps. Rounding inside an exponent counts for more."""
-    logs = family.log_table(observed.values)
-    if rounding:
-        known = np.isfinite(logs) & ~observed.missing[:, np.newaxis]
-        exponent = 0 if family.discrete else logs[known].max(initial=-np.inf) - logs
-        logs = logs + rounding.direction * np.where(known, 0.003 + 0.01 * exponent, 0)
-    return each(lambda logarithm: antilog(as_decimal(logarithm), "e"), logs)
+def family_table(family: Emitter) -> Array:
+    """TRANSITIONAL."""
+    return decimals(family.matrix)

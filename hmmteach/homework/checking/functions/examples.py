@@ -32,9 +32,11 @@ CAN_UNDERFLOW = (*STEPS, "likelihood")
 
 def check_is_three_tables(model: HMM) -> None:
     """Refuse a model that a student's function cannot be given."""
-    if checked_model(model).family or model.end is not None:
-        what = "a family's emissions" if model.family else "end probabilities"
-        raise InputError(f"The function is given three tables, which cannot hold {what}.")
+    refusal = "The function is given three tables, which cannot hold"
+    if "emission" not in checked_model(model).parameters:
+        raise InputError(f"{refusal} a family's emissions.")
+    if model.end is not None:
+        raise InputError(f"{refusal} end probabilities.")
 
 
 class Example:
@@ -45,7 +47,7 @@ class Example:
 
     def __init__(self, model: HMM, observations: Observations, feature: str = "") -> None:
         check_is_three_tables(model)
-        self.model = model
+        self.model = model.folded  # which is all that three tables can hold of any silent states
         self.observed = model.observe(observations)
         self.feature = feature
         self._logs: dict[str, Array] = {}
