@@ -1,10 +1,9 @@
 """A scene as a matplotlib Figure, in which each chart is a real Axes with its data."""
 
 import io
-import itertools
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +11,11 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch, Rectangle
-from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, Bbox, BboxTransform, Transform
 
 from hmmteach.views.drawing.chart import Chart
-from hmmteach.views.drawing.figure import Picture
+from hmmteach.views.drawing.figure import POINTS_PER_INCH, Picture, path_through
 from hmmteach.views.drawing.lettering import runs
 from hmmteach.views.drawing.palette import print_colour
 from hmmteach.views.drawing.scene import (
@@ -25,123 +24,203 @@ from hmmteach.views.drawing.scene import (
     Group,
     Leaf,
     Line,
-    Point,
     Scene,
+    Series,
     Shape,
     Text,
     leaves,
-    strokes,
+    ungrouped,
 )
+from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange
+
+_ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
 
 class ShownFigure(Figure):
-    """A notebook shows a plain Figure only once pyplot has been used."""
+    """A figure that a notebook shows. It shows a plain one only once pyplot has been used."""
 
     def _repr_png_(self) -> bytes:
-        self.savefig(file := io.BytesIO(), format="png")
+        file = io.BytesIO()
+        self.savefig(file, format="png")
         return file.getvalue()
 
 
-def to_figure(scene: Scene, ax: Axes | None = None) -> Figure:
-    charts: list[tuple[Group, float, float]] = []
-    rest = Scene(scene.width, scene.height, _without_charts(scene.shapes, charts), "")
-    alone = len(charts) == 1 and not any(leaves(rest.shapes))
-    size = (scene.width / 72, scene.height / 72)
-    figure: Any = (
-        ax.figure.figure if ax else ShownFigure(size, layout="constrained" if alone else None)
-    )
-    if alone:
-        _plot(ax or figure.subplots(), charts[0][0])
-        return figure  # type: ignore[no-any-return]
-    if ax or not charts:
-        ax = ax or figure.add_axes((0, 0, 1, 1))
-        ax.set(xlim=(0, scene.width), ylim=(scene.height, 0), aspect="equal")
-        ax.set_axis_off()
-    (ax or figure).add_artist(Picture(rest, (ax or figure).bbox))
-    for group, dx, dy in charts:
-        chart, marks = group.chart, group.shapes[-1]
-        assert isinstance(marks, Group)
-        corner = chart.left + dx, scene.height - chart.bottom - dy - marks.dy
-        box: Any = (
-            np.divide([corner, (chart.right - chart.left, chart.bottom - chart.top)], size) / 72
+class PlacedChart(NamedTuple):
+    """A chart that was found in a scene, and how far from the scene's corner its marks are."""
+
+    chart: Chart
+    marks: Iterable[Shape]  # its series and decorations
+    dx: float
+    dy: float
+
+    def rectangle_in(self, scene: Scene) -> tuple[float, float, float, float]:
+        """Its (left, bottom, width, height) as shares of the scene, with y running up."""
+        area = self.chart.plot_area
+        return (
+            (area.left + self.dx) / scene.width,
+            1 - (area.bottom + self.dy) / scene.height,
+            (area.right - area.left) / scene.width,
+            (area.bottom - area.top) / scene.height,
         )
-        _plot((ax.inset_axes if ax else figure.add_axes)(tuple(box.flat)), group)
+
+
+def to_figure(scene: Scene, ax: Axes | None = None) -> Figure:
+    """Draw the scene in a new figure, or in `ax`. Return that figure."""
+    charts, other_shapes = _separate_charts(scene.shapes)
+    drawing = Scene(scene.width, scene.height, other_shapes, "")
+    is_one_chart = len(charts) == 1 and not any(leaves(other_shapes))
+    if ax is None:
+        return _new_figure(drawing, charts, is_one_chart)
+    if is_one_chart:
+        _plot(ax, charts[0])
+    else:
+        _fill_with_drawing(ax, drawing)
+        for placed in charts:
+            _plot(ax.inset_axes(placed.rectangle_in(scene)), placed)
+    figure: Any = ax.figure.figure  # the whole figure, even if ax is in a subfigure
     return figure  # type: ignore[no-any-return]
 
 
-def _without_charts(
-    shapes: Iterable[Shape], charts: list[tuple[Group, float, float]], dx: float = 0, dy: float = 0
-) -> list[Shape]:
-    """Each chart goes into `charts` instead, with its offset."""
-    kept: list[Shape] = []
+def _new_figure(drawing: Scene, charts: list[PlacedChart], is_one_chart: bool) -> Figure:
+    size = (drawing.width / POINTS_PER_INCH, drawing.height / POINTS_PER_INCH)
+    figure = ShownFigure(size, layout="constrained" if is_one_chart else None)
+    if is_one_chart:
+        _plot(figure.subplots(), charts[0])
+    elif not charts:
+        _fill_with_drawing(figure.add_axes((0, 0, 1, 1)), drawing)
+    else:
+        # The drawing gets no Axes, so that figure.axes lists just the charts.
+        figure.add_artist(Picture(drawing, figure.bbox))
+        for placed in charts:
+            _plot(figure.add_axes(placed.rectangle_in(drawing)), placed)
+    return figure
+
+
+def _fill_with_drawing(ax: Axes, drawing: Scene) -> None:
+    ax.set(xlim=(0, drawing.width), ylim=(drawing.height, 0), aspect="equal")
+    ax.set_axis_off()
+    ax.add_artist(Picture(drawing, ax.bbox))
+
+
+def _separate_charts(
+    shapes: Iterable[Shape], dx: float = 0, dy: float = 0
+) -> tuple[list[PlacedChart], list[Shape]]:
+    """The charts among the shapes, at any depth; and the shapes without those charts."""
+    charts: list[PlacedChart] = []
+    others: list[Shape] = []
     for shape in shapes:
         if not isinstance(shape, Group):
-            kept.append(shape)
-        elif shape.chart:
-            charts.append((shape, dx + shape.dx, dy + shape.dy))
+            others.append(shape)
+            continue
+        x, y = dx + shape.dx, dy + shape.dy
+        if shape.chart:
+            marks = shape.shapes[-1]
+            assert isinstance(marks, Group)
+            charts.append(PlacedChart(shape.chart, marks.shapes, x, y + marks.dy))
         else:
-            inside = _without_charts(shape.shapes, charts, dx + shape.dx, dy + shape.dy)
-            kept.append(shape._replace(shapes=inside))
-    return kept
+            inner_charts, inner_others = _separate_charts(shape.shapes, x, y)
+            charts += inner_charts
+            others.append(shape._replace(shapes=inner_others))
+    return charts, others
 
 
-def _plot(ax: Axes, group: Group) -> None:
-    chart: Chart = group.chart
-    marks = group.shapes[-1]
-    assert isinstance(marks, Group)
-    placed = leaves(marks.shapes)
-    for style, run in itertools.groupby(placed, lambda leaf: _marker(leaf[0])):
-        if style:
-            dots = [(box, dx, dy) for box, dx, dy in run if isinstance(box, Box)]
-            centres = [(b.x + b.radius + dx, b.y + b.radius + dy) for b, dx, dy in dots]
-            label = _mathtext(chart.labels.get(id(dots[-1][0]), ""))
-            ax.plot(*_data(chart, centres).T, label=label, **style)
+def _plot(ax: Axes, placed: PlacedChart) -> None:
+    # Decorations are in pixels. Through this they stay with the data if the limits are changed.
+    area = placed.chart.plot_area
+    in_pixels = Bbox([(area.left, area.bottom), (area.right, area.top)])
+    in_data = Bbox(np.transpose([area.x_limits, area.y_limits]))
+    pixels_on_axes = BboxTransform(in_pixels, in_data) + ax.transData
+
+    for mark, dx, dy in ungrouped(placed.marks):
+        if isinstance(mark, Series):
+            _plot_series(ax, mark)
         else:
-            for shape, dx, dy in run:
-                _add(ax, chart, shape, dx, dy)
-    ax.set(xlim=chart.x_span, ylim=chart.y_span, axisbelow=True)
+            _add_decoration(ax, mark, Affine2D().translate(dx, dy) + pixels_on_axes)
+    _label_axes(ax, placed.chart)
+
+
+def _plot_series(ax: Axes, series: Series) -> None:
+    match series:
+        case Curve():
+            pen = _pen(Line([], series.colour, series.width, dashed=series.dashed))
+            ax.plot(series.xs, series.ys, label=_mathtext(series.label), **pen)
+        case Dots():
+            shown = np.isfinite(series.ys)
+            marker = _marker(series.dot_at(0, 0))
+            ax.plot(series.xs[shown], series.ys[shown], label=_mathtext(series.label), **marker)
+        case FilledRange():
+            brush = _brush(Area([], series.colour, series.opacity))
+            label = _mathtext(series.label)
+            ax.fill_between(series.xs, series.lows, series.highs, label=label, **brush)
+        case Bars():
+            brush = _brush(Area([], series.colour, series.opacity))
+            lengths = series.heights - series.base
+            label = _mathtext(series.label)
+            ax.bar(series.xs, lengths, series.width, series.base, label=label, **brush)
+
+
+def _add_decoration(ax: Axes, shape: Leaf, transform: Transform) -> None:
+    """None of these is a Line2D, so that `ax.lines` holds only data."""
+    match shape:
+        case Line():
+            path = path_through(shape.points)
+            ax.add_artist(PathPatch(path, transform=transform, fill=False, zorder=2, **_pen(shape)))
+        case Area():
+            path = path_through(shape.points)
+            ax.add_artist(PathPatch(path, transform=transform, **_brush(shape)))
+        case Box() if shape.is_dot:  # as a marker, it stays round in an Axes of any shape
+            x, y = shape.x + shape.radius, shape.y + shape.radius
+            size = shape.width**2
+            ax.scatter(x, y, size, transform=transform, clip_on=False, zorder=2, **_brush(shape))
+        case Box():
+            corner = (shape.x, shape.y)
+            ax.add_artist(
+                Rectangle(corner, shape.width, shape.height, transform=transform, **_brush(shape))
+            )
+        case Text():
+            ax.text(
+                shape.x,
+                shape.y,
+                _mathtext(shape.text),
+                transform=transform,
+                size=shape.size,
+                color=print_colour(shape.fill),
+                horizontalalignment=_ALIGNMENTS[shape.anchor],
+                verticalalignment="center",
+                weight="bold" if shape.bold else None,
+                rotation=0 if shape.upright else 90,
+            )
+
+
+def _label_axes(ax: Axes, chart: Chart) -> None:
+    """Give the Axes the chart's limits, labels, ticks, grid and legend."""
+    ax.set(xlim=chart.x_limits, ylim=chart.y_limits, axisbelow=True)
     ax.set(xlabel=_mathtext(chart.x_label), ylabel=_mathtext(chart.y_label))
     ax.set_title(_mathtext(chart.title), x=0, ha="left", fontweight="bold")
-    for axis, ticks in zip((ax.xaxis, ax.yaxis), chart.given_ticks, strict=True):
+    for axis, ticks in ((ax.xaxis, chart.given_x_ticks), (ax.yaxis, chart.given_y_ticks)):
         if ticks is not None:
-            axis.set_ticks(list(ticks), list(map(_mathtext, ticks.values())))
-    if chart.given_ticks[0] is None and isinstance(chart.x_span[1], int):
+            axis.set_ticks(list(ticks), [_mathtext(label) for label in ticks.values()])
+    if chart.given_x_ticks is None and chart.has_whole_x:
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis="y", color=print_colour("line"), alpha=0.5)
     if chart.legend:
-        samples = [_sample(next(leaves([sample]))[0]) for _, sample in chart.legend]
+        samples = [_legend_sample(sample) for _, sample in chart.legend]
         labels = [_mathtext(label) for label, _ in chart.legend]
         ax.legend(samples, labels, fontsize="small", framealpha=0.9)
 
 
-def _data(chart: Chart, points: Iterable[Point | None], dx: float = 0, dy: float = 0) -> Any:
-    """From the chart's pixels back to its data."""
-    pixels = np.add(np.reshape([point or (np.nan, np.nan) for point in points], (-1, 2)), (dx, dy))
-    low, high = np.transpose([chart.x_span, chart.y_span])
-    corner, far = np.array([(chart.left, chart.bottom), (chart.right, chart.top)])
-    data = low + (pixels - corner) / (far - corner) * (high - low)
-    return data.round(12 - int(np.log10(abs(high - low).min())))
-
-
-def _add(ax: Axes, chart: Chart, shape: Leaf, dx: float, dy: float) -> None:
-    label = _mathtext(chart.labels.get(id(shape), ""))
-    if isinstance(shape, Line):
-        ax.plot(*_data(chart, shape.points, dx, dy).T, label=label, **_pen(shape))
-    elif isinstance(shape, Area):
-        rings = (Path(_data(chart, ring, dx, dy)) for ring in strokes(shape.points))
-        ax.add_artist(PathPatch(Path.make_compound_path(*rings), label=label, **_brush(shape)))
-    elif isinstance(shape, Box):
-        corners = [(shape.x, shape.y + shape.height), (shape.x + shape.width, shape.y)]
-        near, far = _data(chart, corners, dx, dy)
-        ax.add_artist(Rectangle(near, *(far - near), label=label, **_brush(shape)))
-    else:
-        [[x, y]] = _data(chart, [(shape.x, shape.y)], dx, dy)
-        ax.text(
-            x, y, _mathtext(shape.text), size=shape.size, color=print_colour(shape.fill),
-            ha={"start": "left", "middle": "center", "end": "right"}[shape.anchor], va="center",
-            weight="bold" if shape.bold else None, rotation=90 * (not shape.upright),
-        )  # fmt: skip
+def _legend_sample(sample: Shape) -> Line2D | Patch:
+    shape, _, _ = next(leaves([sample]))
+    match shape:
+        case Line():
+            return Line2D([], [], **_pen(shape))
+        case Box() if shape.is_dot:
+            return Line2D([], [], **_marker(shape))
+        case Box() | Area():
+            return Patch(**_brush(shape))
+        case Text():
+            return Patch(visible=False)
 
 
 def _colour(name: str | None, opacity: float = 1) -> Any:
@@ -149,41 +228,42 @@ def _colour(name: str | None, opacity: float = 1) -> Any:
 
 
 def _pen(line: Line) -> dict[str, Any]:
-    style = "--" if line.dashed else "-"
+    """A line's style, as matplotlib's options."""
     return {
         "color": print_colour(line.stroke),
         "alpha": line.opacity,
-        "lw": line.width,
-        "ls": style,
+        "linewidth": line.width,
+        "linestyle": "--" if line.dashed else "-",
     }
 
 
 def _brush(shape: Box | Area) -> dict[str, Any]:
-    edge = _colour(shape.stroke if isinstance(shape, Box) else None)
-    return {"facecolor": _colour(shape.fill, shape.opacity), "edgecolor": edge}
+    """A filled shape's style, as matplotlib's options."""
+    edge = shape.stroke if isinstance(shape, Box) else None
+    return {"facecolor": _colour(shape.fill, shape.opacity), "edgecolor": _colour(edge)}
 
 
-def _marker(shape: Leaf) -> dict[str, Any]:
-    """The style of a dot; nothing for any other shape."""
-    if not isinstance(shape, Box) or not shape.width == shape.height == 2 * shape.radius:
-        return {}
-    colours = {"mfc": _colour(shape.fill, shape.opacity), "mec": _colour(shape.stroke)}
-    return {"ls": "", "marker": "o", "ms": shape.width, "clip_on": False} | colours
-
-
-def _sample(shape: Leaf) -> Line2D | Patch:
-    if isinstance(shape, Line) or _marker(shape):
-        return Line2D([], [], **(_pen(shape) if isinstance(shape, Line) else _marker(shape)))
-    return Patch(visible=False) if isinstance(shape, Text) else Patch(**_brush(shape))
+def _marker(dot: Box) -> dict[str, Any]:
+    """A dot's style, as matplotlib's options."""
+    return {
+        "linestyle": "",
+        "marker": "o",
+        "markersize": dot.width,
+        "markerfacecolor": _colour(dot.fill, dot.opacity),
+        "markeredgecolor": _colour(dot.stroke),
+        "clip_on": False,
+    }
 
 
 def _mathtext(text: str) -> str:
+    """Text as matplotlib reads it, where only a formula can have subscripts and superscripts."""
     pieces = []
     for run in runs(text):
         if run.script:
             safe = re.sub(r"[\\^~]", "", run.text)
             safe = re.sub(r"[#$%_{} ]", r"\\\g<0>", safe)
-            pieces.append(rf"$\mathregular{{{{}}{'_^'[run.script == 'sup']}{{{safe}}}}}$")
+            sign = "^" if run.script == "sup" else "_"
+            pieces.append(r"$\mathregular{{}" + sign + "{" + safe + "}}$")
         else:
             pieces.append(run.text.replace("$", r"\$"))
     return "".join(pieces)

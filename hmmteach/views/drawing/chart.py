@@ -1,65 +1,79 @@
-"""Axes that turn data into the shapes of a scene."""
+"""A chart: axes, a title and a legend around the series that it plots."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
 
 from hmmteach.inputs.numbers import Array
 from hmmteach.views.drawing.lettering import text_width
-from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, Shape, Text, dot
+from hmmteach.views.drawing.scene import Box, Group, Line, Point, Scene, Shape, Text
+from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange, PlotArea, Thinning
+from hmmteach.views.drawing.series import Bins as Bins
+from hmmteach.views.drawing.series import Limits as Limits
 
-Span: TypeAlias = tuple[float, float]
 Ticks: TypeAlias = Mapping[float, str]
 
-SMALL = 12
+SMALL = 12  # the size of labels
+TITLE_SIZE = 13
+MOST_DRAWN = 2_000  # points of a curve, which is more than a chart has pixels across
+LEGEND_LINE_HEIGHT = 18
 
 
 def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> dict[float, str]:
-    """Round values between low and high, with their labels."""
-    rough = (high - low) / max(1, most)
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = max(next(power * m for m in (1, 2, 5, 10) if power * m >= rough * 0.999), whole)
-    decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-    multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+    """About `most` round values from low to high, with their labels. `whole` allows no fractions.
+
+    For example, ticks(0, 1, 2) is {0.0: "0.0", 0.5: "0.5", 1.0: "1.0"}.
+    """
+    step = _round_step((high - low) / max(1, most))
+    if whole:
+        step = max(step, 1)
+    slack = 1e-9  # so that an error of rounding loses no tick at either end
+    multiples = range(math.ceil(low / step - slack), math.floor(high / step + slack) + 1)
     if len(multiples) < 2 and most < 12:  # one tick gives no scale
         return ticks(low, high, most + 1, whole)
+    decimals = max(0, -math.floor(math.log10(step) + slack))
     return {k * step: f"{k * step:,.{decimals}f}".replace("-", "−") for k in multiples}
 
 
-def span(values: Iterable[float], margin: float = 0.06) -> Span:
-    """A range that holds the finite values, with a little room around them."""
+def _round_step(at_least: float) -> float:
+    """The smallest step that is large enough, among 1, 2 and 5 times a power of ten."""
+    power: float = 10.0 ** math.floor(math.log10(at_least))
+    return next(power * m for m in (1, 2, 5, 10) if power * m >= at_least * 0.999)
+
+
+def limits_around(values: Iterable[float], margin: float = 0.06) -> Limits:
+    """Limits that hold the finite values, with a `margin` of their range on each side."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
     low, high = min(finite), max(finite)
-    room = (high - low) * margin if high - low > 1e-9 * max(1, abs(high)) else 0.5
+    are_all_equal = high - low <= 1e-9 * max(1, abs(high))
+    room = 0.5 if are_all_equal else (high - low) * margin
     return low - room, high + room
 
 
-class Bins:
-    """At most `most` runs, of nearly equal size, that cover the positions from `start` to `end`."""
-
-    def __init__(self, end: int, most: int, start: int = 0) -> None:
-        self.edges = np.unique(np.linspace(start, end, most + 1).astype(int))
-        self.starts, self.sizes = self.edges[:-1], np.diff(self.edges)
-
-    def means(self, values: Array, axis: int = 0) -> Array:
-        """Over each run. Along that axis, `values` begins at position 0."""
-        inside = np.moveaxis(values, axis, -1)[..., : self.edges[-1]]
-        sums = np.add.reduceat(inside, self.starts, axis=-1, dtype=float)
-        return np.moveaxis(sums / self.sizes, -1, axis)
+Span: TypeAlias = Limits  # TRANSITIONAL
+span = limits_around  # TRANSITIONAL
 
 
 class Chart:
-    """Draw with `line`, `area`, `bars` and `dots`, or add to `shapes`; then call `scene`.
+    """Plot data with `line`, `area`, `bars` and `dots`, and then call `scene`.
 
-    Whole-number limits for x give whole-number ticks. Data is not clipped to the axes.
+    Give those methods all of the data. The chart keeps it for `views.figure`, and a picture shows
+    only about `most_drawn` points: evenly spaced ones, or with `averaged` the mean of each run.
+    Data is not clipped to the axes.
+
+    A decoration, such as a label beside a point, is added to `shapes`. It is in pixels, which
+    `x`, `y` and `points` give.
+
+    Whole-number limits for x give whole-number ticks. Give stacked charts the same `left`
+    margin, so that they line up.
     """
 
     def __init__(
         self,
-        x: Span,
-        y: Span,
+        x: Limits,
+        y: Limits,
         *,
         width: float = 720,
         height: float = 240,
@@ -68,36 +82,55 @@ class Chart:
         y_label: str = "",
         x_ticks: Ticks | None = None,
         y_ticks: Ticks | None = None,
-        left: float | None = None,  # give stacked charts the same, so that they line up
+        left: float | None = None,
     ) -> None:
-        self.x_span, self.y_span = (x if x[1] > x[0] else (x[0], x[0] + 1)), y
+        self.x_limits = x if x[1] > x[0] else (x[0], x[0] + 1)
+        self.y_limits = y
         self.width, self.height = width, height
-        self.title, self.x_label, self.y_label = title, x_label, y_label
-        self.top, self.bottom = 30.0, height - (44 if x_label else 24)
-        self.y_ticks = ticks(*y, max(2, int(height // 50))) if y_ticks is None else y_ticks
-        widest = max((text_width(label, SMALL) for label in self.y_ticks.values()), default=0)
-        self.left = left or widest + (34 if y_label else 12)
-        whole = all(isinstance(limit, int) for limit in x)
-        most = int((width - self.left) // 90)
-        self.x_ticks = ticks(*self.x_span, most, whole) if x_ticks is None else x_ticks
-        last = max(self.x_ticks.items(), default=(0, ""))[1]
-        self.right = width - max(10, text_width(last, SMALL) / 2 + 2)
-        self.given_ticks = x_ticks, y_ticks
-        self.shapes: list[Shape] = []
-        self.labels: dict[int, str] = {}  # of the shapes that the legend explains, by their ids
+        self.title = title
+        self.x_label, self.y_label = x_label, y_label
+        self.given_x_ticks, self.given_y_ticks = x_ticks, y_ticks  # None lets matplotlib choose
+        self.has_whole_x = all(isinstance(limit, int) for limit in x)
+
+        # The labels of the y axis settle the left margin, and that the room for the x axis.
+        if y_ticks is None:
+            y_ticks = ticks(*y, most=max(2, int(height // 50)))
+        widest_label = max((text_width(label, SMALL) for label in y_ticks.values()), default=0)
+        self.left = left or widest_label + (34 if y_label else 12)
+        if x_ticks is None:
+            x_ticks = ticks(*self.x_limits, int((width - self.left) // 90), self.has_whole_x)
+        last_label = x_ticks[max(x_ticks)] if x_ticks else ""
+        self.right = width - max(10, text_width(last_label, SMALL) / 2 + 2)
+        self.top = 30.0
+        self.bottom = height - (44 if x_label else 24)
+        self.x_ticks, self.y_ticks = x_ticks, y_ticks
+
+        self.shapes: list[Shape] = []  # the series and the decorations, in drawing order
         self.legend: list[tuple[str, Shape]] = []  # each sample is drawn from (0, 0) to (18, 0)
 
+    @property
+    def x_span(self) -> Limits:  # TRANSITIONAL
+        return self.x_limits
+
+    @property
+    def y_span(self) -> Limits:  # TRANSITIONAL
+        return self.y_limits
+
+    @property
+    def plot_area(self) -> PlotArea:
+        return PlotArea(self.x_limits, self.y_limits, self.left, self.right, self.top, self.bottom)
+
     def x(self, value: float) -> float:
-        low, high = self.x_span
-        return self.left + (value - low) / (high - low) * (self.right - self.left)
+        """Where a value of x lies, in pixels."""
+        return self.plot_area.x(value)
 
     def y(self, value: float) -> float:
-        low, high = self.y_span
-        return self.bottom - (value - low) / (high - low) * (self.bottom - self.top)
+        """Where a value of y lies, in pixels."""
+        return self.plot_area.y(value)
 
     def points(self, xs: Iterable[float], ys: Iterable[float]) -> list[Point | None]:
-        pairs = zip(xs, ys, strict=True)
-        return [(self.x(x), self.y(y)) if math.isfinite(y) else None for x, y in pairs]
+        """Where each pair lies in pixels, or None where its y is not finite."""
+        return self.plot_area.points(_floats(xs), _floats(ys))
 
     def line(
         self,
@@ -107,23 +140,34 @@ class Chart:
         label: str = "",
         width: float = 2,
         dashed: bool = False,
+        *,
+        most_drawn: int = MOST_DRAWN,
+        averaged: bool = False,
     ) -> None:
-        self.shapes.append(Line(self.points(xs, ys), colour, width, dashed=dashed))
-        self._explain(label, Line([(0, 0), (18, 0)], colour, width, dashed=dashed))
+        """Plot a curve. It has a gap wherever y is not finite."""
+        thinning = Thinning(most_drawn, averaged)
+        self.shapes.append(
+            Curve(self.plot_area, _floats(xs), _floats(ys), colour, label, width, dashed, thinning)
+        )
+        self._add_to_legend(label, Line([(0, 0), (18, 0)], colour, width, dashed=dashed))
 
     def area(
         self,
-        xs: Sequence[float],
+        xs: Iterable[float],
         lows: Iterable[float],
         highs: Iterable[float],
         colour: str = "accent",
         label: str = "",
         opacity: float = 0.3,
+        *,
+        most_drawn: int = MOST_DRAWN,
+        averaged: bool = False,
     ) -> None:
-        self.shapes.append(
-            Area(self.points(xs, highs) + self.points(xs, lows)[::-1], colour, opacity)
-        )
-        self._explain(label, Box(0, -6, 18, 12, colour, opacity=opacity))
+        """Fill the range between two curves."""
+        data = _floats(xs), _floats(lows), _floats(highs)
+        thinning = Thinning(most_drawn, averaged)
+        self.shapes.append(FilledRange(self.plot_area, *data, colour, label, opacity, thinning))
+        self._add_to_legend(label, Box(0, -6, 18, 12, colour, opacity=opacity))
 
     def bars(
         self,
@@ -134,12 +178,11 @@ class Chart:
         width: float = 0.8,
         opacity: float = 0.8,
     ) -> None:
-        base = self.y(min(max(0, self.y_span[0]), self.y_span[1]))
-        for x, height in zip(xs, heights, strict=True):
-            left, right = self.x(x - width / 2), self.x(x + width / 2)
-            top, bottom = sorted((self.y(height), base))
-            self.shapes.append(Box(left, top, right - left, bottom - top, colour, opacity=opacity))
-        self._explain(label, Box(0, -6, 18, 12, colour, opacity=opacity))
+        """Plot a bar centred on each x. `width` is in the units of x."""
+        self.shapes.append(
+            Bars(self.plot_area, _floats(xs), _floats(heights), colour, label, width, opacity)
+        )
+        self._add_to_legend(label, Box(0, -6, 18, 12, colour, opacity=opacity))
 
     def dots(
         self,
@@ -149,45 +192,67 @@ class Chart:
         label: str = "",
         radius: float = 3,
         hollow: bool = False,
+        *,
+        most_drawn: int | None = None,
     ) -> None:
-        paint = ("paper", colour) if hollow else (colour, None)
-        self.shapes += [dot(*point, radius, *paint) for point in self.points(xs, ys) if point]
-        self._explain(label, dot(9, 0, radius, *paint))
+        """Plot a dot at each point whose y is finite."""
+        thinning = Thinning(most_drawn)
+        dots = Dots(
+            self.plot_area, _floats(xs), _floats(ys), colour, label, radius, hollow, thinning
+        )
+        self.shapes.append(dots)
+        self._add_to_legend(label, dots.dot_at(9, 0))
 
-    def _explain(self, label: str, sample: Shape) -> None:
+    def _add_to_legend(self, label: str, sample: Shape) -> None:
         if label:
             self.legend.append((label, sample))
-            self.labels |= {id(shape): label for shape in self.shapes[-1:]}
 
     def scene(self, description: str) -> Scene:
-        heading, extra = self._heading()
-        parts = [*heading, Group([*self._axes()], dy=extra), Group([*self.shapes], dy=extra)]
-        return Scene(self.width, self.height + extra, [Group(parts, chart=self)], description)
+        """The whole chart. `description` says what it shows, for those who cannot see it."""
+        heading, extra_height = self._heading()
+        axes = Group(list(self._axes()), dy=extra_height)
+        marks = Group(list(self.shapes), dy=extra_height)
+        whole = Group([*heading, axes, marks], chart=self)
+        return Scene(self.width, self.height + extra_height, [whole], description)
 
     def _heading(self) -> tuple[list[Shape], float]:
         """The title, then the legend on as many lines as it needs; and the height that adds."""
-        shapes: list[Shape] = [Text(self.left, 13, self.title, 13, anchor="start", bold=True)]
-        x, y = self.left + (text_width(self.title, 13, True) + 16 if self.title else 0), 0
+        title = Text(self.left, 13, self.title, TITLE_SIZE, anchor="start", bold=True)
+        shapes: list[Shape] = [title]
+        x = self.left
+        if self.title:
+            x += text_width(self.title, TITLE_SIZE, bold=True) + 16
+        extra_height = 0
         for label, sample in self.legend:
-            if x + (needed := 24 + text_width(label, SMALL)) > self.width:
-                x, y = self.left, y + 18
-            shapes.append(Group([sample, Text(24, 0, label, SMALL, anchor="start")], x, y + 13))
-            x += needed + 14
-        return shapes, y
+            entry_width = 24 + text_width(label, SMALL)
+            if x + entry_width > self.width:
+                x = self.left
+                extra_height += LEGEND_LINE_HEIGHT
+            entry = [sample, Text(24, 0, label, SMALL, anchor="start")]
+            shapes.append(Group(entry, x, title.y + extra_height))
+            x += entry_width + 14
+        return shapes, extra_height
 
-    def _axes(self) -> Iterable[Shape]:
+    def _axes(self) -> Iterator[Shape]:
+        area = self.plot_area
         for value, label in self.y_ticks.items():
-            y = self.y(value)
+            y = area.y(value)
             yield Line([(self.left, y), (self.right, y)], "line", opacity=0.5)
             yield Text(self.left - 7, y, label, SMALL, "muted", "end")
         yield Line([(self.left, self.bottom), (self.right, self.bottom)], "muted")
         for value, label in self.x_ticks.items():
-            x = self.x(value)
+            x = area.x(value)
             yield Line([(x, self.bottom), (x, self.bottom + 4)], "muted")
             yield Text(x, self.bottom + 14, label, SMALL, "muted")
         if self.x_label:
             yield Text((self.left + self.right) / 2, self.height - 11, self.x_label, SMALL, "muted")
         if self.y_label:
-            yield Text(
-                10, (self.top + self.bottom) / 2, self.y_label, SMALL, "muted", upright=False
-            )
+            middle = (self.top + self.bottom) / 2
+            yield Text(10, middle, self.y_label, SMALL, "muted", upright=False)
+
+
+def _floats(values: Iterable[float]) -> Array:
+    """A copy of the values, so that a chart does not change when its caller's array does."""
+    if isinstance(values, np.ndarray):
+        return values.astype(float)
+    return np.fromiter(values, float)

@@ -29,8 +29,11 @@ COLOURS = {
 
 @cache
 def state_colour(j: int) -> str:
+    """The name of state j's colour. After eight states the colours repeat."""
     return f"s{j % len(_STATES)}"
 
 
 def print_colour(name: str) -> str:
-    return COLOURS[name][0]
+    """The colour on white paper, such as "#0064a5"."""
+    on_light, _ = COLOURS[name]
+    return on_light

@@ -5,11 +5,12 @@ import html
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import TypeAlias
 from xml.etree.ElementTree import Element, fromstring
 
 from markupsafe import Markup
 
-from hmmteach.views.drawing.lettering import SCRIPT_RISE, SCRIPT_SCALE, runs
+from hmmteach.views.drawing.lettering import BASELINE_DROP, runs
 from hmmteach.views.drawing.palette import COLOURS, print_colour
 from hmmteach.views.drawing.scene import (
     FONT_SIZE,
@@ -19,9 +20,12 @@ from hmmteach.views.drawing.scene import (
     Line,
     Point,
     Scene,
+    Series,
     Shape,
     Text,
 )
+
+Paint: TypeAlias = Callable[[str], str]  # from the name of a colour to what the SVG says
 
 _THEMED = {name: f"var(--hmm-{name})" for name in COLOURS}
 _FONT = 'font-family="DejaVu Sans, Verdana, sans-serif"'
@@ -33,7 +37,7 @@ _DASHES = ' stroke-dasharray="5 4"'
 
 
 def svg(scene: Scene) -> Markup:
-    """For an element of class `hmm`. It is sized in ems, so it grows with the type around it."""
+    """The scene for an element of class `hmm`. It is sized in ems, to grow with the type."""
     body = elements(scene.shapes)
     role = "group" if 'role="button"' in body else "img"
     return Markup(
@@ -43,6 +47,7 @@ def svg(scene: Scene) -> Markup:
 
 
 def svg_file(scene: Scene) -> str:
+    """The scene as a file of its own, on white paper."""
     shapes = [Box(0, 0, scene.width, scene.height, "paper"), *scene.shapes]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {_frame(scene)} '
@@ -79,103 +84,135 @@ def _image(file: str, escaped_words: str, width: float) -> Markup:
 
 
 def _frame(scene: Scene) -> str:
+    """The attributes that every <svg> has."""
     return (
         f'aria-label="{escape(scene.description)}" fill="none" stroke-linejoin="round" '
         f'viewBox="0 0 {scene.width:.1f} {scene.height:.1f}"'
     )
 
 
-def elements(shapes: Iterable[Shape], paint: Callable[[str], str] = _THEMED.__getitem__) -> str:
+def elements(shapes: Iterable[Shape], paint: Paint = _THEMED.__getitem__) -> str:
+    """The shapes as SVG elements, by default in the colours of the page's theme."""
     parts = []
-    for s in shapes:
-        if type(s) is Line:
-            parts.append(f'<path d="{_path(s.points)}"{_pen(paint, *s[1:])}/>')
-        elif type(s) is Text:
-            # The baseline is set by hand: viewers disagree about dominant-baseline.
-            parts.append(
-                f'<text x="{s.x:.1f}" y="{s.y + 0.35 * s.size:.1f}" font-size="{s.size:g}" '
-                f'fill="{paint(s.fill)}" text-anchor="{s.anchor}"'
-                + (' font-weight="600"' if s.bold else "")
-                + ("" if s.upright else f' transform="rotate(-90 {s.x:.1f} {s.y:.1f})"')
-                + f">{_spans(s.text, s.size)}</text>"
-            )
-        elif type(s) is Box:
-            parts.append(_rect(s, paint))
-        elif type(s) is Area:
-            fill = f'fill="{paint(s.fill)}" fill-opacity="{s.opacity:.2f}"'
-            parts.append(f'<path d="{_path(s.points)}" {fill}/>')
-        elif type(s) is Group:
-            inside = elements(s.shapes, paint)
-            if s.label:  # on the first shape, so that a reader goes on to speak the group's text
-                inside = inside.replace(" ", f' role="img" aria-label="{escape(s.label)}" ', 1)
-            parts.append(f"<g{_group_attributes(s)}>{inside}</g>")
+    for shape in shapes:  # This runs at every move of a slider, and `type` is the quickest test.
+        if type(shape) is Line:
+            pen = _pen(paint, shape.stroke, shape.width, shape.opacity, shape.dashed, shape.key)
+            parts.append(f'<path d="{_path(shape.points)}"{pen}/>')
+        elif type(shape) is Text:
+            parts.append(_text(shape, paint))
+        elif type(shape) is Box:
+            parts.append(_rect(shape, paint))
+        elif type(shape) is Area:
+            fill = f'fill="{paint(shape.fill)}" fill-opacity="{shape.opacity:.2f}"'
+            parts.append(f'<path d="{_path(shape.points)}" {fill}/>')
+        elif type(shape) is Group:
+            parts.append(_group(shape, paint))
+        elif isinstance(shape, Series):
+            parts.append(elements(shape.in_pixels(), paint))
     return "".join(parts)
 
 
 @lru_cache(maxsize=4096)
-def _pen(
-    paint: Callable[[str], str], stroke: str, width: float, opacity: float, dashed: bool, key: str
-) -> str:
-    return (
-        f' stroke="{paint(stroke)}" stroke-width="{width:g}"'
-        + (f' opacity="{opacity:.2f}"' if opacity < 1 else "")
-        + (f' data-key="{escape(key)}"' if key else "")
-        + (_DASHES if dashed else "")
-    )
+def _pen(paint: Paint, stroke: str, width: float, opacity: float, dashed: bool, key: str) -> str:
+    """The attributes of a line, apart from its points."""
+    attributes = f' stroke="{paint(stroke)}" stroke-width="{width:g}"'
+    if opacity < 1:
+        attributes += f' opacity="{opacity:.2f}"'
+    if key:
+        attributes += f' data-key="{escape(key)}"'
+    if dashed:
+        attributes += _DASHES
+    return attributes
 
 
 @lru_cache(maxsize=4096)  # a slider leaves most boxes as they were
-def _rect(s: Box, paint: Callable[[str], str]) -> str:
-    return (
-        f'<rect x="{s.x:.1f}" y="{s.y:.1f}" width="{s.width:.1f}" height="{s.height:.1f}"'
-        + (f' rx="{s.radius:g}"' if s.radius else "")
-        + (f' fill="{paint(s.fill)}"' if s.fill else "")
-        + (f' fill-opacity="{s.opacity:.2f}"' if s.opacity < 1 else "")
-        + (f' stroke="{paint(s.stroke)}" stroke-width="{s.stroke_width:g}"' if s.stroke else "")
-        + (f"{_DASHES}/>" if s.dashed else "/>")
+def _rect(box: Box, paint: Paint) -> str:
+    attributes = f'x="{box.x:.1f}" y="{box.y:.1f}" width="{box.width:.1f}" height="{box.height:.1f}"'
+    if box.radius:
+        attributes += f' rx="{box.radius:g}"'
+    if box.fill:
+        attributes += f' fill="{paint(box.fill)}"'
+    if box.opacity < 1:
+        attributes += f' fill-opacity="{box.opacity:.2f}"'
+    if box.stroke:
+        attributes += f' stroke="{paint(box.stroke)}" stroke-width="{box.stroke_width:g}"'
+    if box.dashed:
+        attributes += _DASHES
+    return f"<rect {attributes}/>"
+
+
+def _text(text: Text, paint: Paint) -> str:
+    # The baseline is set by hand, because viewers disagree about dominant-baseline.
+    baseline = text.y + BASELINE_DROP * text.size
+    attributes = (
+        f'x="{text.x:.1f}" y="{baseline:.1f}" font-size="{text.size:g}" '
+        f'fill="{paint(text.fill)}" text-anchor="{text.anchor}"'
     )
-
-
-def _group_attributes(group: Group) -> str:
-    attributes = [
-        f' transform="translate({group.dx:.1f} {group.dy:.1f})"' if group.dx or group.dy else "",
-        f' data-since="{group.since}"' if group.since or group.until is not None else "",
-        "" if group.until is None else f' data-until="{group.until}"',
-        "" if group.link is None else f' data-link="{group.link}" role="button" tabindex="-1"',
-        f' data-key="{escape(group.key)}"' if group.key else "",
-        ' role="button" tabindex="0"' if group.key and group.label and group.link is None else "",
-        f' class="{group.role}"' if group.role else "",
-    ]
-    return "".join(attributes)
-
-
-def _path(points: Iterable[Point | None]) -> str:
-    """One format for all the numbers is twice as quick as one for each."""
-    form, pen, numbers = "", "M%.1f %.1f", list[float]()
-    for point in points:
-        if point is None:
-            pen = "M%.1f %.1f"
-        else:
-            form += pen
-            numbers.extend(point)
-            pen = "L%.1f %.1f"
-    return form % tuple(numbers)
+    if text.bold:
+        attributes += ' font-weight="600"'
+    if not text.upright:
+        attributes += f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"'
+    return f"<text {attributes}>{_spans(text.text, text.size)}</text>"
 
 
 @lru_cache(maxsize=4096, typed=True)
 def _spans(text: str, size: float) -> str:
-    spans, height = [], 0.0
+    """The inside of a <text>: a <tspan> for each run that is not in the plain style."""
+    spans = []
+    height = 0.0  # of the run before, above the baseline; SVG's dy counts from there
     for run in runs(text):
-        rise = SCRIPT_RISE.get(run.script, 0) * size
-        style = (
-            (f' dy="{height - rise:.1f}"' if rise != height else "")
-            + (f' font-size="{size * SCRIPT_SCALE:g}"' if run.script else "")
-            + (' font-style="italic"' if run.italic else "")
-            + (' font-weight="600"' if run.bold else "")
-        )
+        rise = run.rise * size
+        style = ""
+        if rise != height:
+            style += f' dy="{height - rise:.1f}"'
+        if run.script:
+            style += f' font-size="{size * run.scale:g}"'
+        if run.italic:
+            style += ' font-style="italic"'
+        if run.bold:
+            style += ' font-weight="600"'
         spans.append(f"<tspan{style}>{escape(run.text)}</tspan>" if style else escape(run.text))
         height = rise
     return "".join(spans)
+
+
+def _group(group: Group, paint: Paint) -> str:
+    inside = elements(group.shapes, paint)
+    if group.label:  # on the first shape, so that a reader goes on to speak the group's text
+        inside = inside.replace(" ", f' role="img" aria-label="{escape(group.label)}" ', 1)
+    attributes = ""
+    if group.dx or group.dy:
+        attributes += f' transform="translate({group.dx:.1f} {group.dy:.1f})"'
+    if group.since or group.until is not None:
+        attributes += f' data-since="{group.since}"'
+    if group.until is not None:
+        attributes += f' data-until="{group.until}"'
+    if group.link is not None:
+        attributes += f' data-link="{group.link}" role="button" tabindex="-1"'
+    if group.key:
+        attributes += f' data-key="{escape(group.key)}"'
+    if group.key and group.label and group.link is None:
+        attributes += ' role="button" tabindex="0"'
+    if group.role:
+        attributes += f' class="{group.role}"'
+    return f"<g{attributes}>{inside}</g>"
+
+
+def _path(points: Iterable[Point | None]) -> str:
+    """SVG's commands for the points, such as "M0.0 0.0L5.0 2.0" (move, then draw a line)."""
+    move, draw = "M%.1f %.1f", "L%.1f %.1f"
+    # To format all the numbers at once is twice as quick as to format each.
+    template = ""
+    numbers: list[float] = []
+    command = move
+    for point in points:
+        if point is None:
+            command = move
+        else:
+            template += command
+            numbers.extend(point)
+            command = draw
+    return template % tuple(numbers)
 
 
 def read_svg(picture: str) -> Scene:

@@ -3,10 +3,13 @@
 import unicodedata
 from functools import lru_cache
 
-from hmmteach.views.drawing.lettering import runs
+from hmmteach.views.drawing.lettering import TextRun, runs
 from hmmteach.views.drawing.palette import COLOURS, print_colour
-from hmmteach.views.drawing.scene import Area, Box, Leaf, Line, Scene, leaves, strokes
+from hmmteach.views.drawing.scene import Area, Box, Leaf, Line, Scene, Text, leaves, strokes
 
+POINTS_PER_PIXEL = 0.75
+_ANCHORS = {"start": "mid west", "middle": "mid", "end": "mid east"}
+# Characters that pdflatex can set only in a formula.
 _MATHS = {
     "−": "-",
     "×": r"\times",
@@ -48,21 +51,28 @@ _ESCAPES = {
     "^": r"\textasciicircum{}",
     "~": r"\textasciitilde{}",
     "…": r"\dots{}",
-    **dict(zip("–—‘’“”", ("{--}", "{---}", "{`}", "{'}", "{``}", "{''}"), strict=True)),
+    "–": "{--}",
+    "—": "{---}",
+    "‘": "{`}",
+    "’": "{'}",
+    "“": "{``}",
+    "”": "{''}",
     "-": "{-}",  # no ligatures
     "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}",
 }
-_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega")
+_MISSING_LATIN = "ÐðÞþĄąĘęĮįŲųĐđĦħĸĿŀŉŊŋŦŧ"  # which LaTeX's default fonts lack
+_GREEK_CAPITALS = ("Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega")
 
 
 def tikz(scene: Scene) -> str:
+    """A whole document, whose one page is the size of the picture."""
     head = "\\documentclass[tikz]{standalone}\n\\begin{document}\n"
     return f"{head}{tikz_picture(scene)}\\end{{document}}\n"
 
 
 def tikz_picture(scene: Scene) -> str:
-    """It needs only the package tikz."""
+    """The scene as a tikzpicture, which needs only the package tikz."""
     lines = [
         r"\begin{tikzpicture}[x=0.75pt, y=-0.75pt, line join=round, inner sep=0pt]",
         *(
@@ -77,67 +87,101 @@ def tikz_picture(scene: Scene) -> str:
 
 
 def _command(shape: Leaf, dx: float, dy: float) -> str:
+    """The command that draws one shape, moved by (dx, dy)."""
+
     def at(x: float, y: float) -> str:
         return f"({x + dx:.1f},{y + dy:.1f})"
 
-    def pen(colour: str, width: float, dashed: bool) -> str:
-        return f"draw=hmm{colour}, line width={0.75 * width:.2f}pt" + ", dashed" * dashed
+    match shape:
+        case Text():
+            words = latex_text(shape.text)
+            return rf"\node[{_text_options(shape)}] at {at(shape.x, shape.y)} {{{words}}};"
+        case Box():
+            far_corner = at(shape.x + shape.width, shape.y + shape.height)
+            return rf"\path[{_box_options(shape)}] {at(shape.x, shape.y)} rectangle {far_corner};"
+        case Line():
+            style = _pen(shape.stroke, shape.width, shape.dashed)
+        case Area():
+            style = f"fill=hmm{shape.fill}"
+    parts = [" -- ".join(at(*point) for point in part) for part in strokes(shape.points)]
+    path = "\n  ".join(parts)
+    return rf"\path[{style}, opacity={shape.opacity:.2f}] {path};"
 
-    if isinstance(shape, Line | Area):
-        path = "\n  ".join(" -- ".join(at(*p) for p in part) for part in strokes(shape.points))
-        style = (
-            pen(shape.stroke, shape.width, shape.dashed)
-            if isinstance(shape, Line)
-            else f"fill=hmm{shape.fill}"
-        )
-        return rf"\path[{style}, opacity={shape.opacity:.2f}] {path};"
-    if isinstance(shape, Box):
-        options = [f"rounded corners={0.75 * shape.radius:.1f}pt"]
-        if shape.fill:
-            options.append(f"fill=hmm{shape.fill}, fill opacity={shape.opacity:.2f}")
-        if shape.stroke:
-            options.append(pen(shape.stroke, shape.stroke_width, shape.dashed))
-        corner = at(shape.x + shape.width, shape.y + shape.height)
-        return rf"\path[{', '.join(options)}] {at(shape.x, shape.y)} rectangle {corner};"
-    anchor = {"start": "mid west", "middle": "mid", "end": "mid east"}[shape.anchor]
-    size = 0.8 * shape.size
-    font = rf"\sffamily\fontsize{{{size:.1f}}}{{{size:.1f}}}\selectfont" + r"\bfseries" * shape.bold
-    options = [f"anchor={anchor}", f"text=hmm{shape.fill}", f"font={font}"]
-    options += [] if shape.upright else ["rotate=90"]
-    return rf"\node[{', '.join(options)}] at {at(shape.x, shape.y)} {{{latex_text(shape.text)}}};"
+
+def _pen(colour: str, width: float, dashed: bool) -> str:
+    options = f"draw=hmm{colour}, line width={POINTS_PER_PIXEL * width:.2f}pt"
+    return f"{options}, dashed" if dashed else options
+
+
+def _box_options(box: Box) -> str:
+    options = [f"rounded corners={POINTS_PER_PIXEL * box.radius:.1f}pt"]
+    if box.fill:
+        options.append(f"fill=hmm{box.fill}, fill opacity={box.opacity:.2f}")
+    if box.stroke:
+        options.append(_pen(box.stroke, box.stroke_width, box.dashed))
+    return ", ".join(options)
+
+
+def _text_options(text: Text) -> str:
+    size = 0.8 * text.size  # in points
+    font = rf"\sffamily\fontsize{{{size:.1f}}}{{{size:.1f}}}\selectfont"
+    if text.bold:
+        font += r"\bfseries"
+    options = [f"anchor={_ANCHORS[text.anchor]}", f"text=hmm{text.fill}", f"font={font}"]
+    if not text.upright:
+        options.append("rotate=90")
+    return ", ".join(options)
 
 
 @lru_cache(maxsize=4096, typed=True)  # tables repeat their headings and many of their numbers
 def latex_text(text: str) -> str:
     """Any text, or a `Markup` with sub, sup, i and b, as LaTeX that pdflatex can set."""
-    pieces = []
-    for run in runs(text):
-        letters: list[str] = []
-        for letter in unicodedata.normalize("NFC", run.text):
-            if letter == "\N{COMBINING CIRCUMFLEX ACCENT}" and letters:
-                letters[-1] = rf"$\hat{{\mbox{{{letters[-1]}}}}}$"
-            else:
-                letters.append(_letter(letter))
-        piece = "".join(letters)
-        styles = {"textit": run.italic, "textbf": run.bold}
-        styles |= {"textsubscript": run.script == "sub", "textsuperscript": run.script == "sup"}
-        for command in (command for command, wanted in styles.items() if wanted):
-            piece = rf"\{command}{{{piece}}}"
-        pieces.append(piece)
-    return "".join(pieces)
+    return "".join(map(_styled_run, runs(text)))
+
+
+def _styled_run(run: TextRun) -> str:
+    latex = _letters(run.text)
+    if run.italic:
+        latex = rf"\textit{{{latex}}}"
+    if run.bold:
+        latex = rf"\textbf{{{latex}}}"
+    if run.script == "sub":
+        latex = rf"\textsubscript{{{latex}}}"
+    if run.script == "sup":
+        latex = rf"\textsuperscript{{{latex}}}"
+    return latex
+
+
+def _letters(text: str) -> str:
+    letters: list[str] = []
+    for letter in unicodedata.normalize("NFC", text):
+        if letter == "\N{COMBINING CIRCUMFLEX ACCENT}" and letters:
+            letters[-1] = rf"$\hat{{\mbox{{{letters[-1]}}}}}$"
+        else:
+            letters.append(_letter(letter))
+    return "".join(letters)
 
 
 def _letter(letter: str) -> str:
-    """Only what plain pdflatex can set; any other character is shown as its code point."""
+    """One character as LaTeX. One that plain pdflatex cannot set is shown as its code point."""
     if letter in _ESCAPES:
         return _ESCAPES[letter]
     if letter.isspace():
         return " "
-    name = unicodedata.name(letter, "").replace("LAMDA", "LAMBDA").split()
-    if name[:3] == ["GREEK", "SMALL", "LETTER"] and len(name) == 4:
-        return "o" if name[3] == "OMICRON" else rf"$\{name[3].lower()}$"
-    if name[:3] == ["GREEK", "CAPITAL", "LETTER"] and name[-1].title() in _CAPITALS:
-        return rf"$\{name[-1].title()}$"
-    if " " < letter <= "~" or ("À" <= letter <= "ž" and letter not in "ÐðÞþĄąĘęĮįŲųĐđĦħĸĿŀŉŊŋŦŧ"):
+    is_ascii = " " < letter <= "~"
+    is_accented_latin = "À" <= letter <= "ž" and letter not in _MISSING_LATIN
+    if is_ascii or is_accented_latin:
         return letter
-    return f"[U+{ord(letter):04X}]"
+    return _greek_letter(letter) or f"[U+{ord(letter):04X}]"
+
+
+def _greek_letter(letter: str) -> str | None:
+    """LaTeX names these as Unicode does, which however spells lambda without the b."""
+    match unicodedata.name(letter, "").replace("LAMDA", "LAMBDA").split():
+        case ["GREEK", "SMALL", "LETTER", "OMICRON"]:
+            return "o"
+        case ["GREEK", "SMALL", "LETTER", name]:
+            return rf"$\{name.lower()}$"
+        case ["GREEK", "CAPITAL", "LETTER", *_, name] if name.title() in _GREEK_CAPITALS:
+            return rf"$\{name.title()}$"
+    return None

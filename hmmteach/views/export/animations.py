@@ -13,11 +13,11 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike
 from hmmteach.inputs.safe_write import check_replaceable, write_export
 from hmmteach.progress import with_progress
-from hmmteach.views.drawing.scene import Group, Scene, Text
+from hmmteach.views.drawing.scene import Group, Scene, Text, scaled
 from hmmteach.views.drawing.tikz import latex_text, tikz_picture
 from hmmteach.views.export.saving import STILLS, checked_suffix, save_still
 from hmmteach.views.html.style import document
-from hmmteach.views.player.animation import NARROWEST_CAPTION, Animation, Page, printed, scaled
+from hmmteach.views.player.animation import NARROWEST_CAPTION, Animation, Page, printed
 from hmmteach.views.player.offline import offline_player, player_head
 
 Steps: TypeAlias = str | Iterable[int]

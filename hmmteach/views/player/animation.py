@@ -12,16 +12,14 @@ from hmmteach.errors import InputError
 from hmmteach.notation.letters import as_html
 from hmmteach.views.drawing.lettering import plain, text_width, wrapped
 from hmmteach.views.drawing.scene import (
-    Area,
     Box,
     Group,
-    Line,
     Scene,
     Shape,
     Text,
     at_frame,
     beside,
-    leaves,
+    scaled,
     stacked,
 )
 
@@ -167,17 +165,6 @@ def printed(
     picture = stacked(picture, scaled(below, scale) if large else below)
     padded = [Group(picture.shapes, 12, 12)]
     return Scene(picture.width + 24, picture.height + 24, padded, picture.description)
-
-
-def scaled(scene: Scene, by: float) -> Scene:
-    lengths = {Box: "x y width height radius stroke_width", Text: "x y size", Line: "width"}
-    shapes: list[Shape] = []
-    for s, dx, dy in leaves(scene.shapes):
-        if isinstance(s, Line | Area):
-            s = s._replace(points=[p and (by * p[0], by * p[1]) for p in s.points])
-        larger = {name: by * getattr(s, name) for name in lengths.get(type(s), "").split()}
-        shapes.append(Group([s._replace(**larger)], by * dx, by * dy))
-    return Scene(by * scene.width, by * scene.height, shapes, scene.description)
 
 
 def _lines(html: str, width: float, size: float = 14, fill: str = "ink") -> Scene:
