@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 # For each package that defines results, the modules of views that lay them out. They are imported
 # only when such a result is shown, so that showing a model never imports sympy.
-_MODEL_LAYOUTS = ("results.strips", "learning.summaries")
+_MODEL_LAYOUTS = ("results.layouts", "learning.summaries")
 _LAYOUT_MODULES = {
     "core": _MODEL_LAYOUTS,
     "sampling": _MODEL_LAYOUTS,

@@ -8,7 +8,7 @@ import hmmteach as ht
 from hmmteach import bio, views
 from hmmteach.views.drawing.scene import Area, Text, leaves
 from hmmteach.views.drawing.svg import svg_file
-from hmmteach.views.genome.sequence_charts import stack
+from hmmteach.views.genome.profile_charts import letter_stack
 from hmmteach.views.genome.track_scene import LEFT, RIGHT, Tracks
 
 CASINO, ROLLS = ht.examples.casino, ht.examples.casino_rolls
@@ -118,7 +118,9 @@ def test_bad_input_is_refused(call, cause):
 def test_a_logos_letters_are_as_tall_as_their_probabilities():
     profile = bio.profile_from_alignment(["A"], alphabet="AW", pseudocounts=0)
     profile.match[0] = 0.25, 0.75
-    letters = [shape for shape in stack(profile, 1, 0, 100, 10, 100) if isinstance(shape, Area)]
+    letters = [
+        shape for shape in letter_stack(profile, 1, 0, 100, 10, 100) if isinstance(shape, Area)
+    ]
     spans = [(min(ys), max(ys)) for ys in ([p[1] for p in a.points if p] for a in letters)]
     np.testing.assert_allclose(spans, [(75, 100), (0, 75)], atol=0.5)
 

@@ -127,7 +127,9 @@ def _pen(paint: Paint, stroke: str, width: float, opacity: float, dashed: bool, 
 
 @lru_cache(maxsize=4096)  # a slider leaves most boxes as they were
 def _rect(box: Box, paint: Paint) -> str:
-    attributes = f'x="{box.x:.1f}" y="{box.y:.1f}" width="{box.width:.1f}" height="{box.height:.1f}"'
+    attributes = (
+        f'x="{box.x:.1f}" y="{box.y:.1f}" width="{box.width:.1f}" height="{box.height:.1f}"'
+    )
     if box.radius:
         attributes += f' rx="{box.radius:g}"'
     if box.fill:

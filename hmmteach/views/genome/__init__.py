@@ -1,10 +1,16 @@
 """Pictures of genomes and protein families."""
 
 PUBLIC = {
-    **dict.fromkeys(
-        ("base_pairs", "cpg_tables", "gc_windows", "logo", "scores"), "sequence_charts"
-    ),
-    **dict.fromkeys(("codon_usage", "lengths", "reading_frames"), "sequence_charts"),
-    **dict.fromkeys(("gene_diagram", "profile", "row_as_path"), "state_diagrams"),
+    "base_pairs": "composition_charts",
+    "codon_usage": "gene_charts",
+    "cpg_tables": "composition_charts",
+    "gc_windows": "composition_charts",
+    "gene_diagram": "state_diagrams",
+    "lengths": "gene_charts",
+    "logo": "profile_charts",
+    "profile": "state_diagrams",
+    "reading_frames": "gene_charts",
+    "row_as_path": "state_diagrams",
+    "scores": "profile_charts",
     "tracks": "track_view",
 }

@@ -11,7 +11,7 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
-from hmmteach.notation import get_notation
+from hmmteach.notation import Notation, get_notation
 from hmmteach.scoring import posterior, viterbi
 from hmmteach.views.drawing.chart import Bins, ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
@@ -21,10 +21,15 @@ from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, S
 Groups: TypeAlias = Mapping[str, Iterable[Label]]
 
 MAX_GROUPS = 8
-WIDTH, LEFT, RIGHT = 840, 130, 826
+WIDTH = 840
+LEFT, RIGHT = 130, 826  # the two ends of every track
+TRACK_WIDTH = RIGHT - LEFT
 OVERVIEW_BOTTOM = 26
-_BINS = RIGHT - LEFT
-_POSTERIOR, _STRIP = 52, 13  # heights
+TRACKS_TOP = OVERVIEW_BOTTOM + 18
+POSTERIOR_HEIGHT = 52
+PATH_HEIGHT = 13
+LETTERS_HEIGHT = 18
+_STRAND_COLOURS = {1: state_colour(0), -1: state_colour(1), 0: "muted"}
 
 
 class Tracks:
@@ -37,89 +42,95 @@ class Tracks:
         groups: Groups | None = None,
         annotation: Mapping[str, Sequence[Region]] | None = None,
     ) -> None:
-        self.model, self.observed = model.as_floats(), model.observe(observations)
-        self.annotation, self.notation = annotation or {}, get_notation()
+        self.model = model.as_floats()
+        self.observed = model.observe(observations)
+        self.annotation = annotation or {}
+        self.notation = get_notation()
         groups = groups or {str(state): [state] for state in model.states}
         if len(groups) > MAX_GROUPS:
             raise InputError(
                 f"The view has room for {MAX_GROUPS} tracks, not {len(groups)}. Gather the states "
                 'that matter, as in groups={"island": ["C+", "G+"]}.'
             )
-        self.names, members = list(groups), np.zeros((len(groups), model.J), bool)
-        for member, states in zip(members, groups.values(), strict=True):
-            member[state_indices(model.states, states)] = True
+        self.names = list(groups)
+        is_member = np.zeros((len(groups), model.J), bool)  # [group, state]
+        for group, states in enumerate(groups.values()):
+            is_member[group, state_indices(model.states, states)] = True
         self.path = viterbi(self.model, self.observed).indices
-        self.on_path = members.take(self.path, axis=1)
-        self.posterior = (members @ posterior(self.model, self.observed).T).astype(np.float32)
+        self.on_path = is_member.take(self.path, axis=1)
+        self.posterior = (is_member @ posterior(self.model, self.observed).T).astype(np.float32)
 
     def __len__(self) -> int:
         return len(self.observed)
 
 
 class Viewport:
-    """Positions start…end − 1, spread from LEFT to RIGHT."""
+    """The positions from start to end − 1, spread over the pixels from LEFT to RIGHT."""
 
     def __init__(self, start: int, end: int) -> None:
-        self.start, self.end, self.length = start, end, end - start
+        self.start, self.end = start, end
+        self.length = end - start
+
+    def __contains__(self, n: int) -> bool:
+        return self.start <= n < self.end
+
+    @property
+    def centre(self) -> float:
+        return (self.start + self.end) / 2
 
     def x(self, n: float) -> float:
-        return LEFT + min(max((n - self.start) / self.length, 0), 1) * _BINS
+        """The pixel at which position n begins, or the nearer end if it is out of view."""
+        share = (n - self.start) / self.length
+        return LEFT + min(max(share, 0), 1) * TRACK_WIDTH
 
     def position(self, x: float) -> float:
-        return self.start + min(max((x - LEFT) / _BINS, 0), 1) * self.length
+        """The position under a pixel. It is the inverse of `x`."""
+        share = (x - LEFT) / TRACK_WIDTH
+        return self.start + min(max(share, 0), 1) * self.length
 
-    def skyline(self, row: Array, bottom: float, height: float) -> list[Point]:
-        """The outline of a row's means, each as a step."""
-        bins = Bins(self.end, _BINS, self.start)
-        edges, means = bins.edges, bins.means(row)
-        xs = np.repeat(LEFT + (edges - self.start) / self.length * _BINS, 2)
-        ys = np.pad(np.repeat((bottom - height * means).round(1), 2), 1, constant_values=bottom)
-        corner = np.pad((ys[1:-1] != ys[:-2]) | (ys[1:-1] != ys[2:]), 1, constant_values=True)
-        return list(zip(xs[corner].tolist(), ys[corner].tolist(), strict=True))
+    def outline(self, values: Array, bottom: float, height: float) -> list[Point]:
+        """The outline of a bar for each pixel, as high as the mean of its values, from 0 to 1."""
+        bins = Bins(self.end, TRACK_WIDTH, self.start)
+        edges = LEFT + (bins.edges - self.start) / self.length * TRACK_WIDTH
+        tops = (bottom - height * bins.means(values)).round(1)
+        # Each edge has two points, at the heights of the bars on its left and on its right.
+        xs = np.repeat(edges, 2)
+        ys = np.concatenate([[bottom], np.repeat(tops, 2), [bottom]])
+        is_corner = np.ones(len(ys), bool)  # a point within a level stretch adds only bytes
+        is_corner[1:-1] = (ys[1:-1] != ys[:-2]) | (ys[1:-1] != ys[2:])
+        return list(zip(xs[is_corner].tolist(), ys[is_corner].tolist(), strict=True))
 
 
 def overview(tracks: Tracks) -> list[Shape]:
     """The first track along the whole sequence."""
-    outline = Viewport(0, len(tracks)).skyline(tracks.posterior[0], OVERVIEW_BOTTOM - 2, 20)
-    whole = Box(LEFT, 4, _BINS, 20, "wash")
-    return [_name("whole sequence", 14), whole, Area(outline, state_colour(0), 0.45)]
+    outline = Viewport(0, len(tracks)).outline(tracks.posterior[0], OVERVIEW_BOTTOM - 2, 20)
+    background = Box(LEFT, 4, TRACK_WIDTH, 20, "wash")
+    return [_row_name("whole sequence", 14), background, Area(outline, state_colour(0), 0.45)]
 
 
 def track_scene(
-    tracks: Tracks, window: Viewport, backdrop: Sequence[Shape], mark: int | None = None
+    tracks: Tracks, window: Viewport, overview: Sequence[Shape], mark: int | None = None
 ) -> Scene:
-    whole = Viewport(0, len(tracks))
-    left, right = whole.x(window.start), whole.x(window.end)
-    top, middle = OVERVIEW_BOTTOM + 18, (left + right) / 2
-    funnel = [(left, OVERVIEW_BOTTOM), (right, OVERVIEW_BOTTOM), (RIGHT, top), (LEFT, top)]
-    shapes: list[Shape] = [
-        *backdrop,
-        Area(funnel, "line", 0.35),
-        Box(min(left, middle - 1.5), 2, max(3, right - left), 24, None, "ink", 2, 1.5),
-    ]
-    y = float(top + 4)
-    for index, name in enumerate(tracks.names):
-        shapes.append(Group(_group(tracks, index, name, window), dy=y))
-        y += _POSTERIOR + _STRIP + 16
+    """Everything in the window, under the overview. A dashed line shows the position `mark`."""
+    shapes = [*overview, *_window_on_overview(window, len(tracks))]
+    y = float(TRACKS_TOP + 4)
+    for index in range(len(tracks.names)):
+        shapes.append(Group(_group_track(tracks, index, window), dy=y))
+        y += POSTERIOR_HEIGHT + PATH_HEIGHT + 16
     for name, regions in tracks.annotation.items():
-        drawn, height = _regions(regions, window)
-        shapes.append(Group([_name(name, height / 2, "ink"), *drawn], dy=y))
+        has_strands = any(region.strand for region in regions)
+        height = 32 if has_strands else 16
+        shapes.append(Group(_annotation_track(name, regions, window, height), dy=y))
         y += height + 8
+    tracks_bottom = y
     if letters := _letters(tracks, window):
         shapes.append(Group(letters, dy=y + 6))
-        y += 18
-    if mark is not None and window.start <= mark < window.end:
+        y += LETTERS_HEIGHT
+    if mark is not None and mark in window:
         x = window.x(mark + 0.5)
-        shapes.append(Line([(x, top), (x, y - 18 * bool(letters))], "ink", 1.5, dashed=True))
-    shapes += [
-        Line([(LEFT, y), (RIGHT, y)], "muted"),
-        _name(f"position {tracks.notation.text('n')}", y + 15),
-    ]
-    first, last = map(tracks.notation.shown, (window.start, window.end - 1))
-    for n, label in ticks(first, last + 0.5, 7, whole=True).items():
-        x, half = window.x(n - tracks.notation.first + 0.5), text_width(label, 12) / 2
-        centre = min(max(x, LEFT + half - 4), WIDTH - half)
-        shapes += [Line([(x, y), (x, y + 4)], "muted"), Text(centre, y + 15, label, 12, "muted")]
+        shapes.append(Line([(x, TRACKS_TOP), (x, tracks_bottom)], "ink", 1.5, dashed=True))
+    shapes += _axis(window, tracks.notation, y)
+    first, last = tracks.notation.shown(window.start), tracks.notation.shown(window.end - 1)
     description = (
         f"The posterior and the Viterbi path of {', '.join(tracks.names)}, "
         f"from position {first:,} to {last:,}."
@@ -127,55 +138,100 @@ def track_scene(
     return Scene(WIDTH, y + 26, shapes, description)
 
 
-def _name(text: str, y: float, colour: str = "muted", bold: bool = False) -> Text:
-    return Text(LEFT - 18, y, shortened(text, 15), 12 + bold, colour, "end", bold)
+def _window_on_overview(window: Viewport, length: int) -> list[Shape]:
+    """A frame round the part that is in view, and a funnel from it down to the tracks."""
+    whole = Viewport(0, length)
+    left, right = whole.x(window.start), whole.x(window.end)
+    upper_edge = [(left, OVERVIEW_BOTTOM), (right, OVERVIEW_BOTTOM)]
+    funnel = Area([*upper_edge, (RIGHT, TRACKS_TOP), (LEFT, TRACKS_TOP)], "line", 0.35)
+    width = max(3, right - left)  # so that a narrow window can still be seen
+    frame = Box((left + right - width) / 2, 2, width, 24, None, "ink", radius=2, stroke_width=1.5)
+    return [funnel, frame]
 
 
-def _group(tracks: Tracks, index: int, name: str, window: Viewport) -> list[Shape]:
-    colour, low = state_colour(index), _POSTERIOR + 4 + _STRIP
+def _axis(window: Viewport, notation: Notation, y: float) -> list[Shape]:
+    shapes: list[Shape] = [
+        Line([(LEFT, y), (RIGHT, y)], "muted"),
+        _row_name(f"position {notation.text('n')}", y + 15),
+    ]
+    first, last = notation.shown(window.start), notation.shown(window.end - 1)
+    for time, label in ticks(first, last + 0.5, 7, whole=True).items():
+        x = window.x(time - notation.first + 0.5)
+        half_width = text_width(label, 12) / 2
+        label_x = min(max(x, LEFT + half_width - 4), WIDTH - half_width)  # inside the picture
+        shapes += [Line([(x, y), (x, y + 4)], "muted"), Text(label_x, y + 15, label, 12, "muted")]
+    return shapes
+
+
+def _row_name(text: str, y: float, colour: str = "muted", bold: bool = False) -> Text:
+    return Text(LEFT - 18, y, shortened(text, 15), 13 if bold else 12, colour, "end", bold)
+
+
+def _group_track(tracks: Tracks, index: int, window: Viewport) -> list[Shape]:
+    """The posterior of one group of states, above a strip that shows where the path is in it."""
+    colour = state_colour(index)
+    bottom = POSTERIOR_HEIGHT + 4 + PATH_HEIGHT
+    posterior_outline = window.outline(tracks.posterior[index], POSTERIOR_HEIGHT, POSTERIOR_HEIGHT)
     return [
-        _name(name, 18, colour, bold=True),
-        _name("posterior", 35),
+        _row_name(tracks.names[index], 18, colour, bold=True),
+        _row_name("posterior", 35),
         Text(LEFT - 4, 5, "1", 10, "muted", "end"),
-        Text(LEFT - 4, _POSTERIOR - 5, "0", 10, "muted", "end"),
-        Box(LEFT, 0, _BINS, _POSTERIOR, "wash"),
-        Area(window.skyline(tracks.posterior[index], _POSTERIOR, _POSTERIOR), colour, 0.55),
-        _name("Viterbi", low - _STRIP / 2),
-        Box(LEFT, low - _STRIP, _BINS, _STRIP, "wash"),
-        Area(window.skyline(tracks.on_path[index], low, _STRIP), colour),
+        Text(LEFT - 4, POSTERIOR_HEIGHT - 5, "0", 10, "muted", "end"),
+        Box(LEFT, 0, TRACK_WIDTH, POSTERIOR_HEIGHT, "wash"),
+        Area(posterior_outline, colour, 0.55),
+        _row_name("Viterbi", bottom - PATH_HEIGHT / 2),
+        Box(LEFT, bottom - PATH_HEIGHT, TRACK_WIDTH, PATH_HEIGHT, "wash"),
+        Area(window.outline(tracks.on_path[index], bottom, PATH_HEIGHT), colour),
     ]
 
 
-def _regions(regions: Sequence[Region], window: Viewport) -> tuple[list[Shape], float]:
-    """Arrows for genes, with each strand in a lane of its own. Crowded ones merge."""
-    stranded = any(region.strand for region in regions)
-    height = 32 if stranded else 16
-    shapes: list[Shape] = [Box(LEFT, 0, _BINS, height, "wash")]
-    shown = [r for r in regions if r.end > window.start and r.start < window.end]
-    for strand, colour in ((1, state_colour(0)), (-1, state_colour(1)), (0, "muted")):
-        outline: list[Point | None] = []
-        names, y, reached = [], 24 if strand < 0 else 8, -1.0
-        for region in sorted((r for r in shown if r.strand == strand), key=lambda r: r.start):
-            left = window.x(region.start)
-            if (right := max(window.x(region.end), left + 1)) < reached + 0.5 and right - left < 3:
-                continue
-            reached = right
-            tail, tip = (right, left) if strand < 0 else (left, right)
-            ends_here = region.start >= window.start if strand < 0 else region.end <= window.end
-            neck = tip - strand * min(6, (right - left) / 2) * ends_here
-            outline += [(tail, y - 7), (neck, y - 7), (tip, y), (neck, y + 7), (tail, y + 7), None]
-            if region.name and text_width(region.name, 10) + 10 < right - left:
-                names.append(Text((left + right) / 2, y, region.name, 10, "paper"))
-        shapes += [Area(outline, colour), *names] if outline else []
-    return shapes, height
+def _annotation_track(
+    name: str, regions: Sequence[Region], window: Viewport, height: float
+) -> list[Shape]:
+    shapes: list[Shape] = [
+        _row_name(name, height / 2, "ink"),
+        Box(LEFT, 0, TRACK_WIDTH, height, "wash"),
+    ]
+    in_view = [one for one in regions if one.end > window.start and one.start < window.end]
+    in_view.sort(key=lambda region: region.start)
+    for strand in _STRAND_COLOURS:
+        if on_strand := [region for region in in_view if region.strand == strand]:
+            shapes += _lane(on_strand, strand, window)
+    return shapes
+
+
+def _lane(regions: Sequence[Region], strand: int, window: Viewport) -> list[Shape]:
+    """The regions of one strand, from left to right, as arrows. The reverse lane is the lower."""
+    y = 24 if strand < 0 else 8
+    outline: list[Point | None] = []
+    names = []
+    drawn_up_to = -1.0
+    for region in regions:
+        left = window.x(region.start)
+        right = max(window.x(region.end), left + 1)
+        is_hidden = right < drawn_up_to + 0.5 and right - left < 3  # by the one before it
+        if is_hidden:
+            continue
+        drawn_up_to = right
+        tail, tip = (right, left) if strand < 0 else (left, right)
+        is_tip_in_view = region.start >= window.start if strand < 0 else region.end <= window.end
+        head_length = min(6, (right - left) / 2) if is_tip_in_view else 0
+        neck = tip - strand * head_length
+        outline += [(tail, y - 7), (neck, y - 7), (tip, y), (neck, y + 7), (tail, y + 7), None]
+        if region.name and text_width(region.name, 10) + 10 < right - left:
+            names.append(Text((left + right) / 2, y, region.name, 10, "paper"))
+    return [Area(outline, _STRAND_COLOURS[strand]), *names]
 
 
 def _letters(tracks: Tracks, window: Viewport) -> list[Shape]:
     """The symbols, once there is room for them."""
-    if window.length > _BINS / 9:
+    room = TRACK_WIDTH / window.length
+    if room < 9:
         return []
-    labels = list(map(str, tracks.observed[window.start : window.end].labels))
-    if max(text_width(label, 11) for label in labels) > _BINS / window.length + 1:
+    labels = [str(label) for label in tracks.observed[window.start : window.end].labels]
+    if max(text_width(label, 11) for label in labels) > room + 1:
         return []
-    letters = (Text(window.x(n + 0.5), 0, o, 11) for n, o in enumerate(labels, window.start))
-    return [_name("observed", 0), *letters]
+    shapes: list[Shape] = [_row_name("observed", 0)]
+    for n, label in enumerate(labels, window.start):
+        shapes.append(Text(window.x(n + 0.5), 0, label, 11))
+    return shapes

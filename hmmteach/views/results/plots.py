@@ -9,18 +9,19 @@ from markupsafe import Markup
 from hmmteach.core import HMM, filtered, forward_steps
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
+from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, path_indices
 from hmmteach.notation import get_notation
 from hmmteach.scoring import posterior
 from hmmteach.views.display import can_follow, notated
-from hmmteach.views.drawing.chart import Bins, Chart, ticks
+from hmmteach.views.drawing.chart import MOST_DRAWN, Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene, stacked
 from hmmteach.views.learning.densities import density_chart, series_chart
 
-MOST_POINTS = 2_000
-SMALLEST_FLOAT = math.log10(math.ulp(0))
+LOG10_SMALLEST_FLOAT = math.log10(math.ulp(0))
+_BELIEFS = {"filtered": filtered, "smoothed": posterior}
 
 
 @can_follow
@@ -32,72 +33,167 @@ def beliefs(
     truth: Iterable[Label] | None = None,
     show: Iterable[str] = ("filtered", "smoothed"),
 ) -> Scene:
-    """One state's probability along the sequence, shaded where a true path is in that state."""
+    """One state's probability along the sequence.
+
+    The filtered probability is P(X_n = state | o_0 … o_n), and the smoothed one is
+    P(X_n = state | o_0 … o_N). Counts and measurements are drawn above, in the colour of their
+    likeliest state.
+
+    Parameters
+    ----------
+    model : HMM or live view
+        A live view, such as `views.edit`, stands for both the model and the observations.
+    observations : sequence
+        Beyond 2,000, the picture shows the means of short runs. `views.figure` has every value.
+    state
+        The state's name.
+    truth : sequence of states, optional
+        The true path. The chart is shaded wherever that is in the state.
+    show : str or sequence of str, default ("filtered", "smoothed")
+        Which of the two curves to draw.
+    notation : str or dict, optional
+        A book's letters and first time. By default, those in use.
+
+    Returns
+    -------
+    view
+        The chart. It is live if `model` is a live view.
+
+    Examples
+    --------
+    >>> from hmmteach import examples as ex, views
+    >>> views.beliefs(ex.casino, ex.casino_rolls, "loaded", truth=ex.casino_dice)
+    The probability of loaded at each position. It is above ½ at ...% of them.
+    """
     observed = model.observe(observations)
-    [j], N = state_indices(model.states, [state]).tolist(), len(observed) - 1
+    [j] = state_indices(model.states, [state]).tolist()
     name = shortened(model.states[j])
-    first, left = get_notation().first, 52 if model.family else None
+    first = get_notation().first
+    times = np.arange(first, first + len(observed))
+    shows_data = not observed.symbols
+    left = 52 if shows_data else None  # so that the two charts line up
     chart = Chart(
-        (first, first + N), (0, 1), title=f"P({name})", x_label=_position(),
-        y_ticks=ticks(0, 1, 2), left=left,
-    )  # fmt: skip
-    bins = Bins(N + 1, MOST_POINTS)
-    if truth is not None:
-        inside = np.repeat(bins.means(path_indices(model.states, truth, len(observed)) == j), 2)
-        edges = (first + np.repeat([0, *(bins.starts[1:] - 0.5), N], 2)[1:-1]).tolist()
-        chart.area(edges, 0 * inside, inside, state_colour(j), f"really {name}", opacity=0.16)
-    curves = {"filtered": filtered, "smoothed": posterior}
-    for kind in (kinds := [show] if isinstance(show, str) else list(show)):
-        if kind not in curves:
-            raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
-        faint = kind == "filtered" and len(kinds) > 1
-        values = bins.means(curves[kind](model.as_floats(), observed)[:, j])
-        colour, width = ("muted", 1) if faint else (state_colour(j), 2.2)
-        chart.line(first + bins.starts, values, colour, kind, width)
-    high = np.mean(values > 0.5) if kinds else 0
-    scene = chart.scene(
-        f"The probability of {name} at each position. It is above ½ at {high:.0%} of them."
+        (first, first + len(observed) - 1),
+        (0, 1),
+        title=f"P({name})",
+        x_label=_position_label(),
+        y_ticks=ticks(0, 1, 2),
+        left=left,
     )
-    if not model.family:
+    if truth is not None:
+        is_in_state = path_indices(model.states, truth, len(observed)) == j
+        _shade(chart, times, is_in_state, state_colour(j), f"really {name}")
+
+    kinds = [show] if isinstance(show, str) else list(show)
+    share_above_half = 0.0  # of the curve that is drawn last
+    for kind in kinds:
+        if kind not in _BELIEFS:
+            raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
+        values = _BELIEFS[kind](model.as_floats(), observed)[:, j]
+        if kind == "filtered" and len(kinds) > 1:
+            chart.line(times, values, "muted", kind, width=1, averaged=True)
+        else:
+            chart.line(times, values, state_colour(j), kind, width=2.2, averaged=True)
+        share_above_half = float(np.mean(values > 0.5))
+    scene = chart.scene(
+        f"The probability of {name} at each position. "
+        f"It is above ½ at {share_above_half:.0%} of them."
+    )
+    if not shows_data:
         return scene
     likeliest = posterior(model, observed).argmax(axis=1)
-    data = series_chart(observed.values, likeliest, height=150, left=left, x=chart.x_span)
+    data = series_chart(observed.values, likeliest, height=150, left=left, x=chart.x_limits)
     data.title = "The data, by likeliest state"
     return stacked(data.scene(""), scene, gap=0)
 
 
+def _shade(chart: Chart, times: Array, is_shaded: Array, colour: str, label: str) -> None:
+    """Shade the chart from half a step before each chosen time to half a step after it."""
+    sides = np.column_stack([times - 0.5, times + 0.5]).ravel().clip(times[0], times[-1])
+    heights = np.repeat(is_shaded, 2)
+    floor = np.zeros(len(sides))
+    most = 2 * MOST_DRAWN  # each time has two sides
+    chart.area(sides, floor, heights, colour, label, opacity=0.16, most_drawn=most, averaged=True)
+
+
 @can_follow
 def densities(model: HMM, observations: Observations | None = None) -> Scene:
-    """Each state's distribution, over a histogram of any data and scaled by its share of them."""
-    if not model.family:
+    """Each state's Poisson, Gaussian or other distribution, over a histogram of the data.
+
+    Parameters
+    ----------
+    model : HMM or live view
+        A model that emits counts or measurements. A live view, such as `views.edit`, stands for
+        both the model and the observations.
+    observations : sequence of numbers, optional
+        If they are given, each state's curve is scaled by its share of them, Σ_n γ_n(j) / (N + 1).
+    notation : str or dict, optional
+        A book's letters. By default, those in use.
+
+    Returns
+    -------
+    view
+        The chart. It is live if `model` is a live view.
+
+    Examples
+    --------
+    >>> from hmmteach import examples as ex, views
+    >>> views.densities(ex.earthquakes, ex.earthquakes_counts)
+    Each state's distribution, over a histogram of the data.
+    """
+    if model.symbols:
         raise InputError("This model emits symbols. Densities are for families, such as Gaussian.")
     if observations is None:
         return density_chart(model, width=720, height=260).scene("Each state's distribution.")
     observed = model.observe(observations)
-    shares = posterior(model, observed)[~observed.missing].sum(axis=0)
-    chart = density_chart(
-        model, observed.values, shares / (shares.sum() or 1), width=720, height=260
-    )
+    visits = posterior(model, observed)[~observed.missing].sum(axis=0)
+    shares = visits / (visits.sum() or 1)
+    chart = density_chart(model, observed.values, shares, width=720, height=260)
     chart.title += " × the state's share of the data"
     return chart.scene("Each state's distribution, over a histogram of the data.")
 
 
-def _position() -> Markup:
+def _position_label() -> Markup:
     return "position " + get_notation().html("n")
 
 
 def _powers_of_ten(low: float, high: float) -> dict[float, str]:
-    return {
-        power: Markup(f"10<sup>{label}</sup>") for power, label in ticks(low, high, 5, True).items()
-    }
+    """Ticks for an axis that shows logarithms to base 10."""
+    powers = ticks(low, high, 5, whole=True)
+    return {power: Markup(f"10<sup>{label}</sup>") for power, label in powers.items()}
 
 
 @notated
 def cost(states: int = 2, longest: int = 100) -> Scene:
-    """The operations needed for L: by listing the paths, and by the forward algorithm."""
+    """The operations that the likelihood needs: by listing the paths, and by the forward algorithm.
+
+    For T observations and J states, listing takes about 2 T J^T, and the algorithm 2 T J².
+
+    Parameters
+    ----------
+    states : int, default 2
+        The number of states, J.
+    longest : int, default 100
+        The largest number of observations on the axis.
+    notation : str or dict, optional
+        A book's letters. By default, those in use.
+
+    Returns
+    -------
+    view
+        A chart with a logarithmic axis.
+
+    Examples
+    --------
+    >>> from hmmteach import views
+    >>> views.cost(2, 100)
+    With 2 states and 100 observations, listing takes about 10^32 operations and the forward
+    algorithm 800.
+    """
     if states < 1 or longest < 2:
         raise InputError("Give at least 1 state and 2 observations.")
     lengths = np.unique(np.linspace(1, longest, 200).astype(int))
+    # These are logarithms to base 10, since J^T is soon too large for a float.
     listing = np.log10(2 * lengths) + lengths * math.log10(states)
     forward = np.log10(2 * lengths * states**2)
     top = max(listing[-1], forward[-1], 1)
@@ -118,27 +214,44 @@ def cost(states: int = 2, longest: int = 100) -> Scene:
 
 @can_follow
 def underflow(model: HMM, observations: Observations) -> Scene:
-    """How Σ_j α_n(j) shrinks, against the smallest number that a float can hold."""
+    """How the likelihood so far, Σ_j α_n(j), falls below the smallest number that a float can hold.
+
+    Parameters
+    ----------
+    model : HMM or live view
+        A live view, such as `views.edit`, stands for both the model and the observations.
+    observations : sequence
+        It usually takes a few hundred.
+    notation : str or dict, optional
+        A book's letters and first time. By default, those in use.
+
+    Returns
+    -------
+    view
+        A chart with a logarithmic axis. It is live if `model` is a live view.
+
+    Examples
+    --------
+    >>> from hmmteach import examples as ex, views
+    >>> views.underflow(ex.casino, ex.casino_rolls)
+    The likelihood of the observations so far stays in range.
+    """
     steps = forward_steps(model.as_floats(), observations)
     powers = np.array([np.logaddexp.reduce(step.log_values) for step in steps]) / math.log(10)
-    N, low = len(powers) - 1, min(powers[np.isfinite(powers)].min(initial=0), SMALLEST_FLOAT) * 1.08
+    first = get_notation().first
+    times = np.arange(first, first + len(powers))
+    low = 1.08 * powers[np.isfinite(powers)].min(initial=LOG10_SMALLEST_FLOAT)
+    high = max(0, powers.max())
     chart = Chart(
-        (first := get_notation().first, first + N),
-        (low, high := max(0, powers.max())),
+        (first, first + len(powers) - 1),
+        (low, high),
         title="Likelihood so far",
-        x_label=_position(),
+        x_label=_position_label(),
         y_ticks=_powers_of_ten(low, high),
     )
-    chart.area(
-        chart.x_span,
-        [low, low],
-        [SMALLEST_FLOAT] * 2,
-        "bad",
-        "a float can only say 0",
-        opacity=0.14,
-    )
-    every = 1 + N // MOST_POINTS
-    chart.line(range(first, first + N + 1, every), powers[::every], "accent", "the true value")
-    lost = first + np.flatnonzero(powers < SMALLEST_FLOAT)
+    smallest = [LOG10_SMALLEST_FLOAT, LOG10_SMALLEST_FLOAT]
+    chart.area(chart.x_limits, [low, low], smallest, "bad", "a float can only say 0", opacity=0.14)
+    chart.line(times, powers, "accent", "the true value")
+    lost = times[powers < LOG10_SMALLEST_FLOAT]
     ending = f"falls below the smallest float at {lost[0]}" if len(lost) else "stays in range"
     return chart.scene(f"The likelihood of the observations so far {ending}.")

@@ -9,21 +9,69 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.observations import Observations
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation
-from hmmteach.views.html.tables import paragraph, table
+from hmmteach.views.blocks import Paragraph, Stack, Table
+from hmmteach.views.display import Output, can_follow
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.player.animation import chosen_reading
-from hmmteach.views.trellis.readings import reading_named, readings_of, unmarked
+from hmmteach.views.trellis.captions import unmarked
+from hmmteach.views.trellis.writers import Writer, reading_named, writers_for
 
 MAX_CELLS = 200_000
 MOST_TIES_LISTED = 4
 
 
-class WorkedTable(NamedTuple):
+class WorkedTable(NamedTuple):  # TRANSITIONAL
+    """Use blocks.Table."""
+
     header: Sequence[object]
     rows: Sequence[Sequence[object]]
     caption: str = ""
 
 
-Solution: TypeAlias = Sequence[WorkedTable | str]
+Solution: TypeAlias = Sequence[Table | WorkedTable | str]  # tables and sentences
+
+
+@can_follow
+def solution(
+    model: HMM,
+    observations: Observations,
+    algorithm: str,
+    reading: str | None = None,
+    *,
+    base: object = None,
+) -> Output:
+    """The whole table that an algorithm fills, with its result.
+
+    Parameters
+    ----------
+    model : HMM or live view
+        A live view, such as `views.edit`, stands for both the model and the observations.
+    observations : sequence
+        The table has a row for each, and up to 200,000 cells.
+    algorithm : {"forward", "backward", "posterior", "viterbi"}
+        For "viterbi" the best path is given too, and any that tie with it.
+    reading : {"decimals", "fractions", "normalised", "logs", "symbols"}, optional
+        How the numbers are written. The default is that of the algorithm's player.
+    base : {2, "e", 10}, optional
+        Write logarithms to this base.
+    notation : str or dict, optional
+        A book's letters and first time. By default, those in use.
+
+    Returns
+    -------
+    view
+        The table and the result. It is live if `model` is a live view.
+
+    Examples
+    --------
+    >>> from hmmteach import examples as ex, views
+    >>> worked = views.solution(ex.clinic, "normal cold dizzy", "viterbi")
+    >>> "Best path: healthy healthy fever" in repr(worked)
+    True
+    """
+    return Output(
+        solution_blocks(worked_solution(model, observations, algorithm, reading, base=base))
+    )
 
 
 def worked_solution(
@@ -35,7 +83,7 @@ def worked_solution(
     base: object = None,
     notation: NotationLike = None,
 ) -> Solution:
-    """The table that an algorithm fills, and its result."""
+    """The table that an algorithm fills, and then the sentences that give its result."""
     if algorithm not in ALGORITHMS:
         raise InputError(f"The algorithm is one of {', '.join(ALGORITHMS)}; not {algorithm!r}.")
     observed = model.observe(observations)
@@ -44,40 +92,63 @@ def worked_solution(
             f"The table would have {len(observed) * model.J:,} cells; the limit is {MAX_CELLS:,}. "
             "In Python, log_likelihood, posterior and viterbi take any length."
         )
-    readings = readings_of(algorithm, model, observed, get_notation(notation))
-    shown = readings[chosen_reading(list(readings), reading_named(reading, base))]
-    shown.states = [str(escape(label)) for label in model.states]  # a table has room for them whole
-    header, rows = shown.table(shown.tables(algorithm), range(len(observed)))
-    total = shown.number(shown.sweeps.total(algorithm))
-    result = f"{shown.total(algorithm)} = {total}" + " (a density)" * (
-        shown.is_density and not shown.log
-    )
-    lines = [Markup(result)] * bool(total)
+    writers = writers_for(algorithm, model, observed, get_notation(notation))
+    writer = writers[chosen_reading(list(writers), reading_named(reading, base))]
+    writer.states = [
+        str(escape(label)) for label in model.states
+    ]  # a table has room for them whole
+    header, rows = writer.table(writer.tables(algorithm), range(len(observed)))
+
+    sentences = []
+    if total := writer.number(writer.sweeps.total(algorithm)):
+        remark = " (a density)" if writer.is_density and not writer.log_prefix else ""
+        sentences.append(Markup(f"{writer.total(algorithm)} = {total}{remark}"))
     if algorithm == "viterbi":
-        best, *tied = ([Markup(shown.states[j]) for j in path] for path in shown.sweeps.best)
-        header, rows = [*header, Markup("path")], [[*r, s] for r, s in zip(rows, best, strict=True)]
-        lines.append("Best path: " + Markup(" ").join(best))
-        lines += ["Tied with: " + Markup(" ").join(other) for other in tied[:MOST_TIES_LISTED]]
-        lines += [Markup("More paths tie.")] * (len(tied) > MOST_TIES_LISTED)
-    return [WorkedTable(header, rows), *lines]
+        best, *tied = (_state_names(writer, path) for path in writer.sweeps.best)
+        header = [*header, Markup("path")]
+        rows = [[*row, state] for row, state in zip(rows, best, strict=True)]
+        sentences += _about_best_paths(best, tied)
+    return [Table(header, rows), *sentences]
+
+
+def _state_names(writer: Writer, path: Sequence[int]) -> list[Markup]:
+    return [Markup(writer.states[j]) for j in path]
+
+
+def _about_best_paths(best: Sequence[Markup], tied: Sequence[Sequence[Markup]]) -> list[Markup]:
+    sentences = ["Best path: " + Markup(" ").join(best)]
+    for path in tied[:MOST_TIES_LISTED]:
+        sentences.append("Tied with: " + Markup(" ").join(path))
+    if len(tied) > MOST_TIES_LISTED:
+        sentences.append(Markup("More paths tie."))
+    return sentences
+
+
+def solution_blocks(solution: Solution) -> Stack:
+    """The solution for a page."""
+    solution = [Table(*p) if isinstance(p, WorkedTable) else p for p in solution]  # TRANSITIONAL
+    return Stack(*(Paragraph(part) if isinstance(part, str) else part for part in solution))  # type: ignore[arg-type]
 
 
 def as_html(solution: Solution) -> Markup:
-    parts = (table(*p) if isinstance(p, WorkedTable) else paragraph(p) for p in solution)
-    return Markup().join(parts)
+    """TRANSITIONAL: use html_of(Stack(*tables))."""
+    return html_of(solution_blocks(solution))
 
 
 def as_text(solution: Solution) -> str:
-    return "\n\n".join(_columns(p) if isinstance(p, WorkedTable) else _text(p) for p in solution)
+    """The solution for a terminal."""
+    parts = (_text(part) if isinstance(part, str) else _text_table(part) for part in solution)
+    return "\n\n".join(parts)
 
 
 def _text(value: object) -> str:
     return unmarked(value) if isinstance(value, Markup) else str(value)
 
 
-def _columns(part: WorkedTable) -> str:
-    rows = [list(map(_text, row)) for row in (part.header, *part.rows)]
+def _text_table(table: Table | WorkedTable) -> str:
+    """Columns that are lined up with spaces, under any caption."""
+    rows = [[_text(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join([_text(part.caption), *lines]).lstrip("\n")
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([_text(table.caption), *lines]).lstrip("\n")

@@ -1,0 +1,105 @@
+"""How a step, a decoding and a sample look as a cell's last line."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.core import Step
+from hmmteach.inputs.numbers import Array, Number
+from hmmteach.notation import get_notation
+from hmmteach.notation.numerals import as_typed, fixed, fraction, from_log
+from hmmteach.sampling import Sample
+from hmmteach.scoring import Decoding
+from hmmteach.views.blocks import Content, Note, Paragraph, Stack, Table, bold
+from hmmteach.views.display import layout, picture
+from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.palette import state_colour
+from hmmteach.views.drawing.scene import Scene, dot
+from hmmteach.views.html.tables import state_name
+from hmmteach.views.learning.densities import series_chart
+from hmmteach.views.results.paths import joint_probability_name
+from hmmteach.views.results.strips import MOST_POSITIONS, strips
+
+MOST_TERMS = 8  # a step of a model with more states shows its values alone
+MOST_IN_LEGEND = 12  # states
+MOST_WHOLE_SYMBOLS = 12  # More different whole numbers than this are taken to be counts.
+# How a step's numbers are written, for each kind of model. A float model holds logarithms.
+_WRITERS: dict[str, Callable[[Number], Markup]] = {
+    "float": from_log,
+    "exact": fraction,
+    "symbolic": as_typed,
+}
+
+
+@layout.register
+def _step_table(step: Step) -> Table:
+    """A row for each state: the terms that make its value, the value, and any back pointer."""
+    model = step.model
+    notation = get_notation()
+    written = _WRITERS[model.kind]
+    names = [state_name(label, j) for j, label in enumerate(model.states)]
+    is_backward = step.algorithm == "backward"
+    state = notation.html("i" if is_backward else "j")
+
+    columns: dict[Markup, Sequence[Content]] = {state: names}
+    if len(step.held_terms) == model.J and 1 < model.J <= MOST_TERMS:
+        direction = "to " if is_backward else "from "
+        for name, terms in zip(names, step.held_terms, strict=True):
+            columns[direction + name] = [written(term) for term in terms]
+    values = [bold(written(value)) for value in step.held_values]
+    columns[notation.symbol(step.algorithm, step.n, state)] = values
+    if any(step.survivors):
+        pointers = [Markup(" or ").join(names[i] for i in tied) or "–" for tied in step.survivors]
+        columns[notation.symbol("pointer", step.n, state)] = pointers
+    return Table(columns.keys(), zip(*columns.values(), strict=True))
+
+
+@picture.register
+def _decoding_picture(decoding: Decoding) -> Scene:
+    observed = decoding.observed
+    if not observed.symbols:
+        return _coloured_by_state(observed.values, decoding.states, decoding.indices, "The path")
+    symbols = observed[:MOST_POSITIONS].labels
+    path = decoding.indices[:MOST_POSITIONS].tolist()
+    return strips(symbols, decoding.states, {"path": path}, len(observed))
+
+
+@layout.register
+def _decoding_layout(decoding: Decoding) -> Content:
+    summary: Content
+    if decoding.is_possible:
+        log = decoding.log_probability
+        name = joint_probability_name(decoding.observed)
+        summary = Paragraph(name, " = ", from_log(log), ", whose logarithm is ", fixed(log), ".")
+    else:
+        summary = Note("As a path, these states are impossible: its probability is 0.", "bad")
+    return Stack(_decoding_picture(decoding), summary)
+
+
+@layout.register
+@picture.register
+def _sample_picture(sample: Sample) -> Scene:
+    index = {state: j for j, state in enumerate(sample.states)}
+    if _are_numbers(sample.observations[:1000]):
+        values = np.array(sample.observations, float)
+        path = np.array([index[state] for state in sample.path])
+        return _coloured_by_state(values, sample.states, path, "Hidden state")
+    start = [index[state] for state in sample.path[:MOST_POSITIONS]]
+    return strips(sample.observations, sample.states, {"hidden": start})
+
+
+def _are_numbers(observations: Sequence[object]) -> bool:
+    """Whether they are measurements or counts, and not symbols such as the faces of a die."""
+    different = set(observations)
+    kinds = (float, int) if len(different) > MOST_WHOLE_SYMBOLS else (float,)
+    return all(isinstance(value, kinds) for value in different)
+
+
+def _coloured_by_state(values: Array, states: Sequence[object], path: Array, title: str) -> Scene:
+    chart = series_chart(values, path)
+    chart.title = title
+    visited = np.unique(path)[:MOST_IN_LEGEND].tolist()
+    chart.legend = [(shortened(states[j]), dot(9, 0, 3, state_colour(j))) for j in visited]
+    changes = np.count_nonzero(np.diff(path))
+    return chart.scene(f"{len(values):,} numbers, coloured by state. It changes {changes:,} times.")
