@@ -62,7 +62,7 @@ def reading_frames(dna: str) -> Scene:
 def _strand_with_frames(
     dna: str, strand: int, open_frames: Sequence[Region], base_width: float
 ) -> list[Shape]:
-    """The forward strand (1) with its three frames above it, or the reverse (−1) with them below."""
+    """The forward strand (1) under its three frames, or the reverse strand (−1) above its own."""
     is_forward = strand == 1
     y = 112 if is_forward else 136
     colour = state_colour(0 if is_forward else 1)

@@ -261,7 +261,7 @@ def _gene_tracks(
 ) -> Tracks:
     """One record of a prediction, with the predicted genes above any other annotation."""
     record = record or max(genes.records, key=lambda each: len(each.sequence)).name
-    named = {"predicted": list(genes), **others}
+    named: dict[str, list[Region]] = {"predicted": list(genes), **others}
     if len(genes.records) > 1:
         for name, regions in named.items():
             named[name] = [region for region in regions if region.record in (record, "")]

@@ -127,7 +127,7 @@ def _about_best_paths(best: Sequence[Markup], tied: Sequence[Sequence[Markup]]) 
 def solution_blocks(solution: Solution) -> Stack:
     """The solution for a page."""
     solution = [Table(*p) if isinstance(p, WorkedTable) else p for p in solution]  # TRANSITIONAL
-    return Stack(*(Paragraph(part) if isinstance(part, str) else part for part in solution))  # type: ignore[arg-type]
+    return Stack(*(Paragraph(part) if isinstance(part, str) else part for part in solution))
 
 
 def as_html(solution: Solution) -> Markup:
