@@ -1,6 +1,7 @@
 """Hidden Markov models, a step at a time."""
 
 from hmmteach import cell_errors, examples, print_limit
+from hmmteach.beliefs import filtered, likelihood, predicted, smoothed, smoothed_pairs
 from hmmteach.conversion import from_hmmlearn, to_hmmlearn
 from hmmteach.core import (
     HMM,
@@ -8,13 +9,8 @@ from hmmteach.core import (
     backward_steps,
     best_paths,
     enumerate_paths,
-    filtered,
     forward_steps,
-    likelihood,
     path_probability,
-    predicted,
-    smoothed,
-    smoothed_pairs,
     viterbi_steps,
 )
 from hmmteach.errors import ImpossibleError, InputError

@@ -3,15 +3,31 @@
 import math
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-# For cgroup v2 and v1: the controller's name, its limit, its use, and the prefix of its statistics.
-_CGROUPS = {
-    "": ("memory.max", "memory.current", ""),
-    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
-}
+
+class _CgroupFiles(NamedTuple):
+    """Where one version of Linux's control groups keeps its figures for memory."""
+
+    controller: str  # its name in /proc/self/cgroup, and its folder under /sys/fs/cgroup
+    limit: str
+    used: str
+    cached: tuple[str, str]  # the lines of memory.stat that count cached files
+
+
+_VERSIONS = (
+    _CgroupFiles("", "memory.max", "memory.current", ("active_file", "inactive_file")),
+    _CgroupFiles(
+        "memory",
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        ("total_active_file", "total_inactive_file"),
+    ),
+)
 
 
 def free_memory() -> float:
+    """The bytes that can still be had, or ∞ if that cannot be found out."""
     return min(_free_on_machine(), free_in_container(Path("/")))
 
 
@@ -24,24 +40,34 @@ def _free_on_machine() -> float:
 
 
 def free_in_container(root: Path) -> float:
-    """The least room under the limit of this process's cgroup, or of any above it."""
-    rooms = [math.inf]
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text("utf-8").splitlines():
-            _, controllers, group = line.split(":", 2)
-            for name in _CGROUPS.keys() & controllers.split(","):
-                # A container may see its own group at the top, under none of the names listed.
-                place = PurePosixPath(group.lstrip("/"))
-                for folder in (place, *place.parents):
-                    with suppress(OSError, ValueError):  # no such group, or a limit of "max"
-                        rooms.append(_room(root / "sys/fs/cgroup" / name / folder, *_CGROUPS[name]))
-    return min(rooms)
+    """The least room under the limit of this process's control group, or of any above it."""
+    try:
+        listing = (root / "proc/self/cgroup").read_text("utf-8")
+    except OSError:
+        return math.inf
+    least = math.inf
+    for line in listing.splitlines():
+        _, controllers, group_name = line.split(":", 2)
+        group = PurePosixPath(group_name.lstrip("/"))
+        for files in _VERSIONS:
+            if files.controller not in controllers.split(","):
+                continue
+            # A container may see its own group at the top, under none of the names listed.
+            for folder in (group, *group.parents):
+                least = min(least, _room(root / "sys/fs/cgroup" / files.controller / folder, files))
+    return least
 
 
-def _room(group: Path, limit: str, used: str, prefix: str) -> int:
-    room = int((group / limit).read_text("utf-8")) - int((group / used).read_text("utf-8"))
-    with suppress(OSError):  # cached files count as used, but are dropped to make room
+def _room(group: Path, files: _CgroupFiles) -> float:
+    """The bytes left under one group's limit."""
+    try:
+        limit = int((group / files.limit).read_text("utf-8"))
+        room = limit - int((group / files.used).read_text("utf-8"))
+    except (OSError, ValueError):  # there is no such group, or its limit is "max"
+        return math.inf
+    with suppress(OSError, ValueError):
         for line in (group / "memory.stat").read_text("utf-8").splitlines():
             name, size = line.split()
-            room += int(size) if name in (f"{prefix}active_file", f"{prefix}inactive_file") else 0
+            if name in files.cached:  # cached files count as used, but are dropped to make room
+                room += int(size)
     return room

@@ -6,7 +6,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,6 +23,14 @@ from hmmteach.inputs.numbers import Array, exact, read_only
 
 MAX_VALUE = 1e100  # so that a square stays a float
 MISSING_WORDS = (MISSING, "", "na", "n/a", "#n/a", "nan", "<na>", "null")
+_TWO_BYTE_CODES = 2**16 - 1
+
+
+class ValueList(NamedTuple):
+    """A list of values, and the place of each observation in it: o_n is values[codes[n]]."""
+
+    values: Array
+    codes: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,29 +49,53 @@ class Observed:
 
     @property
     def labels(self) -> list[Any]:
+        """The observations as a person would write them, with "?" for a missing one."""
         if not self.symbols:
-            values = self.values.tolist()
-            return [
-                MISSING if x != x else int(x) if abs(x) < 1e15 and x % 1 == 0 else x for x in values
-            ]
+            return [_as_written(number) for number in self.values.tolist()]
         alphabet = (*self.symbols, MISSING)
         return [alphabet[code] for code in self.values.tolist()]
 
     @property
     def missing(self) -> Array:
-        return np.asarray(
-            self.values == len(self.symbols) if self.symbols else np.isnan(self.values)
-        )
+        """For each n, whether o_n is missing."""
+        if self.symbols:
+            return np.asarray(self.values == len(self.symbols))
+        return np.asarray(np.isnan(self.values))
 
     @cached_property
-    def distinct(self) -> tuple[Array, Array]:
-        """The different values, and the place of each o_n among them."""
-        return np.unique(self.values, return_inverse=True)
+    def distinct(self) -> ValueList:
+        """The different values that were observed, in order."""
+        return ValueList(*np.unique(self.values, return_inverse=True))
+
+    @cached_property
+    def listed(self) -> ValueList:
+        """For symbols or counts: a short list with every value observed, and perhaps some others.
+
+        It is quicker to find than `distinct`, and its codes take fewer bytes.
+        """
+        if self.symbols:
+            return ValueList(np.arange(len(self.symbols) + 1), self.values)
+        values = self.values
+        low = np.fmin.reduce(values)
+        high = np.fmax.reduce(values)
+        if not (high < _TWO_BYTE_CODES and high - low < len(values) / 2):
+            counts, codes = self.distinct
+            code_type = np.uint16 if len(counts) <= _TWO_BYTE_CODES else np.uint32
+            return ValueList(counts, codes.astype(code_type))
+        # The counts lie close together, so list all those between them, which needs no sorting.
+        counts = np.arange(low, high + 1)
+        missing = self.missing
+        if np.count_nonzero(missing):
+            counts = np.append(counts, np.nan)
+            values = np.where(missing, high + 1, values)
+        return ValueList(counts, values.astype(np.uint16) - np.uint16(low))
 
     def allowed(self, J: int) -> Array:
         """[n, j] is 0 where the state is known to be another than j, and otherwise 1."""
-        known = np.full(len(self), -1) if self.known is None else self.known
-        return np.asarray((known[:, None] < 0) | (known[:, None] == np.arange(J)), np.uint8)
+        if self.known is None:
+            return np.ones((len(self), J), np.uint8)
+        known = self.known[:, np.newaxis]
+        return np.asarray((known < 0) | (known == np.arange(J)), np.uint8)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -76,29 +108,53 @@ class Observed:
 Observations: TypeAlias = str | Iterable[Any] | Observed
 
 
+def _as_written(number: float) -> float | str:
+    """3.0 becomes 3, and NaN becomes "?"."""
+    if math.isnan(number):
+        return MISSING
+    if abs(number) < 1e15 and number % 1 == 0:
+        return int(number)
+    return number
+
+
 def observe(symbols: tuple[Label, ...], given: Observations, counts: bool = False) -> Observed:
-    """Check observations against an alphabet, or with none as numbers, which may be `counts`."""
-    if type(given) is not Observed:
+    """Check observations against an alphabet. With no symbols they are numbers, or `counts`."""
+    if type(given) is Observed:
+        observed = _with_symbols(given, symbols)
+    elif symbols:
+        return Observed(symbols, alphabet_of(symbols).encode(plain(given)))
+    else:
         items = plain(given)
-        if symbols:
-            return Observed(symbols, alphabet_of(symbols).encode(items))
-        if type(items) is np.ndarray and items.dtype.kind in "iu" and items.size:
-            counts = counts and items.min() < 0  # which is all that can be wrong with them
-        given = Observed(symbols, _numbers(items))
-    elif (given.symbols is not symbols and given.symbols != symbols) or not len(given):
-        given = replace(given, symbols=symbols, values=observe(symbols, given.labels).values)
-    if counts and (wrong := (np.floor(given.values) < given.values) | (given.values < 0)).any():
-        n = int(wrong.argmax())
+        observed = Observed(symbols, _numbers(items))
+        if counts and type(items) is np.ndarray and items.dtype.kind in "iu" and items.min() >= 0:
+            return observed  # integers need no closer check
+    if counts:
+        _check_are_counts(observed.values)
+    return observed
+
+
+def _with_symbols(observed: Observed, symbols: tuple[Label, ...]) -> Observed:
+    """A checked sequence, read again if it was checked against other symbols or is empty."""
+    has_same_symbols = observed.symbols is symbols or observed.symbols == symbols
+    if has_same_symbols and len(observed):
+        return observed
+    return replace(observed, symbols=symbols, values=observe(symbols, observed.labels).values)
+
+
+def _check_are_counts(values: Array) -> None:
+    is_wrong = (np.floor(values) < values) | (values < 0)  # NaN is neither
+    if is_wrong.any():
+        n = int(is_wrong.argmax())
         raise InputError(
-            f"{given.values[n]:g} at position {Times.named(n)} is not a count: 0, 1, 2, … "
+            f"{values[n]:g} at position {Times.named(n)} is not a count: 0, 1, 2, … "
             "For measurements, use a Gaussian emission."
         )
-    return given
 
 
 def path_indices(states: tuple[Label, ...], path: Iterable[Label], length: int) -> Array:
     """The index of each state on a path that goes with so many observations."""
-    if len(x := state_indices(states, plain(path))) != length:
+    x = state_indices(states, plain(path))
+    if len(x) != length:
         raise InputError(f"The path has {len(x)} states, for {length} observations.")
     return x
 
@@ -108,14 +164,12 @@ def with_known(observed: Observed, states: tuple[Label, ...], known: Any) -> Obs
     if known is None:
         if observed.known is None or observed.states == states:
             return observed
-        known = np.array([*(observed.states or states), None], object)[observed.known]
+        # Its known states are numbered for another model, so they are read again by their labels.
+        old_labels = np.array([*(observed.states or states), None], object)
+        known = old_labels[observed.known]
     N = len(observed.values)
     if isinstance(known, Mapping):
-        for n in known:
-            if not isinstance(n, int | np.integer) or not -N <= n < N:
-                raise InputError(f"known has position {n!r}, but they run from 0 to {N - 1}.")
-        by_position = {n % N: state for n, state in known.items()}
-        known = [by_position.get(n) for n in range(N)]
+        known = _as_path(known, N)
     try:
         x = known_indices(states, plain(known))
     except InputError as error:
@@ -125,8 +179,18 @@ def with_known(observed: Observed, states: tuple[Label, ...], known: Any) -> Obs
     return replace(observed, known=read_only(x), states=states)
 
 
+def _as_path(known: Mapping[Any, Any], N: int) -> list[Any]:
+    """{1: "hot"} becomes [None, "hot", None], for N = 3."""
+    path = [None] * N
+    for n, state in known.items():
+        if not isinstance(n, int | np.integer) or not -N <= n < N:
+            raise InputError(f"known has position {n!r}, but they run from 0 to {N - 1}.")
+        path[n] = state
+    return path
+
+
 def is_number(item: object) -> bool:
-    """Is it meant as a number? "1,200" is, though it is unclear which."""
+    """Whether it is meant as a number. "1,200" is, though it is unclear which number."""
     try:
         _number(item, 0)
     except InputError as error:
@@ -135,7 +199,10 @@ def is_number(item: object) -> bool:
 
 
 def plain(given: Any) -> Any:
-    """A pandas column or a masked array as an ordinary array, with None for what is missing."""
+    """A pandas column or a masked array as an ordinary array, with None or NaN for what is missing.
+
+    Anything else is returned as it is.
+    """
     if type(given) is np.ndarray:
         return given
     if hasattr(given, "iloc"):
@@ -144,21 +211,26 @@ def plain(given: Any) -> Any:
                 f"The table has {given.shape[1]} columns. Choose one, as in "
                 f"table[{next(iter(given), '')!r}]."
             )
-        values, absent = given.to_numpy(), given.isna().to_numpy()
-    elif hasattr(given, "mask") and isinstance(given, np.ndarray):
-        values, absent = np.ma.getdata(given), np.ma.getmaskarray(given)
-    else:
-        return given
-    if not absent.any():
+        return _with_gaps(given.to_numpy(), given.isna().to_numpy())
+    if hasattr(given, "mask") and isinstance(given, np.ndarray):
+        return _with_gaps(np.ma.getdata(given), np.ma.getmaskarray(given))
+    return given
+
+
+def _with_gaps(values: Array, is_absent: Array) -> Array:
+    """The values, with NaN or None where they are absent."""
+    are_times = values.dtype.kind in "mM"  # these stay as they are, to be refused by their type
+    if are_times or not is_absent.any():
         return values
     if values.dtype.kind in "iuf":
-        return np.where(absent, np.nan, values)
-    return values if values.dtype.kind in "mM" else np.where(absent, None, values)
+        return np.where(is_absent, np.nan, values)
+    return np.where(is_absent, None, values)  # type: ignore[call-overload,no-any-return]
 
 
 def _numbers(given: Any) -> Array:
+    """A text, list or array of numbers as a flat array of floats, with NaN for a missing one."""
     if isinstance(given, str):
-        given = _listed(given)
+        given = _split_numbers(given)
     if not isinstance(given, Iterable) or isinstance(given, Set | Mapping | bytes):
         raise InputError(f"Expected a list of numbers, not {reprlib.repr(given)}.")
     items = given if isinstance(given, np.ndarray | list | tuple) else list(given)
@@ -172,29 +244,37 @@ def _numbers(given: Any) -> Array:
         raise InputError(
             f"The observations have the shape {values.shape}, but each must be one number."
         )
-    if not (values := values.reshape(-1)).size:
+    values = values.reshape(-1)
+    if not values.size:
         raise InputError("The sequence of numbers is empty.")
-    may_be_huge = not isinstance(items, np.ndarray) or items.dtype.kind not in "iu"
-    if may_be_huge and max(np.fmax.reduce(values), -np.fmin.reduce(values)) > MAX_VALUE:
+    were_integers = isinstance(items, np.ndarray) and items.dtype.kind in "iu"
+    if not were_integers:
+        _check_sizes(values)
+    return read_only(values)
+
+
+def _check_sizes(values: Array) -> None:
+    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > MAX_VALUE:
         n = int((np.abs(values) > MAX_VALUE).argmax())
         raise InputError(
             f"Position {Times.named(n)} holds {values[n]:g}; the limit is ±{MAX_VALUE:g}. "
             "Write NaN for a missing value."
         )
-    return read_only(values)
 
 
-def _listed(text: str) -> list[str]:
+def _split_numbers(text: str) -> list[str]:
     """The numbers in a text. A comma with no space after it may be a decimal comma."""
-    items = re.split(r"\s*;\s*|,?\s+", text.strip().rstrip(",;")) if text.strip() else []
+    if not text.strip():
+        return []
+    items = re.split(r"\s*;\s*|,?\s+", text.strip().rstrip(",;"))
     if len(items) == 1 and items[0].count(",") == 1 and "." not in text:
         raise InputError(f"{items[0]!r} could be one number or two: use a point, or a space.")
-    if len(items) == 1 or any(item.count(",") > 1 for item in items):
-        return [number for item in items for number in item.split(",")]
-    return items
+    commas_separate = len(items) == 1 or any(item.count(",") > 1 for item in items)
+    return ",".join(items).split(",") if commas_separate else items
 
 
 def _number(item: Any, n: int) -> float:
+    """The item at position n as a float, or NaN if it is missing."""
     if is_missing(item) or (isinstance(item, str) and item.strip().lower() in MISSING_WORDS):
         return math.nan
     try:

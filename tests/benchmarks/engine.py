@@ -1,36 +1,50 @@
 """The whole-sequence functions beside hmmlearn (both modes) and dynamax (float64, jitted).
 
-    python -m tests.benchmarks.engine [--only REGEX] [--memory] [--seconds S]
+    python -m tests.benchmarks.engine [--beliefs] [--only REGEX] [--memory] [--seconds S]
 
 Each side gets the same model and observations through its public functions, on one core, and only
 a peer whose answer is right is compared. `--only` picks cells by "input: task", such as
 "dense.*viterbi". Times are the least CPU time of several interleaved runs, after warming up.
 dynamax maps over a batch with vmap, and is given unequal sequences already padded. Memory is the
 peak that a call adds, by tracemalloc, which sees numpy's arrays: all that is allocated in bulk.
+
+`--beliefs` times `ht.likelihood`, `filtered`, `predicted`, `smoothed`, `smoothed_pairs` and
+`sample_paths` in place of the four usual tasks. hmmlearn has no public function for filtering,
+prediction or pairs, so those call its compiled passes directly; it cannot sample paths. Neither peer
+gives ξ for each n, so it is made from their forward and backward passes. Sampled paths count as
+right if they are possible, and visit each state about as often as the posterior says.
 """
 
 import argparse
 import bisect
 import contextlib
 import logging
+import math
 import os
 import re
 import statistics
 import time
 import tracemalloc
 import warnings
+from decimal import Decimal
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
+from hmmlearn import _hmmc
 from hmmlearn.hmm import CategoricalHMM, GaussianHMM, PoissonHMM
+from scipy.special import softmax
 from tabulate import tabulate
 
 import hmmteach as ht
-from hmmteach import fast, scoring
 from hmmteach.core import held_path_probability
+from hmmteach.fast import backends
 
 TASKS = ("likelihood", "posterior", "viterbi", "EM step")
+PATHS = {"1 path": 1, "100 paths": 100}
+BELIEFS = ("L", "filtered", "predicted", "smoothed", "smoothed_pairs", *PATHS)
+PEERS_DO_THE_SAME_FOR = {"L": "likelihood", "smoothed": "posterior"}
+MOST_CELLS = 2 * 10**7  # ξ and sampled paths are timed on as much of the input as makes so many
 
 
 class Problem(NamedTuple):
@@ -118,8 +132,12 @@ def ours(task, problem):
     model, given = problem.model, problem.text or problem.data
     if task == "EM step":
         return lambda: next(ht.em_steps(model, given)).model.transition
-    name = {"likelihood": "log_likelihood"}.get(task, task) + "_each" * problem.is_batch
-    function = getattr(scoring, name)
+    if task in PATHS:
+        return lambda: ht.sample_paths(model, given, PATHS[task], seed=0)
+    name = {"likelihood": "log_likelihood", "L": "likelihood"}.get(task, task)
+    if problem.is_batch:
+        name += "_each"
+    function = getattr(ht, name)
     if name == "viterbi":
         return lambda: function(model, given).path
     return lambda: function(model, given)
@@ -134,14 +152,17 @@ def encoded(problem):
 
 
 def hmmlearn(implementation, task, problem):
-    model, family = problem.model, problem.model.family
+    if task in PATHS:
+        return None
+    task = PEERS_DO_THE_SAME_FOR.get(task, task)
+    model, family = problem.model, problem.model.emission
     options = {"n_iter": 1, "implementation": implementation, "init_params": ""}
 
     def build():
         if isinstance(family, ht.Gaussian):
             peer = GaussianHMM(model.J, **options)
             peer.means_, peer.covars_ = family.means[:, None], family.sds[:, None] ** 2
-        elif family:
+        elif isinstance(family, ht.Poisson):
             peer = PoissonHMM(model.J, **options)
             peer.lambdas_ = family.rates[:, None]
         else:
@@ -151,6 +172,9 @@ def hmmlearn(implementation, task, problem):
         return peer
 
     peer = build()
+    if task in BELIEFS:
+        passes = hmmlearn_log_passes if implementation == "log" else hmmlearn_scaling_passes
+        return lambda: passes(task, peer, encoded(problem).reshape(-1, 1))
     method = {
         "likelihood": peer.score,
         "posterior": peer.predict_proba,
@@ -161,6 +185,25 @@ def hmmlearn(implementation, task, problem):
         lengths, joined = list(map(len, problem.data)), np.concatenate(problem.data)
         return lambda: method(joined.reshape(-1, 1), lengths)
     return lambda: method(encoded(problem).reshape(-1, 1))
+
+
+def hmmlearn_log_passes(task, peer, o):
+    pi, a, b = peer.startprob_, peer.transmat_, peer._compute_log_likelihood(o)
+    log_likelihood, alpha = _hmmc.forward_log(pi, a, b)
+    if task == "smoothed_pairs":
+        arriving = b + _hmmc.backward_log(pi, a, b) - log_likelihood
+        return np.exp(alpha[:-1, :, None] + np.log(a) + arriving[1:, None])
+    filtered = softmax(alpha, axis=1)
+    return filtered @ a if task == "predicted" else filtered
+
+
+def hmmlearn_scaling_passes(task, peer, o):
+    pi, a, b = peer.startprob_, peer.transmat_, peer._compute_likelihood(o)
+    _, filtered, scales = _hmmc.forward_scaling(pi, a, b)
+    if task == "smoothed_pairs":
+        arriving = b * _hmmc.backward_scaling(pi, a, b, scales)
+        return np.einsum("ni,ij,nj->nij", filtered[:-1], a, arriving[1:])
+    return filtered @ a if task == "predicted" else filtered
 
 
 @cache
@@ -186,7 +229,21 @@ def dynamax_function(task, emission, is_batch, is_padded):
             return both.trans_probs, gamma[0], gamma.T @ jax.nn.one_hot(o, b[0].shape[1])
         return both.trans_probs, gamma[0], gamma.T @ o[:, None] ** np.arange(len(b) + 1)
 
+    def pairs(pi, a, b, o):
+        both = hmm.hmm_smoother(pi, a, logs(b, o))
+        later = both.predicted_probs[1:]
+        ratio = jax.numpy.where(later > 0, both.smoothed_probs[1:] / later, 0)
+        return both.filtered_probs[:-1, :, None] * a * ratio[:, None]
+
+    def paths(pi, a, b, o):
+        keys = jax.random.split(jax.random.key(0), PATHS[task])
+        return jax.vmap(lambda key: hmm.hmm_posterior_sample(key, pi, a, logs(b, o))[1])(keys)
+
     function = {
+        "filtered": lambda pi, a, b, o: hmm.hmm_filter(pi, a, logs(b, o)).filtered_probs,
+        "predicted": lambda pi, a, b, o: hmm.hmm_filter(pi, a, logs(b, o)).filtered_probs @ a,
+        "smoothed_pairs": pairs,
+        **dict.fromkeys(PATHS, paths),
         "likelihood": lambda pi, a, b, o: hmm.hmm_filter(pi, a, logs(b, o)).marginal_loglik,
         "posterior": lambda pi, a, b, o: hmm.hmm_smoother(pi, a, logs(b, o)).smoothed_probs,
         "viterbi": lambda pi, a, b, o: hmm.hmm_posterior_mode(pi, a, logs(b, o)),
@@ -202,9 +259,10 @@ def dynamax_function(task, emission, is_batch, is_padded):
 
 
 def dynamax(task, problem):
+    task = PEERS_DO_THE_SAME_FOR.get(task, task)
     model, is_padded = problem.model, isinstance(problem.data, list)
     function = dynamax_function(task, type(model.emission), problem.is_batch, is_padded)
-    b = tuple(model.family.parameters.values()) if model.family else (model.emission,)
+    b = (model.emission,) if model.symbols else tuple(model.emission.parameters.values())
     if is_padded:
         N = max(map(len, problem.data))
         rows = [np.pad(row, (0, N - len(row)), constant_values=-1) for row in problem.data]
@@ -225,8 +283,15 @@ SIDES = {"hmmteach": ours} | PEERS
 
 def agrees(task, problem, answer, reference):
     model, sequences = problem.model, problem.data if problem.is_batch else [problem.data]
-    if task == "likelihood":
+    if task in ("likelihood", "L"):
         return np.isclose(np.sum(answer), reference, 1e-8, 1e-5)
+    if task in PATHS:  # the reference is the posterior
+        b = model.b(problem.data)
+        shares = np.bincount(answer.ravel(), minlength=model.J) / answer.size
+        is_possible = held_path_probability(model, b, answer[0]) > -math.inf
+        return is_possible and np.allclose(shares, reference.mean(axis=0), atol=0.3)
+    if task in BELIEFS:
+        return np.allclose(answer, reference, 1e-8, 1e-5)
     if task == "EM step":  # a state that is never left keeps its row here, and not elsewhere
         rows = np.sum(reference, axis=-1) > 0.5
         return np.allclose(answer[rows], reference[rows], 1e-8, 1e-5)
@@ -251,18 +316,27 @@ def timed(call):
 
 def best_times(task, problem, sides, seconds):
     """For each side that agrees with hmmlearn's logarithms, which cannot underflow. Ours must."""
-    first, reference = timed(sides["hmmlearn log"])
-    times = {"hmmlearn log": first}
+    times = {}
+    if task in PATHS:
+        reference = hmmlearn("log", "posterior", problem)()
+    else:
+        times["hmmlearn log"], reference = timed(sides["hmmlearn log"])
     for name in ("hmmlearn scaling", "dynamax", "hmmteach"):
+        if sides[name] is None:
+            continue
         if name != "hmmlearn scaling":
             sides[name]()
         with contextlib.suppress(ValueError):
             taken, answer = timed(sides[name])
+            if task == "L" and name == "hmmteach":
+                answer = float(Decimal(answer).ln())
             # Padding bends a path's end and adds moves, but mending that would be no quicker.
             excused = name == "dynamax" and isinstance(problem.data, list)
             if excused or agrees(task, problem, answer, reference):
                 times[name] = taken
     assert "hmmteach" in times, f"hmmteach's {task} is wrong"
+    if len(times) == 1:
+        return times
     for _ in range(3):
         fastest_peer = min(taken for name, taken in times.items() if name in PEERS)
         for name in [name for name, taken in times.items() if taken < 1.5 * fastest_peer + 0.005]:
@@ -270,6 +344,18 @@ def best_times(task, problem, sides, seconds):
             while time.perf_counter() < deadline:
                 times[name] = min(times[name], timed(sides[name])[0])
     return times
+
+
+def shortened(task, problem):
+    """The problem, with no more observations than give a result of MOST_CELLS."""
+    cells_each = {"smoothed_pairs": problem.model.J**2, **PATHS}.get(task)
+    if cells_each is None:
+        return problem
+    length = MOST_CELLS // cells_each
+    if task == "100 paths":  # or dynamax takes minutes
+        length //= problem.model.J
+    text = problem.text[:length] if problem.text else None
+    return Problem(problem.model, problem.data[:length], text)
 
 
 def peak_bytes(call):
@@ -282,6 +368,7 @@ def peak_bytes(call):
 
 def main(inputs, description):
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
+    parser.add_argument("--beliefs", action="store_true", help="time filtering, sampling and so on")
     parser.add_argument("--only", default="", metavar="REGEX")
     parser.add_argument("--memory", action="store_true", help="also compare peak memory")
     parser.add_argument("--seconds", type=float, default=0.15, help="to time each side of a cell")
@@ -290,27 +377,37 @@ def main(inputs, description):
     warnings.simplefilter("ignore")
     if hasattr(os, "sched_setaffinity"):  # before jax counts the cores
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    fast.PATIENCE = 0  # as after any long call
+    backends.PATIENCE = 0  # as after any long call
     rows, ratios = [], {}
     for name, make in inputs.items():
-        tasks = [task for task in TASKS if re.search(options.only, f"{name}: {task}")]
-        problem = make() if tasks else None
+        if options.beliefs and name.startswith("batch"):
+            continue  # these functions take one sequence
+        all_tasks = BELIEFS if options.beliefs else TASKS
+        tasks = [task for task in all_tasks if re.search(options.only, f"{name}: {task}")]
+        whole = make() if tasks else None
         for task in tasks:
+            problem = shortened(task, whole)
             if task == "EM step" and problem.is_batch and problem.model.K > 1000:
                 continue  # dynamax's one-hot table would take gigabytes
             sides = {side: make_call(task, problem) for side, make_call in SIDES.items()}
             times = best_times(task, problem, sides, options.seconds)
-            ratio = min(times[peer] for peer in PEERS if peer in times) / times["hmmteach"]
-            ratios.setdefault(name.split()[0], []).append(ratio)
             row = {"input": name, "task": task}
             for side in SIDES:
-                row[f"{side}, ms"] = f"{1e3 * times[side]:.3f}" if side in times else "wrong"
-            row["speed-up"] = f"{ratio:.1f}×"
+                lacking = "none" if sides[side] is None else "wrong"
+                row[f"{side}, ms"] = f"{1e3 * times[side]:.3f}" if side in times else lacking
+            right_peers = [times[peer] for peer in PEERS if peer in times]
+            if right_peers:
+                ratio = min(right_peers) / times["hmmteach"]
+                ratios.setdefault(name.split()[0], []).append(ratio)
+                row["speed-up"] = f"{ratio:.1f}×"
             if options.memory:
-                peer = "hmmlearn scaling" if "hmmlearn scaling" in times else "hmmlearn log"
                 fresh = problem._replace(model=problem.model.replace())  # with no tables yet
                 row["hmmteach, MB"] = f"{peak_bytes(ours(task, fresh)) / 1e6:.2f}"
-                row["hmmlearn, MB"] = f"{peak_bytes(sides[peer]) / 1e6:.2f}"
+                if options.beliefs:
+                    row["the result, MB"] = f"{np.asarray(sides['hmmteach']()).nbytes / 1e6:.2f}"
+                else:
+                    peer = "hmmlearn scaling" if "hmmlearn scaling" in times else "hmmlearn log"
+                    row["hmmlearn, MB"] = f"{peak_bytes(sides[peer]) / 1e6:.2f}"
             rows.append(row)
     print(tabulate(rows, "keys", "github", disable_numparse=True), end="\n\n")
     for group, values in ratios.items():

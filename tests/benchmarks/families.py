@@ -1,6 +1,6 @@
 """Gaussian and Poisson emissions beside hmmlearn and dynamax, by the method of `engine`.
 
-    python -m tests.benchmarks.families [--only REGEX] [--memory] [--seconds S]
+    python -m tests.benchmarks.families [--beliefs] [--only REGEX] [--memory] [--seconds S]
 
 Neighbouring states are about three standard deviations apart, so with many states most densities
 are far below the smallest float.

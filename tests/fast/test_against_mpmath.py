@@ -1,4 +1,4 @@
-"""Families through the core and both twins, against a sum over every path in 60 digits."""
+"""Families through the core and both backends, against a sum over every path in 60 digits."""
 
 import itertools
 
@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hmmteach as ht
+from hmmteach import core
 from hmmteach.fast import compiled, vectorised
 
 
@@ -33,11 +34,11 @@ def joint(model, observed, path):
     for n, (j, x) in enumerate(zip(path, observed.values.tolist(), strict=True)):
         if observed.known is not None and observed.known[n] not in (-1, j):
             return 0
-        if x == x and model.family.discrete:
-            rate = mpmath.mpf(model.family.rates[j])
+        if x == x and model.emitter.discrete:
+            rate = mpmath.mpf(model.emitter.rates[j])
             p *= rate ** int(x) * mpmath.exp(-rate) / mpmath.factorial(int(x))
         elif x == x:
-            p *= mpmath.npdf(x, model.family.means[j], model.family.sds[j])
+            p *= mpmath.npdf(x, model.emitter.means[j], model.emitter.sds[j])
     return p
 
 
@@ -52,10 +53,15 @@ def test_every_route_sums_the_paths(seed):
             return
         shares, log_L = np.array([float(w / L) for w in weights]), float(mpmath.log(L))
     gamma = np.einsum("p,pnj->nj", shares, np.eye(3)[np.array(paths)])
-    np.testing.assert_allclose(ht.smoothed(model, observed), gamma, atol=1e-8)
+    states = np.eye(3)[np.array(paths)]
+    xi = np.einsum("p,pni,pnj->nij", shares, states[:, :-1], states[:, 1:])
+    np.testing.assert_allclose(core.smoothed(model, observed), gamma, atol=1e-8)
     found = [ht.backtrack(ht.viterbi_steps(model, observed))]
-    for twin in (vectorised, compiled):
-        assert twin.log_likelihoods(model, batch)[0] == pytest.approx(log_L, rel=1e-10, abs=1e-10)
-        np.testing.assert_allclose(twin.posterior(model, batch), gamma, atol=1e-8)
-        found.append(tuple(twin.viterbi(model, batch)[0]))
+    for backend in (vectorised, compiled):
+        assert backend.log_likelihoods(model, batch)[0] == pytest.approx(
+            log_L, rel=1e-10, abs=1e-10
+        )
+        np.testing.assert_allclose(backend.posterior(model, batch), gamma, atol=1e-8)
+        np.testing.assert_allclose(backend.posterior_pairs(model, batch), xi, atol=1e-8)
+        found.append(tuple(backend.viterbi(model, batch)[0]))
     assert [shares[paths.index(path)] for path in found] == pytest.approx([shares.max()] * 3)

@@ -1,4 +1,4 @@
-"""Which twin runs, and what a user sees of it."""
+"""Which backend runs, and what a user sees of it."""
 
 import math
 import os
@@ -13,7 +13,8 @@ from nbclient import NotebookClient
 
 import hmmteach as ht
 from hmmteach import fast
-from hmmteach.fast import compiled, loading, memory, vectorised
+from hmmteach.fast import backends, compiled, memory, vectorised
+from hmmteach.fast.compiled import loading
 
 TABLES = ([0.6, 0.4], [[0.9, 0.1], [0.2, 0.8]], [[0.7, 0.3], [0.1, 0.9]])
 MODEL = ht.HMM(*TABLES).as_floats()
@@ -35,7 +36,7 @@ def python(code, **environment):
 def by_numba(monkeypatch):
     """In a new process, is the likelihood of so many symbols left to numba?"""
     calls, answer = [], vectorised.log_likelihoods
-    monkeypatch.setattr(fast, "_twins", fast.Twins())
+    monkeypatch.setattr(fast, "_backends", backends.Backends())
     monkeypatch.setattr(vectorised, "log_likelihoods", lambda *a: calls.append(a) or answer(*a))
 
     def ask(length):
@@ -48,8 +49,8 @@ def by_numba(monkeypatch):
 
 def test_classroom_calls_never_import_numba():
     assert python("""
-        for function in (ht.log_likelihood, ht.posterior, ht.viterbi):
-            function(model, "0110" * 5)
+        for function in (ht.log_likelihood, ht.posterior, ht.viterbi, ht.filtered, ht.sample_paths):
+            function(model.as_floats(), "0110" * 5)
         ht.baum_welch(model, ["0110", "101"], iterations=3)
         print("numba" in sys.modules)
     """) == ["False"]
@@ -67,7 +68,7 @@ def test_a_long_input_is_compiled_at_once(by_numba):
 def test_a_small_call_never_compiles(by_numba, monkeypatch, tmp_path):
     assert by_numba(100_000)
     monkeypatch.setattr(loading, "_loaded", {})
-    monkeypatch.setattr(loading, "_not_cached", set())
+    monkeypatch.setattr(loading, "_tried", set())
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
     assert not any(by_numba(5) for _ in range(2))
     assert not list(tmp_path.rglob("*.nbc"))
@@ -75,7 +76,8 @@ def test_a_small_call_never_compiles(by_numba, monkeypatch, tmp_path):
 
 def test_a_second_process_compiles_nothing(tmp_path):
     code = """
-        from hmmteach.fast import Batch, compiled, loading
+        from hmmteach.fast import Batch, compiled
+        from hmmteach.fast.compiled import loading
         loading.may_compile.set({})
         print(*compiled.log_likelihoods(model.as_floats(), Batch.of([model.observe("0110")])))
     """
@@ -92,10 +94,10 @@ def test_precompile_loads_what_training_needs():
         for each in (model, nile):
             fast.precompile(each, [each.observe([0, 1])])
         [thread.join() for thread in threading.enumerate()[1:]]
-        fast.vectorised, loaded = None, len(fast.loading._loaded)
+        fast.backends.vectorised, loaded = None, len(fast.compiled.loading._loaded)
         for each in (model, nile):
             ht.baum_welch(each, [0, 1, 1, 0], iterations=2), ht.posterior(each, [0, 1])
-        print(len(fast.loading._loaded) == loaded)
+        print(len(fast.compiled.loading._loaded) == loaded)
     """) == ["True"]
 
 

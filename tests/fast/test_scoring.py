@@ -1,4 +1,4 @@
-"""Many sequences at once, and a window on a long trellis, by either twin."""
+"""Many sequences at once, and a window on a long trellis, by either backend."""
 
 import math
 
@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import hmmteach as ht
-from hmmteach import fast
+from hmmteach import core, fast
+from hmmteach.fast import backends
 from hmmteach.scoring import log_likelihood_each, posterior_each, viterbi_each
 from tests.needs import needs
 
@@ -18,9 +19,9 @@ QUAKES = ht.HMM(*TABLES, ht.Poisson([1, 5]))
 
 
 @pytest.fixture(autouse=True, params=["numpy", "numba"])
-def twin(request, monkeypatch):
-    monkeypatch.setattr(fast, "_twins", fast.Twins())
-    monkeypatch.setattr(fast, "PATIENCE", {"numpy": math.inf, "numba": 0}[request.param])
+def backend(request, monkeypatch):
+    monkeypatch.setattr(fast, "_backends", backends.Backends())
+    monkeypatch.setattr(backends, "PATIENCE", {"numpy": math.inf, "numba": 0}[request.param])
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_each_gives_what_the_core_gives_for_one(model, sequences):
     for given, log, gamma, best in zip(sequences, logs, gammas, paths, strict=True):
         *_, last = ht.forward_steps(model.as_floats(), given)
         assert log == pytest.approx(np.logaddexp.reduce(last.log_values))
-        assert gamma == pytest.approx(ht.smoothed(model.as_floats(), given))
+        assert gamma == pytest.approx(core.smoothed(model.as_floats(), given))
         assert tuple(best.indices) == ht.backtrack(ht.viterbi_steps(model, given))
         alone = ht.viterbi(model, given)
         assert list(best.path) == list(alone.path)

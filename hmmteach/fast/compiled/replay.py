@@ -1,0 +1,70 @@
+"""Sweeps forward, and then gives α again a segment at a time, from the last segment to the first.
+
+Whatever goes backwards needs α in that order. It is either stored meanwhile or worked out twice.
+"""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from hmmteach.fast.compiled.sweep import Group, Sweep
+from hmmteach.fast.compiled.tables import NOT_WANTED
+from hmmteach.inputs.numbers import Array
+
+# For each segment: its first n, one past its last n, and a table that starts with its α.
+Replay: TypeAlias = Iterator[tuple[int, int, Array]]
+
+
+def replay_alpha(sweep: Sweep, group: Group, storage: Array | None = None) -> Replay:
+    """Score a group of sequences, which must be possible, and give its α from the end.
+
+    `storage` is any memory in which α may wait, with a row of plain floats for each n of the
+    group. The wide format has exponents too, and so cannot use it.
+    """
+    if storage is None or not sweep.tables.is_scaled:
+        return _recomputed(sweep, group)
+    if storage.shape[2] < sweep.tables.size:
+        return _stored_without_padding(sweep, group, storage)
+    return _stored(sweep, group, storage)
+
+
+def _stored(sweep: Sweep, group: Group, storage: Array) -> Replay:
+    """The kernels work directly in the storage."""
+    parts = [(first, stop, storage[:, first - group.begin :]) for first, stop in group.segments]
+    column = sweep.new_column()
+    for first, stop, alpha in parts:
+        sweep.forward(group.first_sequence, first, stop, column, alpha)
+    return reversed(parts)
+
+
+def _stored_without_padding(sweep: Sweep, group: Group, storage: Array) -> Replay:
+    """The kernels work in one padded segment, which is copied to the storage and back."""
+    alpha = sweep.tables.empty(sweep.length)
+    column = sweep.new_column()
+    for first, stop in group.segments:
+        sweep.forward(group.first_sequence, first, stop, column, alpha)
+        if stop < group.end:  # the last segment is wanted at once, so it stays where it is
+            sweep.copy_rows(alpha, storage[:, first - group.begin :], stop - first)
+    for first, stop in reversed(group.segments):
+        if stop < group.end:
+            sweep.copy_rows(storage[:, first - group.begin :], alpha, stop - first)
+        yield first, stop, alpha
+
+
+def _recomputed(sweep: Sweep, group: Group) -> Replay:
+    """Only the column at the start of each segment is saved, and the rest is worked out again."""
+    alpha = sweep.tables.empty(sweep.length)
+    column = sweep.new_column()
+    saved_columns = []
+    for first, stop in group.segments:
+        if stop < group.end:
+            saved_columns.append(column.copy())
+            sweep.forward(group.first_sequence, first, stop, column, NOT_WANTED)
+        else:
+            sweep.forward(group.first_sequence, first, stop, column, alpha)
+    if sweep.has_zero_likelihood(group):
+        raise sweep.impossibility(group)
+    for first, stop in reversed(group.segments):
+        if stop < group.end:
+            column = saved_columns.pop()
+            sweep.forward(group.first_sequence, first, stop, column, alpha, scores=False)
+        yield first, stop, alpha

@@ -1,0 +1,268 @@
+"""Runs the kernels along a batch, a segment at a time.
+
+Only one segment of the trellis need be in memory, since any other can be worked out again from
+the column at its start. Between segments Python runs, and so Ctrl-C is heard.
+"""
+
+import bisect
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hmmteach.core import HMM
+from hmmteach.errors import ImpossibleError, InputError
+from hmmteach.fast import emitting
+from hmmteach.fast.compiled import kernels
+from hmmteach.fast.compiled.emission_rows import CountRows, EmissionRows, StreamedRows, SymbolRows
+from hmmteach.fast.compiled.lanes import specialisation
+from hmmteach.fast.compiled.loading import run
+from hmmteach.fast.compiled.tables import MOST_RELAYS, NOT_WANTED, WIDTH, aligned, tables_of
+from hmmteach.inputs.batch import Batch
+from hmmteach.inputs.numbers import Array
+
+SEGMENT_CELLS = 2**16  # half a megabyte, which stays in the processor's cache
+MOST_LOOK_AHEAD = 256  # columns past a segment's end, from which Viterbi traces back
+
+_NO_SUSPECTS = np.empty(0, np.int64)
+
+
+class OutOfRangeError(Exception):
+    """The format may have lost something that matters."""
+
+
+class Group(NamedTuple):
+    """Sequences that are swept together: one long one, or short ones that fit in one segment."""
+
+    first_sequence: int
+    last_sequence: int
+    begin: int  # its first n
+    end: int  # one past its last n
+    segments: list[tuple[int, int]]  # the same two numbers for each segment
+
+
+class Tallies(NamedTuple):
+    """The tables to which `kernels.backward` adds the expected counts."""
+
+    moves: Array
+    at_ends: Array
+    visits: Array
+
+
+NO_TALLIES = Tallies(NOT_WANTED, NOT_WANTED, NOT_WANTED)
+
+
+class Sweep:
+    """A model and a batch in one format, with working memory. Each call and thread has its own.
+
+    A scaled sweep raises small entries to `floor`. If that is 0, it checks that they are safe.
+
+    Attributes
+    ----------
+    length : the most columns that a segment has.
+    look_ahead : how many columns past the end of a segment may also be read.
+    logs : ln L for each sequence, to which each segment adds its part.
+    """
+
+    rows: EmissionRows
+    _wide: "Sweep | None" = None
+
+    def __init__(self, model: HMM, batch: Batch, format_name: str, floor: float = 0.0) -> None:
+        self.model = model
+        self.batch = batch
+        self.floor = floor
+        self.tables = tables = tables_of(model, format_name)
+        self.logs = np.zeros(len(batch.bounds) - 1)
+
+        observed = batch.observed
+        self.N = len(observed.values)
+        self.is_streamed = not emitting.has_few_rows(model, observed)
+        self.length = self.N
+        self.look_ahead = 0
+        row_cells = tables.size + 1 if self.is_streamed else tables.size  # one more for an offset
+        if self.N * row_cells > SEGMENT_CELLS:
+            # At least √N, so that the saved columns take no more room than a segment does.
+            self.length = max(SEGMENT_CELLS // row_cells, math.isqrt(self.N))
+            self.look_ahead = min(MOST_LOOK_AHEAD, self.length // 16 + 1)
+
+        if self.is_streamed:
+            self.rows = StreamedRows(model, observed, tables, self.length + self.look_ahead)
+        elif tables.by_code is None:
+            self.rows = CountRows(model, observed, tables)
+        else:
+            self.rows = SymbolRows(tables.by_code, observed.values)
+        self.version = tables.spec.name + self.rows.codes.dtype.char
+
+        self.scratch = NOT_WANTED  # a single block stays in registers
+        if tables.size > tables.width:
+            self.scratch = aligned(tables.format.planes, 1, tables.size + (2 + MOST_RELAYS) * WIDTH)
+
+        if floor or not tables.is_scaled:
+            self.suspect_zeros = _NO_SUSPECTS
+        elif self.is_streamed:
+            self.suspect_zeros = tables.reachable
+        else:
+            self.suspect_zeros = tables.suspect_zeros
+
+    def groups(self) -> list[Group]:
+        """The whole batch, as groups of sequences."""
+        bounds = self.batch.bounds
+        groups = []
+        s = begin = 0
+        while self.N - begin > self.length:
+            # Take the sequences that fit in one segment, or else the next one alone.
+            next_s = max(s + 1, bisect.bisect(bounds, begin + self.length, s) - 1)
+            end = int(bounds[next_s])
+            groups.append(Group(s, next_s - 1, begin, end, self._segments(begin, end)))
+            s = next_s
+            begin = end
+        if begin < self.N:
+            groups.append(Group(s, len(bounds) - 2, begin, self.N, [(begin, self.N)]))
+        return groups
+
+    def _segments(self, begin: int, end: int) -> list[tuple[int, int]]:
+        return [(n, min(n + self.length, end)) for n in range(begin, end, self.length)]
+
+    def widened(self, group: Group) -> "Sweep":
+        """A sweep of the same batch in the wide format, to do this group's `logs` again."""
+        self.logs[group.first_sequence : group.last_sequence + 1] = 0
+        if self._wide is None:
+            self._wide = Sweep(self.model, self.batch, "wide")
+            self._wide.logs = self.logs
+        return self._wide
+
+    def new_column(self) -> Array:
+        """A column for a kernel to carry from segment to segment. It starts as π."""
+        return self.tables.start.copy()
+
+    # The kernels, with the arguments that the sweep knows filled in.
+
+    def forward(
+        self, s: int, first: int, stop: int, column: Array, alpha: Array, scores: bool = True
+    ) -> None:
+        """Run `kernels.forward`. Columns that `logs` has counted already need `scores=False`."""
+        in_range = run(
+            kernels.forward,
+            self.version,
+            self.tables.spec,
+            self.tables.forward_terms,
+            *self._data(first, stop),
+            s,
+            first,
+            stop,
+            column,
+            self.scratch,
+            alpha,
+            self.rows.offsets,
+            self.logs if scores else np.zeros(len(self.logs)),
+            self.floor,
+            self.suspect_zeros,
+        )
+        if in_range:
+            return
+        if self.rows.b is self.tables.by_code and self.rows.codes[first:stop].max() > self.model.K:
+            raise InputError(f"Expected codes from 0 to {self.model.K}.")
+        raise OutOfRangeError
+
+    def backward(
+        self, s: int, first: int, stop: int, beta: Array, alpha: Array, tallies: Tallies
+    ) -> None:
+        """Run `kernels.backward`."""
+        in_range = run(
+            kernels.backward,
+            self.version,
+            self.tables.spec,
+            self.tables.backward_terms,
+            *self._data(first, stop + 1),
+            s,
+            first,
+            stop,
+            beta,
+            self.scratch,
+            alpha,
+            *tallies,
+        )
+        if not in_range:
+            raise OutOfRangeError
+
+    def backward_pairs(self, first: int, stop: int, beta: Array, alpha: Array, xi: Array) -> None:
+        """Run `kernels.backward_pairs`."""
+        in_range = run(
+            kernels.backward_pairs,
+            self.version,
+            self.tables.spec,
+            self.tables.backward_terms,
+            *self._data(first, stop + 1),
+            first,
+            stop,
+            beta,
+            self.scratch,
+            alpha,
+            self.tables.leaving,
+            xi,
+        )
+        if not in_range:
+            raise OutOfRangeError
+
+    def backtrack(
+        self, group: Group, first: int, last: int, delta: Array, x: Array, from_best: bool
+    ) -> None:
+        """Run `kernels.backtrack`."""
+        has_path = run(
+            kernels.backtrack,
+            self.version,
+            self.tables.spec,
+            self.tables.arrivals,
+            *self._data(first, last + 1),
+            group.last_sequence,
+            first,
+            last,
+            delta,
+            x,
+            from_best,
+        )
+        if not has_path:
+            raise self.impossibility(group)
+
+    def copy_rows(self, old: Array, new: Array, count: int) -> None:
+        """Run `kernels.copy_rows`, which adds or drops the padding."""
+        spec = specialisation("scaled", math.gcd(WIDTH, self.tables.width), False)
+        run(kernels.copy_rows, spec.name, spec, old, new, count)
+
+    def _data(self, first: int, stop: int) -> tuple[Array, Array, Array, int, Array]:
+        """The kernels' arguments from `ends` to `bounds`, ready for n = first, …, stop − 1."""
+        rows = self.rows
+        rows.prepare(first, stop)
+        return self.tables.ends, rows.b, rows.codes, rows.origin, self.batch.bounds
+
+    # Sequences that have probability 0.
+
+    @property
+    def zeros_are_true(self) -> bool:
+        """Whether a 0 is surely no underflow. Densities can be too far apart even to be wide."""
+        return not self.tables.is_scaled and self.tables.by_code is not None
+
+    def has_zero_likelihood(self, group: Group) -> bool:
+        """Whether a sequence of a group that has been scored is impossible."""
+        if self.tables.is_scaled:
+            return False  # the kernel refuses to give 0 in this format
+        if self.logs[group.first_sequence : group.last_sequence + 1].min() > -math.inf:
+            return False
+        if not self.zeros_are_true:
+            raise OutOfRangeError
+        return True
+
+    def impossibility(self, group: Group) -> ImpossibleError:
+        """The error for the first impossible sequence of a group that is known to have one."""
+        alpha = self.tables.empty(self.length)
+        for s in range(group.first_sequence, group.last_sequence + 1):
+            self.logs[s] = 0
+            column = self.new_column()
+            for first, stop in self._segments(*self.batch.bounds[s : s + 2].tolist()):
+                self.forward(s, first, stop, column, alpha)
+                is_dead = self.tables.format.is_zero(alpha[:, : stop - first]).all(axis=1)
+                if is_dead.any():
+                    return self.batch.impossibility(s, first + int(is_dead.argmax()))
+            if self.logs[s] == -math.inf:
+                break
+        return self.batch.impossibility(s, None)
