@@ -24,7 +24,7 @@ from hmmteach.views.blocks import Block, Content, Listing, OwnHtml, Prose
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import with_images
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.html.style import block, styled
+from hmmteach.views.html.style import styled, view_element
 
 T = TypeVar("T")
 
@@ -115,7 +115,7 @@ def drawn(result: object) -> Markup:
 def mimebundle(result: object) -> dict[str, str]:
     """What Jupyter stores and shows when the result is a cell's last line."""
     if os.environ.get(EXPORTING):  # an exported page has the stylesheet
-        return {"text/html": str(block(drawn(result)))}
+        return {"text/html": str(view_element(drawn(result)))}
     # An untrusted notebook strips out SVG, MathML and stylesheets, but keeps images.
     page = with_images(drawn(result))
     if "<math" in page:

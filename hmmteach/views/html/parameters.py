@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -36,8 +36,8 @@ def model_tables(
     them is shown as it is. The "emission" of a family is a mapping too, such as
     {"family": "poisson", "rates": ["10", "30"]}.
     """
-    given = model if isinstance(model, Mapping) else _as_mapping(model)
-    return _TableWriter(given, written, log).tables()
+    shown = _from_mapping(model) if isinstance(model, Mapping) else _from_model(model)
+    return _TableWriter(shown, written, log).tables()
 
 
 def parameter_tables(  # TRANSITIONAL
@@ -47,85 +47,122 @@ def parameter_tables(  # TRANSITIONAL
     return html_of(model_tables(model, written, log))
 
 
-class _TableWriter:
-    """Writes the tables that a mapping holds. Each has a row for every state."""
+class _Shown(NamedTuple):
+    """The tables to show, and the states that head their rows and columns.
 
-    def __init__(
-        self, given: Mapping[str, Any], written: Callable[[Number], str], log: str
-    ) -> None:
-        self.given = given
+    Each state is given by its index in the table, with its name in its colour.
+    """
+
+    tables: Mapping[str, Any]
+    symbols: Sequence[object]
+    sources: dict[int, Markup]  # the rows of π and A
+    targets: dict[int, Markup]  # the columns of A
+    emitting: dict[int, Markup]  # the rows of B
+
+
+def _from_mapping(given: Mapping[str, Any]) -> _Shown:
+    states = {j: state_name(label, j) for j, label in enumerate(given["states"])}
+    return _Shown(given, given.get("symbols", ()), states, states, states)
+
+
+def _from_model(model: HMM) -> _Shown:
+    """As books do, it gives an end state no row, and a begin state no column."""
+    chain = model.chain
+    tables: dict[str, Any] = dict(chain.tables)
+    if not is_plain_chain(model):
+        tables["emission"] = model.emitter.as_written
+    if len(chain.begins) == 1 and chain.initial[chain.begins[0]] == 1:
+        del tables["initial"]
+    names = dict(enumerate(chain_state_names(model)))
+    sources = {i: name for i, name in names.items() if i not in chain.ends}
+    targets = {j: name for j, name in names.items() if j not in chain.begins}
+    if chain.ends and all(tables["end"][i] == 0 for i in sources):
+        del tables["end"]  # the end states' columns say it all
+    emitting = {j: names[in_chain] for j, in_chain in enumerate(chain.emitting)}
+    return _Shown(tables, model.symbols, sources, targets, emitting)
+
+
+def chain_state_names(model: HMM) -> list[Markup]:
+    """The name of each state of `model.chain`: in its colour, or muted if it is silent."""
+    places = {label: j for j, label in enumerate(model.states)}
+    return [state_name(label, places.get(label)) for label in model.chain.states]
+
+
+class _TableWriter:
+    def __init__(self, shown: _Shown, written: Callable[[Number], str], log: str) -> None:
+        self.shown = shown
         self.written = written
         self.log_prefix = escape(log) + " " if log else Markup()
-        self.states = [state_name(label, j) for j, label in enumerate(given["states"])]
 
     def tables(self) -> SideBySide:
+        given = self.shown.tables
         tables = []
-        if "prior" in self.given:
+        if "prior" in given:
             caption = self.log_prefix + "Prior"
             tables.append(self._vector("prior", "before the first observation", caption))
-        if "initial" in self.given:
+        if "initial" in given:
             tables.append(self._vector("initial", "start", self.log_prefix + _title(r"\pi")))
-        if "transition" in self.given or "end" in self.given:
+        if "transition" in given:
             tables.append(self._transitions())
-        if isinstance(self.given.get("emission"), Mapping):
+        elif "end" in given:
+            tables.append(self._vector("end", "end", self._transitions_caption()))
+        if isinstance(given.get("emission"), Mapping):
             tables.append(self._family_parameters())
-        elif "emission" in self.given:
+        elif "emission" in given:
             tables.append(self._emissions())
         return SideBySide(*tables)
 
     def _vector(self, name: str, heading: str, caption: Markup) -> Table:
-        rows = [[self._entry(name, value, j)] for j, value in enumerate(self.given[name])]
-        return self._table([heading], rows, caption)
+        values = self.shown.tables[name]
+        rows = [[state, self._entry(name, values[j], j)] for j, state in self.shown.sources.items()]
+        return Table(["", heading], rows, caption)
 
     def _transitions(self) -> Table:
-        """A, with the probabilities of ending as one more column."""
-        headings: list[str] = []
-        rows: list[list[Markup]] = [[] for _ in self.states]
-        if "transition" in self.given:
-            headings += self.states
-            rows = self._matrix("transition")
-        if "end" in self.given:
-            headings.append("end")
-            for j, value in enumerate(self.given["end"]):
-                rows[j].append(self._entry("end", value, j))
-        return self._table(headings, rows, self.log_prefix + _title("A", "from row to column"))
+        """A, with any probabilities of ending as one more column."""
+        a, end = self.shown.tables["transition"], self.shown.tables.get("end")
+        header = ["", *self.shown.targets.values()]
+        if end is not None:
+            header.append("end")
+        rows = []
+        for i, state in self.shown.sources.items():
+            row = [state, *(self._entry("transition", a[i][j], i, j) for j in self.shown.targets)]
+            if end is not None:
+                row.append(self._entry("end", end[i], i))
+            rows.append(row)
+        return Table(header, rows, self._transitions_caption())
+
+    def _transitions_caption(self) -> Markup:
+        return self.log_prefix + _title("A", "from row to column")
 
     def _emissions(self) -> Table:
-        symbols = [shortened(symbol) for symbol in self.given.get("symbols", ())]
-        silent_row = [Markup("silent"), *[Markup()] * (len(symbols) - 1)]
-        rows = [row or silent_row for row in self._matrix("emission")]
-        return self._table(symbols, rows, self.log_prefix + _title("B", "row emits column"))
+        """B. In a mapping, a silent state has an empty row."""
+        symbols = [shortened(symbol) for symbol in self.shown.symbols]
+        for_silent_state = [Markup("silent"), *[Markup()] * (len(symbols) - 1)]
+        rows = []
+        for j, state in self.shown.emitting.items():
+            values = self.shown.tables["emission"][j]
+            entries = [self._entry("emission", value, j, k) for k, value in enumerate(values)]
+            rows.append([state, *(entries or for_silent_state)])
+        return Table(["", *symbols], rows, self.log_prefix + _title("B", "row emits column"))
 
     def _family_parameters(self) -> Table:
         """A column for each parameter, such as "mean". These are never shown as logarithms."""
-        columns = dict(self.given["emission"])
+        columns = dict(self.shown.tables["emission"])
         family = str(columns.pop("family", "")).capitalize()
-        rows = [
-            [self._parameter(name, values[j], j) for name, values in columns.items()]
-            for j in range(len(self.states))
-        ]
+        rows = []
+        for j, state in self.shown.emitting.items():
+            rows.append([state, *(_parameter(name, columns[name][j], j) for name in columns)])
         headings = [name.removesuffix("s") for name in columns]
-        return self._table(headings, rows, _title("B", family))
-
-    def _matrix(self, name: str) -> list[list[Markup]]:
-        return [
-            [self._entry(name, value, j, k) for k, value in enumerate(row)]
-            for j, row in enumerate(self.given[name])
-        ]
+        return Table(["", *headings], rows, _title("B", family))
 
     def _entry(self, name: str, value: Any, *index: int) -> Markup:
         text = escape(value) if isinstance(value, str) else self.written(value)
         return _with_key(text, entry_key(name, *index))
 
-    def _parameter(self, name: str, value: Any, j: int) -> Markup:
-        text = escape(value) if isinstance(value, str) else as_typed(value, 5)
-        return _with_key(text, entry_key(name, j))
 
-    def _table(
-        self, headings: Sequence[str], rows: Sequence[Sequence[Markup]], caption: Markup
-    ) -> Table:
-        named_rows = ([state, *row] for state, row in zip(self.states, rows, strict=True))
-        return Table(["", *headings], named_rows, caption)
+def _parameter(name: str, value: Any, j: int) -> Markup:
+    text = escape(value) if isinstance(value, str) else as_typed(value, 5)
+    return _with_key(text, entry_key(name, j))
 
 
 def _title(letter: str, hint: str = "") -> Markup:
@@ -142,12 +179,3 @@ def is_plain_chain(model: HMM) -> bool:
     if model.symbols != model.states:
         return False
     return bool((model.emission == np.eye(model.J, dtype=int)).all())
-
-
-def _as_mapping(model: HMM) -> dict[str, Any]:
-    given: dict[str, Any] = {"states": model.states, "symbols": model.symbols, **model.parameters}
-    if is_plain_chain(model):
-        del given["emission"]
-    if model.family:
-        given["emission"] = {"family": type(model.family).__name__, **model.family.parameters}
-    return given

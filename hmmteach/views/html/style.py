@@ -23,33 +23,45 @@ def asset(name: str) -> str:
 
 @cache
 def stylesheet(with_font: bool = True) -> str:
-    light, dark = (
-        f"{{color-scheme:{scheme};"
-        + "".join(f"--hmm-{name}:{shades[index]};" for name, shades in COLOURS.items())
-        + "}"
-        for index, scheme in enumerate(("light", "dark"))
-    )
-    # A page of its own follows the reader's system, and a notebook follows its host's theme.
-    themes = (
-        f".hmm:not(.hmm *){light}:is({_DARK_HOSTS}) .hmm:not(.hmm *){dark}"
-        f"@media screen and (prefers-color-scheme:dark){{body.hmm.hmm-page{dark}}}"
-    )
+    """The CSS of every view, with the maths font inside it unless that is left out."""
     classes = "".join(f".hmm .hmm-{name}{{color:var(--hmm-{name})}}" for name in COLOURS)
-    css = themes + asset("html/style.css") + classes
+    css = _themes() + asset("html/style.css") + classes
     if not with_font:
         return css
     font = base64.b64encode((_VIEWS / "html" / "maths.woff2").read_bytes()).decode()
     return f'@font-face{{font-family:"hmmteach-maths";src:url(data:font/woff2;base64,{font})}}{css}'
 
 
-def block(content: str) -> Markup:
-    """mathjax_ignore keeps JupyterLab from typesetting a label that holds a dollar sign."""
+def _themes() -> str:
+    """A notebook follows its host's theme, and a page of its own follows the reader's system."""
+    light = _theme("light", {name: shade for name, (shade, _) in COLOURS.items()})
+    dark = _theme("dark", {name: shade for name, (_, shade) in COLOURS.items()})
+    outermost_view = ".hmm:not(.hmm *)"
+    return (
+        f"{outermost_view}{light}"
+        f":is({_DARK_HOSTS}) {outermost_view}{dark}"
+        f"@media screen and (prefers-color-scheme:dark){{body.hmm.hmm-page{dark}}}"
+    )
+
+
+def _theme(scheme: str, colours: dict[str, str]) -> str:
+    """The body of a CSS rule that sets a variable for each colour, such as --hmm-ink."""
+    variables = "".join(f"--hmm-{name}:{colour};" for name, colour in colours.items())
+    return f"{{color-scheme:{scheme};{variables}}}"
+
+
+def view_element(content: str) -> Markup:
+    """The element that every view stands in, and that the stylesheet applies to."""
+    # mathjax_ignore keeps JupyterLab from typesetting a label that holds a dollar sign.
     return Markup('<div class="hmm mathjax_ignore tex2jax_ignore">{}</div>').format(content)
+
+
+block = view_element  # TRANSITIONAL
 
 
 def styled(content: str) -> Markup:
     """Content that brings its own stylesheet, as a cell's output must."""
-    return Markup(f"<style>{stylesheet('<math' in content)}</style>") + block(content)
+    return Markup(f"<style>{stylesheet('<math' in content)}</style>") + view_element(content)
 
 
 def document(title: str, content: str, head: str = "") -> str:

@@ -12,9 +12,10 @@ from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.html.rendering import html_of
 
 
-def state_name(label: object, j: int) -> Markup:
-    """A state's label in its colour."""
-    return Markup(f'<span class="hmm-{state_colour(j)}">{escape(shortened(label))}</span>')
+def state_name(label: object, j: int | None) -> Markup:
+    """A state's label in the colour of emitting state j. A silent state, with None, is muted."""
+    colour = "muted" if j is None else state_colour(j)
+    return Markup(f'<span class="hmm-{colour}">{escape(shortened(label))}</span>')
 
 
 def with_code(message: str) -> Markup:

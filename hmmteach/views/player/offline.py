@@ -19,56 +19,67 @@ from hmmteach.views.player.animation import Animation, Page
 MAX_FRAMES = 20_000
 OTHER_READINGS_UP_TO = 2_100  # frames; a longer animation keeps only the chosen reading
 PACKED_FROM = 500_000  # characters of JSON, which shrinks about tenfold
+# The place before an equals sign that is not inside round or curly brackets.
+_BEFORE_MAIN_EQUALS = re.compile(r"(?= = (?![^(]*\)|[^{]*\}))")
 
 
 def animation_data(animation: Animation, pages: Iterable[tuple[str, Page]]) -> dict[str, Any]:
     """An animation and some of its pages, each with its reading, as JSON for player.js."""
     overview = animation.overview()
+    overview_data = {"svg": svg(overview.scene), "frames": overview.frames} if overview else None
     return {
         "title": animation.title,
         "groups": animation.groups,
         "units": animation.units,
         "joins": animation.joins_groups,
         "readings": animation.readings,
-        "overview": overview and {"svg": svg(overview.scene), "frames": overview.frames},
+        "overview": overview_data,
         "pages": [page_data(reading, page) for reading, page in pages],
     }
 
 
 def page_data(reading: str, page: Page) -> dict[str, Any]:
-    rules = {rule: i for i, rule in enumerate({f.rule: None for f in page.frames.values()})}
-    frames = {
-        str(step): frame._asdict() | {"rule": rules[frame.rule], "overlay": elements(frame.overlay)}
-        for step, frame in page.frames.items()
-    }
+    """One page for player.js. Many frames share a rule, so each gives only its rule's index."""
+    rules = list(dict.fromkeys(frame.rule for frame in page.frames.values()))
+    frames = {}
+    for step, frame in page.frames.items():
+        for_script = {"rule": rules.index(frame.rule), "overlay": elements(frame.overlay)}
+        frames[str(step)] = frame._asdict() | for_script
+    aside = str(page.aside)
+    if page.inset:
+        aside += f'<div class="hmm-inset">{svg(page.inset)}</div>'
     return {
         "reading": reading,
         "svg": svg(page.scene),
         "width": page.scene.width,
         "gutter": svg(page.gutter) if page.gutter else "",
-        "aside": str(page.aside)
-        + (f'<div class="hmm-inset">{svg(page.inset)}</div>' if page.inset else ""),
+        "aside": aside,
         "table": page.table,
         "draft": page.is_draft,
         "span": page.span,
-        "rules": list(map(_typeset, rules)),
+        "rules": [_typeset(rule) for rule in rules],
         "frames": frames,
     }
 
 
 def _typeset(rule: str) -> str:
-    """MathML never wraps, so the two sides of a formula are set apart."""
-    lines = re.sub(r"\\sum(\\nolimits)?", r"\\sum\\nolimits", rule).splitlines()
-    sides = (re.split(r"(?= = (?![^(]*\)|[^{]*\}))", line, maxsplit=1) for line in lines)
-    return "".join(f"<span>{''.join(maths('{}' + side) for side in two)}</span>" for two in sides)
+    """Lines of LaTeX as HTML. MathML never wraps, so the two sides of each are set apart."""
+    rule = re.sub(r"\\sum(\\nolimits)?", r"\\sum\\nolimits", rule)  # to keep each line low
+    html = ""
+    for line in rule.splitlines():
+        sides = _BEFORE_MAIN_EQUALS.split(line, maxsplit=1)
+        # The empty braces give an = at the start something to keep its distance from.
+        html += "<span>" + "".join(maths("{}" + side) for side in sides) + "</span>"
+    return html
 
 
 def as_json(data: object) -> str:
-    # ipywidgets would walk every nested value in Python; one string passes straight through.
+    """The data as one string, since ipywidgets would walk every nested value in Python."""
     return msgspec.json.encode(data, enc_hook=_plain_value).decode()
 
 
 def _plain_value(value: object) -> object:
+    """A `Markup` as a str, and numpy's numbers and arrays as Python's."""
     return str(value) if isinstance(value, str) else np.asarray(value).tolist()
 
 
@@ -87,24 +98,33 @@ def player_head() -> Markup:
 
 
 def offline_player(animation: Animation, reading: str, step: int = 0) -> Markup:
+    """A player that holds all of its pages. The page that it is on needs `player_head`."""
     if len(animation) > MAX_FRAMES:
         raise InputError(
             f"This animation has {len(animation):,} steps; a page holds at most {MAX_FRAMES:,}. "
             "Export a shorter stretch of the observations."
         )
-    others = set(animation.readings) - set(animation.rare_readings)
-    kept = {reading, *(others if len(animation) <= OTHER_READINGS_UP_TO else ())}
-    readings = [name for name in animation.readings if name in kept]
+    readings = _kept_readings(animation, reading)
     pages = ((name, page) for name in readings for page in animation.pages(name))
-    data = animation_data(animation, pages) | {
-        "readings": readings,
-        "step": step,
-        "reading": reading,
-    }
-    if len(text := as_json(data)) > PACKED_FROM:
-        kind, text = "gzip", base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
-    else:  # only "</script" and "<!--" can end or disturb a script element
-        kind, text = "json", text.replace("</", r"<\/").replace("<!", r"\u003c!")
+    data = animation_data(animation, pages)
+    data |= {"readings": readings, "step": step, "reading": reading}
     # A page brings the maths font only if it sees a formula, and packed ones cannot be seen.
-    script = f'<script type="application/{kind}">{text}</script><math hidden></math>'
-    return Markup(f"<div data-hmm-player>{script}</div>")
+    return Markup(f"<div data-hmm-player>{_data_element(as_json(data))}<math hidden></math></div>")
+
+
+def _kept_readings(animation: Animation, chosen: str) -> list[str]:
+    """Each reading makes the file larger, so a long animation keeps only the chosen one."""
+    if len(animation) > OTHER_READINGS_UP_TO:
+        return [chosen]
+    rare = animation.rare_readings
+    return [name for name in animation.readings if name == chosen or name not in rare]
+
+
+def _data_element(json: str) -> str:
+    """The <script> that carries the JSON to offline.js, compressed if it is large."""
+    if len(json) > PACKED_FROM:
+        packed = base64.b64encode(gzip.compress(json.encode(), 5, mtime=0)).decode()
+        return f'<script type="application/gzip">{packed}</script>'
+    # Only "</script" and "<!--" can end or disturb a script element.
+    safe = json.replace("</", r"<\/").replace("<!", r"\u003c!")
+    return f'<script type="application/json">{safe}</script>'

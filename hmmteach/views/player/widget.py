@@ -3,13 +3,13 @@
 from typing import Any
 
 import traitlets
-from markupsafe import Markup
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike
 from hmmteach.inputs.numbers import exact
 from hmmteach.notation import get_notation, using
 from hmmteach.notation.numerals import figures
+from hmmteach.views.blocks import Content, OwnHtml
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.export.animations import Steps, save_animation
 from hmmteach.views.html.style import asset, stylesheet
@@ -25,6 +25,8 @@ from hmmteach.views.widgets.panel import Clickable, Panel
 
 
 class Player(Clickable):
+    """The widget that shows an animation. `step` and `reading` follow what the person chooses."""
+
     _esm = player_script() + "\nexport default { render };"
     _css = stylesheet() + asset("player/player.css")
 
@@ -34,49 +36,70 @@ class Player(Clickable):
 
     def __init__(self, animation: Animation, step: int = 0, reading: str | None = None) -> None:
         super().__init__()
-        self.edition = 0  # tells a late page of the animation before from a page of this one
-        self.reading, self._is_showing = animation.checked_reading(reading), False
+        self.edition = 0  # counts the animations shown, so that a late page of an old one is known
+        self.reading = animation.checked_reading(reading)
         # What was last chosen outlives an animation that lacks it, such as one half retyped.
-        self._chosen: dict[str, Any] = {"reading": self.reading}
+        self._chosen_step = 0
+        self._chosen_reading = self.reading
+        self._is_changing_animation = False
         self.show(animation, step)
-        self.observe(self._remember, ["step", "reading"])
-        self.on_msg(self._answer)
+        self.observe(self._remember_choice, ["step", "reading"])
+        self.on_msg(self._on_message)
 
     def show(self, animation: Animation, step: int | None = None) -> None:
         """Change the animation, and by default stay on the same step."""
         if step is not None:
-            self._chosen["step"] = animation.checked_step(step)
-        step, reading = min(self._chosen["step"], len(animation) - 1), self._chosen["reading"]
-        reading = reading if reading in animation.readings else animation.readings[0]
-        page = animation.draft(step, reading) if self.edition else animation.page(step, reading)
+            self._chosen_step = animation.checked_step(step)
+        step = min(self._chosen_step, len(animation) - 1)
+        reading = self._chosen_reading
+        if reading not in animation.readings:
+            reading = animation.readings[0]
+        is_first = self.edition == 0  # any later one may come from a slider that is still moving
+        page = animation.page(step, reading) if is_first else animation.draft(step, reading)
         data = animation_data(animation, [(reading, page)])
-        self.animation, self.edition, self._is_showing = animation, self.edition + 1, True
+
+        self.animation = animation
+        self.edition += 1
         self._notation = get_notation()  # for the pages that are drawn later
+        self._is_changing_animation = True
         with self.hold_sync():
             self.data = as_json(data | {"edition": self.edition})
-            self.step, self.reading = step, reading
-        self._is_showing = False
+            self.step = step
+            self.reading = reading
+        self._is_changing_animation = False
 
-    def _remember(self, change: Any) -> None:
-        if not self._is_showing:
-            self._chosen[change.name] = change.new
+    def _remember_choice(self, change: Any) -> None:
+        if self._is_changing_animation:
+            return
+        if change.name == "step":
+            self._chosen_step = change.new
+        else:
+            self._chosen_reading = change.new
 
-    def _answer(self, _: object, message: dict[str, Any], __: object) -> None:
+    def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        """The browser asks for a page, or for the value of what was typed in a quiz."""
         if message.get("edition") != self.edition:
             return
         if "typed" in message:
-            try:
-                reply = {"read": figures(exact(message["typed"]), 12)}
-            except InputError as error:
-                reply = {"unread": str(error)}
+            reply = _value_reply(message["typed"])
         else:
-            try:
-                with using(self._notation):
-                    page = self.animation.page(message["step"], message["reading"])
-                reply = {"page": as_json(page_data(message["reading"], page))}
-            except Exception as error:  # nothing else would show it
-                reply = {"error": str(error)}
+            reply = self._page_reply(message["step"], message["reading"])
         self.send(message | reply)
+
+    def _page_reply(self, step: int, reading: str) -> dict[str, str]:
+        try:
+            with using(self._notation):
+                page = self.animation.page(step, reading)
+            return {"page": as_json(page_data(reading, page))}
+        except Exception as error:  # nothing else would show it
+            return {"error": str(error)}
+
+
+def _value_reply(typed: str) -> dict[str, str]:
+    try:
+        return {"read": figures(exact(typed), 12)}
+    except InputError as error:
+        return {"unread": str(error)}
 
 
 class AnimationPanel(Panel):
@@ -93,10 +116,12 @@ class AnimationPanel(Panel):
         return self.player.animation
 
     def still(self) -> Scene:
+        """The step on show as a picture, or the last step if the player is still at its start."""
         return self._current().still(self.player.step or -1, self.player.reading)
 
-    def offline(self) -> Markup:
-        return offline_player(self._current(), self.player.reading, self.player.step)
+    def blocks(self) -> Content:
+        """The player for an exported page, where it needs no Python."""
+        return OwnHtml(offline_player(self._current(), self.player.reading, self.player.step))
 
     def save(
         self,
@@ -106,9 +131,20 @@ class AnimationPanel(Panel):
         steps: Steps | None = None,
         overwrite: bool = False,
     ) -> None:
-        """Write one step (default: the last) as .svg, .pdf, .png or .tex; all as .gif or .html.
+        """Write one step, several steps or the whole animation to a file.
 
-        steps: "all", or some such as [0, 3, 4] or "2-5, 9", as slides: a .pdf, or Beamer's .tex.
+        Parameters
+        ----------
+        path : str or Path
+            ``.svg``, ``.pdf``, ``.png`` and ``.tex`` show one step, ``.gif`` plays them all, and
+            ``.html`` is the working player.
+        step : int, optional
+            As the player counts. A picture shows the last by default, and a page opens at 0.
+        steps : str or list of int, optional
+            ``"all"``, or some such as ``[0, 3, 4]`` or ``"2-5, 9"``. They become up to 500 slides
+            in a ``.pdf`` or in Beamer's ``.tex``, or the frames of a ``.gif``.
+        overwrite : bool, default False
+            Whether to replace a file that is not an unedited export.
         """
         reading = self.player.reading
         with using(self.notation):

@@ -43,11 +43,11 @@ def _step_table(step: Step) -> Table:
     state = notation.html("i" if is_backward else "j")
 
     columns: dict[Markup, Sequence[Content]] = {state: names}
-    if len(step.held_terms) == model.J and 1 < model.J <= MOST_TERMS:
+    if len(step.stored_terms) == model.J and 1 < model.J <= MOST_TERMS:
         direction = "to " if is_backward else "from "
-        for name, terms in zip(names, step.held_terms, strict=True):
+        for name, terms in zip(names, step.stored_terms, strict=True):
             columns[direction + name] = [written(term) for term in terms]
-    values = [bold(written(value)) for value in step.held_values]
+    values = [bold(written(value)) for value in step.stored_values]
     columns[notation.symbol(step.algorithm, step.n, state)] = values
     if any(step.survivors):
         pointers = [Markup(" or ").join(names[i] for i in tied) or "–" for tied in step.survivors]

@@ -6,7 +6,8 @@ from fractions import Fraction
 from markupsafe import Markup
 
 from hmmteach.core import HMM, enumerate_paths
-from hmmteach.inputs.alphabet import Label
+from hmmteach.core.routes import emitting_path
+from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.numbers import Number
 from hmmteach.inputs.observations import Observations, Observed, path_indices
 from hmmteach.notation.numerals import decimal
@@ -24,7 +25,8 @@ LONGEST_PATH = 60  # characters, beyond which a path is written with its states'
 def all_paths(model: HMM, observations: Observations, top: int = 16) -> Output:
     """A table of every path, found by brute force, with the most probable first.
 
-    Each row has P(path, observations) and its share of the sum, which is the likelihood L.
+    Each row has P(path, observations) and its share of the sum, which is the likelihood L. Where
+    silent states offer several routes, each possible route has a row, and the first is Viterbi's.
 
     Parameters
     ----------
@@ -49,7 +51,10 @@ def all_paths(model: HMM, observations: Observations, top: int = 16) -> Output:
     path...healthy → healthy → fever0.0151241.7%the other 7 paths...
     """
     observed = model.observe(observations)
-    listed = enumerate_paths(model.as_floats(), observed)
+    # If the only silent states are one begin and one end, every path has just one route.
+    chain = model.chain
+    has_routes = bool(chain.between) or len(chain.begins) > 1 or len(chain.ends) > 1
+    listed = enumerate_paths(model.as_floats(), observed, routes=has_routes)
     paths = list(with_progress(listed, "Paths", model.J ** len(observed)))
     paths.sort(key=lambda path: -path.probability)
     probabilities = [path.probability for path in paths]
@@ -73,11 +78,12 @@ def all_paths(model: HMM, observations: Observations, top: int = 16) -> Output:
 def _written_path(model: HMM, path: tuple[Label, ...]) -> Markup:
     """The states in their colours: "hot → cold", or "H C" if that would be too long."""
     arrow = Markup(" → ")
+    places = {state: j for j, state in enumerate(model.states)}  # a silent state has none
     longest_name = max(len(str(state)) for state in model.states)
-    indices = [model.states.index(state) for state in path]
     if len(path) * (longest_name + len(arrow)) < LONGEST_PATH:
-        return arrow.join(state_name(model.states[j], j) for j in indices)
-    marks = (state_name(state_mark(model.states[j], model.states), j) for j in indices)
+        return arrow.join(state_name(state, places.get(state)) for state in path)
+    all_states = model.chain.states
+    marks = (state_name(state_mark(state, all_states), places.get(state)) for state in path)
     return Markup(" ").join(marks)
 
 
@@ -99,7 +105,8 @@ def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Labe
     notation : str or dict, optional
         A book's letters and first time. By default, those in use.
     **paths : sequence of states
-        Each has a state for every observation. Its keyword is its name in the picture.
+        Each has a state for every observation. Its keyword is its name in the picture. Any
+        silent states in it are left out.
 
     Returns
     -------
@@ -113,8 +120,13 @@ def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Labe
     mine: healthy fever.
     """
     observed = model.observe(observations)
-    indices = {
-        name: path_indices(model.states, path, len(observed)).tolist()
-        for name, path in paths.items()
-    }
+    indices = {name: _emitting_states(model, path, len(observed)) for name, path in paths.items()}
     return strips(observed.labels, model.states, indices)
+
+
+def _emitting_states(model: HMM, path: Iterable[Label], length: int) -> list[int]:
+    """A path, which may name silent states, as an index into `model.states` for each time."""
+    if model.silent:
+        route = state_indices(model.chain.states, plain(path)).tolist()
+        path = [model.states[j] for j in emitting_path(model.chain, route)]
+    return list(path_indices(model.states, path, length).tolist())
