@@ -113,7 +113,7 @@ def logo(profile: Profile, first: int = 1, last: int | None = None) -> Scene:
     Examples
     --------
     >>> from hmmteach import bio, views
-    >>> views.logo(bio.profile_from_alignment(["TATAAT", "TATAAT", "TACGAT"]))
+    >>> views.logo(bio.profile_from_alignment(["TATAAT", "TATGAT", "TACAAT"]))
     A sequence logo with the consensus TATAAT.
     """
     last = len(profile) if last is None else last

@@ -16,6 +16,7 @@ from hmmteach.views.display import layout, picture
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene, dot
+from hmmteach.views.html.parameters import chain_state_names
 from hmmteach.views.html.tables import state_name
 from hmmteach.views.learning.densities import series_chart
 from hmmteach.views.results.paths import joint_probability_name
@@ -23,6 +24,7 @@ from hmmteach.views.results.strips import MOST_POSITIONS, strips
 
 MOST_TERMS = 8  # a step of a model with more states shows its values alone
 MOST_IN_LEGEND = 12  # states
+MOST_IN_ROUTE = 100  # states
 MOST_WHOLE_SYMBOLS = 12  # More different whole numbers than this are taken to be counts.
 # How a step's numbers are written, for each kind of model. A float model holds logarithms.
 _WRITERS: dict[str, Callable[[Number], Markup]] = {
@@ -74,7 +76,19 @@ def _decoding_layout(decoding: Decoding) -> Content:
         summary = Paragraph(name, " = ", from_log(log), ", whose logarithm is ", fixed(log), ".")
     else:
         summary = Note("As a path, these states are impossible: its probability is 0.", "bad")
-    return Stack(_decoding_picture(decoding), summary)
+    return Stack(_decoding_picture(decoding), _route(decoding), summary)
+
+
+def _route(decoding: Decoding) -> Content:
+    """The path with its silent states, if the model has any besides a begin and an end."""
+    chain = decoding.model.chain
+    if not chain.between or not decoding.is_possible:
+        return ""
+    name_of = dict(zip(chain.states, chain_state_names(decoding.model), strict=True))
+    names = [name_of[state] for state in decoding.route[:MOST_IN_ROUTE]]
+    if len(decoding.route) > MOST_IN_ROUTE:
+        names.append(Markup("…"))
+    return Paragraph("With its silent states: ", Markup(" → ").join(names))
 
 
 @layout.register

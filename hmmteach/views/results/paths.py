@@ -9,7 +9,7 @@ from hmmteach.core import HMM, enumerate_paths
 from hmmteach.core.routes import emitting_path
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.numbers import Number
-from hmmteach.inputs.observations import Observations, Observed, path_indices
+from hmmteach.inputs.observations import Observations, Observed, path_indices, plain
 from hmmteach.notation.numerals import decimal
 from hmmteach.progress import with_progress
 from hmmteach.views.blocks import Table, bold

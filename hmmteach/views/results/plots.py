@@ -6,7 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import HMM, filtered, forward_steps
+from hmmteach.beliefs import filtered
+from hmmteach.core import HMM, forward_steps
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.numbers import Array

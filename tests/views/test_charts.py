@@ -1,0 +1,42 @@
+"""A chart keeps all of its data, and a picture of it shows only as much as it needs."""
+
+import numpy as np
+
+import hmmteach as ht
+from hmmteach import examples as ex
+from hmmteach import views
+from hmmteach.views.drawing.chart import Chart
+from hmmteach.views.drawing.scene import Line, leaves
+
+
+def longest_line(scene):
+    lines = (shape for shape, _, _ in leaves(scene.shapes) if isinstance(shape, Line))
+    return max(lines, key=lambda line: len(line.points)).points
+
+
+def test_a_figure_of_5000_observations_holds_every_exact_value():
+    model = ex.casino.as_floats()
+    rolls = ht.sample(model, 5_000, seed=0).observations
+    view = views.beliefs(model, rolls, "loaded")
+    filtered, smoothed = views.figure(view).axes[0].lines
+    np.testing.assert_array_equal(smoothed.get_xdata(), np.arange(5_000))
+    np.testing.assert_array_equal(smoothed.get_ydata(), ht.posterior(model, rolls)[:, 1])
+    np.testing.assert_array_equal(filtered.get_ydata(), ht.filtered(model, rolls)[:, 1])
+    assert len(longest_line(view)) <= 2_001
+
+
+def test_a_thinned_curve_still_reaches_both_ends():
+    for averaged in (False, True):
+        chart = Chart((0, 999), (0, 1))
+        chart.line(range(1_000), np.ones(1_000), most_drawn=7, averaged=averaged)
+        points = longest_line(chart.scene(""))
+        assert len(points) <= 8 and (points[0][0], points[-1][0]) == (chart.left, chart.right)
+
+
+def test_bars_keep_their_heights_and_a_chart_its_own_copy():
+    heights = np.array([1 / 3, 1e-20])
+    chart = Chart((-1, 2), (0, 1))
+    chart.bars([0, 1], heights)
+    heights[:] = 0
+    [bars] = views.figure(chart.scene("")).axes[0].containers
+    assert list(bars.datavalues) == [1 / 3, 1e-20]
