@@ -253,13 +253,16 @@ def _stored_form(model: HMM) -> dict[str, Any]:
     """The model with the keys of a model file, and every number as a fraction in text."""
     stored: dict[str, Any] = {"states": list(map(str, model.states)), "row_sums": model.row_sums}
     stored |= {name: _as_texts(table) for name, table in model.parameters.items()}
-    if model.family is None:
-        return stored | {"symbols": list(map(str, model.symbols))}
-    parameters = {name: _as_texts(values) for name, values in model.family.parameters.items()}
-    return stored | {"emission": {"family": type(model.family).__name__.lower(), **parameters}}
+    stored["emission"] = _as_texts(model.emitter.as_written)
+    if model.symbols:
+        stored["symbols"] = list(map(str, model.symbols))
+    return stored
 
 
-def _as_texts(table: Array) -> Any:
+def _as_texts(table: Array | dict[str, Any]) -> Any:
+    """A table as lists of fractions in text. A dict has a table for each parameter."""
+    if isinstance(table, dict):
+        return {name: x if isinstance(x, str) else _as_texts(x) for name, x in table.items()}
     if table.dtype != object:  # it holds floats
         table = np.frompyfunc(exact, 1, 1)(table)
     return table.astype(str).tolist()

@@ -94,7 +94,7 @@ def _sample(model: HMM, length: int, dice: Dice) -> tuple[list[Any], list[Any]]:
         drawn = sample(model, length, seed=dice.below(2**50))
         observations = list(drawn.observations)
         path = list(drawn.path)
-        if model.family and not model.family.discrete:
+        if not model.emitter.discrete:
             observations = _as_measured(observations, model)
         if model.end is None:
             return observations, path

@@ -112,6 +112,10 @@ class Case:
         """Whether the model has end probabilities."""
         return self.chain.given.end is not None
 
+    def gives_table(self, name: str) -> bool:
+        """Whether the model has this table of probabilities. A Poisson model, say, has no B."""
+        return name in self.chain.given.parameters
+
     @property
     def path(self) -> Array | None:
         """The path of the sequence that this case is about, if the problem gives one."""

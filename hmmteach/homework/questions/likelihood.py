@@ -30,8 +30,7 @@ class LikelihoodQuestion(NumericQuestion, frozen=True, kw_only=True):
     takes_data = True
 
     def form(self, case: Case) -> QuestionForm:
-        family = case.work.given.family
-        noun = "probability density" if family and not family.discrete else "probability"
+        noun = "probability" if case.work.given.emitter.discrete else "probability density"
         return self.box_for_each_sequence(case, f"What is the {noun} $L$ of the observations?", "L")
 
     def values(self, case: Case, work: Working) -> Array:

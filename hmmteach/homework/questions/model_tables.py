@@ -23,7 +23,7 @@ class TableQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     def asks_for_parameters(self, case: Case) -> bool:
         """Whether the answer is a distribution's parameters, such as rates, not probabilities."""
-        return self.table == "emission" and not case.chain.given.symbols
+        return self.table == "emission" and not case.gives_table("emission")
 
     def form_of_the_table(
         self, case: Case, prompt: str, name: str, states: tuple[str, ...]
@@ -31,14 +31,14 @@ class TableQuestion(NumericQuestion, frozen=True, kw_only=True):
         """A box for each entry. The table's `name` takes the place of NAME in the prompt."""
         if self.table == "end" and not case.has_end:
             raise InputError("the model has no end probabilities.")
+        what = f"${name}$"
         if self.asks_for_parameters(case):
-            prompt = prompt.replace("NAME", "the parameters of each state's distribution")
-            return QuestionForm(
-                prompt, "", case.states, tuple(case.chain.given.emission.parameters)
-            )
-        prompt = prompt.replace("NAME", f"${name}$")
+            what = "the parameters of each state's distribution"
+            name = ""
+        prompt = prompt.replace("NAME", what)
         if self.table == "emission":
-            return QuestionForm(prompt, name, case.states, case.symbols)
+            columns = tuple(map(str, case.chain.given.emitter.column_names))
+            return QuestionForm(prompt, name, case.states, columns)
         if self.table == "transition":
             return QuestionForm(prompt, name, states, states)
         return QuestionForm(prompt, name, columns=states)
@@ -65,8 +65,7 @@ class ModelQuestion(TableQuestion, frozen=True, kw_only=True):
 
     def values(self, case: Case, work: Working) -> Array:
         if self.table == "emission":
-            family = work.given.family
-            return family_table(family) if family else work.model.emission
+            return work.model.emitter.matrix
         if case.tables.get("silent") or case.is_data:  # as it was given, before any folding
             return np.asarray(fractions(np.atleast_2d(case.tables[self.table])))
         return np.atleast_2d(work.model.parameters[self.table])

@@ -231,7 +231,8 @@ def _listed(values: Array) -> str:
 def _in_words(model: HMM) -> str:
     """A model's numbers within a sentence, such as "π: (0.5, 0.5); the rows of A: (…), (…)"."""
     phrases = []
-    for name, table in model.parameters.items():
+    tables = model.folded.parameters
+    for name, table in tables.items():
         is_of_a_plain_chain = name == "emission" and np.array_equal(table, np.eye(len(table)))
         if is_of_a_plain_chain:
             continue
@@ -240,6 +241,6 @@ def _in_words(model: HMM) -> str:
         else:
             rows = ", ".join(f"({_listed(row)})" for row in table)
             phrases.append(f"the rows of {_TABLE_NAMES[name]}: {rows}")
-    if model.family:
-        phrases.append(repr(model.family))
+    if "emission" not in tables:
+        phrases.append(repr(model.emission))  # such as Poisson(rates=[1.0, 4.0])
     return "; ".join(phrases)

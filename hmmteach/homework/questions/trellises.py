@@ -181,6 +181,6 @@ class EmissionsQuestion(NumericQuestion, frozen=True, kw_only=True):
         return np.array([work.b(n) for n in work.times("forward")], object)
 
     def columns_worked(self, case: Case) -> list[float]:
-        # A symbol's probability is copied from the sheet, and a number's must be worked out.
-        columns = 0 if case.work.given.symbols else 1
+        # Each is either copied from the sheet, or worked out from a formula and rounded.
+        columns = 0 if case.gives_table("emission") else 1
         return [columns] * len(case.times)
