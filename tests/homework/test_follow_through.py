@@ -828,7 +828,7 @@ def test_a_far_prediction_is_not_dealt_a_chain_that_forgets_at_once(seed):
 def test_the_stationary_distribution_does_not_pass_for_a_prediction(seed):
     setting = two_states("ab", "'random'", "'random'", "'random'")
     exercise = dealt(setting, "ask = 'predicted'\nahead = 2", seed=str(seed))
-    (_, leave), (enter, _) = exercise.case.chain.given.transition.astype(float)
+    (_, leave), (enter, _) = exercise.case.model.transition.astype(float)
     verdict = marked(exercise, shares(np.array([[enter, leave]])).round(3))
     assert verdict.credit < 1 and "stationary-for-predicted" in verdict.suspects
 

@@ -11,6 +11,7 @@ from hmmteach.homework import MISTAKES, check_function, check_path, check_table,
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.views.display import drawn
 from hmmteach.views.homework.sheets import markdown
+from hmmteach.views.html.rendering import html_of
 from tests.homework.simulated import boxes
 from tests.keeping import enter
 
@@ -179,7 +180,7 @@ def test_progress_shows_what_is_solved_and_the_mistakes_that_recur():
         solve(desk)
         desk.receive({"act": "another"})
     view = views.progress()
-    shown = view.result.striptags()
+    shown = html_of(view.result).striptags()
     assert "You have solved 1 of" in shown
     assert f"✓ {desk.titles[0]}" in shown
     assert f"{MISTAKES['missing-initial'].title}. 2 times, in: {desk.titles[0]}" in shown

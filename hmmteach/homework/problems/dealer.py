@@ -123,7 +123,7 @@ def draw(problem: Problem, dice: Dice) -> tuple[Variant, HMM | None]:
     with naming("model"):
         model, stored = draw_model(problem.model, values, dice)
 
-    sequences = draw_sequences(problem, model, stored, dice)
+    sequences = draw_sequences(problem, model, dice)
     if len(sequences) == 1:
         [(observations, path)] = sequences
         return Variant(parameters, stored, observations, path), model

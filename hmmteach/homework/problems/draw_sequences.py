@@ -12,7 +12,7 @@ from hmmteach.homework.problems.dice import Dice
 from hmmteach.homework.problems.draw_model import is_word
 from hmmteach.homework.problems.problemset import MAX_DATA, MAX_LENGTH, Problem
 from hmmteach.homework.questions.case import SequenceWithPath
-from hmmteach.homework.questions.routes import by_symbol
+from hmmteach.homework.questions.sheet import by_symbol
 from hmmteach.inputs.alphabet import state_indices
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.observations import path_indices
@@ -21,9 +21,7 @@ from hmmteach.sampling import sample
 TRIES = 2_000  # to draw a sequence that ends at just the length that is asked for
 
 
-def draw_sequences(
-    problem: Problem, model: HMM, table: dict[str, Any], dice: Dice
-) -> list[SequenceWithPath]:
+def draw_sequences(problem: Problem, model: HMM, dice: Dice) -> list[SequenceWithPath]:
     """Each sequence of observations, with its path if the problem shows one."""
     if problem.sequences and (problem.observations is not None or problem.path is not None):
         raise InputError("sequences and paths take the place of observations and path.")
@@ -51,19 +49,18 @@ def draw_sequences(
         raise InputError("data is one sequence of observations, with no path.")
     if sequences == [None]:
         return []
-    return _checked(problem, model, table, sequences, paths)
+    return _checked(problem, model, sequences, paths)
 
 
 def _checked(
     problem: Problem,
     model: HMM,
-    table: dict[str, Any],
     sequences: Sequence[Any],
     paths: Sequence[Any],
 ) -> list[SequenceWithPath]:
     """Check each sequence and path against the model, and write them as a sheet shows them."""
-    silent = table.get("silent", ())
-    states = tuple(table["states"]) if silent else model.states
+    silent = set(map(str, model.silent))
+    states = model.chain.states
     are_several = len(sequences) > 1
     checked = []
     for k, (observations, path) in enumerate(zip(sequences, paths, strict=True), start=1):

@@ -238,13 +238,6 @@ class Exercise:
             if not question.worked:
                 return "", ""
             lines = "" if case.is_data else question.arithmetic(case)
-            if (
-                lines
-                and "transition" in case.chain.stated
-                and isinstance(question, TrellisQuestion)
-            ):
-                how = "best of" if question.decodes else "sum over"
-                lines = f"Each move here is the {how} its routes through silent states.\n" + lines
             return question.formula(case), lines
 
     def solution(self, part: str) -> str:

@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from hmmteach.homework.checking.boxes import FEW_BOXES, is_blank
 from hmmteach.homework.checking.credit import saves_work
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
-from hmmteach.homework.checking.verdict import FEW_BOXES, Verdict, is_blank
-from hmmteach.homework.checking.working import Own, overlaid
+from hmmteach.homework.checking.own_numbers import Own, overlaid
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.filtering import FilteredQuestion
 from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Question

@@ -8,8 +8,7 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.homework.problems.problemset import TABLES
-from hmmteach.homework.questions.case import SequenceWithPath
-from hmmteach.homework.questions.routes import fractions
+from hmmteach.homework.questions.case import SequenceWithPath, fractions
 from hmmteach.modelfile import from_table
 
 
@@ -40,6 +39,7 @@ def stored_model(tables: Mapping[str, Any]) -> HMM:
     Reading a model is slow, because it is checked. A class's models were checked when they were
     drawn, and differ only in their numbers. So the first is read, and the others are copies of it.
     """
+    # Only the constructor reads the short forms: a begin state or a prior for π, and words for B.
     if tables.get("silent") or "prior" in tables or not isinstance(tables["emission"], list):
         return from_table(tables)
     numbers = {key: fractions(np.array(tables[key], object)) for key in TABLES if key in tables}

@@ -88,7 +88,7 @@ def read_key(case: "Case", text: str, letters: Collection[str], labels: Mapping[
         with naming(reference[0]):
             value = _value_of(case, reference["name"], [labels.get(x, x) for x in written])
         if isinstance(value, Decimal):  # it is worked out, whereas an entry is an exact fraction
-            columns = max(len(case.chain.observed), 1)
+            columns = max(len(case.model_work.observed), 1)
             intervals[letter] = Precision().interval(value, columns)
         known[letter] = Fraction(value)
         return f" {letter} "
@@ -146,7 +146,7 @@ def _subscripts(labels: Sequence[str]) -> Sequence[str]:
 
 def _value_of(case: "Case", name: str, labels: list[str]) -> Any:
     """The number that `name[labels]` stands for."""
-    if name == "b" and len(labels) == 2 and not case.chain.given.symbols:
+    if name == "b" and len(labels) == 2 and not case.model.symbols:
         return _probability_of_number(case, *labels)
     if name in _TABLE_OF:
         return _entry_of_the_model(case, name, labels)
@@ -165,7 +165,7 @@ def _value_of(case: "Case", name: str, labels: list[str]) -> Any:
 def _probability_of_number(case: "Case", state: str, number: str) -> Any:
     """b_j(x) in a model that emits numbers, where no table lists it."""
     [j] = state_indices(case.states, [state])
-    return Working.of(case.chain.given, [number]).b(0)[j]
+    return Working.of(case.model, [number]).b(0)[j]
 
 
 def _entry_of_the_model(case: "Case", name: str, labels: list[str]) -> Fraction:
@@ -188,9 +188,9 @@ def _entry_of_the_model(case: "Case", name: str, labels: list[str]) -> Fraction:
 
 def _probability_of_path(case: "Case", path: list[str]) -> Any:
     """The joint probability of this path and the observations."""
-    unfolded = case.unfolded(path)
-    if unfolded.folded and unfolded.path is not None:
-        return unfolded.work.path_probability(unfolded.path)
+    along_routes = case.along_routes(path)
+    if along_routes.is_along_routes and along_routes.path is not None:
+        return along_routes.work.path_probability(along_routes.path)
     work = case.work
     return work.path_probability(path_indices(work.given.states, path, len(work.observed)))
 
@@ -199,9 +199,7 @@ def _cell(case: "Case", name: str, n: int, state: str) -> Any:
     """One cell of α, β, δ, γ or the filter."""
     case.check_time(n)
     work = case.work
-    if name == "delta":
-        column = case.decoded.work.on(0).carrying_on(work.own).table("viterbi")[n]
-    elif name in _TRELLIS_OF:
+    if name in _TRELLIS_OF:
         column = work.table(_TRELLIS_OF[name])[n]
     else:
         work.unaided.check_possible()

@@ -11,16 +11,20 @@ import numpy as np
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.by_program import ByProgram
+from hmmteach.homework.checking.follow_through import carried_ways
 from hmmteach.homework.checking.formulas import Key
+from hmmteach.homework.checking.own_numbers import Own, overlaid
+from hmmteach.homework.checking.routes import along_routes
 from hmmteach.homework.checking.tolerance import Tolerance
-from hmmteach.homework.checking.working import Own, Working, overlaid
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions import author_formulas
-from hmmteach.homework.questions.routes import THEN, Routes, fractions
-from hmmteach.homework.questions.sheet import SHEET_FORMAT
+from hmmteach.homework.questions.sheet import SHEET_FORMAT, by_state
 from hmmteach.inputs.alphabet import state_indices
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.notation.numerals import Base
+
+fractions = np.frompyfunc(Fraction, 1, 1)  # reads a stored table, whose entries are texts
 
 
 class SequenceWithPath(NamedTuple):
@@ -39,9 +43,9 @@ class Case:
     """
 
     working: Working | None = None  # None if the problem has no model
-    paths: Sequence[Array | None] = (None,)  # the indices of the states, for each sequence
+    paths: Sequence[Array | None] = (None,)  # for each sequence, indices into `states`
     parameters: Mapping[str, Fraction] = field(default_factory=dict)
-    tables: Mapping[str, Any] = field(default_factory=dict)  # the model, as its author gave it
+    tables: Mapping[str, Any] = field(default_factory=dict)  # the model, as the variant stores it
     first: int = 0  # the time that the author gives to the first observation
     is_drawn: bool = False  # the observations are random, so another draw could suit better
     tolerance: Tolerance | None = None  # the set's or the problem's own, in place of the rule
@@ -49,8 +53,8 @@ class Case:
     decoded_in: Base | None = None  # the logarithms in which any part asks for Viterbi's work
     has_reciprocal_scale: bool = False  # in the notation that it is written in, or shown in
     told: str = ""  # all that the student is told: the texts and the shown tables, as written
-    written: Sequence[Sequence[str]] = ()  # each path, with any silent states
-    folded: "Case | None" = None  # what it was before `unfolded` put the silent states back
+    named_paths: Sequence[Sequence[str]] = ()  # each path by its labels, with any silent states
+    original: "Case | None" = None  # the case that `along_routes` or `folded` made this one from
 
     def with_model(
         self,
@@ -60,27 +64,22 @@ class Case:
         is_data: bool,
     ) -> "Case":
         """The same case, with a model and the sequences that the sheet shows."""
-        silent = tables.get("silent", ())
-        written = [THEN.join(x).split(THEN) if x and silent else x for _, x in shown]
-        case = replace(self, tables=tables, written=written)
         sequences = [model.observe(o) if o else _no_observations(model) for o, _ in shown]
-        emitting = ([s for s in x if s not in silent] for x in written)
-        paths = [state_indices(model.states, x) if x else None for x in emitting]
-        if case.is_plain_chain:
+        named_paths = [by_state(path) if model.silent else path for _, path in shown]
+        if tables["emission"] == "states":
             paths = [_path_of_a_plain_chain(observed) for observed in sequences]
-        # What the student is shown and the model has lost: a prior, or the moves that are direct.
-        stated = {}
-        if "prior" in tables and not case.routes:
-            stated = {"prior": fractions(tables["prior"])}
-        elif (routes := case.routes) and routes.between.any() and "prior" not in tables:
-            stated = routes.folded(routes.begins | routes.ends)
-        working = (ByProgram if is_data else Working)(model, sequences, stated)
-        return replace(case, working=working, paths=paths)
+        else:
+            paths = [_emitting_path(model, labels) for labels in named_paths]
+        # A prior may lie on silent states, for which a prediction has no box. It then serves as π.
+        prior = fractions(tables["prior"]) if "prior" in tables and not model.silent else None
+        kind = ByProgram if is_data else Working
+        working = kind(model, sequences, prior)
+        return replace(self, working=working, paths=paths, tables=tables, named_paths=named_paths)
 
     # What the problem gives
 
     @property
-    def chain(self) -> Working:
+    def model_work(self) -> Working:
         """The working, for a question that needs a model but no observations."""
         if self.working is None:
             raise InputError("this needs a model.")
@@ -94,6 +93,11 @@ class Case:
         return self.working
 
     @property
+    def model(self) -> HMM:
+        """The true model."""
+        return self.model_work.given
+
+    @property
     def is_data(self) -> bool:
         """Whether the observations are handed out as a file, to be worked by a program."""
         return isinstance(self.working, ByProgram)
@@ -105,16 +109,16 @@ class Case:
 
     @property
     def has_observations(self) -> bool:
-        return len(self.chain.observed) > 0
+        return len(self.model_work.observed) > 0
 
     @property
     def has_end(self) -> bool:
         """Whether the model has end probabilities."""
-        return self.chain.given.end is not None
+        return self.model.end is not None
 
     def gives_table(self, name: str) -> bool:
         """Whether the model has this table of probabilities. A Poisson model, say, has no B."""
-        return name in self.chain.given.parameters
+        return name in self.model.parameters
 
     @property
     def path(self) -> Array | None:
@@ -123,13 +127,14 @@ class Case:
 
     @property
     def states(self) -> tuple[str, ...]:
-        return tuple(map(str, self.chain.given.states))
+        """The labels of the states that emit."""
+        return tuple(map(str, self.model.states))
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        if not self.chain.given.symbols:
+        if not self.model.symbols:
             raise InputError("this needs a model that emits symbols, and not numbers.")
-        return tuple(map(str, self.chain.given.symbols))
+        return tuple(map(str, self.model.symbols))
 
     @property
     def times(self) -> tuple[str, ...]:
@@ -157,9 +162,16 @@ class Case:
 
     def carrying_on(self, own: Own) -> "Case":
         """The same case, with the student's earlier answers in place of the true numbers."""
+        if self.original is not None:  # its states are not those of the tables on the sheet
+            own = {key: table for key, table in own.items() if self._can_use(key, table)}
         if not own:
             return self
-        return replace(self, working=self.chain.carrying_on(own))
+        return replace(self, working=self.model_work.carrying_on(own))
+
+    def _can_use(self, key: tuple[str, int | str], own: Array) -> bool:
+        """Whether it can carry on from this answer. A table of the model must be the right size."""
+        name, table = key
+        return name != "model" or own.size == self.model.parameters[str(table)].size
 
     @cached_property
     def unaided(self) -> "Case":
@@ -172,50 +184,55 @@ class Case:
         """For each way to carry on from the student's answers, the case as they then have it."""
         if self.working is None:
             return
-        for way in self.working.carried_ways():
+        for way in carried_ways(self.working):
             tables = dict(self.tables)
             for (name, table), own in way.own.items():
-                if name == "model" and not self.routes:
-                    given = np.array(tables[str(table)], object)
-                    tables[str(table)] = overlaid(given, own).astype(str).tolist()
+                if name == "model":
+                    tables[str(table)] = _with_own_entries(tables[str(table)], own)
             yield replace(self, working=way, tables=tables)
 
     @cached_property
     def unobserved(self) -> "Case":
         """The same case, before anything has been observed."""
-        work = self.chain
-        working = Working(work.given, [_no_observations(work.given)], work.stated)
+        work = self.model_work
+        working = Working(work.given, [_no_observations(work.given)], work.prior)
         return replace(self, working=working, paths=(None,))
 
     # Silent states
 
-    @cached_property
-    def routes(self) -> Routes | None:
-        return Routes(self.tables) if self.tables.get("silent") else None
+    def along_routes(self, path: Any = None) -> "Case":
+        """The case for scoring or counting along paths that name silent states.
 
-    @cached_property
-    def decoded(self) -> "Case":
-        """For Viterbi, to which a move is the best of its silent routes, and not their sum."""
-        if not self.routes:
+        In it, `states` and `paths` include the silent states. A `path` takes the place of the
+        problem's own. If no path names a silent state, this case serves as it is.
+        """
+        if not self.model.silent:
             return self
-        work, best = self.chain, self.routes.folded(self.routes.is_silent, best=True)
-        tables = {name: best[name] for name in best.keys() & work.given.parameters.keys()}
-        model = work.given.with_valid_tables(tables)
-        return replace(self, working=type(work)(model, work.sequences, work.stated).on(work.index))
+        work = self.model_work
+        routes = dict(enumerate(self.named_paths)) if path is None else {work.index: path}
+        routes = {k: labels for k, labels in routes.items() if labels}
+        if not any(self._names_a_silent_state(labels) for labels in routes.values()):
+            return self
+        working, found = along_routes(work, routes)
+        paths = [found.get(k) for k in range(len(work.sequences))]
+        return replace(self, working=working, paths=paths, original=self)
 
-    def unfolded(self, path: Any = None) -> "Case":
-        """With the silent states put back, if this path, or else the problem's, names one."""
-        if not (routes := self.routes):
+    def _names_a_silent_state(self, path: Any) -> bool:
+        chain = self.model.chain
+        return any(j in chain.silent for j in state_indices(chain.states, path))
+
+    @property
+    def is_along_routes(self) -> bool:
+        """Whether its paths hold silent states too."""
+        return self.model_work.is_along_routes
+
+    def folded(self) -> "Case":
+        """The same case, with the silent states folded into the moves between the others."""
+        if not self.model.silent:
             return self
-        work = self.chain
-        written = self.written if path is None else [path] * len(work.sequences)
-        if not any(x and routes.is_silent[state_indices(routes.states, x)].any() for x in written):
-            return self
-        paths, sequences = [routes.whole(x) for x in written], list(work.sequences)
-        for k in range(len(paths)) if path is None else [work.index]:
-            sequences[k] = routes.along(paths[k], sequences[k])
-        working = Working(routes.model, sequences).on(work.index)
-        return replace(self, working=working, paths=paths, folded=self)
+        work = self.model_work
+        working = type(work)(self.model.folded, work.sequences).on(work.index)
+        return replace(self, working=working, original=self)
 
     # The author's formulae
 
@@ -242,3 +259,24 @@ def _path_of_a_plain_chain(observed: Observed) -> Array | None:
     if len(observed) == 0 or observed.missing.any():
         return None
     return observed.values
+
+
+def _emitting_path(model: HMM, labels: Sequence[str]) -> Array | None:
+    """The indices of a path's states that emit, or None if there is no path."""
+    if not labels:
+        return None
+    silent = set(map(str, model.silent))
+    return state_indices(model.states, [label for label in labels if label not in silent])
+
+
+def _with_own_entries(stored: Any, own: Array) -> Any:
+    """A stored table, with the student's own number wherever they wrote one."""
+    if not isinstance(stored, list):  # a plain chain's emission is only a word
+        return stored
+    # A silent state's row of B is stored as [], and the student has no boxes for it.
+    written = [k for k, row in enumerate(stored) if row != []]
+    theirs = overlaid(np.array([stored[k] for k in written], object), own)
+    table = list(stored)
+    for k, row in zip(written, theirs.astype(str).tolist(), strict=True):
+        table[k] = row
+    return table

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from hmmteach.core import best_paths, viterbi_steps
+from hmmteach.core import HMM, best_paths, viterbi_steps
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import Rows, number_entries, values_in
 from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO
 from hmmteach.homework.checking.miscounts import with_one_miscount
-from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, values_in
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.decoding import BestPathQuestion, best_path
@@ -30,7 +31,23 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
     idea = "Count what happens along the path, and divide by each row's total."
 
     def about(self, case: Case) -> Case:
-        return super().about(case.unfolded() if self.along == "path" else case.decoded)
+        return super().about(case.along_routes() if self.along == "path" else case)
+
+    def model_of_the_table(self, case: Case) -> HMM:
+        """A path that names no silent state can give only the moves between the other states."""
+        return case.model.folded
+
+    def asked_rows_and_columns(self, case: Case) -> tuple[Any, Any]:
+        """A silent state emits nothing, no move leaves the end, and none enters the begin state."""
+        if case.original is None:  # no path names a silent state
+            return super().asked_rows_and_columns(case)
+        chain = case.original.model.chain
+        if self.table == "emission":
+            return chain.emitting, slice(None)
+        if self.table != "transition":
+            raise InputError("along silent states, count the transition or the emission.")
+        states = range(len(chain.states))
+        return np.delete(states, chain.ends), np.delete(states, chain.begins)
 
     def paths(self, case: Case) -> dict[int, Array | None]:
         if self.along == "best-path":
@@ -53,17 +70,17 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
     def empty_rows(self, case: Case) -> Array:
         """For each row that is asked for, whether there is nothing to count in it."""
         paths = self.paths(case)
+        rows, _ = self.asked_rows_and_columns(case)
         if self.asks_for_parameters(case):
             visited = np.concatenate([x for x in paths.values() if x is not None])
-            return ~np.isin(range(len(case.states)), visited)
+            return np.asarray(~np.isin(range(len(case.states)), visited)[rows])
         if self.table == "end" and not case.has_end:  # the form refuses this question
             return np.zeros(len(case.states), bool)
         totals = case.work.ratio(self.table, paths, self.pseudocount).denominator
-        rows, _ = self.asked_rows_and_columns(case)
         return np.asarray(np.ravel(totals == 0)[rows])
 
     def values(self, case: Case, work: Working) -> Array:
-        table = self.asked_part_of(super().values(case, work), case)
+        table = super().values(case, work)
         is_empty = self.empty_rows(case)
         if self.unvisited == "uniform":
             filling = ONE / table.shape[1]
@@ -104,7 +121,7 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
             raise InputError("a state has nothing to count on the path: lengthen the path.")
         if self.along == "best-path" and not case.is_data:
             for k in self.sequences(case):
-                steps = viterbi_steps(case.work.given, case.work.sequences[k])
+                steps = viterbi_steps(case.model, case.work.sequences[k])
                 first_two = list(islice(best_paths(steps), 2))
                 if len(first_two) == 2:
                     raise InputError("two paths tie for the best, so the counts are not settled.")

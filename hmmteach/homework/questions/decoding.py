@@ -10,17 +10,13 @@ from hmmteach import scoring
 from hmmteach.core import TIE_TOLERANCE, backtrack, held_path_probability, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking import paths
+from hmmteach.homework.checking.boxes import Entry, Rows, choice_entry, is_blank
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import mistakes_in
+from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.tolerance import Accepted, Precision
-from hmmteach.homework.checking.verdict import (
-    Entry,
-    Rows,
-    Verdict,
-    choice_entry,
-    is_blank,
-)
-from hmmteach.homework.checking.working import Own, Working
+from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.numeric import NumericQuestion, log_of
 from hmmteach.homework.questions.question import Question
@@ -122,7 +118,7 @@ class PointersQuestion(Question, frozen=True, kw_only=True):
         return is_unreached
 
     def answer(self, case: Case) -> list[list[str]]:
-        steps = list(viterbi_steps(case.work.given, case.work.observed))[1:]
+        steps = list(viterbi_steps(case.model, case.work.observed))[1:]
         rows = [[case.states[min(tied, default=0)] for tied in step.survivors] for step in steps]
         for n, j in np.argwhere(self.may_stay_empty(case)):
             rows[n][j] = ""
@@ -146,7 +142,7 @@ class BestPathQuestion(Question, frozen=True, kw_only=True):
 
     def form(self, case: Case) -> QuestionForm:
         prompt = "Which path is the most probable?"
-        if case.routes and case.routes.between.any():
+        if case.model.chain.between:
             prompt += " Leave out its silent states."
         if case.is_data:
             return QuestionForm(f"{prompt} Paste all its states, in order.", takes="text")
@@ -211,7 +207,7 @@ def _read_pasted_path(work: Working, text: str) -> Entry:
 
 def _is_as_probable_as_the_best(work: Working, x: Array) -> bool:
     """Every tied path counts. The margin allows for the rounding of a long sum of floats."""
-    model = work.given.as_floats()
+    model = work.given.folded_for_viterbi.as_floats()
     log_of_best = scoring.viterbi(model, work.observed).log_probability
     log_of_x = held_path_probability(model, model.b(work.observed), x)
     margin = 1000 * TIE_TOLERANCE * (1 + abs(log_of_best))

@@ -6,10 +6,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 from markupsafe import Markup
 
+from hmmteach.homework.checking.boxes import Rows, number_entries, values_in
 from hmmteach.homework.checking.decimals import each, written
 from hmmteach.homework.checking.numbers import check_numbers
-from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, values_in
-from hmmteach.homework.checking.working import Own, Working
+from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.question import Question
@@ -18,7 +20,7 @@ from hmmteach.homework.questions.state_probabilities import StateProbabilities
 from hmmteach.homework.questions.trellises import ForwardQuestion
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import formula, get_notation
-from hmmteach.notation.formulas import typeset
+from hmmteach.notation.cells import typeset
 
 Method: TypeAlias = Literal["forward", "scaled"]
 
@@ -37,7 +39,7 @@ def columns_remembered(case: Case, columns: int) -> float:
 
     A filter forgets its past, errors included. The rarer a move is, the longer it remembers.
     """
-    rarest = float(case.chain.given.transition.min())
+    rarest = float(case.model.transition.min())
     if rarest == 0:
         return columns
     memory = max(SHORTEST_MEMORY, MEMORY / rarest)

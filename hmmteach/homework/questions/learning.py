@@ -8,11 +8,12 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import Rows
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import decimals, written
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.tolerance import Precision, Tolerance
-from hmmteach.homework.checking.verdict import Rows, Verdict
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.model_tables import LETTERS, TableQuestion
@@ -30,6 +31,10 @@ _NO_SUBTRACTING = r"Do not take a small $\gamma_n(j)$ as 1 minus the others: it 
 _EVERY_COUNT = (
     "This may be right work with the pseudocount added to every count. Many books do that, and the "
     "sheet may not have said which counts the model allows."
+)
+_SHARED_AMONG_ROUTES = (
+    "Share the expected count of each start, move and stop among its routes through silent "
+    "states, in proportion to their probabilities. Then add up the counts of each direct move."
 )
 # Both are shares of the observations' standard deviation. If the usual rule would let a fitted
 # parameter be out by more than the first, then it may be out only by the second.
@@ -50,7 +55,8 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         return dict.fromkeys(self.sequences(case))
 
     def values(self, case: Case, work: Working) -> Array:
-        return work.estimate(self.table, self.paths(case), self.pseudocount)
+        table = work.estimate(self.table, self.paths(case), self.pseudocount)
+        return self.asked_part_of(table, case)
 
     # Posing
 
@@ -61,7 +67,7 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         if self.pseudocount:
             prompt += f" Add a pseudocount of {self.pseudocount:g} to each count"
             prompt += " that the model allows." if self.skips_some_counts(case) else "."
-        form = self.form_of_the_table(case, prompt, LETTERS[self.table] + "^*", case.states)
+        form = self.form_of_the_table(case, prompt, LETTERS[self.table] + "^*")
         rows, columns = self.asked_rows_and_columns(case)
         return msgspec.structs.replace(
             form,
@@ -70,17 +76,8 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         )
 
     def asked_rows_and_columns(self, case: Case) -> tuple[Any, Any]:
-        """An index for the rows, and one for the columns, that have boxes.
-
-        A silent state emits nothing, no move leaves the end, and no move enters the begin state.
-        """
-        if not (case.folded and case.routes):
-            return slice(None), slice(None)
-        if self.table == "emission":
-            return ~case.routes.is_silent, slice(None)
-        if self.table != "transition":
-            raise InputError("along silent states, count the transition or the emission.")
-        return ~case.routes.ends, ~case.routes.begins
+        """An index for the rows, and one for the columns, that have boxes. By default all do."""
+        return slice(None), slice(None)
 
     def asked_part_of(self, table: Array, case: Case) -> Array:
         """The entries of a whole table that have boxes."""
@@ -89,7 +86,7 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
 
     def skips_some_counts(self, case: Case) -> bool:
         """Whether the model has zeros, to which the pseudocount is not added."""
-        table = case.work.given.parameters.get(self.table)
+        table = self.model_of_the_table(case).parameters.get(self.table)
         return bool(self.pseudocount and np.any(table == 0))
 
     def instruction(self, case: Case) -> str:
@@ -170,12 +167,24 @@ def _to_one_figure(number: float) -> Decimal:
 
 
 class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
-    """One table after a step of Baum-Welch; or for data, after several `steps`."""
+    """One table after a step of Baum-Welch; or for data, after several `steps`.
+
+    Silent states have their own rows and columns in π, A and the end, as they do in the books.
+    """
 
     steps: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
     uses = ("forward", "backward", "likelihood", "posterior", "pairs")
     conditional = True
     idea = r"Count each time towards each state, in proportion to $\gamma$. Then divide."
+
+    def about(self, case: Case) -> Case:
+        if case.sheet_format == 1:  # such a sheet has boxes only for the states that emit
+            case = case.folded()
+        return super().about(case)
+
+    def has_silent_moves(self, case: Case) -> bool:
+        """Whether the table has moves into and out of silent states."""
+        return bool(case.model.silent) and self.table != "emission"
 
     def form(self, case: Case) -> QuestionForm:
         if self.steps > 1 and not case.is_data:
@@ -199,16 +208,21 @@ class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
         grid = super().numbers(case)
         if self.table == "end" or self.asks_for_parameters(case):
             return grid
-        old = decimals(self.asked_part_of(case.chain.given.parameters[self.table], case))
+        old = decimals(np.atleast_2d(case.model.parameters[self.table]))
         return replace(grid, old={(r, c): old.item(r, c) for r, c in np.ndindex(old.shape)})
 
     def formula(self, case: Case) -> str:
-        if self.asks_for_parameters(case):
+        # The usual formulae need a γ and a ξ for every state, and a silent one has neither.
+        if self.asks_for_parameters(case) or self.has_silent_moves(case):
             return ""
         return formula(f"update {self.table}", end=case.has_end)
 
+    def arithmetic(self, case: Case) -> str:
+        lines = super().arithmetic(case)
+        return f"{_SHARED_AMONG_ROUTES}\n{lines}" if self.has_silent_moves(case) else lines
+
     def rests_on(self, case: Case) -> list[Question]:
         steps = [*forward_backward_steps(), PosteriorQuestion()]
-        if self.table == "transition":
+        if self.table == "transition" or self.has_silent_moves(case):
             steps.append(PairsQuestion())
         return steps

@@ -4,12 +4,13 @@ from typing import Literal
 
 import numpy as np
 
+from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.verdict import Rows
-from hmmteach.homework.checking.working import Own, Working, family_table
-from hmmteach.homework.questions.case import Case
+from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.working import Working
+from hmmteach.homework.questions.case import Case, fractions
 from hmmteach.homework.questions.numeric import NumericQuestion
-from hmmteach.homework.questions.routes import fractions
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.inputs.numbers import Array
 
@@ -25,9 +26,11 @@ class TableQuestion(NumericQuestion, frozen=True, kw_only=True):
         """Whether the answer is a distribution's parameters, such as rates, not probabilities."""
         return self.table == "emission" and not case.gives_table("emission")
 
-    def form_of_the_table(
-        self, case: Case, prompt: str, name: str, states: tuple[str, ...]
-    ) -> QuestionForm:
+    def model_of_the_table(self, case: Case) -> HMM:
+        """The model whose states give the table its rows and columns."""
+        return case.model
+
+    def form_of_the_table(self, case: Case, prompt: str, name: str) -> QuestionForm:
         """A box for each entry. The table's `name` takes the place of NAME in the prompt."""
         if self.table == "end" and not case.has_end:
             raise InputError("the model has no end probabilities.")
@@ -37,8 +40,9 @@ class TableQuestion(NumericQuestion, frozen=True, kw_only=True):
             name = ""
         prompt = prompt.replace("NAME", what)
         if self.table == "emission":
-            columns = tuple(map(str, case.chain.given.emitter.column_names))
+            columns = tuple(map(str, case.model.emitter.column_names))
             return QuestionForm(prompt, name, case.states, columns)
+        states = tuple(map(str, self.model_of_the_table(case).chain.states))
         if self.table == "transition":
             return QuestionForm(prompt, name, states, states)
         return QuestionForm(prompt, name, columns=states)
@@ -60,13 +64,13 @@ class ModelQuestion(TableQuestion, frozen=True, kw_only=True):
         prompt = "Write down NAME."
         if self.table == "transition":
             prompt += " A row is the state that is left."
-        states = tuple(case.tables["states"])
-        return self.form_of_the_table(case, prompt, LETTERS[self.table], states)
+        return self.form_of_the_table(case, prompt, LETTERS[self.table])
 
     def values(self, case: Case, work: Working) -> Array:
         if self.table == "emission":
             return work.model.emitter.matrix
-        if case.tables.get("silent") or case.is_data:  # as it was given, before any folding
+        if case.model.silent:
+            # The key follows the author, who may have let an end state lead to itself.
             return np.asarray(fractions(np.atleast_2d(case.tables[self.table])))
         return np.atleast_2d(work.model.parameters[self.table])
 
@@ -75,7 +79,5 @@ class ModelQuestion(TableQuestion, frozen=True, kw_only=True):
 
     def own(self, case: Case, rows: Rows) -> Own:
         if self.asks_for_parameters(case):
-            return {}
-        if case.routes and self.table != "emission":  # the working has no silent states
             return {}
         return {("model", self.table): self.own_numbers(rows)}

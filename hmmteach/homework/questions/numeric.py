@@ -9,13 +9,15 @@ from typing import ClassVar
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import Rows, number_entries, number_entry
 from hmmteach.homework.checking.decimals import decimals
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import MISTAKES, Mistake, mistakes_in
 from hmmteach.homework.checking.numbers import check_numbers
+from hmmteach.homework.checking.own_numbers import Own, as_probability
 from hmmteach.homework.checking.tolerance import Accepted, Precision
-from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries, number_entry
-from hmmteach.homework.checking.working import Own, Working, as_probability
+from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.question import Approximate
 from hmmteach.homework.questions.sheet import QuestionForm
@@ -59,8 +61,8 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
 
     def sequences(self, case: Case) -> list[int]:
         if self.covers_every_sequence and self.sequence is None:
-            return list(range(len(case.chain.sequences)))
-        return [case.chain.index]
+            return list(range(len(case.model_work.sequences)))
+        return [case.model_work.index]
 
     def box_for_each_sequence(self, case: Case, prompt: str, name: str) -> QuestionForm:
         """The form of a question that asks for one number about each of its sequences."""
@@ -83,7 +85,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
 
     def columns_worked(self, case: Case) -> list[float]:
         """How many columns of working, and so of rounding, lie behind each row of the answer."""
-        longest = max(len(case.chain.sequences[k]) for k in self.sequences(case))
+        longest = max(len(case.model_work.sequences[k]) for k in self.sequences(case))
         return [longest] * len(self.form(case).rows)
 
     def precision(self, case: Case) -> Precision:
@@ -103,7 +105,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         if case.is_data:  # a program does not round as it goes
             columns = [0] * len(columns)
         return Grid(
-            case.chain,
+            case.model_work,
             lambda work: decimals(self.values(case, work)),
             self.precision(case),
             columns,
@@ -132,12 +134,8 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         """The known mistakes that could explain a wrong answer; or only the `usual` ones."""
         if case.is_data:
             ask = "log-likelihood" if self.ask == "likelihood" else self.ask
-            return mistakes_in([f"data:{ask}"], case.chain, usual)
-        found = mistakes_in(self.topics(), case.chain, usual)
-        if case.folded:  # on a path that names its begin and end states, these change nothing
-            idle = ("missing-initial", "missing-end", "joined-sequences")
-            return [mistake for mistake in found if mistake.name not in idle]
-        return found
+            return mistakes_in([f"data:{ask}"], case.model_work, usual)
+        return mistakes_in(self.topics(), case.model_work, usual)
 
     def check(self, case: Case, rows: Rows) -> Verdict:
         form = self.form(case)
@@ -147,7 +145,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
 
     def answer(self, case: Case, mistake: str | None = None) -> list[list[str]]:
         """The right answer, or else the one that the named mistake leads to."""
-        work = case.chain.making(MISTAKES[mistake].working) if mistake else case.chain
+        work = case.model_work.making(MISTAKES[mistake].working) if mistake else case.model_work
         return self.numbers(case).written(work)
 
     def own_numbers(self, rows: Rows) -> Array:
@@ -177,6 +175,6 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
             if case.is_plain_chain and not mistake.shows_in_a_chain:
                 continue
             with suppress(ArithmeticError, InputError):
-                mistaken = grid.values(case.chain.making(mistake.working))
+                mistaken = grid.values(case.model_work.making(mistake.working))
                 if wider.would_pass(mistaken):
                     yield mistake.name

@@ -8,10 +8,11 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import Rows
 from hmmteach.homework.checking.decimals import log, written
+from hmmteach.homework.checking.own_numbers import Own, path_name
 from hmmteach.homework.checking.tolerance import Precision
-from hmmteach.homework.checking.verdict import Rows
-from hmmteach.homework.checking.working import Own, Working, path_name
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.example_models import example_named
 from hmmteach.homework.questions.likelihood import LikelihoodQuestion
@@ -25,7 +26,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import path_indices
 from hmmteach.modelfile import from_table
 from hmmteach.notation import formula
-from hmmteach.notation.formulas import typeset
+from hmmteach.notation.cells import typeset
 from hmmteach.notation.numerals import log_name, typed
 
 _IDEAS = {
@@ -45,12 +46,12 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
     base: Literal[2, "e", 10] | None = None
 
     def about(self, case: Case) -> Case:
-        return super().about(case).unfolded(self.path)
+        return super().about(case).along_routes(self.path)
 
     def indices(self, case: Case) -> Array:
         """The path, as the index of each state."""
-        if self.path is not None and not case.folded:
-            states = case.chain.given.states
+        if self.path is not None and not case.is_along_routes:
+            states = case.model.states
             if self.of == "path":  # it need not be as long as the observations
                 return state_indices(states, self.path)
             return path_indices(states, self.path, len(case.work.observed))
@@ -83,7 +84,7 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
         return np.array([[log(probability, self.base)]])
 
     def own(self, case: Case, rows: Rows) -> Own:
-        if self.of != "both" or case.folded:
+        if self.of != "both" or case.is_along_routes:
             return {}
         return {(path_name(self.indices(case)), case.work.index): self.own_numbers(rows)}
 
@@ -97,7 +98,7 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
         return _IDEAS[self.of]
 
     def formula(self, case: Case) -> str:
-        is_standard = self.of == "both" and not case.folded
+        is_standard = self.of == "both" and not case.is_along_routes
         return formula("path", end=case.has_end, base=self.base) if is_standard else ""
 
     def arithmetic(self, case: Case) -> str:
@@ -115,10 +116,10 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
 
         x = self.indices(case)
         if self.of == "observations":
-            return shown(case.chain.path_emissions(x))
-        *terms, stop = shown(case.chain.path_moves(x))
+            return shown(case.model_work.path_emissions(x))
+        *terms, stop = shown(case.model_work.path_moves(x))
         if self.of == "both":
-            emissions = shown(case.chain.path_emissions(x))
+            emissions = shown(case.model_work.path_emissions(x))
             terms = [f"({move}{operator}{b})" for move, b in zip(terms, emissions, strict=True)]
         if case.has_end:
             terms.append(stop)
@@ -139,11 +140,11 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
     idea = "Divide the probability under the model by that under the background, and take the log."
 
     def about(self, case: Case) -> Case:
-        return super().about(case).unfolded()
+        return super().about(case).along_routes()
 
     def background_model(self, case: Case) -> HMM:
         """The background as a model, in whichever way the author gave it."""
-        case = case.folded or case
+        case = case.original or case
         with naming("background"):
             if isinstance(self.background, dict):
                 return _model_with_defaults(self.background, case)
@@ -151,7 +152,7 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
                 return example_named(self.background)
             K = len(self.background or case.symbols)
             probabilities = self.background or [f"1/{K}"] * K
-            return HMM([1], [[1]], [probabilities], symbols=case.chain.given.symbols)
+            return HMM([1], [[1]], [probabilities], symbols=case.model.symbols)
 
     def form(self, case: Case) -> QuestionForm:
         model = self.background_model(case)
@@ -174,7 +175,7 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
     def probabilities(self, case: Case, work: Working) -> tuple[Any, Any]:
         """The probability under the model, and that under the background."""
         x = self.scored_path(case, work)
-        observed = (case.folded or case).work.sequences[work.index]
+        observed = (case.original or case).work.sequences[work.index]
         # The background is worked as the model is: by hand or by program, and rounded alike.
         background = type(case.work).of(self.background_model(case), observed.labels)
         under_background = background.rounded_as(work).likelihood()
@@ -211,7 +212,7 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
 
 def _model_with_defaults(tables: dict[str, Any], case: Case) -> HMM:
     """The model with these tables. It takes any labels that it lacks from the problem's model."""
-    model = case.chain.given
+    model = case.model
     defaults: dict[str, Any] = {
         "states": case.states,
         "symbols": model.symbols or None,

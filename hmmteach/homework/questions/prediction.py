@@ -6,8 +6,9 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.verdict import Rows
-from hmmteach.homework.checking.working import Own, Working
+from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.filtering import FilteredQuestion, columns_remembered
 from hmmteach.homework.questions.numeric import NumericQuestion
@@ -33,13 +34,13 @@ class PredictedQuestion(NumericQuestion, frozen=True, kw_only=True):
     is_normalised = True
 
     def about(self, case: Case) -> Case:
-        is_from_prior = self.n == -1 and case.chain.prior is not None
+        is_from_prior = self.n == -1 and case.model_work.prior is not None
         return case.unobserved if is_from_prior else super().about(case)
 
     def now(self, case: Case) -> int:
         """The time from which it predicts. A prior is about time −1."""
         if not case.has_observations:
-            return 0 if case.chain.prior is None else -1
+            return 0 if case.model_work.prior is None else -1
         if self.n is None:
             return len(case.work.observed) - 1
         case.check_time(self.n)
@@ -84,7 +85,9 @@ class PredictedQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     def own(self, case: Case, rows: Rows) -> Own:
         now = self.now(case)
-        return {(f"predicted {now + self.ahead}|{now}", case.chain.index): self.own_numbers(rows)}
+        return {
+            (f"predicted {now + self.ahead}|{now}", case.model_work.index): self.own_numbers(rows)
+        }
 
     def topics(self) -> list[str]:
         topics = [self.ask, f"{self.ask}:{self.of}"]

@@ -7,9 +7,10 @@ from typing import Annotated, ClassVar
 import msgspec
 
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.tolerance import Accepted, Precision, read_tolerance
-from hmmteach.homework.checking.verdict import Rows, Verdict
-from hmmteach.homework.checking.working import Own
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.author_formulas import (
     asks_named_in as asks_named_in,  # TRANSITIONAL
 )
@@ -73,7 +74,7 @@ class Question(
 
     def about(self, case: Case) -> Case:
         """The case as this question sees it. Its other methods must be given that."""
-        return (case.decoded if self.decodes else case).on(self.sequence)
+        return case.on(self.sequence)
 
     def sequences(self, case: Case) -> list[int]:
         """The indices of the sequences that it is about."""

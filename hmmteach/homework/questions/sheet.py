@@ -1,17 +1,21 @@
 """A problem as a student sees it. A graded worksheet holds these, so they hold no answers."""
 
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise, product
 from typing import Any, Literal
 
 import msgspec
 
+from hmmteach.homework.checking.boxes import Entry, Place, choice_entry, number_entry
 from hmmteach.homework.checking.formulas import formula_entry
-from hmmteach.homework.checking.verdict import Entry, Place, choice_entry, number_entry
 
 # A sheet is marked by what it asked for. One of format 1 asked for three significant figures in
-# logarithms too, and for the sums of the columns as scale factors in every notation.
+# logarithms too, for the sums of the columns as scale factors in every notation, and for the
+# Baum-Welch update of a model's tables without their silent states.
 SHEET_FORMAT = 2
+
+# In a path that is shown, this joins a silent state to the state beside it.
+THEN = " → "
 
 
 class QuestionForm(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -87,3 +91,18 @@ def box(part: str, place: Place) -> str:
     """The name under which one box is saved, such as "a:0,1"."""
     row, column = place
     return f"{part}:{row},{column}"
+
+
+def by_symbol(path: Sequence[str], silent: Collection[str]) -> tuple[str, ...]:
+    """A path as it is shown, with one entry for each symbol. A silent state joins a neighbour.
+
+    With B, D and E silent, the path B M1 D M2 E becomes ("B → M1 → D", "M2 → E").
+    """
+    emitting = [k for k, state in enumerate(path) if state not in silent]
+    starts = [0, *emitting[1:], len(path)]
+    return tuple(THEN.join(path[start:stop]) for start, stop in pairwise(starts))
+
+
+def by_state(shown: Sequence[str]) -> list[str]:
+    """The inverse of `by_symbol`: a path with one entry for each state."""
+    return [state for entry in shown for state in entry.split(THEN)]

@@ -4,8 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from hmmteach.homework.checking.verdict import Rows
-from hmmteach.homework.checking.working import Own, Working
+from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.likelihood import LikelihoodQuestion
 from hmmteach.homework.questions.numeric import NumericQuestion

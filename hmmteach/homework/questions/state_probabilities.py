@@ -3,8 +3,8 @@
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.verdict import Rows
-from hmmteach.homework.checking.working import Own
+from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.sheet import QuestionForm
@@ -31,7 +31,7 @@ class StateProbabilities(NumericQuestion, frozen=True, kw_only=True):
             raise InputError("this needs an n, since the sequence is too long for a table.")
         states = slice(None)
         if self.state is not None:
-            [j] = state_indices(case.work.given.states, [self.state])
+            [j] = state_indices(case.model.states, [self.state])
             states = slice(j, j + 1)
         return times, states
 

@@ -1,26 +1,26 @@
 """Questions that ask for a trellis (α, β or δ), or for the b_j(o_n) that go into one."""
 
-from typing import ClassVar, Literal, cast
+from typing import ClassVar, Literal
 
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import Algorithm, advance
+from hmmteach.core import Algorithm
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.decimals import decimals, each, log
+from hmmteach.homework.checking.boxes import Rows, number_entries
+from hmmteach.homework.checking.decimals import logs
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import Mistake
 from hmmteach.homework.checking.trellis import check_trellis, trellis_grid
-from hmmteach.homework.checking.verdict import Rows, Verdict, number_entries
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.numeric import NumericQuestion, log_of
 from hmmteach.homework.questions.question import Question
-from hmmteach.homework.questions.routes import Routes
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import formula
-from hmmteach.notation.formulas import typeset_cell
+from hmmteach.notation.cells import typeset_cell
 
 COLUMNS_WRITTEN_OUT = 4  # in a worked solution: by then the pattern is plain
 _LOG_OF_ZERO = "Write -inf for the logarithm of 0."
@@ -66,6 +66,9 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
         shown = times[:COLUMNS_WRITTEN_OUT]
 
         lines: list[str] = []
+        if case.model.chain.between:
+            how = "best of" if self.algorithm == "viterbi" else "sum over"
+            lines.append(f"Each move here is the {how} its routes through silent states.")
         if (work.table(self.algorithm)[shown[:-1]] == 0).any():
             lines.append("A term that comes from a cell of probability 0 is left out.")
         for n in shown:
@@ -131,25 +134,21 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
             return ViterbiQuestion(base=self.base)
         return ForwardQuestion(base=self.base)
 
-    def about(self, case: Case) -> Case:
-        return self.trellis.about(case).on(self.sequence)
-
     def form(self, case: Case) -> QuestionForm:
-        if not case.routes or not case.routes.between.any():
+        chain = case.model.chain
+        if not chain.between:
             raise InputError("the model has no silent states between its begin and its end.")
         name = log_of(self.trellis.cell, self.base)
         prompt = f"Find ${name}$ for the silent states, after each number of symbols."
-        states = tuple(np.array(case.routes.states)[case.routes.between].tolist())
+        states = tuple(map(str, chain.labels(chain.between)))
         columns = tuple(f"after {n}" for n in range(len(case.times) + 1))
         return QuestionForm(prompt, name, states, columns)
 
     def values(self, case: Case, work: Working) -> Array:
-        routes, is_best = cast(Routes, case.routes), self.of == "viterbi"
-        moves = decimals(routes.moves(routes.is_silent, is_best)[:, :-1][:, routes.between])
-        onwards = work.model.hold(moves[:-1][~routes.is_silent])
-        terms = (advance(work.model.hold(column), onwards) for column in work.table(self.of))
-        cells = np.array([moves[-1], *((x.max() if is_best else x.sum()).array for x in terms)])
-        return each(lambda cell: log(cell, self.base), cells.T)
+        if work.unfolded_model.chain.between != case.model.chain.between:
+            # In the student's own A, a silent state is never entered or never left.
+            raise InputError("these cells cannot be worked from that table.")
+        return logs(work.silent_table(self.of).T, self.base)
 
     def instruction(self, case: Case) -> str:
         instruction = super().instruction(case)

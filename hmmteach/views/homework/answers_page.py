@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import msgspec
 from markupsafe import Markup, escape
 
-from hmmteach.homework.checking.verdict import Place
+from hmmteach.homework.checking.boxes import Place
 from hmmteach.homework.problems.answers import FORMAT, Answers, PageLabel, Worksheet
 from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.notation import get_notation, using

@@ -225,8 +225,7 @@ class exercises(AnswerWidget):
         key = message["problem"]
         part = message["part"]
         exercise = self.dealt[key]
-        about = exercise.parts[part].about(exercise.case)
-        work = (about.folded or about).work
+        work = exercise.case.on(exercise.parts[part].sequence).work
         algorithm = _algorithm_to_watch(exercise, part) or "forward"
         animation = ANIMATIONS[algorithm](work.given, work.observed)
         self.children = [self.problem, self.boxes, AnimationPanel(animation)]

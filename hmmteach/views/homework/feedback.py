@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from hmmteach.homework.checking.boxes import Place, number_entry
 from hmmteach.homework.checking.decimals import written
 from hmmteach.homework.checking.mistakes import MISTAKES, Mistake
-from hmmteach.homework.checking.verdict import Place, Verdict, number_entry
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.notation import get_notation
 from hmmteach.views.blocks import (
     Content,

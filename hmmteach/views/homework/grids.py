@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from markupsafe import Markup
 
-from hmmteach.homework.checking.verdict import Cell, Place
+from hmmteach.homework.checking.boxes import Cell, Place
 from hmmteach.homework.questions.sheet import QuestionForm, Sheet, box
 from hmmteach.notation import Notation, get_notation
 from hmmteach.views.blocks import (

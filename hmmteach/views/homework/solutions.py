@@ -2,8 +2,8 @@
 
 from markupsafe import Markup
 
+from hmmteach.homework.checking.boxes import Place
 from hmmteach.homework.checking.tolerance import Accepted
-from hmmteach.homework.checking.verdict import Place
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.questions.statements import ClaimQuestion
 from hmmteach.notation import using
