@@ -274,7 +274,9 @@ def test_a_collapsed_sd_is_not_passed_off_as_a_root():
 @pytest.mark.parametrize(("model", "data"), [(ex.nile, ex.nile_flows[:9]), (ICE, "2113")])
 def test_the_surface_is_the_likelihood(model, data, known):
     observed = model.observe(data, known and {1: model.states[0]})
-    land = views.likelihood_surface(model, observed, iterations=1, restarts=0).player.animation.land
+    land = views.likelihood_surface(
+        model, observed, iterations=1, restarts=0
+    ).player.animation.landscape
     [height] = land.log_likelihoods(np.array([0.3]), np.array([0.6]))
     assert height == pytest.approx(ht.log_likelihood(land.model_at((0.3, 0.6)), observed))
 

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import HMM, Family
+from hmmteach.core import HMM
+from hmmteach.families import Family
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import get_notation
-from hmmteach.views.drawing.chart import Chart, Span, span, ticks
+from hmmteach.views.drawing.chart import Chart, Limits, limits_around, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside, dot
@@ -20,6 +21,11 @@ from hmmteach.views.html.parameters import entry_key
 MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
 MOST_DOTS = 600
 MOST_IN_LEGEND = 8
+
+
+def has_curves(model: HMM) -> bool:
+    """Whether the model emits numbers, so that the pictures here can be drawn for it."""
+    return not model.symbols
 
 
 def _present(values: Array) -> Array:
@@ -33,7 +39,7 @@ def _samples(family: Family, per_state: int) -> Array:
     return family.draw(np.random.default_rng(0), states)
 
 
-def extent(family: Family, values: Array) -> Span:
+def extent(family: Family, values: Array) -> Limits:
     """A range that holds the values, and nearly all that any state emits."""
     numbers = np.append(_samples(family, 400), _present(values))
     low, high = float(numbers.min()), float(numbers.max())
@@ -52,7 +58,7 @@ def density_chart(
     *,
     width: float = 480,
     height: float = 200,
-    x: Span | None = None,
+    x: Limits | None = None,
     histogram: bool = True,
 ) -> Chart:
     """Draw b_j(x) for each state, times any `weights[j]`, over a histogram of the values."""
@@ -109,26 +115,26 @@ def series_chart(
     width: float = 720,
     height: float = 200,
     left: float | None = None,
-    x: Span | None = None,
+    x: Limits | None = None,
 ) -> Chart:
     """Draw the numbers along the sequence, each in the colour of its state on the path.
 
-    A long sequence is thinned out to about MOST_DOTS.
+    The chart keeps every number, and a picture shows about MOST_DOTS of them.
     """
     first = get_notation().first
     present = _present(values)
-    heights = span([present.min(), present.max()] if len(present) else [])
+    heights = limits_around([present.min(), present.max()] if len(present) else [])
     times = x or (first - 0.5, first + len(values) - 0.5)
     marks = ticks(first, first + max(1, len(values) - 1), int(width // 90), whole=True)
     x_ticks = {time: label for time, label in marks.items() if time <= times[1]}
     chart = Chart(times, heights, width=width, height=height, left=left, x_ticks=x_ticks)
 
-    positions = np.arange(0, len(values), 1 + len(values) // MOST_DOTS)
-    chart.line(positions + first, values[positions], "line", width=1)
-    radius = 2.5 if len(positions) < 200 else 1.5
-    for j in np.unique(path[positions]).tolist():
-        in_state = positions[path[positions] == j]
-        chart.dots(in_state + first, values[in_state], state_colour(j), radius=radius)
+    positions = first + np.arange(len(values))
+    chart.line(positions, values, "line", width=1, most_drawn=MOST_DOTS)
+    radius = 2.5 if len(values) < 200 else 1.5
+    for j in np.unique(path).tolist():
+        in_state = np.where(path == j, values, np.nan)
+        chart.dots(positions, in_state, state_colour(j), radius=radius, most_drawn=MOST_DOTS)
     return chart
 
 
@@ -159,7 +165,7 @@ class DensityInset:
     def _mark(self, value: float, height: float, colour: str, label: str) -> list[Shape]:
         """A dashed line from the value up to a curve, and from there across to the axis."""
         chart = self.chart
-        low, high = chart.x_span
+        low, high = chart.x_limits
         words = Markup(f"{label} is off the scale")
         if value < low:
             return [Text(chart.x(low) + 8, chart.bottom - 12, words, 12, "ink", "start")]

@@ -1,63 +1,106 @@
-"""The two players of EM that notebooks show, with their controls."""
+"""The player of Baum-Welch that notebooks show, with its controls."""
 
 import itertools
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal
 
 import ipywidgets
 
 from hmmteach import fast
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Pseudocounts, Rules
 from hmmteach.errors import InputError
-from hmmteach.inputs.arguments import Pseudocounts, Rules
 from hmmteach.inputs.files import naming
-from hmmteach.inputs.observations import Observations, Observed
+from hmmteach.inputs.observations import Observed
 from hmmteach.notation import NotationLike, get_notation, using
-from hmmteach.notation.letters import as_text
 from hmmteach.training.baum_welch import starts
-from hmmteach.training.landscape import Entry, Landscape, Point
-from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.learning.em_animation import EMAnimation, check_size
-from hmmteach.views.learning.em_tables import check_iterations
-from hmmteach.views.learning.surface import Surface, SurfaceAnimation, named_entries
+from hmmteach.views.learning.em_animation import EMAnimation
+from hmmteach.views.learning.em_run import check_iterations
 from hmmteach.views.player.animation import Animation, Frame, Page
 from hmmteach.views.player.widget import AnimationPanel
 from hmmteach.views.widgets.inputs import InputControls, inputs_of, written_out
 from hmmteach.views.widgets.panel import FIT, Panel, Slider, button, row
 
-NOTICEABLE = 300  # observations × iterations
+NOTICEABLE_WORK = 300  # observations × iterations
 
 
-def _expect_more(model: HMM, sequences: Sequence[Observed], iterations: int) -> None:
-    """One move of a slider is too little work to load numba for, but more are sure to come."""
-    if sum(map(len, sequences)) * iterations > NOTICEABLE:
+def prepare_for_more(model: HMM, sequences: Sequence[Observed], iterations: int) -> None:
+    """Load the compiled recursions in the background, once somebody starts to use the controls.
+
+    One move of a slider is too little work to be worth that, but more moves are sure to come.
+    """
+    if sum(map(len, sequences)) * iterations > NOTICEABLE_WORK:
         fast.precompile(model, sequences)
 
 
-class _Blank(Animation):
-    title, groups = "", ((2, 1),)
+class _EmptyAnimation(Animation):
+    """Stands in for an animation that could not be made."""
+
+    title = ""
+    groups = ((2, 1),)
 
     def page(self, step: int, reading: str) -> Page:
         return Page(Scene(1, 1, [], ""), {step: Frame("")})
 
 
-class _EMPanel(AnimationPanel):
-    def __init__(self, first: Callable[[], Animation], step: int, following: bool) -> None:
-        """A follower waits for a model that it can show, so that it does not stop Run All."""
+class EMPanel(AnimationPanel):
+    """A panel around one of EM's two players."""
+
+    def __init__(self, animate: Callable[[], Animation], step: int, is_following: bool) -> None:
+        """Open at this step of `animate()`.
+
+        A view that follows another shows an error and waits for a model that it can use. To raise
+        the error would stop the notebook's Run All.
+        """
         try:
-            super().__init__(first(), step)
+            super().__init__(animate(), step)
         except InputError:
-            if not following:
+            if not is_following:
                 raise
-            super().__init__(_Blank())
+            super().__init__(_EmptyAnimation())
             with self.reporting(hiding=True):
                 raise
 
 
-class baum_welch(_EMPanel):
-    """Baum-Welch, half an iteration at a time. `.model` is the model after the last iteration."""
+class baum_welch(EMPanel):
+    """Play Baum-Welch, half an iteration at a time.
+
+    The E step shows γ and the expected counts. The M step divides each count by the total of its
+    row, as in a*_ij = c_ij / Σ_l c_il, and shows the gain in ln L beside its lower bound. A click
+    on a count or a new parameter explains it. Silent states have their own rows and columns.
+
+    Parameters
+    ----------
+    model : HMM or view
+        The model to start from, with up to 12 emitting states and 64 symbols. Another live view,
+        such as `views.editor`, may stand in for the model and the sequence together.
+    sequences : one sequence, or a list of them, optional
+        The data. Leave it out only to follow a view. All are counted, and the first 20 are drawn.
+    iterations : int, default 10
+        From 1 to 500.
+    fixed : names of tables, optional
+        Those of "initial", "transition", "emission" and "end" that are not to be learnt.
+    pseudocounts : number or dict, default 0
+        What to add to every count, or to those of each table by name, as for `ht.baum_welch`.
+    at : int or "end", default 1
+        The iteration to open at, or "end" for the result.
+    controls : bool, default True
+        Show controls for the data, the parameters and the settings above.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`, for this player alone.
+
+    Attributes
+    ----------
+    model : HMM
+        The model after the last iteration, as the controls now stand.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> player = views.baum_welch(examples.ice_cream, examples.ice_cream_diary, iterations=1)
+    >>> player.model.emission[0].round(3)
+    array([0.677, 0.219, 0.105])
+    """
 
     def __init__(
         self,
@@ -71,34 +114,40 @@ class baum_welch(_EMPanel):
         controls: bool = True,
         notation: NotationLike = None,
     ) -> None:
-        """Train a model on one sequence or several, or follow another view such as the editor.
-
-        fixed, pseudocounts: as for `hmmteach.baum_welch`.
-        at: the iteration to open at, or "end" for the result.
-        """
         check_iterations(iterations)
         if at != "end" and at not in range(1, iterations + 1):
             raise InputError(f'at is {at!r}: give an iteration from 1 to {iterations}, or "end".')
-        first, others = None, list[Observed]()
+        step = -1 if at == "end" else 2 * (at - 1)
+        is_following = not isinstance(model, HMM)
+
+        # The first sequence is the one that other views can follow. The others have their own box.
+        others: list[Observed] = []
         if isinstance(model, HMM) and sequences is not None:
             first, *others = model.observe_all(sequences)
-        self.inputs = inputs_of(model, sequences if first is None else first)
+            self.inputs = inputs_of(model, first)
+        else:
+            self.inputs = inputs_of(model, sequences)
+
         with using(notation):
             self._make_settings(iterations, fixed, pseudocounts, others)
-            step = -1 if at == "end" else 2 * (at - 1)
-            super().__init__(self._animation, step, following=not isinstance(model, HMM))
+            super().__init__(self._animation, step, is_following)
         settings = [self.iterations, *self.learn.values(), self.pseudocount]
         self.watch(self._redraw, self.inputs, self.others, *settings)
-        if controls and isinstance(model, HMM):
-            self.controls = InputControls(self.inputs, self)
-            self._seeds, scramble = itertools.count(), button("Random start", self._start_at_random)
-            more = [self.others] if others else []
-            self.children = [self.controls, *more, row(*settings, scramble), *self.children]
-        elif controls:
+
+        if controls and is_following:
             self.children = [row(*settings), *self.children]
+        elif controls:
+            self.controls = InputControls(self.inputs, self)
+            self._seeds = itertools.count()
+            above = [self.controls]
+            if others:
+                above.append(self.others)
+            above.append(row(*settings, button("Random start", self._start_at_random)))
+            self.children = [*above, *self.children]
 
     @property
     def model(self) -> HMM:
+        """The model after the last iteration."""
         self.raise_error()
         return self._shown.run.models[-1]
 
@@ -109,6 +158,7 @@ class baum_welch(_EMPanel):
         pseudocounts: Pseudocounts,
         others: list[Observed],
     ) -> None:
+        """Make the widgets that hold the settings, whether or not they are to be shown."""
         fixed = Rules.checked(fixed, pseudocounts).fixed
         self.iterations = Slider("Iterations", iterations, 1, max(50, iterations), 1)
         self.learn = {
@@ -120,13 +170,17 @@ class baum_welch(_EMPanel):
             )
             for name, letter in {"initial": r"\pi", "transition": "A", "emission": "B"}.items()
         }
-        self._fixed_end = fixed & {"end"} if "transition" not in fixed else set()
-        self._by_table = pseudocounts if isinstance(pseudocounts, Mapping) else None
+        # The end has no checkbox. It stays fixed if it was asked for by itself, and not with A.
+        self._end_stays_fixed = "end" in fixed and "transition" not in fixed
+
+        # The box holds one number, so it is hidden if each table has a pseudocount of its own.
+        self._pseudocounts_by_table = pseudocounts if isinstance(pseudocounts, Mapping) else None
+        display = None if self._pseudocounts_by_table is None else "none"
         self.pseudocount = ipywidgets.Text(
             str(pseudocounts),
             description="Pseudocount",
             style=FIT,
-            layout={"width": "150px", "display": None if self._by_table is None else "none"},
+            layout={"width": "150px", "display": display},
         )
         self.others = ipywidgets.Textarea(
             "\n".join(map(written_out, others)),
@@ -136,158 +190,38 @@ class baum_welch(_EMPanel):
         )
 
     def _animation(self) -> EMAnimation:
-        model, sequences = self.inputs.model, [self.inputs.observed]
+        """Train as the controls now say."""
+        model = self.inputs.model
+        sequences = [self.inputs.observed]
         for number, line in enumerate(self.others.value.splitlines(), 1):
             if line.strip():
                 with naming(f"More sequences, line {number}"):
                     sequences.append(model.observe(line))
-        fixed = {name for name, box in self.learn.items() if not box.value} | self._fixed_end
-        typed = self.pseudocount.value.strip() or 0
+        fixed = {name for name, box in self.learn.items() if not box.value}
+        if self._end_stays_fixed:
+            fixed.add("end")
+        pseudocounts: Pseudocounts = self.pseudocount.value.strip() or 0
+        if self._pseudocounts_by_table is not None:
+            pseudocounts = self._pseudocounts_by_table
         self._shown = EMAnimation(
-            model,
-            sequences,
-            self.iterations.value,
-            fixed=fixed,
-            pseudocounts=typed if self._by_table is None else self._by_table,
+            model, sequences, self.iterations.value, fixed=fixed, pseudocounts=pseudocounts
         )
         return self._shown
 
     def _redraw(self) -> None:
-        """The result stays on show, however many iterations now come before it."""
-        player, animation = self.player, self._animation()
-        player.show(animation, -1 if player.step == len(player.animation) - 1 else None)
-        _expect_more(self.inputs.model, animation.run.sequences, self.iterations.value)
+        """Train again. If the result is on show it stays so, however many steps now precede it."""
+        animation = self._animation()
+        shows_result = self.player.step == len(self.player.animation) - 1
+        self.player.show(animation, -1 if shows_result else None)
+        prepare_for_more(self.inputs.model, animation.run.sequences, self.iterations.value)
 
     def _start_at_random(self) -> None:
-        """Zeros, and tables that are not being learnt, stay as they are."""
+        """Start from a random model. Zeros, and tables that are not learnt, stay as they are."""
         original, _ = self.controls.original
+        current = self.inputs.model
         fixed = self._shown.run.rules.fixed
-        kept = {name: getattr(self.inputs.model, name) for name in fixed}
-        *_, model = starts(original.replace(**kept), 1, Rules(fixed, {}), next(self._seeds))
-        if not self.inputs.error:  # which would rewrite what is being typed
-            self.inputs.set(model, self.inputs.observed)
-
-
-class likelihood_surface(_EMPanel):
-    """ln L over two parameters, with EM climbing it from several starts."""
-
-    def __init__(
-        self,
-        model: HMM | Panel,
-        observations: Observations | None = None,
-        x: str | None = None,
-        y: str | None = None,
-        *,
-        start: Point | None = None,
-        iterations: int = 15,
-        restarts: int = 5,
-        seed: int = 0,
-        controls: bool = True,
-        notation: NotationLike = None,
-    ) -> None:
-        """Only x and y are learnt; the rest of their rows is rescaled, and all else is fixed.
-
-        x, y: such as "b(cold, 1)", "a(cold, hot)" or "π(cold)". By default, how likely the first
-        two states are to emit the first symbol; with a family, to move to the first state.
-        start: their values where your own run begins; by default, the model's.
-        """
-        self.inputs, self._busy = inputs_of(model, observations), False
-        self._iterations, self._restarts, self._seed = iterations, restarts, seed
-        self.menus = [
-            ipywidgets.Dropdown(description=title, style=FIT, layout={"width": "auto"})
-            for title in ("Across", "Up")
-        ]
-        self.sliders = [Slider("from") for _ in self.menus]
-        self._names: dict[Entry, str] = {}
-        self._surface: Surface | None = None
-
-        def first() -> SurfaceAnimation:
-            defaults, self._names = _defaults(self.inputs.model), _choices(self.inputs.model)
-            self._fill_menus(defaults)
-            for menu, name, default in zip(self.menus, (x, y), defaults, strict=True):
-                menu.value = self._entry(name) if name else default
-            return self._new_map(start)
-
-        with using(notation):
-            super().__init__(first, 0, following=not isinstance(model, HMM))
-        self.watch(self._follow, self.inputs)
-        self.watch(self._follow, *self.menus)
-        self.watch(lambda: self._follow(new_map=False), *self.sliders)
-        if controls:
-            pairs = zip(self.menus, self.sliders, strict=True)
-            self.children = [row(*(row(*pair) for pair in pairs)), *self.children]
-
-    def _entry(self, name: str) -> Entry:
-        """By its name in the menus, or with its labels in brackets."""
-
-        def bare(text: str) -> str:
-            return "".join(text.lower().replace("π", "pi").split())
-
-        model, letters = self.inputs.model, {"initial": "π", "transition": "a", "emission": "b"}
-        typed = {}
-        for table, (j, *k) in self._names:
-            columns = model.symbols if table == "emission" else model.states
-            labels = map(shortened, [model.states[j], *(columns[i] for i in k)])
-            typed[table, (j, *k)] = f"{letters.get(table, table)}({', '.join(labels)})"
-        spellings: list[Callable[[str], str]] = [str, bare]
-        for spelling, names in itertools.product(spellings, (typed, self._names)):
-            for entry, known in names.items():
-                if spelling(known) == spelling(str(name)):
-                    return entry
-        some = ", ".join(typed[entry] for entry in _defaults(model))
-        raise InputError(f"{name!r} is not a probability of this model. Write it as in {some}.")
-
-    def _fill_menus(self, chosen: list[Entry]) -> None:
-        self._busy = True
-        for menu, entry in zip(self.menus, chosen, strict=True):
-            menu.options = [(name, key) for key, name in self._names.items()]
-            menu.value = entry
-        self._busy = False
-
-    def _follow(self, new_map: bool = True) -> None:
-        if self._busy:
-            return
-        if (names := _choices(self.inputs.model)) != self._names:
-            chosen = [menu.value for menu in self.menus]
-            if not all(entry in names for entry in chosen):
-                chosen = _defaults(self.inputs.model)
-            self._names = names
-            self._fill_menus(chosen)
-        self._show(new_map)
-
-    def _new_map(self, start: Point | None = None) -> SurfaceAnimation:
-        self._surface = None
-        model, observed = self.inputs.value
-        land = Landscape(model, [observed], *(menu.value for menu in self.menus))
-        self._surface = Surface(land, self._iterations, self._restarts, self._seed)
-        animation = SurfaceAnimation(self._surface, start := start or land.point(land.model))
-        self._busy = True
-        for slider, value in zip(self.sliders, start, strict=True):
-            slider.value = value
-        self._busy = False
-        return animation
-
-    def _show(self, new_map: bool) -> None:
-        if new_map or self._surface is None:
-            self.player.show(self._new_map())
-        else:
-            start: Point = (self.sliders[0].value, self.sliders[1].value)
-            self.player.show(SurfaceAnimation(self._surface, start))
-        _expect_more(self.inputs.model, [self.inputs.observed], self._iterations)
-
-
-def _choices(model: HMM) -> dict[Entry, str]:
-    check_size(model)
-    return {
-        entry: re.sub(r"_\{(.*)\}", r"_\1", as_text(name))
-        for entry, name in named_entries(model).items()
-    }
-
-
-def _defaults(model: HMM) -> list[Entry]:
-    if model.J == 1 and model.family:
-        raise InputError("A map needs two probabilities, so this model needs a second state.")
-    if model.J == 1:
-        return [("emission", (0, 0)), ("emission", (0, min(1, model.K - 1)))]
-    name = "emission" if model.K > 1 else "transition"
-    return [(name, (0, 0)), (name, (1, 0))]
+        tables = {**current.chain.tables, "emission": current.emission}
+        kept = {name: table for name, table in tables.items() if name in fixed}
+        *_, random_model = starts(original.replace(**kept), 1, Rules(fixed), next(self._seeds))
+        if not self.inputs.error:  # otherwise this would overwrite what somebody is typing
+            self.inputs.set(random_model, self.inputs.observed)

@@ -1,8 +1,8 @@
-"""A model as circles and arrows. Positions are complex numbers, so that turning is multiplying."""
+"""A model as circles and arrows. As in `state_places`, a point is a complex number."""
 
 import cmath
-import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
@@ -10,223 +10,386 @@ from markupsafe import Markup
 from hmmteach.core import HMM
 from hmmteach.inputs.arguments import checked_model
 from hmmteach.inputs.numbers import Number, is_symbolic
-from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed
 from hmmteach.views.display import notated
 from hmmteach.views.drawing.arrows import arrow, curve, loop
-from hmmteach.views.drawing.chart import Bins
 from hmmteach.views.drawing.lettering import plain, shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, Shape, Text, dot
+from hmmteach.views.drawing.scene import Box, Group, Line, Scene, Shape, Text, dot
 from hmmteach.views.html.parameters import is_plain_chain
+from hmmteach.views.learning.pattern import pattern
+from hmmteach.views.learning.shown_states import ShownChain, ShownState
+from hmmteach.views.learning.state_places import (
+    DOWN,
+    StatePlace,
+    in_a_ring,
+    in_a_row,
+    in_layers,
+    layers_of,
+)
 
-MAX_STATES = 8  # a larger model is drawn as the pattern of its transitions
 MAX_IN_A_ROW = 5
+MAX_IN_A_RING = 8
+MAX_IN_LAYERS = 14
+MAX_LAYERS = 9
+MAX_IN_ONE_LAYER = 3
 MAX_EMISSIONS = 8  # listed under each state
 MAX_LABELLED = 14  # with more arrows between states, only each state's likeliest has its number
-SMALL = 12
-SIDE, SHADES = 300, 10  # of the pattern
-MAX_SQUARES = 75  # along its side; past that, a square stands for a block of states
+SMALL = 12  # the size of a label's text
+LABEL_SPOTS = (0.42, 0.3, 0.55, 0.2, 0.68, 0.12, 0.78)  # to try, as shares of an arrow's length
 
 
 @notated
 def diagram(model: HMM) -> Scene:
-    """The states and the moves between them. The thicker an arrow, the likelier the move."""
-    return pattern(model) if checked_model(model).J > MAX_STATES else _Diagram(model).scene()
+    """Draw a model's states, and the moves between them.
+
+    The thicker an arrow is, the likelier its move. A silent state is a grey, dashed circle. States
+    that stand in a row also list their emissions. A model of more than 8 states is drawn as a
+    shaded matrix, though one with silent states that runs from left to right may have up to 14.
+
+    Parameters
+    ----------
+    model : HMM
+        The model to draw.
+    notation : str or dict, optional
+        The letters of a book, as for `use_notation`.
+
+    Returns
+    -------
+    Scene
+        A picture, which shows itself in a notebook. `views.save` writes it to a file.
+
+    Examples
+    --------
+    >>> from hmmteach import examples, views
+    >>> print(views.diagram(examples.clinic))  # in words
+    State diagram. From healthy: to healthy 0.7, to fever 0.3. From fever: to healthy 0.4, to ...
+    """
+    chain = checked_model(model).chain
+    count = len(chain.states)
+    if count <= MAX_IN_A_ROW and all(abs(i - j) == 1 for i, j in _moves_between_states(model)):
+        return _RowDiagram(model).scene()
+    if chain.silent and count <= MAX_IN_LAYERS:
+        layers = layers_of(chain)
+        if 1 < len(layers) <= MAX_LAYERS and max(map(len, layers)) <= MAX_IN_ONE_LAYER:
+            return _LayeredDiagram(model).scene()
+    if count <= MAX_IN_A_RING:
+        return _RingDiagram(model).scene()
+    return pattern(model)
 
 
-def _written(value: Number) -> Markup:
-    text = as_typed(value, 3 if is_symbolic(value) or value >= 0.001 else 1)
-    return Markup("{}").format(shortened(text.unescape(), 14)) if is_symbolic(value) else text
+def _moves_between_states(model: HMM) -> list[tuple[int, int]]:
+    """Each possible move (i, j) that is not a loop."""
+    return [(i, j) for i, j in np.argwhere(model.chain.transition != 0).tolist() if i != j]
 
 
-def _weight(value: Number) -> float:
-    return 0.3 if is_symbolic(value) else float(value)
+def _written(probability: Number) -> Markup:
+    """A probability, short enough for a label."""
+    if is_symbolic(probability):
+        return Markup("{}").format(shortened(as_typed(probability, 3).unescape(), 14))
+    return as_typed(probability, 3 if probability >= 0.001 else 1)
 
 
-class _Diagram:
+def _weight(probability: Number) -> float:
+    """What decides the thickness of an arrow. A sympy expression gets a middling one."""
+    return 0.3 if is_symbolic(probability) else float(probability)
+
+
+class _Rectangle(NamedTuple):
+    """The room that something takes in the picture."""
+
+    centre: complex
+    half_size: complex  # half its width, and half its height
+
+    @classmethod
+    def around_label(cls, centre: complex, text: str) -> "_Rectangle":
+        return cls(centre, complex(text_width(text, SMALL) / 2 + 2, 8))
+
+    def overlaps(self, other: "_Rectangle") -> bool:
+        apart = self.centre - other.centre
+        reach = self.half_size + other.half_size
+        return abs(apart.real) <= reach.real and abs(apart.imag) <= reach.imag
+
+
+class _RingDiagram:
+    """The states in a ring, which suits any moves. The other diagrams override what differs."""
+
+    start_angle = 1.15  # in radians, from a state's loop to its arrows for the start and the end
+    bend = 15  # of two arrows that join the same states, so that they keep apart
+    most_labelled = MAX_LABELLED
+
     def __init__(self, model: HMM) -> None:
-        self.model, J = model, model.J
-        self.names = [shortened(label, 12) for label in model.states]
-        self.radius = min(46, max(22, *(text_width(name, 13, True) / 2 + 5 for name in self.names)))
-        self.moves = [(i, j) for i, j in np.argwhere(model.transition != 0).tolist() if i != j]
-        self.in_a_row = J <= MAX_IN_A_ROW and all(abs(i - j) == 1 for i, j in self.moves)
-        self.lists_emissions = (
-            self.in_a_row and model.K <= MAX_EMISSIONS and not is_plain_chain(model)
-        )
-        parameters = model.family.parameters if model.family else {}
-        self.symbols = [shortened(label, 12) for label in model.symbols[:MAX_EMISSIONS]]
-        self.symbols += [name.removesuffix("s") for name in parameters]
-        self.emitted = np.column_stack([*parameters.values()]) if parameters else model.emission
-        self.bars = 0 if model.kind == "symbolic" or parameters else 48
+        self.model = model
+        self.chain = model.chain
+        self.shown = ShownChain(model)
+        self.states = self.shown.states
+        self.names = [shortened(state.label, 12) for state in self.states]
+        widest_name = max(text_width(name, 13, True) for name in self.names)
+        self.radius = min(46, max(22, widest_name / 2 + 5))
+        self.places = self.arranged()
         self.shapes: list[Shape] = []
-        self.labels: list[Shape] = []
-        self.taken: list[tuple[complex, complex]] = []  # the centre and half-size of what is drawn
+        self.labels: list[Shape] = []  # which are drawn over all the shapes
+        self.occupied: list[_Rectangle] = []  # where no label may go
+        self.outermost_points: list[complex] = []  # whatever else the picture must hold
 
-    def _places(self) -> list[tuple[complex, complex]]:
-        """Each state's centre, and the direction in which it has room for its loop."""
-        model = self.model
-        longest = max(text_width(_written(a), SMALL) for a in model.transition.flat)
-        apart = 2 * self.radius + max(84, longest + 40)
-        if self.in_a_row:
-            doors = [model.initial] if model.end is None else [model.initial, model.end]
-            widest = (max(text_width(_written(p), SMALL) for p in door) + 44 for door in doors)
-            ends = 1.6 * self.radius + 44 + sum(widest)
-            listed = sum(self._emission_widths()) + 20 if self.lists_emissions else 0
-            return [(j * max(apart + 20, ends, listed), -1j) for j in range(model.J)]
-        ring = (apart + 30 * (model.J < 7)) / 2 / math.sin(math.pi / model.J)
-        turns = [cmath.exp(1j * math.pi * ((2 * j - 1) / model.J - 0.5)) for j in range(model.J)]
-        return [(ring * outward, outward) for outward in turns]
+    def arranged(self) -> list[StatePlace]:
+        """The place of each state."""
+        count = len(self.states)
+        spacing = self._least_spacing()
+        if count < 7:  # a small ring has room to spare
+            spacing += 30
+        return in_a_ring(count, spacing)
+
+    def _least_spacing(self) -> float:
+        """How far apart two states must be, for an arrow and its label to fit between them."""
+        widest_label = max(text_width(_written(a), SMALL) for a in self.chain.transition.flat)
+        return 2 * self.radius + max(84, widest_label + 40)
 
     def scene(self) -> Scene:
-        model, places = self.model, self._places()
-        for j, (centre, outward) in enumerate(places):
-            self._state(j, centre)
-            self._own_arrows(j, centre, outward)
-            if self.lists_emissions:
-                self.shapes += self._emissions(j, centre + (self.radius + 26) * 1j)
-        weights = np.vectorize(_weight)(model.transition) * (1 - np.eye(model.J))
-        for i, j in sorted(self.moves, key=lambda move: -weights[move]):
-            labelled = len(self.moves) <= MAX_LABELLED or j == weights[i].argmax()
-            self._move(i, j, places[i][0], places[j][0], labelled)
-        corners = np.array(
-            [centre + side * half for centre, half in self.taken for side in (-1, 1)]
-        )
-        left, top = corners.real.min() - 4, corners.imag.min() - 4
-        width, height = corners.real.max() + 4 - left, corners.imag.max() + 4 - top
-        return Scene(width, height, [Group(self.shapes + self.labels, -left, -top)], self._words())
+        for state in self.states:
+            self.draw_state(state)
+        self._draw_moves()
+        if self.chain.silent:
+            self._draw_key()
+        left, top, right, bottom = self._bounds()
+        everything = Group(self.shapes + self.labels, -left, -top)
+        return Scene(right - left, bottom - top, [everything], self._description())
 
-    def _state(self, j: int, centre: complex) -> None:
-        x, y, colour, name = centre.real, centre.imag, state_colour(j), self.names[j]
-        size = min(14, (2 * self.radius - 6) / max(1, text_width(name, 1, True)))
-        disc = dot(x, y, self.radius, colour, colour)._replace(opacity=0.1, stroke_width=2)
-        self.shapes += [disc, Text(x, y, name, round(size, 1), colour, bold=True)]
-        self.taken.append((centre, (self.radius + 1) * (1 + 1j)))
+    def _bounds(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of all that is drawn, with a small margin."""
+        corners = [*self.outermost_points]
+        for centre, half_size in self.occupied:
+            corners += [centre - half_size, centre + half_size]
+        xs, ys = np.real(corners), np.imag(corners)
+        return xs.min() - 4, ys.min() - 4, xs.max() + 4, ys.max() + 4
 
-    def _own_arrows(self, j: int, centre: complex, outward: complex) -> None:
-        """The loop, with the way in on one side of it and the way out on the other."""
-        model, r = self.model, self.radius
-        if (stay := model.transition[j, j]) != 0:
-            self.shapes += arrow(loop(centre, r, outward), _weight(stay), state_colour(j))
-            self._label_beyond(
-                centre + outward * (r + 25), outward, _written(stay), state_colour(j)
-            )
-        for word, table, turn in (("start", model.initial, -1), ("end", model.end, 1)):
-            if table is not None and table[j] != 0:
-                way = outward * cmath.exp(1j * turn * (0.95 if self.in_a_row else 1.15))
-                inner, outer = centre + way * (r + 2), centre + way * (r + 26)
-                self.shapes += arrow([inner, outer][::turn])
-                self._label_beyond(outer, way, f"{word} " + _written(table[j]), "muted")
+    # A state, and the arrows that touch no other.
 
-    def _move(self, i: int, j: int, start: complex, stop: complex, labelled: bool) -> None:
-        bend = (20 if self.in_a_row else 15) * (self.model.transition[j, i] != 0)
-        path = curve(start, stop, bend, (self.radius + 2, self.radius + 2))
-        value = self.model.transition[i, j]
-        self.shapes += arrow(path, _weight(value), state_colour(i), 1 if labelled else 0.45)
-        if labelled:
-            text = _written(value)
-            shares = (0.5,) if self.in_a_row else (0.42, 0.3, 0.55, 0.2, 0.68, 0.12, 0.78)
-            spots = (path[int(share * len(path))] for share in shares)
-            for spot in (spot for spot in spots if self.in_a_row or self._is_free(spot, text)):
-                return self._label(spot, text, state_colour(i))
-        return None
+    def draw_state(self, state: ShownState) -> None:
+        """Draw the circle and its loop, with any start on one side and any end on the other."""
+        j = state.in_chain
+        self._draw_circle(state)
+        if self.chain.transition[j, j] != 0:
+            self._draw_loop(state)
+        if self.shown.has_start and self.chain.initial[j] != 0:
+            self._draw_way(state, "start", self.chain.initial[j])
+        if self.chain.end is not None and self.chain.end[j] != 0 and state in self.shown.rows:
+            self._draw_way(state, "end", self.chain.end[j])
+
+    def _draw_circle(self, state: ShownState) -> None:
+        centre = self.places[state.in_chain].centre
+        name = self.names[state.in_chain]
+        circle = dot(centre.real, centre.imag, self.radius, state.colour, state.colour)
+        if state.is_silent:
+            circle = circle._replace(fill=None, dashed=True)
+        else:
+            circle = circle._replace(opacity=0.1, stroke_width=2)
+        size_that_fits = (2 * self.radius - 6) / max(1, text_width(name, 1, True))
+        size = round(min(14, size_that_fits), 1)
+        self.shapes += [circle, Text(centre.real, centre.imag, name, size, state.colour, bold=True)]
+        self.occupied.append(_Rectangle(centre, complex(self.radius + 1, self.radius + 1)))
+
+    def _draw_loop(self, state: ShownState) -> None:
+        centre, outward = self.places[state.in_chain]
+        stay = self.chain.transition[state.in_chain, state.in_chain]
+        self.shapes += arrow(loop(centre, self.radius, outward), _weight(stay), state.colour)
+        top_of_loop = centre + outward * (self.radius + 25)
+        self._label_beyond(top_of_loop, outward, _written(stay), state.colour)
+
+    def _draw_way(self, state: ShownState, word: str, probability: Number) -> None:
+        """Draw the short arrow for "start", which points at the state, or for "end"."""
+        centre, outward = self.places[state.in_chain]
+        angle = -self.start_angle if word == "start" else self.start_angle
+        direction = outward * cmath.exp(1j * angle)
+        inner = centre + direction * (self.radius + 2)
+        outer = centre + direction * (self.radius + 26)
+        self.shapes += arrow([outer, inner] if word == "start" else [inner, outer])
+        self._label_beyond(outer, direction, f"{word} " + _written(probability), "muted")
+
+    def _draw_key(self) -> None:
+        """Say under the picture what a dashed circle means."""
+        left, _, _, bottom = self._bounds()
+        words = "silent: it emits nothing"
+        y = bottom + 12
+        circle = dot(left + 12, y, 7, None, "muted")._replace(dashed=True)
+        self.shapes += [circle, Text(left + 25, y, words, SMALL, "muted", "start")]
+        half_width = (21 + text_width(words, SMALL)) / 2
+        self.occupied.append(_Rectangle(complex(left + 4 + half_width, y), complex(half_width, 8)))
+
+    # The arrows between states.
+
+    def _draw_moves(self) -> None:
+        """Draw the likeliest moves first, so that their labels get the best places."""
+        moves = _moves_between_states(self.model)
+        weights = np.vectorize(_weight)(self.chain.transition)
+        np.fill_diagonal(weights, 0)
+        for i, j in sorted(moves, key=lambda move: -weights[move]):
+            is_labelled = len(moves) <= self.most_labelled or j == weights[i].argmax()
+            path = self.path_of_move(i, j)
+            colour = self.states[i].colour
+            self.shapes += arrow(path, float(weights[i, j]), colour, 1 if is_labelled else 0.45)
+            if is_labelled:
+                self.label_move(path, _written(self.chain.transition[i, j]), colour)
+
+    def path_of_move(self, i: int, j: int) -> list[complex]:
+        """The points of an arrow. It is straight, unless another arrow comes the other way."""
+        has_opposite = self.chain.transition[j, i] != 0
+        return self._curve(i, j, self.bend if has_opposite else 0)
+
+    def _curve(self, i: int, j: int, bend: float) -> list[complex]:
+        clearance = self.radius + 2
+        return curve(self.places[i].centre, self.places[j].centre, bend, (clearance, clearance))
+
+    def label_move(self, path: list[complex], text: str, colour: str) -> None:
+        """Put the label at the first free spot on the arrow. If there is none, leave it out."""
+        spots = [path[int(share * len(path))] for share in LABEL_SPOTS]
+        free_spots = [spot for spot in spots if self._is_free(spot, text)]
+        if free_spots:
+            self._label(free_spots[0], text, colour)
+
+    # Labels.
 
     def _is_free(self, spot: complex, text: str) -> bool:
-        half = _half_size(text)
-        return all(
-            abs((spot - centre).real) > (half + other).real
-            or abs((spot - centre).imag) > (half + other).imag
-            for centre, other in self.taken
-        )
+        """Whether a label here would keep clear of all that is drawn so far."""
+        label = _Rectangle.around_label(spot, text)
+        return not any(label.overlaps(other) for other in self.occupied)
 
-    def _label_beyond(self, point: complex, way: complex, text: str, colour: str) -> None:
-        half = _half_size(text)
-        sideways, upwards = np.clip([2 * way.real, 2 * way.imag], -1, 1)
-        spot = point + way * 2 + complex(sideways * half.real, upwards * half.imag)
+    def _label_beyond(self, point: complex, direction: complex, text: str, colour: str) -> None:
+        """Put a label just past a point, or further on if something is in the way."""
+        half_size = _Rectangle.around_label(point, text).half_size
+        across, down = np.clip([2 * direction.real, 2 * direction.imag], -1, 1)
+        spot = point + direction * 2 + complex(across * half_size.real, down * half_size.imag)
         for _ in range(8):
-            if not self._is_free(spot, text):
-                spot += way * 4
+            if self._is_free(spot, text):
+                break
+            spot += direction * 4
         self._label(spot, text, colour)
 
     def _label(self, spot: complex, text: str, colour: str) -> None:
-        half = _half_size(text)
-        corner = spot - half
-        self.taken.append((spot, half))
+        room = _Rectangle.around_label(spot, text)
+        self.occupied.append(room)
+        corner = spot - room.half_size
+        size = 2 * room.half_size
         self.labels += [
-            Box(corner.real, corner.imag, 2 * half.real, 2 * half.imag, "paper", radius=5),
+            Box(corner.real, corner.imag, size.real, size.imag, "paper", radius=5),
             Text(spot.real, spot.imag, text, SMALL, colour),
         ]
 
-    def _emitted(self, value: Number) -> Markup:
-        return as_typed(value) if self.model.family else _written(value)
-
-    def _emission_widths(self) -> tuple[float, float, float]:
-        """Of the symbols, the bars and the numbers."""
-        return (
-            max(text_width(symbol, SMALL) for symbol in self.symbols) + 12,
-            self.bars,
-            max(text_width(self._emitted(b), SMALL) for b in self.emitted.flat) + 12,
-        )
-
-    def _emissions(self, j: int, top: complex) -> Iterator[Shape]:
-        names, bars, _ = widths = self._emission_widths()
-        width, height = sum(widths), 17 * len(self.symbols) + 8
-        x, y = top.real - width / 2, top.imag
-        kind = shortened(type(self.model.family).__name__, 14) if self.model.family else "emits"
-        self.taken.append(
-            (top + height / 2 * 1j, complex(max(width, 2 * text_width(kind, 11) + 14), height) / 2)
-        )
-        yield Line([(top.real, y - 25), (top.real, y)], state_colour(j), dashed=True)
-        yield Text(top.real + 6, y - 12, kind, 11, "muted", "start")
-        yield Box(x, y, width, height, "wash", "line", 6)
-        for k, value in enumerate(self.emitted[j]):
-            middle = y + 12.5 + 17 * k
-            yield Text(x + names - 6, middle, self.symbols[k], SMALL, anchor="end")
-            yield Box(x + names, middle - 5, bars * _weight(value), 10, state_colour(j))
-            yield Text(x + width - 6, middle, self._emitted(value), SMALL, "muted", "end")
-
-    def _words(self) -> str:
-        moves = (
-            f"From {self.names[i]}: "
-            + ", ".join(
+    def _description(self) -> str:
+        """The diagram in words, for those who cannot see it."""
+        sentences = ["State diagram."]
+        for state in self.shown.rows:
+            row = self.chain.transition[state.in_chain]
+            moves = [
                 f"to {self.names[j]} {plain(_written(a))}" for j, a in enumerate(row) if a != 0
-            )
-            for i, row in enumerate(self.model.transition)
-        )
-        return f"State diagram. {'. '.join(moves)}."
+            ]
+            sentences.append(f"From {self.names[state.in_chain]}: {', '.join(moves)}.")
+        if self.chain.silent:
+            sentences.append(f"Silent: {', '.join(self.names[j] for j in self.chain.silent)}.")
+        return " ".join(sentences)
 
 
-def _half_size(text: str) -> complex:
-    return complex(text_width(text, SMALL) / 2 + 2, 8)
+class _RowDiagram(_RingDiagram):
+    """States that move only to their neighbours, in a row, with their emissions under them."""
+
+    start_angle = 0.95
+    bend = 20
+
+    def __init__(self, model: HMM) -> None:
+        self.emissions = None
+        if model.K <= MAX_EMISSIONS and not is_plain_chain(model):
+            self.emissions = _EmissionBoxes(model)
+        super().__init__(model)
+
+    def arranged(self) -> list[StatePlace]:
+        # The "end" label of one state and the "start" label of the next stand between them.
+        for_start_and_end = 1.6 * self.radius + 44
+        for table in (self.chain.initial, self.chain.end):
+            if table is not None:
+                for_start_and_end += max(text_width(_written(p), SMALL) for p in table) + 44
+        if not self.shown.has_start and not self.shown.has_end:
+            for_start_and_end = 0
+        for_emissions = self.emissions.width + 20 if self.emissions else 0
+        spacing = max(self._least_spacing() + 20, for_start_and_end, for_emissions)
+        return in_a_row(len(self.states), spacing)
+
+    def draw_state(self, state: ShownState) -> None:
+        super().draw_state(state)
+        if self.emissions and state.emitting is not None:
+            top = self.places[state.in_chain].centre + (self.radius + 26) * DOWN
+            self.shapes += self.emissions.shapes(state.emitting, top)
+            self.occupied.append(self.emissions.room(top))
+
+    def label_move(self, path: list[complex], text: str, colour: str) -> None:
+        self._label(path[len(path) // 2], text, colour)
 
 
-def pattern(model: HMM) -> Scene:
-    """The transitions of a model too large for circles and arrows, as a shaded matrix."""
-    a = (model.transition != 0 if model.kind == "symbolic" else model.transition).astype(float)
-    starts = Bins(model.J, MAX_SQUARES).starts
-    largest = np.maximum.reduceat(np.maximum.reduceat(a, starts, axis=1), starts, axis=0)
-    shade, side = np.ceil(largest.clip(0, 1) ** 0.5 * SHADES), SIDE / len(starts)
-    shapes: list[Shape] = [Box(0, 0, SIDE, SIDE, "wash", "line")]
-    for level in range(1, SHADES + 1):
-        squares: list[Point | None] = []
-        for y, x in (np.argwhere(shade == level) * side).tolist():
-            squares += [(x, y), (x + side, y), (x + side, y + side), (x, y + side), None]
-        if squares:
-            shapes.append(Area(squares, "accent", 0.05 + 0.95 * (level / SHADES) ** 1.5))
-    rows = range(0, len(starts), -(-len(starts) // 20))
-    names = {row: shortened(model.states[starts[row]], 14) for row in rows}
-    shapes += [
-        Text(-6, (row + 0.5) * side, name, 11, "muted", "end") for row, name in names.items()
-    ]
-    shapes += [
-        Text((row + 0.5) * side, SIDE + 6, name, 11, "muted", "end", upright=False)
-        for row, name in names.items()
-    ]
-    title = get_notation().html("A") + ", from row to column: stronger is likelier"
-    shapes.append(Text(0, -12, title, 12, anchor="start"))
-    left = max(text_width(name, 11) for name in names.values()) + 8
-    description = (
-        f"The transition matrix of {model.J:,} states: "
-        f"{np.count_nonzero(a):,} of its {a.size:,} entries are not zero."
-    )
-    return Scene(left + SIDE + 2, SIDE + 26 + left, [Group(shapes, left, 24)], description)
+class _LayeredDiagram(_RingDiagram):
+    """States that run from left to right, as those of a profile do from begin to end."""
+
+    most_labelled = 32  # the arrows seldom cross, so more of them have room for a label
+    DETOURS = (45, -45, 70, -70, 100, -100, 135, -135)  # bends to try, to get past a state
+
+    def arranged(self) -> list[StatePlace]:
+        spacing = self._least_spacing()
+        return in_layers(layers_of(self.chain), across=spacing - 14, down=spacing + 50)
+
+    def path_of_move(self, i: int, j: int) -> list[complex]:
+        """The straightest arrow that keeps clear of the other states, or else the clearest one."""
+        bends = [self.bend] if self.chain.transition[j, i] != 0 else [0]
+        bends += self.DETOURS
+        paths = [self._curve(i, j, bend) for bend in bends]
+        # `max` takes the first of those that are equally good.
+        path = max(paths, key=lambda path: min(self._clearance(path, i, j), self.radius + 14))
+        # A bent arrow may reach beyond every state, and must not be cut off.
+        self.outermost_points.append(path[len(path) // 2])
+        return path
+
+    def _clearance(self, path: list[complex], i: int, j: int) -> float:
+        """How near an arrow from i to j comes to the centre of another state, or of its loop."""
+        obstacles = []
+        for k, (centre, outward) in enumerate(self.places):
+            if k not in (i, j):
+                obstacles.append(centre)
+                if self.chain.transition[k, k] != 0:
+                    obstacles.append(centre + outward * (self.radius + 10))
+        return float(abs(np.subtract.outer(path, obstacles)).min(initial=np.inf))
+
+
+class _EmissionBoxes:
+    """The box under each state, with a line for each of its emission parameters."""
+
+    LINE_HEIGHT = 17
+
+    def __init__(self, model: HMM) -> None:
+        emitter = model.emitter
+        self.matrix = emitter.matrix
+        self.headings = [shortened(heading, 12) for heading in emitter.column_headings]
+        self.are_probabilities = bool(emitter.probability_tables)
+        self.title = "emits" if self.are_probabilities else shortened(emitter.title, 14)
+        self.headings_width = max(text_width(heading, SMALL) for heading in self.headings) + 12
+        self.bar_width = 48 if self.are_probabilities and model.kind != "symbolic" else 0
+        numbers_width = max(text_width(self._number(b), SMALL) for b in self.matrix.flat) + 12
+        self.width = self.headings_width + self.bar_width + numbers_width
+        self.height = self.LINE_HEIGHT * len(self.headings) + 8
+
+    def _number(self, value: Number) -> Markup:
+        return _written(value) if self.are_probabilities else as_typed(value)
+
+    def room(self, top: complex) -> _Rectangle:
+        """What a box takes, with its title, if the middle of its top edge is at `top`."""
+        width = max(self.width, 2 * text_width(self.title, 11) + 14)
+        return _Rectangle(top + self.height / 2 * DOWN, complex(width, self.height) / 2)
+
+    def shapes(self, j: int, top: complex) -> Iterator[Shape]:
+        """The box of emitting state j, and the dashed line that joins it to the state above."""
+        left, y = top.real - self.width / 2, top.imag
+        bars_left = left + self.headings_width
+        yield Line([(top.real, y - 25), (top.real, y)], state_colour(j), dashed=True)
+        yield Text(top.real + 6, y - 12, self.title, 11, "muted", "start")
+        yield Box(left, y, self.width, self.height, "wash", "line", 6)
+        for k, value in enumerate(self.matrix[j]):
+            middle = y + 12.5 + self.LINE_HEIGHT * k
+            yield Text(bars_left - 6, middle, self.headings[k], SMALL, anchor="end")
+            yield Box(bars_left, middle - 5, self.bar_width * _weight(value), 10, state_colour(j))
+            yield Text(left + self.width - 6, middle, self._number(value), SMALL, "muted", "end")

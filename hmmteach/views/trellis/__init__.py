@@ -4,6 +4,8 @@ In this folder n is a column of the picture and j is a row. The modules, from th
 
 sweeps             the core's steps for a whole sequence
 excerpt            the same for a few columns of a long sequence
+silent_rows        the same with rows for the silent states
+silent_formulas    the general formulas that those rows change
 writers            those numbers as text: decimals, fractions, logarithms and so on
 captions           the pieces of a caption
 layout             where the cells stand

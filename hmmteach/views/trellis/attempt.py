@@ -6,16 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
 
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.functions import try_function
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import numerals
+from hmmteach.views.blocks import FoldedPart, Listing, Note
 from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
-from hmmteach.views.html.tables import folded, note, with_code
+from hmmteach.views.html.rendering import html_of
+from hmmteach.views.html.tables import with_code
 from hmmteach.views.player.animation import PRESS_NEXT, Frame
 from hmmteach.views.trellis.captions import sentence
 from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
@@ -41,6 +42,8 @@ def fill_by_function(
         raise InputError("Give the function itself, by its name, with no brackets after it.")
     if animation.observed.known is not None:
         raise InputError("A function is not told of known states, so leave them out.")
+    if animation.sweeps.silent_rows:
+        raise InputError("A function is not told of silent states, so they cannot have rows.")
 
     attempt = FunctionAttempt(animation, function, reading)
     animation.attempt = attempt
@@ -64,7 +67,8 @@ class FunctionAttempt:
         self.columns_sum_to_one = animation.algorithm == "posterior" or reading == "normalised"
         self.true_logs = self._true_logs()
 
-        trial = try_function(function, animation.algorithm, animation.model, animation.observed)
+        model = self.writer.model  # with any silent states folded away
+        trial = try_function(function, animation.algorithm, model, animation.observed)
         self.is_unwritten = trial.fault == "skeleton"
         self.printed = trial.printed
         # The known mistakes are recognised only in a table of plain probabilities.
@@ -148,12 +152,14 @@ class FunctionAttempt:
     def _summary(self) -> str:
         """The caption of the opening frame."""
         if self.error:
-            return str(note(with_code(self.error), "plain" if self.is_unwritten else "bad"))
+            return str(
+                html_of(Note(with_code(self.error), "plain" if self.is_unwritten else "bad"))
+            )
         if self.first_wrong:
             wrong = f"{self.is_wrong.sum():,} of your function's {self.is_wrong.size:,} numbers"
             return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT
         right = f"✓ All {self.is_wrong.size:,} of your function's numbers are right."
-        return str(note(right, "good")) + PRESS_NEXT
+        return str(html_of(Note(right, "good"))) + PRESS_NEXT
 
     def _judgement(self, n: int, j: int) -> str:
         """Say whether the function's number in cell (n, j) is right."""
@@ -170,8 +176,7 @@ class FunctionAttempt:
     def _what_it_printed(self) -> str:
         if not self.printed:
             return ""
-        listing = Markup("<pre>{}</pre>").format(self.printed)
-        return str(folded("What your function printed", listing))
+        return str(html_of(FoldedPart("What your function printed", Listing(self.printed))))
 
     def _likely_cause(self, n: int, j: int) -> str:
         """Explain the first wrong number."""

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import unescape
 
-from hmmteach.notation.formulas import Factor
-from hmmteach.views.drawing.palette import state_colour
+from hmmteach.notation.cells import Factor
 from hmmteach.views.trellis.writers import CellTexts, Writer
 
 _TAG = re.compile("<[^>]*>")
@@ -38,7 +37,8 @@ class TermBoxes:
         The edge that has the same `key` lights up with it. A term that loses in Viterbi's
         maximum is `beaten`.
         """
-        colour = "ink" if row is None else state_colour(row)
+        sweeps = self.writer.sweeps
+        colour = "ink" if row is None or row == sweeps.outside_row else sweeps.colours[row]
         texts = []
         for factor in factors:
             if isinstance(factor, str):

@@ -8,9 +8,8 @@ from hmmteach.core import Algorithm, possible
 from hmmteach.errors import ImpossibleError
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import using
-from hmmteach.notation.formulas import Factor
+from hmmteach.notation.cells import Factor
 from hmmteach.notation.numerals import in_base
-from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Point, Shape
 from hmmteach.views.player.animation import PRESS_NEXT, Frame, Quiz
 from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, sentence, unmarked
@@ -24,10 +23,10 @@ LOG_LEEWAY = 0.002  # what a sum of logarithms loses when each is shown to three
 
 
 class TermSizes(NamedTuple):
-    """How large the terms of one cell are, by the row that each comes from."""
+    """How the terms of one cell compare."""
 
-    is_positive: list[bool]
-    shares: list[float]  # of their sum; a positive term can be so small that its share is 0
+    counted: Sequence[int]  # the rows whose terms make up its value
+    shares: list[float]  # each row's share of the sum of the terms
 
 
 class SweepAnimation(TrellisAnimation):
@@ -56,10 +55,9 @@ class SweepAnimation(TrellisAnimation):
 
     def _term_sizes(self, n: int) -> list[TermSizes]:
         """The sizes of the terms of each cell in column n."""
-        terms = self.steps[n].held_terms.T
-        is_positive = (terms != self.sweeps.arithmetic.zero).tolist()
-        shares = self.as_shares(terms).tolist()
-        return list(map(TermSizes, is_positive, shares))
+        shares = self.as_shares(self.steps[n].stored_terms.T).tolist()
+        counted_rows = self.sweeps.counted_rows
+        return [TermSizes(counted_rows(self.algorithm, n, j), shares[j]) for j in range(self.J)]
 
 
 class ForwardAnimation(SweepAnimation):
@@ -152,6 +150,7 @@ class ForwardPage:
         caption = sentence(self.introduction.format(self.writer.noun))
         if self.sweeps.observed.known is not None:
             caption += sentence("A dashed cell is ruled out: the state there is known.")
+        caption += self.animation.about_silent_states()
         rule = self.writer.rule(f"{self.algorithm} about")
         return Frame(caption + PRESS_NEXT, rule, x=self.layout.x(self.order.first))
 
@@ -163,19 +162,20 @@ class ForwardPage:
         value = self.true_text(n, j)
         if excuse := self._why_not_worked(n, j):
             caption = equation(name, value) + sentence(excuse)
-            return Frame(caption, self._rule(n, j), x=self.layout.x(n))
+            return Frame(caption, self.rule(n, j), x=self.layout.x(n))
 
         boxes = TermBoxes(self.writer, self.true_text)
         arithmetic = self._arithmetic(boxes, n, j)
-        rows = list(self.sweeps.recipe(self.algorithm, n, j).terms)
-        counted = self.counted_rows(n, j, rows)
+        terms = self.sweeps.recipe(self.algorithm, n, j).terms
+        rows = [i for i in terms if i != self.sweeps.outside_row]  # those that come from cells
+        counted = [i for i in self.animation.term_sizes(n)[j].counted if i in rows]
         parents = self._frames_of_terms(n, j, counted)
         paths = ""
         if self.columns.with_details:
             paths = self.animation.path_lists.describe(self.writer, n, j)
         return Frame(
             equation(name, arithmetic, value) + self.remark(n, j),
-            self._rule(n, j),
+            self.rule(n, j),
             overlay=self._edges(n, j, rows, counted),
             lit=boxes.lit,
             x=self.layout.x(n),
@@ -184,8 +184,10 @@ class ForwardPage:
             quiz=self._quiz(boxes, n, j, rows, parents),
         )
 
-    def _rule(self, n: int, j: int) -> str:
+    def rule(self, n: int, j: int) -> str:
         """The general formula of a cell."""
+        if j in self.sweeps.silent_rows:
+            return self.writer.rule(f"{self.algorithm} silent")
         if self.sweeps.starts_at(self.algorithm, n) and not self.positions_behind:
             return self.writer.rule(f"{self.algorithm} start")
         return self.writer.rule(f"{self.algorithm} step")
@@ -207,7 +209,7 @@ class ForwardPage:
             previous = None
         else:
             term_boxes = [self._term_box(boxes, n, j, i, factors) for i, factors in terms.items()]
-            previous = self.steps[n - self.order.direction]
+            previous = None if n == self.order.first else self.steps[n - self.order.direction]
 
         shared_boxes = [self._shared_box(boxes, n, j, factor) for factor in shared]
         if term_boxes is None and not shared:  # β_N(j) in a model that has no end
@@ -237,16 +239,11 @@ class ForwardPage:
 
     def note(self, n: int, j: int, i: int) -> str:
         """What stands under a term."""
-        return f"from {self.writer.states[i]}"
+        return f"from {self.writer.source(self.algorithm, i)}"
 
     def is_beaten(self, n: int, j: int, i: int) -> bool:
         """Whether a term loses to another, which happens only in Viterbi's maximum."""
         return False
-
-    def counted_rows(self, n: int, j: int, rows: Sequence[int]) -> Sequence[int]:
-        """Those of a cell's terms that make up its value: here, all that are not 0."""
-        is_positive = self.animation.term_sizes(n)[j].is_positive
-        return [i for i in rows if is_positive[i]]
 
     def remark(self, n: int, j: int) -> str:
         """Any sentence that follows a cell's arithmetic."""
@@ -260,7 +257,7 @@ class ForwardPage:
             counts = i in counted
             width = 2 + int(35 * shares[i]) / 10 if counts else 1.5  # from 2 to 5.5, in tenths
             points = self.edge_of_term(n, j, i)
-            edges.append(Line(points, state_colour(i), width, 1, not counts, f"{j}:{i}"))
+            edges.append(Line(points, self.sweeps.colours[i], width, 1, not counts, f"{j}:{i}"))
         return edges
 
     def edge_of_term(self, n: int, j: int, i: int) -> list[Point]:
@@ -297,14 +294,14 @@ class ForwardPage:
         if self.writer.reading == "symbols" or "∞" in text or "exp" in text:
             return ""
         if base := self.writer.signs.base:  # three decimal places can be fewer than three figures
-            return f"{in_base(self.steps[n].held_values[j], base):.9f}"
+            return f"{in_base(self.steps[n].stored_values[j], base):.9f}"
         text = text.replace("×10<sup>", "e").replace("</sup>", "")
         return text.replace("−", "-").replace("≈", "").replace(",", "")
 
     def _entries_not_on_show(self, factors: Sequence[Factor]) -> str:
         """Write out the factors that the tables beside the caption do not show."""
         if self.animation.has_tables:
-            if not self.animation.model.family:
+            if self.writer.b_is_in_a_table:
                 return ""
             factors = [factor for factor in factors if factor.table == "emission"]
         writer = self.writer
@@ -356,12 +353,13 @@ class ForwardPage:
 
     def _why_impossible(self) -> str:
         """Name the position at which every path has died, or else say that none can end."""
+        origin = self.animation.origin
         with using(self.animation.notation):
             try:
-                list(possible(self.sweeps["forward"]))
+                list(possible(self.sweeps.emitting_only["forward"]))
             except ImpossibleError as error:
-                return str(ImpossibleError(error.position + self.writer.origin))
-            return str(ImpossibleError(self.animation.N + self.writer.origin, at_end=True))
+                return str(ImpossibleError(origin + error.position))
+            return str(ImpossibleError(origin + len(self.animation.observed) - 1, at_end=True))
 
 
 class BackwardPage(ForwardPage):
@@ -371,10 +369,23 @@ class BackwardPage(ForwardPage):
     shared_row_holds = "weighted mean"
 
     def term_of_others(self, n: int, j: int) -> str:
-        return self.writer.number(self.animation.steps[n].held_terms[-1, j])
+        return self.writer.number(self.animation.steps[n].stored_terms[-1, j])
 
     def note(self, n: int, j: int, i: int) -> str:
-        return f"to {self.writer.states[i]}, {emission_note(self.writer, n + 1, i)}"
+        note = f"to {self.writer.source('backward', i)}"
+        if i == self.sweeps.outside_row:
+            return note
+        if i in self.sweeps.silent_rows:
+            return f"{note}, silent"
+        return f"{note}, {emission_note(self.writer, n + 1, i)}"
+
+    def rule(self, n: int, j: int) -> str:
+        if not self.sweeps.silent_rows:
+            return super().rule(n, j)
+        # Here a silent cell has the same formula as any other.
+        if self.sweeps.starts_at("backward", n):
+            return self.writer.rule("backward start")
+        return self.writer.rule("backward stop" if n == self.order.first else "backward step")
 
     def edge_of_term(self, n: int, j: int, i: int) -> list[Point]:
         return self.layout.edge(self.sweeps.source_column("backward", n, j, i), j, i)

@@ -5,10 +5,11 @@ from functools import cache, cached_property
 import numpy as np
 
 from hmmteach import fast
-from hmmteach.core import HMM, LOGS, Algorithm, Held, Step, advance, held_path_probability
+from hmmteach.core import HMM, LOGS, Algorithm, Probabilities, Step, advance
+from hmmteach.core.paths import held_path_probability
 from hmmteach.inputs.numbers import Array, Number
 from hmmteach.inputs.observations import Observed
-from hmmteach.views.trellis.sweeps import Sweeps, shares_of
+from hmmteach.views.trellis.sweeps import Sweeps, folded_for, shares_of
 
 # How many states of a large model get a row of their own.
 USUAL_ROWS = 9
@@ -36,7 +37,7 @@ class Excerpt(Sweeps):
 
         `path` is the best path of the whole sequence, as state indices, if the caller has it.
         """
-        model = model.as_floats()
+        model = folded_for(algorithm, model.as_floats())
         super().__init__(model, whole[columns.start : columns.stop])
         self.whole = whole
         self.columns = columns
@@ -103,8 +104,8 @@ class Excerpt(Sweeps):
         return np.vstack([flags[self.states], flags[self._others].any(axis=0)])
 
     def _arriving(self, algorithm: Algorithm, n: int) -> Array:
-        previous = Held(self._logs(algorithm)[n - 1], LOGS)
-        into_kept = self.model.hold(self.model.transition[:, self.states])
+        previous = Probabilities(self._logs(algorithm)[n - 1], LOGS)
+        into_kept = self.model.store(self.model.transition[:, self.states])
         return self._terms_by_row(advance(previous, into_kept).array, algorithm)
 
     def _steps(self, algorithm: Algorithm) -> list[Step]:
@@ -112,13 +113,21 @@ class Excerpt(Sweeps):
         steps = []
         for n, column in enumerate(self._values(algorithm)):
             if self.starts_at(algorithm, n):
-                steps.append(Step(algorithm, n, self.model, Held(column, LOGS)))
+                steps.append(Step(algorithm, n, self.model, Probabilities(column, LOGS)))
                 continue
             terms = self._terms(algorithm, n)
             if algorithm == "viterbi":
                 # The engine rounds differently, and a cell must equal its largest term exactly.
                 column[:kept] = terms[:, :kept].max(axis=0)
-            steps.append(Step(algorithm, n, self.model, Held(column, LOGS), Held(terms, LOGS)))
+            steps.append(
+                Step(
+                    algorithm,
+                    n,
+                    self.model,
+                    Probabilities(column, LOGS),
+                    Probabilities(terms, LOGS),
+                )
+            )
         return steps
 
     def _values(self, algorithm: Algorithm) -> Array:
@@ -137,8 +146,8 @@ class Excerpt(Sweeps):
         """The terms of the cells in column n, as [the term's row, the cell's row]."""
         b = self.b.array
         if algorithm == "backward":
-            following = Held(self._logs("backward")[n + 1] + b[n + 1], LOGS)
-            from_kept = self.model.hold(self.model.transition[self.states].T)
+            following = Probabilities(self._logs("backward")[n + 1] + b[n + 1], LOGS)
+            from_kept = self.model.store(self.model.transition[self.states].T)
             return self._terms_by_row(advance(following, from_kept).array, algorithm)
         terms = self._arriving(algorithm, n)
         terms[:, : len(self.states)] += b[n, self.states]
@@ -147,7 +156,7 @@ class Excerpt(Sweeps):
     def closing_terms(self, algorithm: str) -> Array:
         if algorithm == "backward":
             return np.asarray(self.forward_backward.joint.array[0])
-        terms = self._logs(algorithm)[-1] + LOGS.hold(self.model.stopping)
+        terms = self._logs(algorithm)[-1] + LOGS.store(self.model.stopping)
         return self._by_row(terms, largest=algorithm == "viterbi")
 
     def total(self, algorithm: str) -> Number:
@@ -162,6 +171,14 @@ class Excerpt(Sweeps):
         row_of = {state: row for row, state in enumerate(self.states)}
         shared_row = len(self.states)
         return [tuple(row_of.get(state, shared_row) for state in self._path)]
+
+    def best_route(self, model: HMM) -> list[int]:
+        """The best path in these columns, with the silent states between its emitting ones."""
+        emitting = model.chain.emitting
+        route = [emitting[self._path[0]]]
+        for j in self._path[1:]:
+            route += [*model.best_routes.route(route[-1], emitting[j]), emitting[j]]
+        return route
 
 
 def _worth_showing(shares: Array, at: int, path: list[int]) -> list[int]:

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from hmmteach.inputs.numbers import Array
-from hmmteach.notation.formulas import Factor
+from hmmteach.notation.cells import Factor
 from hmmteach.scoring import posterior_decoding
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape, Text
@@ -141,6 +141,7 @@ class PosteriorPage:
             f"the future. Now {writer.letter('forward')}, which explains the past, comes "
             "from the left. Slide to choose where they meet."
         )
+        caption += self.animation.about_silent_states()
         return Frame(caption, writer.rule("posterior about"), x=0)
 
     def _likelihood_frame(self, n: int) -> Frame:
@@ -153,8 +154,9 @@ class PosteriorPage:
         ]
         total = self.sweeps.arithmetic.sum(self.sweeps.forward_backward.joint.array[n])
         caption = equation(writer.total("forward"), writer.signs.sum(terms), writer.number(total))
+        time = writer.time(n, separator="")
         caption += sentence(
-            f"Every path crosses column {writer.time(n)} once, so each column gives the same "
+            f"Every path crosses column {time} once, so each column gives the same "
             f"{writer.notation.html('L')}."
         )
         return Frame(
@@ -201,7 +203,7 @@ class PosteriorPage:
             if self.sweeps.model.kind == "symbolic":
                 share = SYMBOLIC_SHARE
             else:
-                share = float(self.sweeps.arithmetic.release(xi[j]))
+                share = float(self.sweeps.arithmetic.plain(xi[j]))
             points = self.layout.edge(n + 1, i, j)
             edges.append(Line(points, state_colour(j), 2 + 5 * share, key=f"{i}:{j}"))
         caption = caption or sentence(f"No move leaves {writer.states[i]}.")
@@ -213,7 +215,7 @@ class PosteriorPage:
         key = f"{i}:{j}"
         note = f"to {writer.states[j]}, {emission_note(writer, n + 1, j)}"
         if j == self.sweeps.others_row:  # one number stands for a · b · β, summed over its states
-            term = writer.number(self.sweeps["backward"][n].held_terms[j, i])
+            term = writer.number(self.sweeps["backward"][n].stored_terms[j, i])
             product = signs.product(self.alpha(n, i), boxes.box(key, j, [term], note))
         else:
             factors = [Factor("transition", (i, j)), Factor("emission", (n + 1, j))]
@@ -248,6 +250,6 @@ class PosteriorPage:
             caption += sentence(
                 f"<b>As a path this is impossible:</b> {writer.notation.html('A')} forbids the "
                 f"move from {writer.states[path[n]]} to {writer.states[path[n + 1]]} "
-                f"after {time} = {writer.time(n)}."
+                f"after {time} = {writer.time(n, separator='')}."
             )
         return caption

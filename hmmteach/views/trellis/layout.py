@@ -5,17 +5,16 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-import numpy as np
 from markupsafe import Markup
 
 from hmmteach.views.drawing.lettering import text_width
-from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Line, Point, Scene, Shape, Text
 from hmmteach.views.trellis.writers import Writer
 
 HEADER_HEIGHT = 50
 MARGIN = 8
 COMFORTABLE_WIDTH = 700  # a short trellis spreads out to about this
+WIDEST_ARC = 26  # how far a move within one column swings out to the right
 MOST_ROOMY_ROWS = 4  # with more rows, the cells are lower and closer together
 _DIGITS_TO_ZEROS = str.maketrans("123456789", "000000000")
 _FRACTION = re.compile(r"(\d+)/(\d+)")
@@ -75,6 +74,7 @@ class CellLayout:
         `prefix_width` leaves room for a letter in front of each line.
         """
         self.writer = writer
+        self.sweeps = writer.sweeps
         self.columns = columns
         self.symbols = [Markup(writer.symbol(n)) for n in columns]
         J = len(writer.states)
@@ -91,10 +91,12 @@ class CellLayout:
         self.column_width = max(
             self.cell_width,
             *(text_width(symbol, 15, True) for symbol in self.symbols),
-            text_width(f"{writer.time(columns.stop):,}", 12),
+            text_width(writer.time(columns.stop), 12),
         )
         self.pitch = max(self.cell_width + self._gap(is_roomy), self.column_width + 12)
         self.width = 2 * MARGIN + self.column_width + self.pitch * (len(columns) - 1)
+        if self.sweeps.silent_rows:
+            self.width += WIDEST_ARC
         self._lefts = {n: self.x(n) - self.cell_width / 2 for n in columns}
 
         row_pitch = self.cell_height + (24 if is_roomy else 10)
@@ -117,12 +119,12 @@ class CellLayout:
         return self._ys[j]
 
     def box(self, n: int, j: int) -> Box:
-        """An empty cell. It is dashed if the state at n is known to be another."""
+        """An empty cell: round if its state is silent, and dashed if it is ruled out."""
         return self._box(n, j, "paper", "line")
 
     def tint(self, n: int, j: int, share: float) -> Box:
         """A cell's colour, which is deeper the larger its share of its column is."""
-        return self._box(n, j, state_colour(j), None, opacity=round(0.04 + 0.24 * share, 2))
+        return self._box(n, j, self.sweeps.colours[j], None, opacity=round(0.04 + 0.24 * share, 2))
 
     def ring(self, n: int, j: int, colour: str = "ink", width: float = 3) -> Box:
         """A heavy outline around a cell."""
@@ -140,8 +142,8 @@ class CellLayout:
         left = self.x(n) - self.cell_width / 2
         top = self.y(j) - self.cell_height / 2
         width, height = self.cell_width, self.cell_height
-        radius = 8
-        dashed = self.writer.sweeps.is_ruled_out(n, j)
+        radius = height / 2 if j in self.sweeps.silent_rows else 8
+        dashed = self.sweeps.is_ruled_out(n, j)
         return Box(left, top, width, height, fill, stroke, radius, stroke_width, opacity, dashed)
 
     def band(self, n: int) -> Box:
@@ -152,32 +154,50 @@ class CellLayout:
 
     def edge(self, n: int, i: int, j: int) -> list[Point]:
         """The move from row i into cell (n, j). It has no points if it would leave the picture."""
+        if j in self.sweeps.silent_rows:
+            return self._arc(n, i, j)
         if n not in self._lefts or n - 1 not in self._lefts:
             return []
         return [(self._lefts[n - 1] + self.cell_width, self._ys[i]), (self._lefts[n], self._ys[j])]
 
+    def _arc(self, n: int, i: int, j: int) -> list[Point]:
+        """A move within column n: half an ellipse, from the right of cell i to that of cell j."""
+        if n not in self._lefts:
+            return []
+        right = self._lefts[n] + self.cell_width
+        swing = min(WIDEST_ARC, 10 + 4 * abs(i - j))
+        middle = (self._ys[i] + self._ys[j]) / 2
+        half_height = (self._ys[j] - self._ys[i]) / 2
+        angles = [math.pi * step / 16 for step in range(17)]
+        return [(right + swing * math.sin(a), middle - half_height * math.cos(a)) for a in angles]
+
     def edges(self, n: int, moves: Iterable[Sequence[int]]) -> list[Point | None]:
         """Several moves (i, j) into column n, as the points of a single `Line`."""
-        if n not in self._lefts or n - 1 not in self._lefts:
-            return []
-        starts = [(self._lefts[n - 1] + self.cell_width, y) for y in self._ys]
-        ends = [(self._lefts[n], y) for y in self._ys]
         points: list[Point | None] = []
-        for i, j in moves:
-            points += (starts[i], ends[j], None)
+        if self.sweeps.silent_rows:
+            for i, j in moves:
+                if edge := self.edge(n, i, j):
+                    points += [*edge, None]
+        elif n in self._lefts and n - 1 in self._lefts:
+            # The same, but quicker, for the many edges of a trellis in which all are straight.
+            starts = [(self._lefts[n - 1] + self.cell_width, y) for y in self._ys]
+            ends = [(self._lefts[n], y) for y in self._ys]
+            for i, j in moves:
+                points += (starts[i], ends[j], None)
         return points
 
     def backdrop(self, columns: range | None = None) -> list[Shape]:
         """The headings of these columns (by default, all), and every edge that A allows."""
-        allowed = np.argwhere(self.writer.sweeps.moves).tolist()
-        opacity = 0.9 if len(allowed) < 20 else 0.5
+        opacity = 0.9 if self.sweeps.moves.sum() < 20 else 0.5
         shapes: list[Shape] = []
         for n in columns or self.columns:
             symbol = self.symbols[n - self.columns.start]
-            shapes.append(Text(self.x(n), 13, f"{self.writer.time(n):,}", 12, "muted"))
+            shapes.append(Text(self.x(n), 13, self.writer.time(n), 12, "muted"))
             shapes.append(Text(self.x(n), 35, symbol, 15, bold=True))
-            if n > self.columns.start:
-                shapes.append(Line(self.edges(n, allowed), "line", opacity=opacity))
+            if n > self.columns.start or self.sweeps.silent_rows:
+                shapes.append(
+                    Line(self.edges(n, self.sweeps.moves_into(n)), "line", opacity=opacity)
+                )
         return shapes
 
     def gutter(self) -> Scene:
@@ -190,6 +210,6 @@ class CellLayout:
             Text(right, 35, notation.html("o_n"), 15, "muted", "end"),
         ]
         for j, name in enumerate(names):
-            colour = state_colour(j)
+            colour = self.sweeps.colours[j]
             shapes.append(Text(right, self.y(j), name, fill=colour, anchor="end", bold=True))
         return Scene(right + 6, self.height, shapes, "")

@@ -36,7 +36,7 @@ def marked_trellis(
     written = {}
     for n, j in itertools.product(columns, range(model.J)):
         written[n, j] = str(escape(texts[n][j])) if texts else ""
-    writer = Writer(model, Sweeps(model, observed), get_notation(), origin=0)
+    writer = Writer(model.folded, Sweeps(model.folded, observed), get_notation(), origin=0)
     layout = CellLayout(writer, columns, written.values())
 
     shapes = layout.backdrop()

@@ -11,19 +11,22 @@ from markupsafe import Markup
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observations
+from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation, using
+from hmmteach.views.blocks import Table
 from hmmteach.views.drawing.chart import Bins
 from hmmteach.views.drawing.scene import Scene, Shape
-from hmmteach.views.html.parameters import parameter_tables
-from hmmteach.views.html.tables import table
-from hmmteach.views.learning.densities import DensityInset
+from hmmteach.views.html.parameters import model_tables
+from hmmteach.views.html.rendering import html_of
+from hmmteach.views.learning.densities import DensityInset, has_curves
 from hmmteach.views.player.animation import Animation, Frame, Overview, Page
+from hmmteach.views.trellis.captions import listed, sentence
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.layout import CellLayout
 from hmmteach.views.trellis.overview import coloured_strip, plain_strip
+from hmmteach.views.trellis.silent_rows import why_no_silent_rows
 from hmmteach.views.trellis.sweeps import shares_of
-from hmmteach.views.trellis.writers import CellTexts, Writer, writers_for
+from hmmteach.views.trellis.writers import CellTexts, Writer, names_on_route, writers_for
 
 if TYPE_CHECKING:
     from hmmteach.views.trellis.attempt import FunctionAttempt
@@ -38,6 +41,11 @@ PRINTED_PART_WIDTH = 860
 OVERVIEW_BINS = 300
 COLOURED_FROM = 20  # columns; the overview of fewer would give away what is worked out by hand
 SYMBOLIC_SHARE = 0.3  # stands in for the size of a sympy expression, which has none
+
+
+def _most_columns(rows: int) -> int:
+    """The length of the longest trellis that is shown with so many rows."""
+    return min(MAX_COLUMNS, MAX_EDGES // rows**2)
 
 
 class PageColumns(NamedTuple):
@@ -71,30 +79,53 @@ class TrellisAnimation(Animation):
         observations: Observations | Excerpt,
         origin: int = 0,
         notation: NotationLike = None,
+        silent_rows: bool | None = None,
     ) -> None:
-        """`origin` is the position of the first observation, if it is part of a longer sequence."""
+        """`origin` is the position of the first observation, if it is part of a longer sequence.
+
+        By default the silent states between begin and end have rows, wherever that is possible.
+        """
         given = observations if isinstance(observations, Excerpt) else model.observe(observations)
         self.model = model
         self.notation = get_notation(notation)
         self.title = ALGORITHMS[self.algorithm]
         self.origin = origin
-        self.writers = writers_for(self.algorithm, model, given, self.notation, origin)
+        silent_rows = self._has_silent_rows(given, silent_rows)
+        self.writers = writers_for(self.algorithm, model, given, self.notation, origin, silent_rows)
         self.readings = list(self.writers)
         # Shades and ties come from the first writer's numbers, so that every reading has the same.
         self.sweeps = self.writers[self.readings[0]].sweeps
-        self.observed = self.sweeps.observed
+        self.observed = self.sweeps.emitting_only.observed
         self.J = len(self.sweeps.labels)
-        self.N = len(self.observed) - 1
+        self.N = len(self.sweeps.observed) - 1
         self._check_size()
         self.hidden = self.sweeps.hidden_states  # how many states have no row of their own
         self.has_tables = not self.hidden and model.J * model.K <= MAX_TABULATED
         self._printed_columns = cache(self._count_printed_columns)
         self._number_frames()
 
+    def _has_silent_rows(self, given: Observed | Excerpt, wanted: bool | None) -> bool:
+        """Decide whether the silent states get rows. Refuse if they are wanted but cannot."""
+        chain = self.model.chain
+        if wanted is False or isinstance(given, Excerpt) or not chain.between:
+            return False
+        rows = self.model.J + len(chain.between)
+        if self.algorithm == "posterior":
+            obstacle = "γ is the probability of the state that emits each observation"
+        elif rows > MAX_STATES:
+            obstacle = f"a trellis shows up to {MAX_STATES} states, and with them there are {rows}"
+        elif len(given) >= _most_columns(rows):
+            obstacle = f"with them a trellis shows up to {_most_columns(rows) - 1:,} observations"
+        else:
+            obstacle = why_no_silent_rows(chain)
+        if obstacle and wanted:
+            raise InputError(f"The silent states cannot have rows: {obstacle}.")
+        return not obstacle
+
     def _check_size(self) -> None:
         if self.J > MAX_STATES:
             raise InputError(f"A trellis shows up to {MAX_STATES} states; this model has {self.J}.")
-        most = min(MAX_COLUMNS, MAX_EDGES // self.J**2)
+        most = _most_columns(self.J)
         if self.N >= most:
             raise InputError(
                 f"A trellis of {self.J} states shows up to {most:,} observations, and these are "
@@ -132,6 +163,27 @@ class TrellisAnimation(Animation):
         """The cells and the frames of one page."""
 
     # What they share.
+
+    def about_silent_states(self) -> str:
+        """What the opening frame says about any silent states between begin and end."""
+        between = self.model.chain.between
+        if not between:
+            return ""
+        if self.sweeps.silent_rows:
+            return sentence(
+                "A round cell is a silent state. It emits nothing, so a move into it stays in the "
+                "same column. The first column comes before any observation."
+            )
+        names = names_on_route(self.model, between)
+        if len(names) > 4:
+            names = [*names[:3], f"{len(names) - 3:,} more"]
+        routes = (
+            "the best of its routes" if self.algorithm == "viterbi" else "the sum of its routes"
+        )
+        return sentence(
+            f"Silent states have no rows here ({listed(names)}). Each move stands for {routes} "
+            "through them."
+        )
 
     def tables(self, writer: Writer) -> dict[str, CellTexts]:
         """What the cells show. A student's own numbers take the place of the true ones."""
@@ -216,12 +268,13 @@ class TrellisAnimation(Animation):
                 frames[step] = frame if n in played else frame._replace(spare=True)
 
         first, last = columns.laid_out[0], columns.laid_out[-1]
-        shown = f"{writer.time(first):,} to {writer.time(last):,}"
-        description = f"{self.title}: a trellis of {self.model.J} states, at positions {shown}."
+        shown = f"{writer.time(first)} to {writer.time(last)}"
+        states = self.model.J + len(self.sweeps.silent_rows)
+        description = f"{self.title}: a trellis of {states} states, at positions {shown}."
         shapes = [*layout.backdrop(columns.drawn), *content.shapes]
         numbers = ""
         if columns.with_details:
-            numbers = table(*writer.table(self.tables(writer), columns.captioned))
+            numbers = html_of(Table(*writer.table(self.tables(writer), columns.captioned)))
         return Page(
             Scene(layout.width, layout.height, shapes, description),
             frames,
@@ -237,7 +290,7 @@ class TrellisAnimation(Animation):
         """Say which positions are `shown`, unless they are all that there are."""
         first = writer.time(-self.sweeps.positions_before)
         last = writer.time(self.N + self.sweeps.positions_after)
-        whole = f"{first:,} to {last:,}"
+        whole = f"{first} to {last}"
         return "" if shown == whole else f"Positions {shown}, out of {whole}."
 
     def _parameter_tables(self, writer: Writer) -> str:
@@ -245,24 +298,29 @@ class TrellisAnimation(Animation):
         if not self.has_tables:
             return ""
         with using(self.notation):
-            return parameter_tables(self.model, writer.parameter, Markup(writer.log_prefix.strip()))
+            log = Markup(writer.log_prefix.strip())
+            return html_of(model_tables(writer.model, writer.parameter, log))
 
     def _densities(self, writer: Writer, columns: range) -> Scene | None:
         """The curves from which b_j(o_n) is read in these columns, if the model emits numbers."""
-        if not self.model.family or self.sweeps.hidden_states:
+        if not has_curves(self.model) or self.hidden:
             return None
+        first = max(columns.start, self.sweeps.first_emission)
         # A backward cell uses the observation of the next column.
-        with_next = range(columns.start, min(self.N + 1, columns.stop + 1))
+        with_next = range(first, min(self.N + 1, columns.stop + 1))
         labels = {n: writer.symbol(n) for n in with_next if not writer.is_missing[n]}
         return self._density_inset.scene(labels, np.exp(self.sweeps.b.array), writer.noun)
 
     @cached_property
     def _density_inset(self) -> DensityInset:
-        return DensityInset(self.model, self.observed.values)
+        return DensityInset(self.model, self.sweeps.observed.values)
 
     def overview(self) -> Overview:
         bins = Bins(self.N + 1, OVERVIEW_BINS)
         frames = [self.frame_at(n) for n in bins.starts.tolist()]
         if self.N + 1 < COLOURED_FROM:
             return Overview(plain_strip(self.N + 1), frames)
-        return Overview(coloured_strip(self.shares, bins), frames)
+        shares = self.shares
+        if self.sweeps.silent_rows:
+            shares = self.as_shares(np.delete(self.cell_values(), self.sweeps.silent_rows, axis=1))
+        return Overview(coloured_strip(shares, bins), frames)

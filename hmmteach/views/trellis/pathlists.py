@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import LOGS, Algorithm
-from hmmteach.inputs.numbers import Array, Number
-from hmmteach.notation.formulas import Factor
+from hmmteach.core import Algorithm
+from hmmteach.inputs.numbers import Number
+from hmmteach.notation.cells import Factor
 from hmmteach.notation.numerals import from_log
-from hmmteach.views.html.tables import table
+from hmmteach.views.blocks import Table
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.trellis.captions import sentence
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.sweeps import Sweeps
@@ -39,7 +40,7 @@ class PathLists:
     def describe(self, writer: Writer, n: int, j: int) -> str:
         """Say which paths cell (n, j) stands for."""
         drawn = "drawn in colour above"
-        if self.sweeps[self.algorithm][n].held_values[j] == self.sweeps.arithmetic.zero:
+        if self.sweeps[self.algorithm][n].stored_values[j] == self.sweeps.arithmetic.zero:
             return sentence("No possible path passes through this cell.")
         if self.algorithm == "viterbi":
             return sentence(f"It is the {writer.noun} of the best path to this cell, {drawn}.")
@@ -47,8 +48,8 @@ class PathLists:
         which = "that leave this cell" if self.is_backward else "that end in this cell"
         if abs(n - self.first_column) >= COUNTED_COLUMNS or isinstance(self.sweeps, Excerpt):
             return sentence(f"It sums all the paths {which}, {drawn}.")
-        log_count = self._log_counts[n][j]
-        if log_count > math.log(MOST_LISTED + 0.5):
+        if self._counts[n, j] > MOST_LISTED:
+            log_count = math.log(self._counts[n, j])
             count = from_log(log_count, 4 if log_count < 20 else 2)
             return sentence(f"It sums the {count} paths {which}, {drawn}.")
 
@@ -63,47 +64,53 @@ class PathLists:
         rows = [
             [Markup(writer.path(path)), Markup(self._written(writer, n, path))] for path in paths
         ]
-        return str(table(["path", Markup(writer.log_prefix + noun)], rows))
+        return str(html_of(Table(["path", Markup(writer.log_prefix + noun)], rows)))
 
     @cached_property
-    def _log_counts(self) -> dict[int, Array]:
-        """The logarithm of the number of possible paths of each cell, as [n][j].
-
-        A cell has as many paths as the cells that give it a term above 0 have together.
-        """
-        steps = self.sweeps[self.algorithm]
-        zero = self.sweeps.arithmetic.zero
-        in_order = steps[::-1] if self.is_backward else steps
-        column = np.where(in_order[0].held_values == zero, -np.inf, 0.0)
-        counts = {self.first_column: column}
-        for step in in_order[1:COUNTED_COLUMNS]:
-            column = LOGS.sum(np.where(step.held_terms == zero, -np.inf, column[:, np.newaxis]))
-            counts[step.n] = column
+    def _counts(self) -> dict[tuple[int, int], int]:
+        """The number of possible paths of each cell near the start of the sweep."""
+        columns = range(len(self.sweeps.observed))
+        if self.is_backward:
+            columns = columns[::-1]
+        counts: dict[tuple[int, int], int] = {}
+        for n in columns[:COUNTED_COLUMNS]:
+            for j in self.sweeps.rows_in(self.algorithm, n):
+                counts[n, j] = self._count(n, j, counts)
         return counts
 
-    def _find_paths(self, n: int, j: int) -> list[Rows]:
-        """The possible paths that end in cell (n, j), or for backward that leave it."""
-        if n == self.first_column:
-            return [(j,)]
-        terms = self.sweeps[self.algorithm][n].held_terms[:, j]
-        paths = []
-        for i in np.flatnonzero(terms != self.sweeps.arithmetic.zero).tolist():
-            if self.is_backward:
-                paths += [(j, *path) for path in self._paths(n + 1, i)]
+    def _count(self, n: int, j: int, earlier: dict[tuple[int, int], int]) -> int:
+        """A cell has as many paths as the cells of its terms have together."""
+        sweeps = self.sweeps
+        if sweeps.starts_at(self.algorithm, n):
+            return 1
+        count = 0
+        for i in sweeps.counted_rows(self.algorithm, n, j):
+            if i == sweeps.outside_row:
+                count += 1
             else:
-                paths += [(*path, j) for path in self._paths(n - 1, i)]
-        return paths
+                count += earlier[sweeps.source_column(self.algorithm, n, j, i), i]
+        return count
+
+    def _find_paths(self, n: int, j: int) -> list[Rows]:
+        return list(self.sweeps.paths_of(self.algorithm, n, j))
 
     def _factors(self, n: int, path: Rows) -> list[Factor]:
         """The factors of one path of a cell in column n. α has no end factor, and β no start."""
+        # The move into each state of the path. β is given its first state, so that has none.
+        moves = [Factor("transition", pair) for pair in itertools.pairwise(path)]
         if self.is_backward:
-            start = n
-            factors = []
+            column = n
         else:
-            start = 0
-            factors = [Factor("initial", path[:1]), Factor("emission", (0, path[0]))]
-        for column, (i, j) in enumerate(itertools.pairwise(path), start + 1):
-            factors += [Factor("transition", (i, j)), Factor("emission", (column, j))]
+            column = self.sweeps.first_emission - 1
+            moves.insert(0, Factor("initial", path[:1]))
+
+        factors = []
+        for move in moves:
+            factors.append(move)
+            entered = move.at[-1]
+            if entered not in self.sweeps.silent_rows:
+                column += 1
+                factors.append(Factor("emission", (column, entered)))
         if self.is_backward and self.sweeps.model.end is not None:
             factors.append(Factor("end", path[-1:]))
         return factors
@@ -112,7 +119,7 @@ class PathLists:
         """The probability of one path, in the kind of number that these sweeps use."""
         factors = self._factors(n, path)
         if not factors:  # β_N(j), which is 1
-            return sweeps[self.algorithm][n].held_values[path[0]]
+            return sweeps[self.algorithm][n].stored_values[path[0]]
         return sweeps.arithmetic.product(np.array([sweeps.value_of(one) for one in factors]))
 
     def _written(self, writer: Writer, n: int, path: Rows) -> str:

@@ -33,12 +33,16 @@ class TrellisPlayer(AnimationPanel):
         at: int | None = None,
         origin: int = 0,
         controls: bool = True,
+        silent_rows: bool | None = None,
     ) -> None:
         with using(notation) as self.notation:
             self.inputs = inputs_of(model, observations, known)
             self.origin = origin
             self.reading = reading_named(reading, base)
             self.function = function
+            self.silent_rows = silent_rows
+            if silent_rows is None and (function is not None or reading == "normalised"):
+                self.silent_rows = False  # both have numbers only for the states that emit
             animation = self._animation()
             super().__init__(animation, self._opening_frame(animation, at), self.reading)
         self.watch(lambda: self.player.show(self._animation()), self.inputs)
@@ -50,7 +54,8 @@ class TrellisPlayer(AnimationPanel):
     def _animation(self) -> TrellisAnimation:
         """Animate the model and the observations as they are now."""
         model, observed = self.inputs.model, self.inputs.observed
-        animation = ANIMATIONS[self.algorithm](model, observed, self.origin, self.notation)
+        animate = ANIMATIONS[self.algorithm]
+        animation = animate(model, observed, self.origin, self.notation, self.silent_rows)
         if self.function is not None:
             # This import loads the marker, which is slow, so it waits until it is needed.
             from hmmteach.views.trellis.attempt import fill_by_function
@@ -66,8 +71,9 @@ class TrellisPlayer(AnimationPanel):
         last = self.origin + len(self.inputs.observed) - 1
         if not first <= at <= last:
             raise InputError(f"at is {at}, but positions run from {first} to {last}.")
+        column = animation.sweeps.first_emission + at - first
         # A function that failed leaves an animation of only one frame.
-        return min(animation.frame_at(at - first), len(animation) - 1)
+        return min(animation.frame_at(column), len(animation) - 1)
 
 
 class forward(TrellisPlayer):
@@ -103,6 +109,11 @@ class forward(TrellisPlayer):
         The position of the first observation, if these are a stretch of a longer sequence.
     controls : bool, default True
         Show a box for the observations, and a slider for any one parameter.
+    silent_rows : bool, optional
+        Give rows to the silent states between begin and end. A move into one stays in its column,
+        and there is a column before the first observation. By default they have rows, unless they
+        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        "normalised". Without rows, each move stands for the sum of its routes through them.
 
     Examples
     --------
@@ -148,6 +159,11 @@ class backward(TrellisPlayer):
         The position of the first observation, if these are a stretch of a longer sequence.
     controls : bool, default True
         Show a box for the observations, and a slider for any one parameter.
+    silent_rows : bool, optional
+        Give rows to the silent states between begin and end. A move into one stays in its column,
+        and there is a column before the first observation. By default they have rows, unless they
+        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        "normalised". Without rows, each move stands for the sum of its routes through them.
 
     Examples
     --------
@@ -194,6 +210,9 @@ class posterior(TrellisPlayer):
         The position of the first observation, if these are a stretch of a longer sequence.
     controls : bool, default True
         Show a box for the observations, and a slider for any one parameter.
+    silent_rows : bool, optional
+        This player has rows only for the states that emit, so True is refused for a model with
+        silent states between begin and end. Each move stands for the sum of its routes.
 
     Examples
     --------
@@ -240,6 +259,11 @@ class viterbi(TrellisPlayer):
         The position of the first observation, if these are a stretch of a longer sequence.
     controls : bool, default True
         Show a box for the observations, and a slider for any one parameter.
+    silent_rows : bool, optional
+        Give rows to the silent states between begin and end. A move into one stays in its column,
+        and there is a column before the first observation. By default they have rows, unless they
+        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        "normalised". Without rows, each move stands for its best single route through them.
 
     Examples
     --------

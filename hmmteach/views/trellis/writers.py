@@ -15,22 +15,24 @@ from typing import TypeAlias
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import HMM, Algorithm, Step
+from hmmteach.core import HMM, Algorithm, Step, exact_digits
 from hmmteach.errors import InputError
-from hmmteach.inputs.arguments import exact_digits
 from hmmteach.inputs.numbers import Number
 from hmmteach.inputs.observations import Observed
 from hmmteach.notation import Notation, formula, numerals
-from hmmteach.notation.formulas import Factor, Signs
+from hmmteach.notation.cells import Factor, Signs
 from hmmteach.notation.numerals import Base
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.html.parameters import entry_key
 from hmmteach.views.trellis.excerpt import Excerpt
-from hmmteach.views.trellis.sweeps import Sweeps
+from hmmteach.views.trellis.silent_formulas import silent_formula
+from hmmteach.views.trellis.silent_rows import SilentSweeps
+from hmmteach.views.trellis.sweeps import Sweeps, folded_for
 
 LOGARITHMS: dict[str, Base] = {"logs": "e", "log2": 2, "log10": 10}  # the base of each reading
 LONGEST_IN_FRACTIONS = 120  # observations; by then every fraction is too long to print
 MOST_DIGITS = 1_000
+NOTHING = "–"  # stands where there is no cell, no observation or no pointer
 
 CellTexts: TypeAlias = Callable[[int, int], str]  # gives the text of cell (n, j)
 
@@ -52,15 +54,17 @@ class Writer:
     log_prefix = ""  # such as "ln ": it stands before each name when the numbers are logarithms
 
     def __init__(self, model: HMM, sweeps: Sweeps, notation: Notation, origin: int) -> None:
-        """Write the numbers of `sweeps`, whose first column is at position `origin`.
+        """Write the numbers of `sweeps`, whose first observation is at position `origin`.
 
         `model` has the entries as they were typed, even if the sweeps use a copy in floats.
         """
         self.model = model
         self.sweeps = sweeps
         self.notation = notation
-        self.origin = origin
-        self.is_density = bool(model.family and not model.family.discrete)
+        self.first_position = origin - sweeps.first_emission  # that of column 0
+        self.parameters = model.parameters
+        self.b_is_in_a_table = "emission" in self.parameters  # or else it is computed
+        self.is_density = not model.emitter.discrete
         self.noun = "density" if self.is_density else "probability"
         # A page shows each of these texts many times, so they are remembered.
         self.cells = cache(self._cells)
@@ -91,14 +95,23 @@ class Writer:
 
     def _symbol(self, n: int) -> str:
         """The observation of column n."""
+        if n < self.sweeps.first_emission:
+            return NOTHING
         label = self._observations[n]
-        if isinstance(label, str) or self.model.symbols:
-            return escape(shortened(label, 16))
-        return str(numerals.decimal(label, 6))
+        if isinstance(label, int | float) and not self.model.symbols:
+            return str(numerals.decimal(label, 6))
+        return escape(shortened(label, 16))
 
-    def time(self, n: int) -> int:
-        """The number above column n, counted as the notation counts."""
-        return self.notation.shown(n + self.origin)
+    def source(self, algorithm: Algorithm, i: int) -> str:
+        """The name of a term's row, which may be that of the begin or the end."""
+        if i == self.sweeps.outside_row:
+            return escape(shortened(self.sweeps.outside_label(algorithm), 18))
+        return self.states[i]
+
+    def time(self, n: int, separator: str = ",") -> str:
+        """The number above column n, counted as the notation counts, with its thousands marked."""
+        time = self.notation.shown(n + self.first_position)
+        return format(time, separator).replace("-", "−")
 
     def letter(self, setting: str) -> str:
         """The bare letter of a quantity, such as α."""
@@ -106,7 +119,7 @@ class Writer:
 
     def plain_variable(self, setting: str, n: int | None, *rows: int) -> str:
         """A name such as α_3(hot). With None for n it is the heading α_n(hot)."""
-        time = None if n is None else n + self.origin
+        time = None if n is None else n + self.first_position
         return _name(self.notation, setting, time, *[self.states[j] for j in rows])
 
     def variable(self, setting: str, n: int | None, *rows: int) -> str:
@@ -126,7 +139,7 @@ class Writer:
             labels = [self.states[j], self.symbol(n)]
         else:
             table, states = self.sweeps.in_model(factor)
-            labels = [escape(shortened(self.model.states[j], 18)) for j in states]
+            labels = [escape(shortened(self.model.chain.states[j], 18)) for j in states]
         return self.log_prefix + _name(self.notation, table, None, *labels)
 
     def path(self, rows: Sequence[int]) -> str:
@@ -135,6 +148,10 @@ class Writer:
 
     def _rule(self, name: str) -> str:
         """A general formula, such as "forward step", as LaTeX."""
+        if self.sweeps.silent_rows:
+            changed = silent_formula(name, self.notation, self.signs.base)
+            if changed:
+                return changed
         return formula(
             name,
             self.notation,
@@ -158,16 +175,16 @@ class Writer:
         """The value of an entry of the model."""
         if factor.table != "emission":
             table, index = self.sweeps.in_model(factor)
-            return self.parameter(self.model.parameters[table][index])
+            return self.parameter(self.parameters[table][index])
         n, j = factor.at
         if self.sweeps.is_ruled_out(n, j):
             return self.parameter(0)
         if self.is_missing[n]:
             return self.parameter(1)
-        if self.model.family:
+        if not self.b_is_in_a_table:
             return self.number(self.sweeps.value_of(factor))
         symbol = int(self.sweeps.observed.values[n])
-        return self.parameter(self.model.emission[self.sweeps.states[j], symbol])
+        return self.parameter(self.parameters["emission"][self.sweeps.states[j], symbol])
 
     def _factor_and_key(self, factor: Factor) -> tuple[str, str]:
         """The value of an entry, and the key of what lights up for it beside the caption."""
@@ -178,13 +195,13 @@ class Writer:
         n, j = factor.at
         if self.sweeps.is_ruled_out(n, j):
             return text, ""
-        if self.model.family:
-            return text, entry_key("density", n, j)
+        if not self.b_is_in_a_table:
+            return text, entry_key("density", n, self.sweeps.states[j])
         return text, entry_key("emission", self.sweeps.states[j], self.sweeps.observed.values[n])
 
     def cell(self, step: Step, j: int) -> str:
         """The value in row j of this step's column."""
-        return self.scaled(step, step.held_values[j])
+        return self.scaled(step, step.stored_values[j])
 
     def scaled(self, step: Step, value: Number) -> str:
         """A number, in the same units as the cells of this step's column."""
@@ -206,10 +223,8 @@ class Writer:
 
     def pointer(self, n: int, j: int) -> str:
         """Viterbi's ψ_n(j): the state from which the best path comes to this cell."""
-        if self.sweeps.starts_at("viterbi", n):
-            return "–"
-        survivors = self.sweeps["viterbi"][n].survivors[j]
-        return " or ".join(self.states[i] for i in survivors) or "–"
+        survivors = self.sweeps.counted_rows("viterbi", n, j)
+        return " or ".join(self.source("viterbi", i) for i in survivors) or NOTHING
 
     # Whole tables.
 
@@ -234,16 +249,17 @@ class Writer:
     ) -> tuple[list[Markup], list[list[Markup]]]:
         """The headings, and a line for each column with every table's value for every state."""
         rows = range(len(self.states))
-        header: list[str] = [self.notation.html("n"), "value" if self.model.family else "symbol"]
+        header: list[str] = [self.notation.html("n"), "symbol" if self.model.symbols else "value"]
         for setting in tables:
             # A pointer is a state, so it has no logarithm and is not normalised.
             name = self.plain_variable if setting == "pointer" else self.variable
             header += [name(setting, None, j) for j in rows]
         lines = []
         for n in columns:
-            line = [str(self.time(n)), self.symbol(n)]
+            line = [self.time(n, separator=""), self.symbol(n)]
+            with_cells = self.sweeps.rows_in("forward", n)
             for text in tables.values():
-                line += [text(n, j) for j in rows]
+                line += [text(n, j) if j in with_cells else NOTHING for j in rows]
             lines.append(list(map(Markup, line)))
         return list(map(Markup, header)), lines
 
@@ -275,7 +291,7 @@ class NormalisedWriter(Writer):
         return self.number(value - _log_sum(step))
 
     def divisor(self, step: Step, previous: Step | None) -> str:
-        if (step.held_values == -math.inf).all():
+        if (step.stored_values == -math.inf).all():
             return ""
         already_divided = 0.0 if previous is None else _log_sum(previous)
         return f" ÷ {self.number(_log_sum(step) - already_divided)}"
@@ -286,7 +302,7 @@ class NormalisedWriter(Writer):
 
 def _log_sum(step: Step) -> float:
     """The logarithm of a column's sum. It is 0 for a column of zeros, which cannot be divided."""
-    total = float(np.logaddexp.reduce(step.held_values))
+    total = float(np.logaddexp.reduce(step.stored_values))
     return total if total > -math.inf else 0.0
 
 
@@ -333,7 +349,7 @@ class SymbolWriter(Writer):
         last = len(self.sweeps.observed) - 1
         columns_done = last - step.n if step.algorithm == "backward" else step.n
         if self.model.kind == "symbolic" and columns_done < self.EXPANDED_COLUMNS:
-            text = numerals.as_typed(step.held_values[j].factor())
+            text = numerals.as_typed(step.stored_values[j].factor())
             if len(text) <= self.LONGEST_EXPRESSION:
                 return text
         return self.variable(step.algorithm, step.n, j)
@@ -356,25 +372,46 @@ def written_path(names: Sequence[str]) -> str:
     return " → ".join(parts)
 
 
+def names_on_route(model: HMM, route: Sequence[int]) -> list[str]:
+    """The names of some states of `model.chain`, as HTML. Those of silent states are in italics."""
+    names = []
+    for j in route:
+        name = escape(shortened(model.chain.states[j], 18))
+        names.append(f"<i>{name}</i>" if j in model.chain.silent else name)
+    return names
+
+
 def writers_for(
-    algorithm: str, model: HMM, observed: Observed | Excerpt, notation: Notation, origin: int = 0
+    algorithm: str,
+    model: HMM,
+    observed: Observed | Excerpt,
+    notation: Notation,
+    origin: int = 0,
+    silent_rows: bool = False,
 ) -> dict[str, Writer]:
-    """The writers that suit this model, by their readings. The first one is the default."""
-    if model.kind == "symbolic" and not isinstance(observed, Excerpt):
-        return {"symbols": SymbolWriter(model, Sweeps(model, observed), notation, origin)}
+    """The writers that suit this model, by their readings. The first one is the default.
 
-    in_floats = observed if isinstance(observed, Excerpt) else Sweeps(model.as_floats(), observed)
-    decimals = Writer(model, in_floats, notation, origin)
-    logarithms = [LogWriter(model, in_floats, notation, origin, name) for name in LOGARITHMS]
+    Unless its silent states are to have rows, the writers see the model with them folded away.
+    """
+    if not silent_rows:
+        model = folded_for(algorithm, model)
     if isinstance(observed, Excerpt):
-        return {writer.reading: writer for writer in [decimals, *logarithms]}
+        writers = [Writer(model, observed, notation, origin)]
+        writers += [LogWriter(model, observed, notation, origin, name) for name in LOGARITHMS]
+        return {writer.reading: writer for writer in writers}
 
-    writers = [decimals]
+    sweeps_of = SilentSweeps if silent_rows else Sweeps
+    if model.kind == "symbolic":
+        return {"symbols": SymbolWriter(model, sweeps_of(model, observed), notation, origin)}
+
+    in_floats = sweeps_of(model.as_floats(), observed)
+    writers = [Writer(model, in_floats, notation, origin)]
     if _fractions_are_short(model, len(observed)):
-        writers.append(FractionWriter(model, Sweeps(model, observed), notation, origin))
-    if algorithm != "posterior":  # γ sums to 1 already
+        writers.append(FractionWriter(model, sweeps_of(model, observed), notation, origin))
+    # γ sums to 1 already. With silent cells, the sum of a column would count some paths twice.
+    if algorithm != "posterior" and not silent_rows:
         writers.append(NormalisedWriter(model, in_floats, notation, origin))
-    writers += logarithms
+    writers += [LogWriter(model, in_floats, notation, origin, name) for name in LOGARITHMS]
     writers.append(SymbolWriter(model, in_floats, notation, origin))
     return {writer.reading: writer for writer in writers}
 
@@ -383,7 +420,7 @@ def _fractions_are_short(model: HMM, length: int) -> bool:
     """Whether a sequence of this length can be worked in fractions at little cost."""
     if model.kind != "exact" or length > LONGEST_IN_FRACTIONS:
         return False
-    return exact_digits(model.parameters, length) <= MOST_DIGITS
+    return exact_digits(model, length) <= MOST_DIGITS
 
 
 def reading_named(reading: str | None, base: object = None) -> str | None:

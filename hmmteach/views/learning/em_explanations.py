@@ -1,0 +1,200 @@
+"""The general formulas of EM's two steps, and the frames that a click on a number opens."""
+
+from functools import cached_property
+
+import numpy as np
+from markupsafe import Markup
+
+from hmmteach.beliefs import smoothed_pairs
+from hmmteach.inputs.numbers import Array
+from hmmteach.notation import formula, get_notation
+from hmmteach.views.blocks import Paragraph
+from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.scene import Group
+from hmmteach.views.html.rendering import html_of
+from hmmteach.views.learning.em_columns import Column, FamilyColumn
+from hmmteach.views.learning.em_pictures import StateLanes
+from hmmteach.views.learning.em_run import EMRun
+from hmmteach.views.learning.shown_states import ShownState
+from hmmteach.views.learning.wording import in_notation, written_count, written_probability
+from hmmteach.views.player.animation import Frame
+
+MAX_TERMS = 1_000  # in all the counts of moves together; with more, no count lists its terms
+MAX_WRITTEN_TERMS = 12
+
+_WEIGHT = r"\text{weight of } j = \sum_n \gamma_n(j)"
+_SHARE_OF_ROW = r"\text{new parameter} = \text{its count} \,/\, \text{the total of its row}"
+_OVER_ROUTES = (
+    r"\text{count of a move} = "
+    r"\sum_{\text{paths}} P(\text{path} \mid \text{observations}) \cdot \text{its uses on the path}"
+)
+
+
+def _counts_routes(run: EMRun, column: Column) -> bool:
+    """Whether the column's counts come from routes through silent states, and not from ξ alone."""
+    return bool(run.models[0].silent) and column.table != "emission"
+
+
+def counting_formula(run: EMRun, column: Column) -> str:
+    """How the E step counts in this column, as LaTeX."""
+    if isinstance(column, FamilyColumn):
+        return get_notation().tex(_WEIGHT)
+    if _counts_routes(run, column):
+        return _OVER_ROUTES
+    return formula(f"count {column.table}")
+
+
+def dividing_formula(run: EMRun, column: Column) -> str:
+    """How the M step re-estimates this column, as LaTeX."""
+    if isinstance(column, FamilyColumn):
+        return get_notation().tex(column.formula)
+    if _textbook_formula_holds(run, column):
+        return formula(f"update {column.table}", end=run.models[0].end is not None)
+    return _SHARE_OF_ROW
+
+
+def _textbook_formula_holds(run: EMRun, column: Column) -> bool:
+    """The textbook's formula is for one complete sequence, with nothing added to the counts."""
+    if len(run.sequences) > 1 or run.rules.pseudocounts or _counts_routes(run, column):
+        return False
+    if column.table == "emission":
+        return not run.sequences[0].missing.any()
+    if column.table == "initial" or run.models[0].end is None:
+        return True
+    return "end" not in run.rules.fixed
+
+
+class Explanations:
+    """Collects the frames that clicks open in one iteration.
+
+    They are numbered below zero, so that the player never comes to them by itself.
+    """
+
+    def __init__(self, run: EMRun, t: int, lanes: StateLanes, lanes_top: float) -> None:
+        """Explain `run.steps[t]`. A count's terms are drawn in `lanes`, which start at that y."""
+        self.run = run
+        self.t = t
+        self.step = run.steps[t]
+        self.lanes = lanes
+        self.lanes_top = lanes_top
+        self.frames: dict[int, Frame] = {}
+        all_are_drawn = len(run.drawn) == len(run.sequences)
+        self.lists_terms = all_are_drawn and run.length * self.step.before.J**2 <= MAX_TERMS
+
+    def count_link(self, column: Column, state: ShownState) -> int:
+        """Add the frame that explains an expected count, and give its number."""
+        return self._add(self._count_frame(column, state))
+
+    def parameter_link(self, column: Column, state: ShownState) -> int:
+        """Add the frame that explains a new parameter, and give its number."""
+        return self._add(self._parameter_frame(column, state))
+
+    def _add(self, frame: Frame) -> int:
+        number = -1 - len(self.frames)
+        self.frames[number] = frame._replace(spare=True)
+        return number
+
+    def _count_frame(self, column: Column, state: ShownState) -> Frame:
+        sentence = "The expected number of <b>{}</b> is {}<b>{}</b>."
+        counted = _what_is_counted(column, state)
+        total = written_count(column.expected_count(self.step, state), 3)
+        rule = counting_formula(self.run, column)
+        if state.emitting is None or _counts_routes(self.run, column):
+            text = in_notation(sentence, counted, "", total) + in_notation(
+                " {xi} counts the steps from one emission to the next. Each is shared among its "
+                "routes through the silent states, in proportion to their probabilities."
+            )
+            return Frame(html_of(Paragraph(text)), rule)
+
+        positions, values = self._terms(column, state.emitting) if self.lists_terms else ([], [])
+        written_sum = _written_sum(values) + " = " if len(values) > 1 else ""
+        text = in_notation(sentence, counted, written_sum, total)
+        if values:
+            text += " Each bar in the picture is one term."
+        bars = self.lanes.bars(state.emitting, positions, values)
+        return Frame(html_of(Paragraph(text)), rule, [Group([bars], dy=self.lanes_top)])
+
+    def _terms(self, column: Column, j: int) -> tuple[list[int], list[float]]:
+        """The positions that add to a count of state j, and what each adds."""
+        run = self.run
+        last_positions = np.cumsum([len(observed) for observed in run.drawn]) - 1
+        if column.table == "transition":
+            positions = np.delete(np.arange(run.length), last_positions)
+            return positions.tolist(), self._xi[:, j, column.k].tolist()
+        if column.table == "initial":
+            positions = np.append(0, last_positions[:-1] + 1)
+        elif column.table == "end":
+            positions = last_positions
+        elif isinstance(column, FamilyColumn):
+            is_missing = np.concatenate([observed.missing for observed in run.drawn])
+            positions = np.flatnonzero(~is_missing)
+        else:
+            positions = np.flatnonzero(run.values == column.k)
+        return positions.tolist(), run.gamma(self.t)[positions, j].tolist()
+
+    @cached_property
+    def _xi(self) -> Array:
+        """ξ as [n, i, j], with the drawn sequences end to end."""
+        return np.concatenate([smoothed_pairs(self.step.before, o) for o in self.run.drawn])
+
+    def _parameter_frame(self, column: Column, state: ShownState) -> Frame:
+        step = self.step
+        name = column.name(state)
+        old = column.written(step.before, state, 4)
+        if reason := self._why_unchanged(column, state):
+            text = in_notation("{}, so <b>{}</b> stays at {}.", reason, name, old)
+            return Frame(html_of(Paragraph(text)))
+
+        arithmetic = column.arithmetic(step, state, 3)
+        new = column.written(step.model, state, 4)
+        sentence = "<b>{}</b> was {}, and becomes {} = <b>{}</b>."
+        text = in_notation(sentence, name, old, arithmetic, new)
+        if not isinstance(column, FamilyColumn):
+            text += self._remarks(column, state)
+        return Frame(html_of(Paragraph(text)), dividing_formula(self.run, column))
+
+    def _why_unchanged(self, column: Column, state: ShownState) -> str:
+        if column.is_fixed(self.step, state):
+            return "Its table is fixed"
+        if column.total_count(self.step, state) == 0:
+            return "Its row has no counts"
+        return ""
+
+    def _remarks(self, column: Column, state: ShownState) -> str:
+        """Whatever else has a part in the re-estimate of a probability."""
+        before, rules = self.step.before, self.run.rules
+        remarks = ""
+        if column.value(before, state) == 0:
+            remarks += " No path uses a move or an emission of probability 0, so it gets no count."
+        elif column.table in rules.pseudocounts:
+            remarks += " The pseudocounts are included."
+        if column.table == "transition" and before.end is not None:
+            if "end" in rules.fixed:
+                remarks += " The count is scaled to leave room for the fixed end probability."
+            else:
+                remarks += " Stopping is one more way to leave a state, so the total includes it."
+        return remarks
+
+
+def _what_is_counted(column: Column, state: ShownState) -> str:
+    """The words that follow "The expected number of"."""
+    name = shortened(state.label)
+    if column.table == "initial":
+        return f"starts in {name}"
+    if column.table == "transition":
+        return f"moves from {name} to {column.heading}"
+    if column.table == "end":
+        return f"stops in {name}"
+    if isinstance(column, FamilyColumn):
+        return f"times that {name} emits a number"
+    return f"times that {name} emits {column.heading}"
+
+
+def _written_sum(values: list[float]) -> Markup:
+    """The values joined by +. A long sum shows its first eight terms and its last."""
+    if len(values) <= MAX_WRITTEN_TERMS:
+        terms = [written_probability(value) for value in values]
+    else:
+        terms = [written_probability(value) for value in values[:8]]
+        terms += [Markup("…"), written_probability(values[-1])]
+    return Markup(" + ").join(terms)
