@@ -6,15 +6,20 @@ from typing import Any
 
 import click
 
-from hmmteach.cli.classroom import assign, exam, grade
+from hmmteach.cli.assign import assign
+from hmmteach.cli.exam import exam
 from hmmteach.cli.export import export
+from hmmteach.cli.grade import grade
 from hmmteach.cli.lab import lab
 from hmmteach.cli.solve import solve
 from hmmteach.errors import InputError
 
 
 class Commands(click.Group):
+    """The subcommands. A fault in the user's input is shown as a message, with no traceback."""
+
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the subcommand that was asked for."""
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 from hmmteach.course import EXERCISES
-from hmmteach.homework.classroom.assignment import assign
+from hmmteach.homework.classroom.assigning import assign
 from hmmteach.homework.classroom.copying import Comparison, numbers_in
-from hmmteach.homework.classroom.roster import Student
+from hmmteach.homework.classroom.students import Student
 from tests.homework.students import WRONG, Habits, Solver, honest
 
 WEATHER = """

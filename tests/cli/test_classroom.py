@@ -765,7 +765,7 @@ def test_a_class_marked_on_several_cores_gets_the_same_files(monkeypatch):
     write("hw/overrides.csv", "student,mark\ns0050,0\n")
     command = [sys.executable, "-m", "hmmteach", "grade", "hw", "in.zip", "-o", "several"]
     subprocess.run(command, check=True, capture_output=True)
-    monkeypatch.setattr("hmmteach.homework.classroom.cores.MOST_PROCESSES", 1)
+    monkeypatch.setattr("hmmteach.homework.classroom.parallel.MOST_PROCESSES", 1)
     run("grade", "hw", "in.zip")
     assert {kind for kind, _ in notices()} == {
         "unreadable",

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import hmmteach as ht
-from hmmteach.homework.classroom.assignment import assign, load_assignment
-from hmmteach.homework.classroom.roster import Student
+from hmmteach.homework.classroom.assigning import assign
+from hmmteach.homework.classroom.assignment import load_assignment
+from hmmteach.homework.classroom.students import Student
 from hmmteach.homework.problems.answers import fingerprint
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.homework.problems.variants import Dealer

@@ -2,7 +2,8 @@ import openpyxl
 import pytest
 
 from hmmteach import InputError
-from hmmteach.homework.classroom.roster import known_ids, read_roster
+from hmmteach.homework.classroom.roster import read_roster
+from hmmteach.homework.classroom.students import known_ids
 from hmmteach.inputs.delimited import MAX_ROWS
 from tests.classroom.platforms import LANGUAGES, Moodle, Person
 

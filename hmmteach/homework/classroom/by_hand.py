@@ -17,10 +17,16 @@ import msgspec
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom.assignment import Assignment
+from hmmteach.homework.classroom.decisions import (
+    HEADER,
+    Decision,
+    DecisionRow,
+    check_mark,
+    read_decisions,
+)
+from hmmteach.homework.classroom.notices import Notice
 from hmmteach.homework.classroom.overrides import FILE as OVERRIDES
-from hmmteach.homework.classroom.overrides import HEADER, Line, Row, check_mark, read_lines
-from hmmteach.homework.classroom.roster import Roll
-from hmmteach.homework.classroom.submissions import Notice
+from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.problems.answers import fingerprint
 from hmmteach.inputs.delimited import Table, read_table
 from hmmteach.inputs.files import naming
@@ -30,38 +36,50 @@ DOWNLOADS = "by-hand*.csv"
 LEDGER = ".by-hand.json"
 
 
-class Entry(msgspec.Struct, frozen=True):
-    row: Row
+class VersionedDecision(msgspec.Struct, frozen=True):
+    """A decision, and the version in which a person last changed it."""
+
+    decision: Decision = msgspec.field(name="row")
     version: str
 
     @property
     def identity(self) -> tuple[str, str, str]:
-        return self.row.student, self.row.question, self.version
+        """One version has at most one decision for each student and question."""
+        return self.decision.student, self.decision.question, self.version
 
 
-class Marks(msgspec.Struct):
-    """What one file, one browser or `grade` knows. Having seen a version, it saw all its rows."""
+class MarksByHand(msgspec.Struct):
+    """The marks that one file, one browser or `grade` knows.
 
-    entries: list[Entry] = []
+    `seen` lists versions. Whoever has seen a version has seen all its entries, so if one of those
+    is not in `entries`, a person has changed or deleted it.
+    """
+
+    entries: list[VersionedDecision] = []
     seen: list[str] = []
 
-    def merged(self, other: "Marks") -> "Marks":
-        """Every entry of either, unless the other has seen it and no longer holds it."""
-        versions: dict[Row, str] = {}
-        for one, another in ((self, other), (other, self)):
-            held = {entry.identity for entry in another.entries}
-            seen = set(another.seen)
-            for entry in one.entries:
-                if entry.identity in held or entry.version not in seen:
-                    # Two people who agree need one entry, and every merge must keep the same one.
-                    versions[entry.row] = max(entry.version, versions.get(entry.row, ""))
-        entries = [Entry(row, version) for row, version in versions.items()]
+    def merged(self, other: "MarksByHand") -> "MarksByHand":
+        """Every entry of either, apart from those that the other has changed or deleted."""
+        versions: dict[Decision, str] = {}
+        for entry in self._not_dropped_by(other) + other._not_dropped_by(self):
+            # Two people who agree need one entry, and every merge must keep the same one.
+            versions[entry.decision] = max(entry.version, versions.get(entry.decision, ""))
+        entries = [VersionedDecision(decision, version) for decision, version in versions.items()]
         entries.sort(key=lambda entry: entry.identity)
-        return Marks(entries, sorted({*self.seen, *other.seen}))
+        return MarksByHand(entries, sorted({*self.seen, *other.seen}))
+
+    def _not_dropped_by(self, other: "MarksByHand") -> list[VersionedDecision]:
+        """Those of our entries that the other still has, or has never seen."""
+        theirs = {entry.identity for entry in other.entries}
+        seen = set(other.seen)
+        return [e for e in self.entries if e.identity in theirs or e.version not in seen]
 
 
 class _Stamp(NamedTuple):
-    """A download's last heading: "version", and then these. It stays when rows are deleted."""
+    """A download's last heading, which stays even if all its rows are deleted.
+
+    It reads "version #ASSIGNMENT VERSION VERSION …", and the first version names the download.
+    """
 
     column: int
     assignment: str
@@ -69,25 +87,25 @@ class _Stamp(NamedTuple):
     seen: list[str]
 
 
-class _Reading(msgspec.Struct):
+class _Snapshot(msgspec.Struct):
     """A file as it was last read. Whatever differs from this, a person has edited since."""
 
     digest: str
-    download: str  # nothing, if the file has no stamp
+    download: str  # empty, if the file has no stamp
     seen: list[str]
-    versions: dict[str, str]  # by the row's fingerprint
+    versions: dict[str, str]  # by the decision's fingerprint
 
 
 class Ledger(msgspec.Struct):
-    """The marks given by hand that `grade` has read, and the files that they came from."""
+    """The marks given by hand that `grade` has read, and a snapshot of each file, by its name."""
 
-    assignment: str
-    marks: Marks = msgspec.field(default_factory=Marks)
-    readings: dict[str, _Reading] = {}  # by the file's name
+    assignment: str  # a fingerprint
+    marks: MarksByHand = msgspec.field(default_factory=MarksByHand)
+    snapshots: dict[str, _Snapshot] = msgspec.field(default_factory=dict, name="readings")
 
     @staticmethod
     def of(folder: Path, assignment: Assignment) -> "Ledger":
-        """As the last run of `grade` left it in an assignment's folder."""
+        """Load the ledger that the last run of `grade` left in the folder, or start a new one."""
         # The first paper stays the same through every correction, and every late student.
         code = fingerprint([assignment.name, assignment.record.seed, assignment.papers[0].code])
         path = folder / LEDGER
@@ -103,19 +121,17 @@ class Ledger(msgspec.Struct):
         return ledger if ledger.assignment == code else Ledger(code)
 
     @property
-    def rows(self) -> list[Row]:
-        return [entry.row for entry in self.marks.entries]
+    def decisions(self) -> list[Decision]:
+        """All the marks given by hand, without their versions."""
+        return [entry.decision for entry in self.marks.entries]
 
     def read_files(self, folder: Path, assignment: Assignment, roll: Roll) -> list[Notice]:
         """Take in whatever is new in the folder's files of marks. No file is changed.
 
-        Returns
-        -------
-        list of Notice
-            What a person must know about those files.
+        Gives what a person must know about those files.
         """
         notices = []
-        earlier = dict(self.readings)
+        earlier = dict(self.snapshots)
         paths = sorted(folder.glob(DOWNLOADS))
         for path in paths:
             with naming(path):
@@ -123,75 +139,72 @@ class Ledger(msgspec.Struct):
             if path.name in earlier and earlier[path.name].digest == digest:
                 continue
             table = read_table(path, HEADER)
-            if path.name == FILE or _stamp(table):
-                last = _last_reading(earlier, path.name, digest, table)
-                lines = list(read_lines(path, table, assignment, roll))
-                self._take_in(path, digest, _stamp(table), lines, last, assignment)
-            else:
+            stamp = _stamp(table)
+            if stamp is None and path.name != FILE:
                 reason = (
                     "was not read, because it is not a download from the present by-hand.html. "
                     f"If its marks are to count, copy its rows into {FILE}."
                 )
                 notices.append(Notice("not read", None, path.name, reason))
-        return [*notices, *self._note_marks_in_no_file(paths), *self._note_misplaced(folder, paths)]
+                continue
+            rows = list(read_decisions(path, table, assignment, roll))
+            if stamp and stamp.assignment != self.assignment:
+                raise InputError(f"{path} holds marks for another assignment. Move it out.")
+            before = _last_snapshot(earlier, path.name, digest, table) or _as_downloaded(
+                stamp, rows
+            )
+            marks = self._with_versions(path, digest, rows, before, assignment)
+            self.marks = self.marks.merged(marks)
+            self.snapshots[path.name] = _snapshot(digest, stamp, marks)
+        notices += self._note_marks_in_no_file(paths)
+        notices += _note_wrong_names(folder, paths)
+        notices += self._note_wrong_folders(folder)
+        return notices
 
-    def _take_in(
+    def _with_versions(
         self,
         path: Path,
         digest: str,
-        stamp: _Stamp | None,
-        lines: list[Line],
-        last: _Reading | None,
+        rows: list[DecisionRow],
+        before: _Snapshot,
         assignment: Assignment,
-    ) -> None:
-        if stamp and stamp.assignment != self.assignment:
-            raise InputError(f"{path} holds marks for another assignment. Move it out.")
-        last = last or _as_downloaded(stamp, lines)
-        seen = set(last.seen)
-        # All the rows that a person has added or changed in the file make one new version.
-        edit = fingerprint([digest, self.marks.seen])[:8]
-        entries = []
-        for line in lines:
-            if line.keeps:
-                raise InputError(f"{path}, row {line.number}: move this row to overrides.csv.")
-            version = last.versions.get(fingerprint(line.row), edit)
-            if version == edit:
-                with naming(f"{path}, row {line.number}"):
-                    check_mark(line.row, assignment)
-                seen.add(edit)
-            entries.append(Entry(line.row, version))
-        self.marks = self.marks.merged(Marks(entries, sorted(seen)))
-        versions = {fingerprint(entry.row): entry.version for entry in entries}
-        download = stamp.download if stamp else ""
-        self.readings[path.name] = _Reading(digest, download, sorted(seen), versions)
+    ) -> MarksByHand:
+        """Give each of a file's rows its version.
 
-    def _note_marks_in_no_file(self, paths: list[Path]) -> list[Notice]:
+        A row that is as it was `before` keeps its version. All the rows that a person has added
+        or changed since then are checked, and make one new version.
+        """
+        seen = set(before.seen)
+        new_version = fingerprint([digest, self.marks.seen])[:8]
+        entries = []
+        for row in rows:
+            if row.keep_code:
+                raise InputError(f"{path}, row {row.number}: move this row to overrides.csv.")
+            version = before.versions.get(fingerprint(row.decision), new_version)
+            if version == new_version:
+                with naming(f"{path}, row {row.number}"):
+                    check_mark(row.decision, assignment)
+                seen.add(new_version)
+            entries.append(VersionedDecision(row.decision, version))
+        return MarksByHand(entries, sorted(seen))
+
+    def _note_marks_in_no_file(self, paths: list[Path]) -> Iterator[Notice]:
+        """Say how many marks only the ledger still has, if any."""
         in_files: set[str] = set()
         for path in paths:
-            if path.name in self.readings:
-                in_files.update(self.readings[path.name].versions)
-        count = sum(fingerprint(row) not in in_files for row in self.rows)
-        if not count:
-            return []
-        reason = (
-            f"Marks given by hand whose file was replaced or removed: {count}. They still count. "
-            "You can change them on by-hand.html, and its next download will hold them again."
-        )
-        return [Notice("kept", None, "", reason)]
+            if path.name in self.snapshots:
+                in_files.update(self.snapshots[path.name].versions)
+        lost = [decision for decision in self.decisions if fingerprint(decision) not in in_files]
+        if lost:
+            reason = (
+                f"Marks given by hand whose file was replaced or removed: {len(lost)}. They still "
+                "count. You can change them on by-hand.html, and its next download will hold them "
+                "again."
+            )
+            yield Notice("kept", None, "", reason)
 
-    def _note_misplaced(self, folder: Path, read: list[Path]) -> Iterator[Notice]:
-        """Each table of marks whose name or place would otherwise keep it out in silence."""
-        inside = {*folder.glob("*.csv"), *folder.glob("*.xlsx")} - {*read, folder / OVERRIDES}
-        for path in sorted(inside):
-            table = _table_of_marks(path)
-            if table is not None:
-                name = FILE if _stamp(table) else OVERRIDES
-                reason = (
-                    "holds marks, but was not read, because of its name. If they are to count, "
-                    f"save it as {name}, or copy its rows into that file. If not, move it out."
-                )
-                yield Notice("not read", None, path.name, reason)
-
+    def _note_wrong_folders(self, folder: Path) -> Iterator[Notice]:
+        """Point out each download with new marks that lies in marks/, or beside the folder."""
         for place in (folder / "marks", folder.resolve().parent):
             for path in sorted(place.glob(DOWNLOADS)):
                 table = _table_of_marks(path)
@@ -203,8 +216,22 @@ class Ledger(msgspec.Struct):
                     yield Notice("not read", None, path.name, reason)
 
 
+def _note_wrong_names(folder: Path, read: list[Path]) -> Iterator[Notice]:
+    """Point out each table of marks in the folder that is not read because of its name."""
+    tables = {*folder.glob("*.csv"), *folder.glob("*.xlsx")}
+    for path in sorted(tables - {*read, folder / OVERRIDES}):
+        table = _table_of_marks(path)
+        if table is not None:
+            name = FILE if _stamp(table) else OVERRIDES
+            reason = (
+                "holds marks, but was not read, because of its name. If they are to count, "
+                f"save it as {name}, or copy its rows into that file. If not, move it out."
+            )
+            yield Notice("not read", None, path.name, reason)
+
+
 def _table_of_marks(path: Path) -> Table | None:
-    """Nothing, if the file is anything else, such as a roster or a spreadsheet's lock."""
+    """Read a table of marks. Any other file, such as a roster, gives None."""
     try:
         table = read_table(path, HEADER)
     except InputError:
@@ -214,41 +241,51 @@ def _table_of_marks(path: Path) -> Table | None:
 
 
 def _stamp(table: Table) -> _Stamp | None:
+    """The table's stamp, which it has only if it was downloaded from the page."""
     for column, heading in enumerate(table.header):
         words = heading.split()
         if len(words) >= 3 and words[0] == "version" and words[1].startswith("#"):
-            return _Stamp(column, words[1].removeprefix("#"), words[2], words[2:])
+            return _Stamp(column, words[1].removeprefix("#"), download=words[2], seen=words[2:])
     return None
 
 
-def _last_reading(
-    readings: dict[str, _Reading], name: str, digest: str, table: Table
-) -> _Reading | None:
-    """The reading of this file before it was edited or renamed. A new download has none."""
+def _snapshot(digest: str, stamp: _Stamp | None, marks: MarksByHand) -> _Snapshot:
+    """What the next run needs in order to see how a person has edited this file."""
+    versions = {fingerprint(entry.decision): entry.version for entry in marks.entries}
+    return _Snapshot(digest, stamp.download if stamp else "", marks.seen, versions)
+
+
+def _last_snapshot(
+    snapshots: dict[str, _Snapshot], name: str, digest: str, table: Table
+) -> _Snapshot | None:
+    """The snapshot of this file from before it was edited or renamed. A new download has none."""
     stamp = _stamp(table)
     download = stamp.download if stamp else ""
     is_from_a_page = stamp is not None or table.column("answer") is not None
-    if name in readings and (readings[name].download == download or not is_from_a_page):
-        return readings[name]
-    if stamp:
-        return next((reading for reading in readings.values() if reading.digest == digest), None)
+    if name in snapshots and (snapshots[name].download == download or not is_from_a_page):
+        return snapshots[name]
+    if stamp:  # it may be a download that was read under another name
+        return next((old for old in snapshots.values() if old.digest == digest), None)
     return None
 
 
-def _as_downloaded(stamp: _Stamp | None, lines: list[Line]) -> _Reading:
-    """The rows that are still as the page wrote them, which their checksums show."""
+def _as_downloaded(stamp: _Stamp | None, rows: list[DecisionRow]) -> _Snapshot:
+    """A snapshot of the rows that are still as the page wrote them.
+
+    The page ends each row with "#VERSION-CHECKSUM". An edited row no longer fits its checksum.
+    """
     if stamp is None:
-        return _Reading("", "", [], {})
+        return _Snapshot(digest="", download="", seen=[], versions={})
     versions: dict[str, str] = {}
-    for line in lines:
-        version, _, checksum = line.cells[stamp.column].strip("# ").partition("-")
-        if version in stamp.seen and checksum == _checksum(line.row):
-            key = fingerprint(line.row)
+    for row in rows:
+        version, _, checksum = row.cells[stamp.column].strip("# ").partition("-")
+        if version in stamp.seen and checksum == _checksum(row.decision):
+            key = fingerprint(row.decision)
             versions[key] = max(version, versions.get(key, ""))
-    return _Reading("", stamp.download, stamp.seen, versions)
+    return _Snapshot(digest="", download=stamp.download, seen=stamp.seen, versions=versions)
 
 
-def _checksum(row: Row) -> str:
-    """The twin of `checksum` in by_hand.js."""
-    text = "\n".join(msgspec.structs.astuple(row))
+def _checksum(decision: Decision) -> str:
+    """A checksum of a row's cells. It must agree with `checksum` in by_hand.js."""
+    text = "\n".join(msgspec.structs.astuple(decision))
     return f"{zlib.crc32(text.encode()):x}"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hmmteach.homework.classroom.assignment import Assignment, label
-from hmmteach.homework.classroom.roster import in_words
+from hmmteach.homework.classroom.phrases import in_words
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.marking import hides_slips
 from hmmteach.homework.problems.problemset import Problem
@@ -14,7 +14,7 @@ from hmmteach.homework.questions.learning import EstimateQuestion
 
 
 def cautions(assignment: Assignment) -> Iterator[str]:
-    """One paragraph for each kind, the most serious first, judged on the first student's paper."""
+    """A paragraph for each kind of caution, the most serious first, judged on the first paper."""
     exercises = assignment.exercises(assignment.papers[0])
     blind_spots = _blind_spots(exercises)
     if too_wide := blind_spots.pop("zero", []):
@@ -29,8 +29,9 @@ def cautions(assignment: Assignment) -> Iterator[str]:
             f"Note: In {in_words(hidden)}, no pseudocount is added where the model has a 0, but "
             "the sheet does not show that table. Say in your text which counts are allowed."
         )
-    yield from _renumbered(exercises)
-    fixed = [label(k, "") for k, e in enumerate(exercises) if not Dealer(e.problem).varies]
+    yield from _notes_on_renumbered_times(exercises)
+    problems = assignment.problems.problem
+    fixed = [label(index) for index, problem in enumerate(problems) if not Dealer(problem).varies]
     if fixed and len(assignment.papers) > 1:
         verb = "is" if len(fixed) == 1 else "are"
         yield f"Note: {in_words(fixed)} {verb} the same for every student."
@@ -55,32 +56,32 @@ def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
 
 
 def _with_hidden_zeros(exercises: Sequence[Exercise]) -> Iterator[str]:
+    """The labels of the questions whose pseudocounts depend on zeros that are not shown."""
     for index, exercise in enumerate(exercises):
         for part, question in exercise.parts.items():
-            if (
-                isinstance(question, EstimateQuestion)
-                and question.table not in exercise.sheet.model
-            ):
-                with exercise.working_on(part) as (_, case):
-                    is_hidden = question.skips_some_counts(case)
-                if is_hidden:
-                    yield label(index, part)
+            if not isinstance(question, EstimateQuestion) or question.table in exercise.sheet.model:
+                continue
+            with exercise.working_on(part) as (_, case):
+                is_hidden = question.skips_some_counts(case)
+            if is_hidden:
+                yield label(index, part)
 
 
 def _with_unseen_working(exercises: Sequence[Exercise]) -> Iterator[str]:
+    """The labels of the problems that ask for something made from α and β, but not for those."""
     for index, exercise in enumerate(exercises):
         parts = exercise.parts.values()
         if not exercise.problem.data and any(hides_slips(part, parts) for part in parts):
-            yield label(index, "")
+            yield label(index)
 
 
-def _renumbered(exercises: Sequence[Exercise]) -> Iterator[str]:
-    """Of the problems whose times are shown from another number than their texts count from."""
+def _notes_on_renumbered_times(exercises: Sequence[Exercise]) -> Iterator[str]:
+    """Notes on the problems whose texts and sheets count time from different numbers."""
     problems = defaultdict(list)
     for index, exercise in enumerate(exercises):
         written, shown = exercise.case.first, exercise.notation.first
         if written != shown and _names_a_time(exercise.problem):
-            problems[written, shown].append(label(index, ""))
+            problems[written, shown].append(label(index))
     for (written, shown), names in problems.items():
         yield (
             f"Note: In {in_words(names)}, times are written from {written}, and are shown from "
@@ -89,5 +90,6 @@ def _renumbered(exercises: Sequence[Exercise]) -> Iterator[str]:
 
 
 def _names_a_time(problem: Problem) -> bool:
+    """Do the lecturer's texts seem to name a time, as "o_2", "n = 2" and "time 2" do?"""
     texts = " ".join([problem.text, *(question.text for question in problem.question)])
     return bool(re.search(r"_\{?\d|\b[nti] ?= ?\d|\btime \d", texts))

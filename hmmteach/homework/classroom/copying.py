@@ -8,7 +8,6 @@ size, with no copying in it, would hardly ever show one.
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -19,7 +18,7 @@ from hmmteach.errors import InputError
 from hmmteach.homework.checking.verdict import Verdict, number_entry
 from hmmteach.homework.classroom.assignment import Assignment, Paper
 from hmmteach.homework.classroom.slips import differences, misreadings
-from hmmteach.homework.problems.exercise import Exercise
+from hmmteach.homework.problems.exercise import Exercise, Variant
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation.numerals import Base
 
@@ -32,204 +31,284 @@ LEAST_CHANCE = 0.03  # that one number fits, however rare it is in this class
 SAME_SLIP = 0.01  # the least chance that two students go wrong in the same way in one problem
 SHORT = 12  # observations, up to which two different variants may have the same answers
 
-Box: TypeAlias = tuple[int, str, int, int]  # the problem, the part, the row and the column
-Boxes: TypeAlias = dict[Box, float]  # as logarithms, so that a difference is a relative one
+
+class AnswerBox(NamedTuple):
+    """Where one number is typed on a paper."""
+
+    problem: int
+    part: str
+    row: int
+    column: int
 
 
-class Numbers(NamedTuple):
-    """Of one paper."""
-
-    key: Boxes
-    typed: Boxes
-    unexplained: set[Box]  # wrong, and following from no other box and from no known mistake
+# The natural logarithm of the number in each box, so that a difference is a relative one.
+LogNumbers: TypeAlias = dict[AnswerBox, float]
 
 
-def numbers_in(marked: Iterable[tuple[Exercise, Mapping[str, Verdict]]]) -> Numbers:
-    """What is compared of a paper. With no verdicts, only its key is taken."""
-    numbers = Numbers({}, {}, set())
+class PaperNumbers(NamedTuple):
+    """The numbers of one paper: the right ones, and those that the student typed."""
+
+    key: LogNumbers
+    typed: LogNumbers
+    unexplained: set[AnswerBox]  # wrong, and following from no other box and no known mistake
+
+    @property
+    def problems_with_errors(self) -> list[int]:
+        """The problems that have an unexplained number."""
+        return sorted({box.problem for box in self.unexplained})
+
+
+class CopiedVariant(NamedTuple):
+    """A paper that has, in some problems, the right answers to the variant of `source`."""
+
+    paper: Paper
+    problems: list[int]
+    source: Paper
+
+
+def numbers_in(marked: Iterable[tuple[Exercise, Mapping[str, Verdict]]]) -> PaperNumbers:
+    """Collect a paper's numbers from each exercise and its verdicts. With none, only the key."""
+    numbers = PaperNumbers(key={}, typed={}, unexplained=set())
     for index, (exercise, verdicts) in enumerate(marked):
         for part, form in exercise.sheet.forms.items():
-            if form.takes != "number":
-                continue
-            verdict, base = verdicts.get(part), getattr(exercise.parts[part], "base", None)
-            cells = verdict.cells if verdict is not None else {}
-            typed = {(index, part, *p): _size(cell.typed, base) for p, cell in cells.items()}
-            numbers.typed.update(typed)
-            if cells and all(cell.outcome == "right" for cell in cells.values()):
-                numbers.key.update(typed)  # which saves working it out
-            else:
-                numbers.key.update(_key(exercise, index, part))
-            if verdict is not None and verdict.wrong:
-                numbers.unexplained.update((index, part, *p) for p in _unexplained(verdict))
+            if form.takes == "number":
+                _add_part(numbers, index, exercise, part, verdicts.get(part))
     return numbers
 
 
-def _key(exercise: Exercise, index: int, part: str) -> Boxes:
-    rows, base = exercise.answer(part), getattr(exercise.parts[part], "base", None)
-    return {
-        (index, part, r, c): _size(rows[r][c], base) for r, c in exercise.sheet.forms[part].places
+def _add_part(
+    numbers: PaperNumbers, index: int, exercise: Exercise, part: str, verdict: Verdict | None
+) -> None:
+    """Add to `numbers` the boxes of one part of the problem with this index."""
+    base = getattr(exercise.parts[part], "base", None)  # if the answers are logarithms
+    cells = verdict.cells if verdict is not None else {}
+    typed = {
+        AnswerBox(index, part, *place): _log_size(cell.typed, base) for place, cell in cells.items()
     }
+    numbers.typed.update(typed)
+    if cells and all(cell.outcome == "right" for cell in cells.values()):
+        numbers.key.update(typed)  # which saves working the key out
+    else:
+        key = exercise.answer(part)
+        for row, column in exercise.sheet.forms[part].places:
+            numbers.key[AnswerBox(index, part, row, column)] = _log_size(key[row][column], base)
+    if verdict is not None and verdict.wrong and not verdict.mistake:
+        for place in set(verdict.wrong) - _complements(verdict):
+            numbers.unexplained.add(AnswerBox(index, part, *place))
 
 
-def _size(typed: str, base: Base | None) -> float:
-    """The natural logarithm of what a box stands for. A zero or a blank tells nothing."""
+def _log_size(typed: str, base: Base | None) -> float:
+    """The natural logarithm of the size of what a box stands for. NaN for a zero or a blank.
+
+    With a `base`, the typed number is already a logarithm to that base.
+    """
     value = number_entry(typed).value
-    if value is None or not value.is_finite() or (value == 0 and not base):
+    if value is None or not value.is_finite():
         return math.nan
     if base:
         return float(value) * (1 if base == "e" else math.log(base))
-    return math.log(abs(value)) if 1e-300 < abs(float(value)) < 1e300 else float(abs(value).ln())
+    if value == 0:
+        return math.nan
+    fits_a_float = 1e-300 < abs(float(value)) < 1e300
+    return math.log(abs(value)) if fits_a_float else float(abs(value).ln())
 
 
-def _unexplained(verdict: Verdict) -> set[tuple[int, int]]:
-    """In a row that sums to 1, the last box follows from the others."""
-    if verdict.mistake:
-        return set()
-    places, rows = set(verdict.wrong), defaultdict[int, list[float]](list)
-    for (r, _), cell in verdict.cells.items():
-        rows[r].append(math.exp(min(_size(cell.typed, None), 1)))
-    return places - {
-        (r, len(row) - 1) for r, row in rows.items() if row[1:] and abs(sum(row) - 1) < CLOSE
+def _complements(verdict: Verdict) -> set[tuple[int, int]]:
+    """The last box of each typed row that sums to 1. Such a box follows from the others."""
+    rows = defaultdict(list)
+    for (row, _), cell in verdict.cells.items():
+        log_size = min(_log_size(cell.typed, None), 1)  # or a huge number would overflow
+        rows[row].append(math.exp(log_size))
+    return {
+        (row, len(values) - 1)
+        for row, values in rows.items()
+        if len(values) > 1 and abs(sum(values) - 1) < CLOSE
     }
 
 
 class Comparison:
-    """The papers of a class side by side: a row for each, and a column for each box."""
+    """The papers of a class side by side, in tables with a row for each and a column for each box.
+
+    In the private methods, `suspect` is the row of the student who may have copied, and `other` the
+    row that they may have copied from. `sources` is the table in which that row is looked at:
+    either everyone's key, or what everyone typed.
+
+    Parameters
+    ----------
+    assignment
+        The class's papers.
+    numbers
+        The numbers of each paper that was marked, by the paper's code.
+    classmates_papers
+        By student id, a classmate's worksheet that took the place of their own.
+    """
 
     def __init__(
         self,
         assignment: Assignment,
-        marked: Mapping[str, Numbers],
-        answered: Mapping[str, Paper] | None = None,
+        numbers: Mapping[str, PaperNumbers],
+        classmates_papers: Mapping[str, Paper] | None = None,
     ) -> None:
-        """`marked` holds the numbers of each paper that was marked, by its code.
+        self._assignment = assignment
+        self._numbers = numbers
+        self._papers = list(assignment.papers)
+        for row, paper in enumerate(self._papers):
+            if classmates_papers and paper.student.id in classmates_papers:
+                variants = classmates_papers[paper.student.id].variants
+                self._papers[row] = msgspec.structs.replace(paper, variants=variants)
+        self._row_by_code = {paper.code: row for row, paper in enumerate(self._papers)}
+        self._boxes = sorted({box for of_paper in numbers.values() for box in of_paper.key})
+        self._problem_of_column = np.array([box.problem for box in self._boxes])
+        # An honest class has about this many pairs of students in which to find a match.
+        pairs = len(self._papers) ** 2
+        self._most_chance = FALSE_ALARMS / pairs
 
-        `answered` holds, by student id, a classmate's worksheet that took the place of their own.
-        """
-        self.assignment, self.marked = assignment, marked
-        self.papers = list(assignment.papers)
-        for k, paper in enumerate(self.papers):
-            if answered and paper.student.id in answered:
-                variants = answered[paper.student.id].variants
-                self.papers[k] = msgspec.structs.replace(paper, variants=variants)
-        self.rows = {paper.code: k for k, paper in enumerate(self.papers)}
-        self.boxes = sorted({box for numbers in marked.values() for box in numbers.key})
-        self.problems = np.array([box[0] for box in self.boxes])
-        # An honest class has this many pairs of students in which to find a match.
-        self.most_chance = FALSE_ALARMS / len(self.papers) ** 2
-
-    def fitting_another(self) -> Iterator[tuple[Paper, list[int], Paper]]:
-        """Each paper that holds the answers to another's variant, in which problems, and whose."""
-        for k, paper in enumerate(self.papers):
-            if paper.code not in self.marked or len(self.marked[paper.code].unexplained) < FEWEST:
+    def fitting_another(self) -> Iterator[CopiedVariant]:
+        """Each paper whose wrong numbers are the right answers to a classmate's variant."""
+        for suspect, paper in enumerate(self._papers):
+            numbers = self._numbers.get(paper.code)
+            if numbers is None or len(numbers.unexplained) < FEWEST:
                 continue
-            fitting = defaultdict(list)  # the problems, by the other student
-            for problem in sorted({box[0] for box in self.marked[paper.code].unexplained}):
-                for other in np.flatnonzero(self._fits(k, problem, self._keys)).tolist():
-                    fitting[other].append(problem)
-            fitting.pop(k, None)
-            for other in sorted(fitting, key=lambda j: -len(fitting[j])):
-                if self._is_telling(k, other, fitting[other], self._keys):
-                    yield paper, fitting[other], self.papers[other]
+            problems_by_row = defaultdict(list)  # the problems in which each classmate's key fits
+            for problem in numbers.problems_with_errors:
+                for other in np.flatnonzero(self._fits(suspect, problem, self._keys)).tolist():
+                    problems_by_row[other].append(problem)
+            problems_by_row.pop(suspect, None)
+            best_first = sorted(problems_by_row.items(), key=lambda item: -len(item[1]))
+            for other, problems in best_first:
+                if self._is_beyond_chance(suspect, other, problems, self._keys):
+                    yield CopiedVariant(paper, problems, self._papers[other])
                     break
 
     def sharing_errors(
         self, identical: Sequence[Paper], copies: Collection[str]
     ) -> Iterator[tuple[Paper, Paper]]:
-        """Each of these papers whose own errors another repeats beyond chance, and that other.
+        """Each identical paper whose errors another repeats beyond chance, with that other.
 
-        `copies` holds the codes of those that fit another's variant. That explains why they are
+        `copies` has the codes of the papers that fit another's variant. That explains why they are
         the same as its owner's paper, so they cast no doubt on a paper that is no copy.
         """
-        papers = [paper for paper in identical if paper.code in self.marked]
+        papers = [paper for paper in identical if paper.code in self._numbers]
         originals = [paper for paper in papers if paper.code not in copies]
         for paper in papers:
             candidates = originals + papers if paper.code in copies else originals
-            twin = next((other for other in candidates if other is not paper), None)
-            if twin is None:
+            partner = next((other for other in candidates if other is not paper), None)
+            if partner is None:
                 continue
-            problems = sorted({box[0] for box in self.marked[paper.code].unexplained})
-            if self._is_telling(self.rows[paper.code], self.rows[twin.code], problems, self._typed):
-                yield paper, twin
+            suspect, other = self._row_by_code[paper.code], self._row_by_code[partner.code]
+            problems = self._numbers[paper.code].problems_with_errors
+            if self._is_beyond_chance(suspect, other, problems, self._typed):
+                yield paper, partner
 
     @cached_property
     def _keys(self) -> Array:
-        def key(paper: Paper) -> Boxes:
-            if paper.code in self.marked:
-                return self.marked[paper.code].key
-            return numbers_in((exercise, {}) for exercise in self.assignment.exercises(paper)).key
-
-        return np.array([self._row(key(paper)) for paper in self.papers])
+        """The table of everyone's right answers, also of those who handed nothing in."""
+        rows = []
+        for paper in self._papers:
+            numbers = self._numbers.get(paper.code)
+            if numbers is None:
+                exercises = self._assignment.exercises(paper)
+                numbers = numbers_in((exercise, {}) for exercise in exercises)
+            rows.append(self._as_row(numbers.key))
+        return np.array(rows)
 
     @cached_property
     def _typed(self) -> Array:
-        marked = (self.marked.get(paper.code) for paper in self.papers)
-        return np.array([self._row(numbers.typed if numbers else {}) for numbers in marked])
+        """The table of what everyone typed."""
+        marked = (self._numbers.get(paper.code) for paper in self._papers)
+        return np.array([self._as_row(numbers.typed if numbers else {}) for numbers in marked])
 
-    def _row(self, boxes: Boxes) -> list[float]:
-        return [boxes.get(box, math.nan) for box in self.boxes]
+    def _as_row(self, numbers: LogNumbers) -> list[float]:
+        """The numbers in the order of the tables' columns, with NaN where there is none."""
+        return [numbers.get(box, math.nan) for box in self._boxes]
 
-    def _fits(self, k: int, problem: int, sources: Array) -> Array:
-        """For each row of `sources`: does it hold most of what student k typed in the problem?"""
-        filled = (self.problems == problem) & ~np.isnan(self._typed[k])
-        close = abs(sources[:, filled] - self._typed[k, filled]) < CLOSE
+    def _fits(self, suspect: int, problem: int, sources: Array) -> Array:
+        """For each row of `sources`: does it have most of what the suspect typed in the problem?"""
+        filled = (self._problem_of_column == problem) & ~np.isnan(self._typed[suspect])
+        close = abs(sources[:, filled] - self._typed[suspect, filled]) < CLOSE
         return np.asarray(close.sum(axis=1) >= max(1, SHARE * filled.sum()))
 
-    def _is_telling(self, k: int, other: int, problems: list[int], sources: Array) -> bool:
-        """Is it beyond chance and slips that k's wrong numbers stand in this row of `sources`?"""
-        shared = {problem: self._shared(k, other, problem, sources) for problem in problems}
-        if sum(len(columns) for parts in shared.values() for columns in parts) < FEWEST:
-            return False
-        chances = {p: self._by_chance(k, other, parts, sources) for p, parts in shared.items()}
+    def _is_beyond_chance(
+        self, suspect: int, other: int, problems: list[int], sources: Array
+    ) -> bool:
+        """Do the suspect's wrong numbers fit the other's row too well for chance and slips?"""
+        chances = {}
+        shared_numbers = 0
         for problem in problems:
-            if math.prod(chances.values()) > self.most_chance:
+            parts = self._shared_columns(suspect, other, problem, sources)
+            shared_numbers += sum(map(len, parts))
+            chances[problem] = self._chance_at_random(suspect, other, parts, sources)
+        if shared_numbers < FEWEST:
+            return False
+        for problem in problems:
+            # Looking for a misreading is slow, and can only raise the chance, so stop early.
+            if math.prod(chances.values()) > self._most_chance:
                 return False
-            if self._is_misread(k, other, problem):
-                chances[problem] = max(chances[problem], self._by_slips(k, other, problem, sources))
-        return math.prod(chances.values()) <= self.most_chance
+            if self._may_be_misread(suspect, other, problem):
+                by_slips = self._chance_by_slips(suspect, other, problem, sources)
+                chances[problem] = max(chances[problem], by_slips)
+        return math.prod(chances.values()) <= self._most_chance
 
-    def _shared(self, k: int, other: int, problem: int, sources: Array) -> list[list[int]]:
-        """For each part, the columns of the different unexplained numbers that the other has."""
-        unexplained = self.marked[self.papers[k].code].unexplained
-        parts: dict[str, dict[float, int]] = defaultdict(dict)
-        for column in np.flatnonzero(abs(sources[other] - self._typed[k]) < CLOSE).tolist():
-            box = self.boxes[column]
-            if box[0] == problem and box in unexplained:
-                parts[box[1]][self._typed[k, column]] = column
-        return [list(columns.values()) for columns in parts.values()]
+    def _shared_columns(
+        self, suspect: int, other: int, problem: int, sources: Array
+    ) -> list[list[int]]:
+        """For each part, the columns in which the other has an unexplained number of the suspect's.
 
-    def _by_chance(self, k: int, other: int, parts: list[list[int]], sources: Array) -> float:
-        """That they all fit a row taken at random. Parts follow from one another, so one counts."""
+        A number that the suspect typed in several boxes of a part counts once.
+        """
+        unexplained = self._numbers[self._papers[suspect].code].unexplained
+        typed = self._typed[suspect]
+        column_by_number: dict[str, dict[float, int]] = defaultdict(dict)  # for each part
+        for column in np.flatnonzero(abs(sources[other] - typed) < CLOSE).tolist():
+            box = self._boxes[column]
+            if box.problem == problem and box in unexplained:
+                column_by_number[box.part][typed[column]] = column
+        return [list(columns.values()) for columns in column_by_number.values()]
+
+    def _chance_at_random(
+        self, suspect: int, other: int, parts: list[list[int]], sources: Array
+    ) -> float:
+        """The chance that a classmate taken at random has the suspect's numbers in these columns.
+
+        The parts of a problem follow from one another, so only the least likely part counts.
+        """
         chance = 1.0
         for columns in parts:
-            close = abs(sources[:, columns] - self._typed[k, columns]) < CLOSE
-            close[[k, other]] = False
-            chance = min(chance, np.maximum(close.mean(axis=0), LEAST_CHANCE).prod())
+            close = abs(sources[:, columns] - self._typed[suspect, columns]) < CLOSE
+            close[[suspect, other]] = False
+            chance_of_each = np.maximum(close.mean(axis=0), LEAST_CHANCE)
+            chance = min(chance, chance_of_each.prod())
         return chance
 
-    def _by_slips(self, k: int, other: int, problem: int, sources: Array) -> float:
-        """That a row taken at random holds what a slip or two gave student k."""
-        fits = self._fits(k, problem, sources)
-        if self.papers[k].variants[problem] == self.papers[other].variants[problem]:
-            fits[[k, other]] = False
+    def _chance_by_slips(self, suspect: int, other: int, problem: int, sources: Array) -> float:
+        """The chance that a classmate taken at random has what a slip or two gave the suspect."""
+        fits = self._fits(suspect, problem, sources)
+        if self._papers[suspect].variants[problem] == self._papers[other].variants[problem]:
+            fits[[suspect, other]] = False
             return max(float(fits.mean()), SAME_SLIP)
         return float(fits.mean())
 
-    def _is_misread(self, k: int, other: int, problem: int) -> bool:
-        """Could a slip or two in reading their own sheet give student k these numbers?"""
-        own, theirs = (self.papers[j].variants[problem] for j in (k, other))
+    def _may_be_misread(self, suspect: int, other: int, problem: int) -> bool:
+        """Could a slip or two in reading their own sheet give the suspect the other's numbers?"""
+        own = self._papers[suspect].variants[problem]
+        theirs = self._papers[other].variants[problem]
         if differences(own, theirs) <= SLIPS:
             return True
-        asked = self.assignment.problems.problem[problem]
-        for misread in () if asked.data else misreadings(own):
+        if self._assignment.problems.problem[problem].data:  # a file is not copied out by eye
+            return False
+        for misread in misreadings(own):
             if differences(misread, theirs) < SLIPS:
                 return True
-            if len(own.observations) <= SHORT:
-                with suppress(
-                    ArithmeticError, InputError
-                ):  # the misread problem may have no answer
-                    key = numbers_in([(Exercise(asked, misread), {})]).key
-                    row = self._row({(problem, *box[1:]): size for box, size in key.items()})
-                    if self._fits(k, problem, np.array([row]))[0]:
-                        return True
+            if len(own.observations) <= SHORT and self._has_answers_to(suspect, problem, misread):
+                return True
         return False
+
+    def _has_answers_to(self, suspect: int, problem: int, variant: Variant) -> bool:
+        """Are most of the suspect's numbers in this problem right for the given variant?"""
+        try:
+            exercise = Exercise(self._assignment.problems.problem[problem], variant)
+            key = numbers_in([(exercise, {})]).key
+        except (ArithmeticError, InputError):  # a misread problem may have no answer
+            return False
+        row = self._as_row({box._replace(problem=problem): size for box, size in key.items()})
+        return bool(self._fits(suspect, problem, np.array([row]))[0])

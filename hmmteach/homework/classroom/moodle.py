@@ -22,12 +22,16 @@ _NAME_COLUMN = 1
 
 
 def is_worksheet(table: Table) -> bool:
-    """Each row starts like "Participant 123". Since ids may too, other columns must agree."""
+    """Is the table Moodle's grading worksheet, most of whose rows start like "Participant 123"?
+
+    An ordinary id can look like that too. So unless the word is "Participant", the table must also
+    have a column of dates or of maximum grades.
+    """
     in_english = table.column("identifier") is not None
     if not in_english and len(table.header) < _FEWEST_COLUMNS:
         return False
-    # Somebody may have added a row, such as one of totals.
-    words, rows = set(), {}
+    words = set()
+    rows = {}  # without any that somebody has added, such as one of totals
     column = participant_column(table)
     for number, row in table.rows.items():
         participant = _PARTICIPANT.fullmatch(tidy(row[column]))
@@ -44,7 +48,7 @@ def is_worksheet(table: Table) -> bool:
 
 
 def participant_column(table: Table) -> int:
-    """The first, unless it was moved and has a heading that we know."""
+    """The column of "Participant 123". It is the first, unless a heading shows otherwise."""
     for heading in ("identifier", "id"):
         column = table.column(heading)
         if column is not None and any(map(_PARTICIPANT.fullmatch, _cells(table, column))):
@@ -53,7 +57,7 @@ def participant_column(table: Table) -> int:
 
 
 def name_column(table: Table) -> int | None:
-    """The name is second, unless marking is anonymous and the status is."""
+    """The column of names, which is the second. With anonymous marking there is none."""
     if participant_column(table) != 0 or len(table.header) <= _NAME_COLUMN + 1:
         return None
     if squashed(table.header[_NAME_COLUMN]).startswith("stat"):
@@ -70,7 +74,7 @@ def id_columns(table: Table) -> dict[str, int]:
     Without one, an ID number cannot be told from a telephone number, so none is taken.
     """
     first = _NAME_COLUMN + 1
-    headings_from_email = ("email", "idnumber", "username")
+    headings_from_email = ("email", "idnumber", "username")  # going left from the address
     for email in range(first, min(first + len(headings_from_email), len(table.header))):
         addresses = _filled(table, email)
         if addresses and all(_EMAIL.fullmatch(address) for address in addresses):
@@ -80,7 +84,7 @@ def id_columns(table: Table) -> dict[str, int]:
 
 
 def comments_column(table: Table) -> int | None:
-    """The feedback comments follow the last column of dates, if they are switched on."""
+    """The column of feedback comments, if there is one: by its heading, or after the last dates."""
     columns = range(len(table.header))
     headed = [c for c in columns if re.search("feedback|[ck]omm?ent", squashed(table.header[c]))]
     if headed:
@@ -96,19 +100,22 @@ def _cells(table: Table, column: int) -> list[str]:
 
 
 def _filled(table: Table, column: int) -> list[str]:
+    """The column's cells, without those that are empty or "-"."""
     return [cell for cell in _cells(table, column) if cell.strip("-")]
 
 
 def _tells_apart(table: Table, column: int) -> bool:
+    """Does each student have another value in this column?"""
     cells = [cell.casefold() for cell in _filled(table, column)]
     return len(set(cells)) == len(cells)
 
 
 def _holds_dates(table: Table, column: int) -> bool:
-    """A date has a day, a year, an hour and a minute. Moodle writes "-" where there is none."""
+    """Is each cell a date, with a day, a year, an hour and a minute, or else Moodle's "-"?"""
     return all(cell == "-" or len(re.findall(r"\d+", cell)) >= 4 for cell in _cells(table, column))
 
 
 def _holds_maximum(table: Table, column: int) -> bool:
+    """Does every cell have the same whole number, written like "10.00"?"""
     cells = set(_cells(table, column))
     return len(cells) == 1 and bool(re.fullmatch(r"\d+[.,]0+", cells.pop()))

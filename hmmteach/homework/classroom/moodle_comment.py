@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from hmmteach.homework.checking.mistakes import MISTAKES
-from hmmteach.homework.classroom.grading import Result
-from hmmteach.homework.classroom.overrides import TOTAL
+from hmmteach.homework.classroom.decisions import TOTAL
+from hmmteach.homework.classroom.results import StudentResult
 from hmmteach.inputs.delimited import mark_text
 
 _LABEL = "Marks by question:"
@@ -25,10 +25,11 @@ class Comment(NamedTuple):
 
     @property
     def text(self) -> str:
+        """Both parts together."""
         return f"{self.marks} {self.remark}".strip()
 
 
-def comment_for(result: Result, worth: Mapping[str, float]) -> Comment:
+def comment_for(result: StudentResult, worth: Mapping[str, float]) -> Comment:
     """Each question's mark and mistake, and a person's comment on the total."""
     parts = []
     for name, most in worth.items():
@@ -43,37 +44,39 @@ def comment_for(result: Result, worth: Mapping[str, float]) -> Comment:
     return Comment(html.escape(marks, quote=False), html.escape(remark, quote=False))
 
 
-def renewed(there: str, ours: Comment, earlier: Iterable[str]) -> str:
-    """The comment to upload.
+def renewed(existing: str, ours: Comment, earlier: Iterable[str]) -> str:
+    """The comment to upload: the existing one, with `grade`'s old sentences replaced by its new.
 
     Parameters
     ----------
-    there : str
-        The comment that Moodle has.
-    ours : Comment
-        It takes the place of what `grade` wrote before. A comment with none of that stays whole.
-    earlier : iterable of str
-        The text of each comment that `grade` has put up for this student.
+    existing
+        The comment that Moodle has. If `grade` wrote none of it, it stays as it is.
+    ours
+        What `grade` has to say now.
+    earlier
+        The text of each comment that `grade` has written for this student.
     """
-    if not there.strip():
+    if not existing.strip():
         return ours.text
-    candidates = [_MARKS.search(there), *(_as_sentences(text, there) for text in earlier)]
-    old = max(filter(None, candidates), key=lambda found: len(found[0]), default=None)
-    if old is None:
-        return there
-    before, after = there[: old.start()], there[old.end() :]
-    is_said_already = re.search(rf"(?<!\w){re.escape(ours.remark)}(?!\w)", f"{before} {after}")
-    new = ours.marks if is_said_already else ours.text
+    searches = [_MARKS.search(existing), *(_find_as_sentences(text, existing) for text in earlier)]
+    found = [match for match in searches if match]
+    if not found:
+        return existing
+    longest = max(found, key=lambda match: len(match[0]))
+    before, after = existing[: longest.start()], existing[longest.end() :]
+    has_remark_already = re.search(rf"(?<!\w){re.escape(ours.remark)}(?!\w)", f"{before} {after}")
+    new = ours.marks if has_remark_already else ours.text
     return f"{before}{new}{after}".strip()
 
 
 def has_other_marks(comment: str, ours: Comment) -> bool:
-    """As when a person has written inside the list, which then cannot be brought up to date."""
-    return _LABEL in comment and not (ours.marks and ours.marks in comment)
+    """Does the comment list marks that are not ours? A list that a person edited is not renewed."""
+    has_our_marks = bool(ours.marks) and ours.marks in comment
+    return _LABEL in comment and not has_our_marks
 
 
-def _as_sentences(text: str, comment: str) -> re.Match[str] | None:
-    """Where the text is, unless a person has made it a part of a longer sentence."""
-    start = r"(?:^|(?<=[>\n])|(?<=[.!?] ))"
+def _find_as_sentences(text: str, comment: str) -> re.Match[str] | None:
+    """Find the text in the comment, unless a person has made it a part of a longer sentence."""
+    start = r"(?:^|(?<=[>\n])|(?<=[.!?] ))"  # after a tag, a line or a sentence
     end = "" if text.endswith((".", "!", "?")) else r"(?=\s*(?:$|[<\n]))"
     return re.search(start + re.escape(text) + end, comment)

@@ -1,17 +1,16 @@
 """Where a class stands after marking: who is finished, who waits for a person, and for what."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
 from dataclasses import dataclass, field
 
 from hmmteach.homework.classroom.grading import Grading
-from hmmteach.homework.classroom.roster import Student, in_words, some_of
-from hmmteach.homework.classroom.submissions import Notice
+from hmmteach.homework.classroom.phrases import counted, some_of
+from hmmteach.homework.classroom.students import Student
 
 
 @dataclass
 class Standing:
-    """Every student is in exactly one of the four lists."""
+    """The class in four groups. Every student is in exactly one of them."""
 
     finished: list[Student] = field(default_factory=list)  # they have a total, or are excused
     by_hand: list[Student] = field(default_factory=list)  # they wait for a mark by hand
@@ -21,7 +20,7 @@ class Standing:
 
     @staticmethod
     def of(grading: Grading) -> "Standing":
-        """Sort a marked class."""
+        """Sort the students of a marked class into the groups."""
         standing = Standing()
         for result in grading.results:
             if result.total is not None or result.status == "excused":
@@ -75,36 +74,3 @@ class Standing:
         if self.by_hand or self.undecided:
             steps.append("Then run hmmteach grade again.")
         return steps
-
-
-def alike(notices: Sequence[Notice]) -> list[list[Notice]]:
-    """Group the notices that say the same of different students or files."""
-    groups = defaultdict(list)
-    for notice in notices:
-        groups[notice.kind, notice.sentence].append(notice)
-    return list(groups.values())
-
-
-def about(notices: Sequence[Notice], briefly: bool = False) -> list[str]:
-    """Each student once, with their files; and each file that is nobody's.
-
-    If `briefly`, a student's files are named only where there are several.
-    """
-    files: dict[Student, list[str]] = defaultdict(list)
-    subjects = []
-    for notice in notices:
-        if notice.student:
-            files[notice.student].append(notice.file)
-        elif notice.file:
-            subjects.append(notice.file)
-    for student, names in files.items():
-        if not any(names) or (briefly and len(names) == 1):
-            subjects.append(str(student))
-        else:
-            subjects.append(f"{student}, {in_words(names)}")
-    return subjects
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 student" or "2 students"."""
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -11,7 +11,6 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from hmmteach.errors import InputError
-from hmmteach.homework.classroom.roster import Student
 from hmmteach.homework.problems.answers import (
     MAX_BYTES,
     MAX_PAGE_BYTES,
@@ -23,6 +22,10 @@ from hmmteach.homework.problems.answers import (
 )
 from hmmteach.inputs.files import PathLike, decode, naming
 
+# How the platforms name a file that was handed in:
+#     Ada Lovelace_55_assignsubmission_file/answers.html     Moodle
+#     lovelaceada_LATE_7001_90001_answers.html               Canvas
+#     LATE_anon_x7Kq2_90001_answers.html                     Canvas, with anonymous marking
 _MOODLE = re.compile(
     r"(?P<prefix>(?P<name>[^/]*?)_(?P<number>\d+)_assignsubmission_[a-z]+(?:_?/|_))", re.DOTALL
 )
@@ -30,6 +33,7 @@ _CANVAS = re.compile(
     r"(?P<prefix>(?P<name>[^/]*?)_(?P<late>LATE_|late_)?(?P<number>[1-9]\d*)_[1-9]\d*_)[^/]+"
 )
 _ANONYMOUS = re.compile(r"(?P<prefix>(?P<late>LATE_)?anon_(?P<number>[A-Za-z0-9]+)_\d+_)[^/]+")
+# Files that an operating system or Jupyter adds to a folder.
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.ipynb_checkpoints/|(\._[^/]*|\.DS_Store|Thumbs\.db)$)")
 _NOT_ANSWERS = {
     ".ipynb": "a notebook",
@@ -44,79 +48,86 @@ _BEFORE_THE_TEXT = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"  # byte order marks and sp
 _IN_EVERY_WORKSHEET = 'id="hmm-paper"'  # blank, or as a browser saves it
 
 
-class Notice(NamedTuple):
-    """Something for a person to look at."""
-
-    kind: str
-    student: Student | None
-    file: str
-    reason: str  # of a file, this carries on from its name
-
-    @property
-    def sentence(self) -> str:
-        return f"The file {self.reason}" if self.file else self.reason
-
-
 class Sender(NamedTuple):
     """Who the learning platform says handed a file in."""
 
-    key: str
+    alias: str  # such as "canvas:7001"
     name: str  # empty, if marking is anonymous
     late: bool
-    prefix: str  # of the file's name, and of any file that the platform is to hand back
-    suffix: str  # of the name that the student will see on a page that is handed back
+    prefix: str  # the start of the file's name, which a file to be handed back must have too
+    suffix: str  # the ending that the student will see on a page that is handed back
 
     @property
-    def opens(self) -> bool:
-        """Will a page that is handed back open as one?"""
+    def can_open_feedback(self) -> bool:
+        """Will a page that is handed back have a name under which it opens as a web page?"""
         return self.suffix in _PAGE_SUFFIXES
 
 
 @dataclass(frozen=True, eq=False)
 class Submission:
-    file: str
+    """One file that was handed in, with its answers or with the reason why it has none."""
+
+    name: str  # its path within the zip or folder
     answers: Answers | None
-    trouble: str = ""  # why there are no answers, carrying on from "The file"
-    kind: str = "wrong file"  # of trouble
+    trouble: str = ""  # why there are no answers, continuing a sentence that begins "The file"
+    trouble_kind: str = "wrong file"  # the kind of the notice about that
     advice: str = ""  # what to do about it, if the student has no good file
     source: str = ""  # the zip or folder
     content: str = ""  # equal for two files with the same answers, or else with the same bytes
 
     @cached_property
     def sender(self) -> Sender | None:
-        name = PurePosixPath(self.file).name
-        if found := _MOODLE.search(self.file):
-            who = "" if re.fullmatch(r"Participant[ \d]*", found["name"]) else found["name"]
+        """Who handed the file in, if its name has the form that a platform gives it."""
+        if found := _MOODLE.search(self.name):
+            is_anonymous = re.fullmatch(r"Participant[ \d]*", found["name"])
+            who = "" if is_anonymous else found["name"]
             return Sender(f"moodle:{found['number']}", who, False, found["prefix"], ".html")
-        suffix = PurePosixPath(name).suffix.lower()  # Canvas hands back under this file's name
-        if found := _ANONYMOUS.fullmatch(name):
-            key, late = f"anon:{found['number']}", bool(found["late"])
-            return Sender(key, "", late, found["prefix"], suffix)
-        if found := _CANVAS.fullmatch(name):
-            key, late = f"canvas:{found['number']}", bool(found["late"])
-            return Sender(key, found["name"] or "?", late, found["prefix"], suffix)
-        return None
+        path = PurePosixPath(self.name)
+        if found := _ANONYMOUS.fullmatch(path.name):
+            alias = f"anon:{found['number']}"
+            who = ""
+        elif found := _CANVAS.fullmatch(path.name):
+            alias = f"canvas:{found['number']}"
+            who = found["name"] or "?"
+        else:
+            return None
+        # Canvas hands feedback back under the name of this file.
+        return Sender(alias, who, bool(found["late"]), found["prefix"], path.suffix.lower())
+
+    def typed_answers(self) -> dict[str, dict[str, str]]:
+        """What was typed, by problem and by box. Blank boxes and problems are left out."""
+        if self.answers is None:
+            return {}
+        typed = {}
+        for problem, boxes in self.answers.answers.items():
+            filled = {box: text.strip() for box, text in boxes.items() if text.strip()}
+            if filled:
+                typed[problem] = filled
+        return typed
 
 
 def collect(sources: Iterable[PathLike]) -> Iterator[Submission]:
     """Every file in each folder or zip. A single answers file is a source too."""
     for source in map(Path, sources):
-        yield from (replace(found, source=str(source)) for found in _files_in(source))
+        for file in _files_in(source):
+            yield replace(file, source=str(source))
 
 
 def _files_in(source: Path) -> Iterator[Submission]:
     if source.is_dir():
         for path in sorted(path for path in source.rglob("*") if path.is_file()):
-            if not _LITTER.search(name := path.relative_to(source).as_posix()):
-                yield _on_disk(name, path)
+            name = path.relative_to(source).as_posix()
+            if not _LITTER.search(name):
+                yield _read_from_disk(name, path)
     elif source.suffix.lower() == ".zip":
-        yield from _unzipped(source)
+        yield from _files_in_zip(source)
     else:
-        yield _on_disk(source.name, source)
+        yield _read_from_disk(source.name, source)
 
 
-def _on_disk(name: str, path: Path) -> Submission:
-    found = _submission(name, partial(path.open, "rb"))
+def _read_from_disk(name: str, path: Path) -> Submission:
+    """Read one file. If it has no answers, a checksum of its bytes stands for its content."""
+    found = _read_submission(name, partial(path.open, "rb"))
     if found.answers:
         return found
     size, checksum = 0, 0
@@ -124,15 +135,15 @@ def _on_disk(name: str, path: Path) -> Submission:
         while piece := file.read(1 << 20):
             size += len(piece)
             checksum = zlib.crc32(piece, checksum)
-    return _known_by_bytes(found, size, checksum)
+    return _with_checksum(found, size, checksum)
 
 
-def _known_by_bytes(file: Submission, size: int, checksum: int) -> Submission:
-    """A zip lists the size and the CRC-32 of each member, so none need be unpacked for this."""
+def _with_checksum(file: Submission, size: int, checksum: int) -> Submission:
+    """Let the size and the CRC-32 stand for the content. A zip lists both without unpacking."""
     return replace(file, content=f"{size}:{checksum:x}")
 
 
-def _unzipped(path: Path) -> Iterator[Submission]:
+def _files_in_zip(path: Path) -> Iterator[Submission]:
     with naming(path):
         try:
             archive = zipfile.ZipFile(path)
@@ -145,20 +156,21 @@ def _unzipped(path: Path) -> Iterator[Submission]:
                 continue
             # Only these two methods can be unpacked a bounded piece at a time.
             if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                found = _submission(name, partial(archive.open, member))
+                found = _read_submission(name, partial(archive.open, member))
             else:
                 found = Submission(name, None, "is compressed in an unusual way: unzip it first.")
-            yield found if found.answers else _known_by_bytes(found, member.file_size, member.CRC)
+            yield found if found.answers else _with_checksum(found, member.file_size, member.CRC)
 
 
-def _submission(name: str, opened: Callable[[], IO[Any]]) -> Submission:
-    name = name.encode(errors="replace").decode()
+def _read_submission(name: str, open_file: Callable[[], IO[Any]]) -> Submission:
+    """Read the answers in a file. Whatever is wrong with the file is recorded, and never raised."""
+    name = name.encode(errors="replace").decode()  # a name on disk need not be valid Unicode
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in _NOT_ANSWERS:
         return Submission(name, None, f"is {_NOT_ANSWERS[suffix]}, not the answers file.")
     limit = MAX_PAGE_BYTES if suffix in _PAGE_SUFFIXES else MAX_BYTES
     try:
-        with opened() as file:
+        with open_file() as file:
             data = file.read(limit + 1)
     except Exception as error:  # a damaged or encrypted member of a zip fails in many ways
         return Submission(name, None, f"cannot be opened ({error}).", "corrupt")
@@ -177,10 +189,11 @@ def _submission(name: str, opened: Callable[[], IO[Any]]) -> Submission:
         return Submission(name, None, f"cannot be read: {error}", "corrupt")
     found = Submission(name, answers)
     code = answers.worksheet.code if answers.worksheet else ""
-    return replace(found, content=fingerprint([code, typed_in(found)]))
+    return replace(found, content=fingerprint([code, found.typed_answers()]))
 
 
 def _other_page(name: str, text: str) -> Submission:
+    """A web page that is not an answers file. It may be the worksheet, handed in by mistake."""
     if _IN_EVERY_WORKSHEET not in text:
         return Submission(name, None, "is a web page, not the answers file.")
     return Submission(
@@ -189,12 +202,3 @@ def _other_page(name: str, text: str) -> Submission:
         "is the worksheet itself, not the file that its button “Download answers” makes.",
         advice="Ask for that file: the browser in which they typed may still have their answers.",
     )
-
-
-def typed_in(file: Submission | None) -> dict[str, dict[str, str]]:
-    """By problem and by box, without the blanks."""
-    answers = file.answers.answers if file and file.answers else {}
-    kept = {
-        p: {b: t.strip() for b, t in boxes.items() if t.strip()} for p, boxes in answers.items()
-    }
-    return {problem: boxes for problem, boxes in kept.items() if boxes}

@@ -5,8 +5,10 @@ from markupsafe import Markup
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.classroom.by_hand import Ledger
-from hmmteach.homework.classroom.grading import Grading, Referral, Result, needs_person
-from hmmteach.homework.classroom.overrides import FILE, HEADER, TOTAL
+from hmmteach.homework.classroom.decisions import HEADER, TOTAL
+from hmmteach.homework.classroom.grading import Grading
+from hmmteach.homework.classroom.overrides import FILE
+from hmmteach.homework.classroom.results import Referral, StudentResult, needs_person
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.notation import using
@@ -61,7 +63,7 @@ def by_hand_page(grading: Grading, ledger: Ledger) -> str:
     )
 
 
-def _section(name: str, worth: float, results: list[Result]) -> Markup:
+def _section(name: str, worth: float, results: list[StudentResult]) -> Markup:
     first = results[0].by_hand[name]
     alike = all(r.by_hand[name].exercise.variant == first.exercise.variant for r in results)
     with using(first.exercise.notation):
@@ -78,7 +80,7 @@ def _asked(exercise: Exercise, part: str) -> Markup:
     return asked + (tag('<div class="hmm-hint"><b>Key</b>{}</div>', key) if key else "")
 
 
-def _card(result: Result, name: str, worth: float, asked_above: bool) -> Markup:
+def _card(result: StudentResult, name: str, worth: float, asked_above: bool) -> Markup:
     referral = result.by_hand[name]
     content = []
     if not asked_above:
@@ -135,12 +137,12 @@ def _findings(verdict: Verdict, worth: float) -> Markup:
     return joined(said)
 
 
-def _is_outdated(result: Result, name: str) -> bool:
+def _is_outdated(result: StudentResult, name: str) -> bool:
     """Of the mark given by hand, and not of an override."""
     return name in result.outdated and name not in result.override.final_marks
 
 
-def _flags(result: Result, name: str) -> Markup:
+def _flags(result: StudentResult, name: str) -> Markup:
     """What the script and the stylesheet need to know."""
     override = result.override
     flags = {
@@ -152,7 +154,7 @@ def _flags(result: Result, name: str) -> Markup:
     return Markup(" ".join(flag for flag, holds in flags.items() if holds))
 
 
-def _overruled(result: Result, name: str) -> Markup:
+def _overruled(result: StudentResult, name: str) -> Markup:
     override, sentences = result.override, []
     if name in override.final_marks:
         mark = mark_text(override.final_marks[name])

@@ -7,7 +7,7 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from hmmteach.homework.classroom.assignment import Assignment
-from hmmteach.homework.classroom.roster import Student
+from hmmteach.homework.classroom.students import Student
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.questions.sheet import SHEET_FORMAT, Form, Sheet
 from hmmteach.inputs.delimited import mark_text

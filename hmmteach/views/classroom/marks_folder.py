@@ -11,12 +11,14 @@ import msgspec
 from hmmteach.homework.classroom.assignment import load_assignment
 from hmmteach.homework.classroom.by_hand import LEDGER, Ledger
 from hmmteach.homework.classroom.corrected_set import with_corrections
-from hmmteach.homework.classroom.gradebook import Gradebook, feedback_zip
+from hmmteach.homework.classroom.feedback_zip import feedback_zip
+from hmmteach.homework.classroom.gradebook import Gradebook
 from hmmteach.homework.classroom.grading import Grading
 from hmmteach.homework.classroom.history import HISTORY, History
+from hmmteach.homework.classroom.notices import Notice
 from hmmteach.homework.classroom.overrides import read_overrides
-from hmmteach.homework.classroom.roster import Roll
-from hmmteach.homework.classroom.submissions import Notice, collect
+from hmmteach.homework.classroom.roll import Roll
+from hmmteach.homework.classroom.submissions import collect
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.safe_write import Folder
 from hmmteach.notation import using
@@ -81,7 +83,7 @@ def grade(
 
     ledger = Ledger.of(folder, assignment)
     notices = ledger.read_files(folder, assignment, roll)
-    overrides = read_overrides(folder, assignment, roll, ledger.rows)
+    overrides = read_overrides(folder, assignment, roll, ledger.decisions)
     if corrected:
         notices.insert(0, Notice("corrected", None, "", corrected))
 
@@ -99,7 +101,7 @@ def grade(
 def _write_feedback(written: Folder, grading: Grading) -> int:
     """Gives the number of pages that can go back through the platform."""
     returned = {}
-    for result in grading.counted:
+    for result in grading.with_totals:
         written.write(f"feedback/{result.paper.stem}.html", result.feedback, private=True)
         if sender := grading.matching.senders.get(result.paper.student.id):
             returned[sender] = result.feedback
@@ -129,7 +131,7 @@ def _remember(written: Folder, folder: Path, history: History, ledger: Ledger) -
     if _is_read_only(folder):  # a marker may be able only to read the assignment's folder
         return
     written.also_write(folder / HISTORY, msgspec.json.encode(history), private=True)
-    if ledger.readings:
+    if ledger.snapshots:
         written.also_write(folder / LEDGER, msgspec.json.encode(ledger), private=True)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hmmteach.homework.classroom.assignment import Assignment
-from hmmteach.homework.classroom.roster import Student, known_ids, some_of
+from hmmteach.homework.classroom.phrases import some_of
+from hmmteach.homework.classroom.students import Student, known_ids
 from hmmteach.views.classroom.worksheets import CLASS_PAGE
 
 

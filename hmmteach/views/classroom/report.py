@@ -9,10 +9,13 @@ from markupsafe import Markup
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.verdict import Suspects
 from hmmteach.homework.classroom.assignment import Assignment, label
-from hmmteach.homework.classroom.grading import Grading, Marked, Result, needs_person
-from hmmteach.homework.classroom.overrides import FILE, TOTAL
-from hmmteach.homework.classroom.roster import NAMED
-from hmmteach.homework.classroom.standing import Standing, about, alike, counted
+from hmmteach.homework.classroom.decisions import TOTAL
+from hmmteach.homework.classroom.grading import Grading
+from hmmteach.homework.classroom.notices import group_alike, subjects_of
+from hmmteach.homework.classroom.overrides import FILE
+from hmmteach.homework.classroom.phrases import NAMED, counted
+from hmmteach.homework.classroom.results import MarkedProblem, StudentResult, needs_person
+from hmmteach.homework.classroom.standing import Standing
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.views.blocks import Content
@@ -38,7 +41,10 @@ _OTHER_NUMBERS = (
 
 
 def feedback_page(
-    assignment: Assignment, result: Result, marked: list[Marked], solutions: bool = False
+    assignment: Assignment,
+    result: StudentResult,
+    marked: list[MarkedProblem],
+    solutions: bool = False,
 ) -> str:
     def remark(name: str) -> Markup:
         by_hand = "A teacher set this mark." if name in result.override.marks else ""
@@ -81,7 +87,7 @@ def feedback_page(
 
 
 def class_report(grading: Grading) -> str:
-    totals, out_of = [r.total or 0 for r in grading.counted], grading.assignment.out_of
+    totals, out_of = [r.total or 0 for r in grading.with_totals], grading.assignment.out_of
     summary = _standing(grading)
     if totals:
         mean, median = (mark_text(f(totals)) for f in (statistics.fmean, statistics.median))
@@ -139,9 +145,9 @@ def _mistakes(grading: Grading) -> Markup:
 
 def _notices(grading: Grading) -> Markup:
     items = []
-    for group in alike(grading.open_notices()):
+    for group in group_alike(grading.open_notices()):
         said = tag("<b>{}</b>: {}", group[0].kind, group[0].sentence)
-        subjects = about(group)
+        subjects = subjects_of(group)
         whom = joined(tag("<div>{}</div>", subject) for subject in subjects)
         if len(subjects) > NAMED:
             whom = folded(counted(len(subjects), "student" if group[0].student else "file"), whom)
@@ -170,8 +176,10 @@ def _questions(grading: Grading) -> Markup:
     for index, problem in enumerate(grading.assignment.problems.problem):
         for part, question in problem.parts.items():
             name = label(index, part)
-            shares = [r.marks[name] / question.marks for r in grading.counted if name in r.marks]
-            made = Counter(r.mistakes[name] for r in grading.counted if name in r.mistakes)
+            shares = [
+                r.marks[name] / question.marks for r in grading.with_totals if name in r.marks
+            ]
+            made = Counter(r.mistakes[name] for r in grading.with_totals if name in r.mistakes)
             commonest = [f"{_title(m)} ({count})" for m, count in made.most_common(1)]
             mean = f"{statistics.fmean(shares):.0%}" if shares else ""
             full = sum(share > 1 - 1e-9 for share in shares)
@@ -193,7 +201,7 @@ def _students(grading: Grading) -> Markup:
     return _words(table(["Name", "Id", "Status", "Total, and feedback"], rows))
 
 
-def _status(result: Result) -> str:
+def _status(result: StudentResult) -> str:
     if result.to_mark:
         return f"{result.status}, for {', '.join(result.to_mark)}"
     # Most such students only had a written answer marked, so nothing was overruled.

@@ -11,7 +11,7 @@ import msgspec
 from markupsafe import Markup
 
 from hmmteach.homework.classroom.assignment import Assignment, Paper
-from hmmteach.homework.classroom.roster import known_ids
+from hmmteach.homework.classroom.students import known_ids
 from hmmteach.homework.problems.answers import PAGE_ENDING, Worksheet, fingerprint
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.progress import with_progress
