@@ -96,7 +96,7 @@ class Override:
                 self.for_answers[name] = decision.answer
 
     def apply_final(self, decision: Decision) -> None:
-        """Apply a row of overrides.csv. Its rows' comments are joined, and their marks must agree."""
+        """Apply a row of overrides.csv. Comments of several rows are joined; marks must agree."""
         name = decision.question
         self.apply(decision)
         if decision.comment:

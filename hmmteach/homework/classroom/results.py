@@ -32,7 +32,7 @@ class Referral(NamedTuple):
 
     @staticmethod
     def of(problem: MarkedProblem, part: str, fingerprint: str) -> "Referral":
-        """Refer one part to a person. The workings are left out: a class's are too large to keep."""
+        """Refer one part to a person. The workings are left out, to save memory."""
         exercise = Exercise(problem.exercise.problem, problem.exercise.variant)
         exercise.sheet = problem.exercise.sheet  # or showing it would work the problem again
         verdicts = {

@@ -76,7 +76,7 @@ def _with_item(items: list[Any], index: int, item: Any) -> list[Any]:
 
 
 def _reordered(items: list[Any]) -> Iterator[list[Any]]:
-    """The list backwards, and then with each two neighbours exchanged: abc gives cba, bac and acb."""
+    """The list backwards, and with each two neighbours exchanged: abc gives cba, bac, acb."""
     if len(items) > 2:
         yield items[::-1]
     for k in range(len(items) - 1):

@@ -40,7 +40,7 @@ class StudentMarker:
     # The program's marks
 
     def mark_file(self) -> list[MarkedProblem]:
-        """Mark each answer in the file. The list is empty if there is nothing that can be marked."""
+        """Mark each answer in the file. The list is empty if nothing can be marked."""
         if self._file is None:
             return []
         try:
