@@ -26,9 +26,9 @@ from hmmteach.homework.classroom.parallel import map_in_parallel
 from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.classroom.students import Student, alias_kind, comparable_id
 from hmmteach.homework.problems.answers import fingerprint
-from hmmteach.homework.problems.exercise import Variant
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.problemset import MAX_BYTES, load_problems
-from hmmteach.homework.problems.variants import Dealer
+from hmmteach.homework.problems.variant import Variant
 from hmmteach.homework.questions.sheet import SHEET_FORMAT
 from hmmteach.inputs.files import PathLike, naming, read_text
 from hmmteach.notation import NotationLike, get_notation

@@ -10,9 +10,10 @@ from hmmteach.errors import InputError
 from hmmteach.homework.classroom.file_names import file_stem
 from hmmteach.homework.classroom.students import Student
 from hmmteach.homework.problems.answers import FORMAT, PAGE_ENDING, Owner, Worksheet, fingerprint
-from hmmteach.homework.problems.exercise import Exercise, Variant
+from hmmteach.homework.problems.dealer import Dealer
+from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.problemset import ProblemSet, parse_problems
-from hmmteach.homework.problems.variants import Dealer
+from hmmteach.homework.problems.variant import Variant
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import SHEET_FORMAT
 from hmmteach.inputs.files import PathLike, naming, parse_toml, read_text

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from hmmteach.homework.classroom.assignment import Assignment, label
 from hmmteach.homework.classroom.phrases import in_words
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.marking import hides_slips
 from hmmteach.homework.problems.problemset import Problem
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.homework.questions.learning import EstimateQuestion
 
 

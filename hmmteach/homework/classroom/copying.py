@@ -15,10 +15,12 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.verdict import Verdict, number_entry
+from hmmteach.homework.checking.boxes import number_entry
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.classroom.assignment import Assignment, Paper
 from hmmteach.homework.classroom.slips import differences, misreadings
-from hmmteach.homework.problems.exercise import Exercise, Variant
+from hmmteach.homework.problems.exercise import Exercise
+from hmmteach.homework.problems.variant import Variant
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation.numerals import Base
 

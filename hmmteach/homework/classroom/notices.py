@@ -9,7 +9,7 @@ from hmmteach.homework.classroom.students import Student
 
 
 class Notice(NamedTuple):
-    """Something for a person to look at. It may be subjects_of a student, a file, both or neither."""
+    """Something for a person to look at. It may be about a student, a file, or both."""
 
     kind: str  # such as "late" or "duplicate"
     student: Student | None

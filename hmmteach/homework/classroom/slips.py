@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from hmmteach.homework.problems.exercise import Variant
 from hmmteach.homework.problems.problemset import TABLES
+from hmmteach.homework.problems.variant import Variant
 
 
 def differences(one: Variant, other: Variant) -> int:
@@ -23,8 +23,7 @@ def _givens(variant: Variant) -> dict[object, object]:
     for name in TABLES:
         for index, row in enumerate(_rows(variant.model.get(name, []))):
             givens[name, index] = row
-    sequences = variant.sequences or [(variant.observations, variant.path)]
-    for index, (observations, path) in enumerate(sequences):
+    for index, (observations, path) in enumerate(variant.all_sequences()):
         for time, symbol in enumerate(observations):
             givens[index, "observation", time] = symbol
         for time, state in enumerate(path):

@@ -12,18 +12,19 @@ from hmmteach.homework.classroom.results import Referral, StudentResult, needs_p
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
 from hmmteach.notation import using
-from hmmteach.views.classroom.worksheets import answer, page, script
+from hmmteach.views.blocks import Content, FoldedPart, Note
+from hmmteach.views.classroom.key_pages import right_answer
+from hmmteach.views.classroom.pages import page, script
 from hmmteach.views.homework import grids, sheets
 from hmmteach.views.homework.markup import joined, tag
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.html.tables import folded, note
 
 _INSTRUCTIONS = Markup(
     "<p>Type the marks, and download them. Move the file into the folder that holds "
     "<code>overrides.csv</code>, and run <code>hmmteach grade</code> again. "
     "Several people can each mark a part of this page, and download a file of their own.</p>"
     "<noscript>{}</noscript>"
-).format(note("Nothing typed here is kept. Open this file in a browser, with JavaScript.", "bad"))
+).format(Note("Nothing typed here is kept. Open this file in a browser, with JavaScript.", "bad"))
 _BAR = Markup(
     '<div class="hmm-bar"><div id="hmm-message" class="hmm-note hmm-plain" role="status" hidden>'
     '</div><div class="hmm-actions">'
@@ -45,7 +46,8 @@ _CARD = Markup(
 
 def by_hand_page(grading: Grading, ledger: Ledger) -> str:
     """Every answer that needs a person, question by question, with the marks given so far."""
-    sections, links = [], []
+    sections = []
+    links = []
     for name, worth in grading.assignment.worth.items():
         results = [result for result in grading.results if name in result.by_hand]
         if results:
@@ -64,37 +66,46 @@ def by_hand_page(grading: Grading, ledger: Ledger) -> str:
 
 
 def _section(name: str, worth: float, results: list[StudentResult]) -> Markup:
+    """One question, with a card for each of these students."""
     first = results[0].by_hand[name]
-    alike = all(r.by_hand[name].exercise.variant == first.exercise.variant for r in results)
+    variants = (result.by_hand[name].exercise.variant for result in results)
+    is_same_for_all = all(variant == first.exercise.variant for variant in variants)
     with using(first.exercise.notation):
-        heading = tag('<h2 id="{0}">{0}: {1}</h2>', name, first.exercise.sheet.title)
-        asked = _asked(first.exercise, first.part) if alike else ""
-        return joined([heading, asked, *(_card(result, name, worth, alike) for result in results)])
+        content = [tag('<h2 id="{0}">{0}: {1}</h2>', name, first.exercise.sheet.title)]
+        if is_same_for_all:
+            content.append(_question_and_key(first.exercise, first.part))
+        content += [_card(result, name, worth, asked_above=is_same_for_all) for result in results]
+        return joined(content)
 
 
-def _asked(exercise: Exercise, part: str) -> Markup:
-    sheet, key = exercise.sheet, answer(exercise, part)
-    asked = joined(
-        [sheets.markdown(sheet.text), sheets.given(sheet), sheets.prompt(sheet.forms[part])]
-    )
-    return asked + (tag('<div class="hmm-hint"><b>Key</b>{}</div>', key) if key else "")
+def _question_and_key(exercise: Exercise, part: str) -> Markup:
+    """The problem's text and numbers, the wording of this part, and its key if it has one."""
+    sheet = exercise.sheet
+    content = [sheets.markdown(sheet.text), sheets.given(sheet), sheets.prompt(sheet.forms[part])]
+    key = html_of(right_answer(exercise, part))
+    if key:
+        content.append(tag('<div class="hmm-hint"><b>Key</b>{}</div>', key))
+    return joined(content)
 
 
 def _card(result: StudentResult, name: str, worth: float, asked_above: bool) -> Markup:
+    """One student's answer to one question, with the boxes for a mark and a comment."""
     referral = result.by_hand[name]
-    content = []
+    content: list[Content] = []
     if not asked_above:
         content.append(
-            folded("Their question, and its key", _asked(referral.exercise, referral.part))
+            FoldedPart(
+                "Their question, and its key", _question_and_key(referral.exercise, referral.part)
+            )
         )
-    content += [_typed(referral, referral.part), _findings(referral.verdict, worth)]
+    content += [_typed_answer(referral, referral.part), _findings(referral.verdict, worth)]
     if len(referral.verdicts) > 1:
-        content.append(folded("Their other parts of this problem", _other_parts(referral)))
+        content.append(FoldedPart("Their other parts of this problem", _other_parts(referral)))
 
     # The boxes hold only what was given by hand, so that no override is ever copied into it.
-    rows = result.override.by_hand.get(name, [])
-    is_for_this = len(rows) == 1 and rows[0].answer in ("", referral.fingerprint)
-    stands = is_for_this and not _is_outdated(result, name)
+    decisions = result.override.by_hand.get(name, [])
+    is_for_this_answer = len(decisions) == 1 and decisions[0].answer in ("", referral.fingerprint)
+    still_counts = is_for_this_answer and not result.is_outdated_by_hand(name)
     return _CARD.format(
         student=result.paper.student,
         id=result.paper.student.id,
@@ -104,29 +115,34 @@ def _card(result: StudentResult, name: str, worth: float, asked_above: bool) -> 
         most=mark_text(worth),
         flags=_flags(result, name),
         content=joined(content),
-        mark=rows[0].mark if stands else "",
-        comment=rows[0].comment if stands else "",
-        overruled=_overruled(result, name),
+        mark=decisions[0].mark if still_counts else "",
+        comment=decisions[0].comment if still_counts else "",
+        overruled=_notes_on_overrides(result, name),
     )
 
 
-def _typed(referral: Referral, part: str) -> Markup:
+def _typed_answer(referral: Referral, part: str) -> Markup:
+    """The boxes of one part, with what the student typed in them."""
     sheet = referral.exercise.sheet
     form = sheet.forms[part]
     return html_of(grids.grid(form, sheet, grids.judged(referral.verdicts[part].cells, form)))
 
 
 def _other_parts(referral: Referral) -> Markup:
+    """The student's answers to the rest of the problem, from which this one may follow."""
     return joined(
-        sheets.question(part, form, _typed(referral, part))
+        sheets.question(part, form, _typed_answer(referral, part))
         for part, form in referral.exercise.sheet.forms.items()
         if part != referral.part
     )
 
 
 def _findings(verdict: Verdict, worth: float) -> Markup:
-    said = [note(f"“{cell.typed[:40]}”. {cell.note}") for cell in verdict.unreadable[:3]]
-    said += [sheets.markdown(remark).html for remark in verdict.remarks]
+    """What the program found in the answer, and the marks that it is sure of."""
+    said: list[Content] = [
+        Note(f"“{cell.typed[:40]}”. {cell.note}") for cell in verdict.unreadable[:3]
+    ]
+    said += [sheets.markdown(remark) for remark in verdict.remarks]
     if verdict.mistake:
         said.append(tag("<p>It fits a usual mistake: {}.</p>", MISTAKES[verdict.mistake].title))
     credit = mark_text(verdict.credit * worth)
@@ -137,16 +153,11 @@ def _findings(verdict: Verdict, worth: float) -> Markup:
     return joined(said)
 
 
-def _is_outdated(result: StudentResult, name: str) -> bool:
-    """Of the mark given by hand, and not of an override."""
-    return name in result.outdated and name not in result.override.final_marks
-
-
 def _flags(result: StudentResult, name: str) -> Markup:
-    """What the script and the stylesheet need to know."""
+    """The attributes of a card that tell the script and the stylesheet about its state."""
     override = result.override
     flags = {
-        "data-outdated": _is_outdated(result, name),
+        "data-outdated": result.is_outdated_by_hand(name),
         "data-overruled": name in override.final_marks,
         "data-comment-overruled": name in override.final_comments,
         "data-optional": TOTAL in override.marks or not needs_person(result.by_hand[name].verdict),
@@ -154,8 +165,10 @@ def _flags(result: StudentResult, name: str) -> Markup:
     return Markup(" ".join(flag for flag, holds in flags.items() if holds))
 
 
-def _overruled(result: StudentResult, name: str) -> Markup:
-    override, sentences = result.override, []
+def _notes_on_overrides(result: StudentResult, name: str) -> Markup:
+    """Notes on whatever in overrides.csv overrules a mark or a comment on this card."""
+    override = result.override
+    sentences = []
     if name in override.final_marks:
         mark = mark_text(override.final_marks[name])
         sentences.append(f"{FILE} gives {mark} for this question, so a mark here does not count.")
@@ -169,4 +182,4 @@ def _overruled(result: StudentResult, name: str) -> Markup:
     if TOTAL in override.marks:
         total = mark_text(override.marks[TOTAL])
         sentences.append(f"An override sets the total to {total}, whatever the mark here is.")
-    return joined(map(note, sentences))
+    return joined(map(Note, sentences))

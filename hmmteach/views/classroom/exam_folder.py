@@ -5,8 +5,8 @@ from pathlib import Path
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom.assignment import Assignment, Paper
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.inputs.files import read_text
 from hmmteach.inputs.safe_write import Folder
 from hmmteach.notation import using

@@ -22,8 +22,9 @@ from hmmteach.homework.classroom.submissions import collect
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.safe_write import Folder
 from hmmteach.notation import using
-from hmmteach.views.classroom import report
 from hmmteach.views.classroom.by_hand import by_hand_page
+from hmmteach.views.classroom.feedback_page import feedback_page
+from hmmteach.views.classroom.report import class_report
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Graded:
     """What one run found and wrote."""
 
     grading: Grading
-    folder: Path  # the assignment's
-    written: Folder  # the marks'
+    folder: Path  # of the assignment
+    written: Folder  # of the marks
     gradebook: Gradebook | None
     returned: int  # the number of pages in feedback.zip
 
@@ -87,19 +88,22 @@ def grade(
     if corrected:
         notices.insert(0, Notice("corrected", None, "", corrected))
 
-    feedback = partial(report.feedback_page, assignment, solutions=solutions)
+    feedback = partial(feedback_page, assignment, solutions=solutions)
     with using(assignment.notation), Folder(output or folder / "marks", "graded") as written:
         grading = Grading(assignment, roll, collect(submissions), overrides, history, feedback)
         grading.notices[:0] = notices
         returned = _write_feedback(written, grading)
         _write_upload(written, grading, book, history)  # before the report, as it adds notices
         _write_for_the_teacher(written, grading, ledger)
-        _remember(written, folder, history, ledger)
+        _write_records(written, folder, history, ledger)
     return Graded(grading, folder, written, book, returned)
 
 
 def _write_feedback(written: Folder, grading: Grading) -> int:
-    """Gives the number of pages that can go back through the platform."""
+    """Write each page of feedback, and zip those that can go back through a platform.
+
+    Gives the number of pages in the zip.
+    """
     returned = {}
     for result in grading.with_totals:
         written.write(f"feedback/{result.paper.stem}.html", result.feedback, private=True)
@@ -113,6 +117,7 @@ def _write_feedback(written: Folder, grading: Grading) -> int:
 def _write_upload(
     written: Folder, grading: Grading, book: Gradebook | None, history: History
 ) -> None:
+    """Write upload.csv if there is a gradebook, and otherwise clear away an earlier run's."""
     if book:
         written.write("upload.csv", book.upload(grading, history), private=True)
     else:
@@ -124,10 +129,11 @@ def _write_for_the_teacher(written: Folder, grading: Grading, ledger: Ledger) ->
         written.write("by-hand.html", by_hand_page(grading, ledger), private=True)
     written.write("marks.csv", grading.marks_csv(), private=True)
     written.write("attention.csv", grading.notices_csv(), private=True)
-    written.write("report.html", report.class_report(grading), private=True)
+    written.write("report.html", class_report(grading), private=True)
 
 
-def _remember(written: Folder, folder: Path, history: History, ledger: Ledger) -> None:
+def _write_records(written: Folder, folder: Path, history: History, ledger: Ledger) -> None:
+    """Write the hidden files that the next run reads, in the assignment's folder."""
     if _is_read_only(folder):  # a marker may be able only to read the assignment's folder
         return
     written.also_write(folder / HISTORY, msgspec.json.encode(history), private=True)
@@ -136,7 +142,7 @@ def _remember(written: Folder, folder: Path, history: History, ledger: Ledger) -
 
 
 def _is_read_only(folder: Path) -> bool:
-    """By trying, since `os.access` does not see the permissions of a folder on Windows."""
+    """Find out by writing a file, since `os.access` is wrong about folders on Windows."""
     probe = folder / ".writable"
     with naming(folder):
         try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from hmmteach.homework.classroom.assignment import Assignment
 from hmmteach.homework.classroom.phrases import some_of
 from hmmteach.homework.classroom.students import Student, known_ids
-from hmmteach.views.classroom.worksheets import CLASS_PAGE
+from hmmteach.views.classroom.class_page import CLASS_PAGE
 
 
 def how_to_post(assignment: Assignment, folder: Path) -> Iterator[str]:
@@ -25,9 +25,9 @@ def how_to_post(assignment: Assignment, folder: Path) -> Iterator[str]:
     str
         A paragraph of plain text.
     """
-    ways_in = _ways_in([paper.student for paper in assignment.papers])
-    examples = [ids[0] for ids in ways_in.values() if ids]
-    locked_out = [student for student, ids in ways_in.items() if not ids]
+    ids_of = _usable_ids([paper.student for paper in assignment.papers])
+    examples = [ids[0] for ids in ids_of.values() if ids]
+    locked_out = [student for student, ids in ids_of.items() if not ids]
     if examples:
         yield (
             f"Post {folder / CLASS_PAGE}: each student enters their id, such as {examples[0]}, "
@@ -43,7 +43,7 @@ def how_to_post(assignment: Assignment, folder: Path) -> Iterator[str]:
     )
     if locked_out:
         yield (
-            f"Warning: {len(locked_out)} of {len(ways_in)} students cannot open their worksheet in "
+            f"Warning: {len(locked_out)} of {len(ids_of)} students cannot open their worksheet in "
             f"{CLASS_PAGE}: {some_of(locked_out, most=10)}. The only id of their own that was "
             "found is Canvas's or Moodle's internal number, which students do not know. Give the "
             "roster a column headed “Student ID” or “Email”, or change a heading to that, and run "
@@ -52,7 +52,9 @@ def how_to_post(assignment: Assignment, folder: Path) -> Iterator[str]:
         )
 
 
-def _ways_in(students: list[Student]) -> dict[Student, list[str]]:
-    """The ids that each student knows and shares with nobody."""
-    uses = Counter(one for student in students for one in known_ids(student))
+def _usable_ids(students: list[Student]) -> dict[Student, list[str]]:
+    """For each student, the ids that they know and that no other student has."""
+    uses: Counter[str] = Counter()
+    for student in students:
+        uses.update(known_ids(student))
     return {student: [one for one in known_ids(student) if uses[one] == 1] for student in students}

@@ -1,118 +1,59 @@
-"""What `grade` tells people: each student's feedback, and the class report."""
+"""The teacher's report on a marked class."""
 
 import statistics
 from collections import Counter
-from collections.abc import Iterator
 
 from markupsafe import Markup
 
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.verdict import Suspects
-from hmmteach.homework.classroom.assignment import Assignment, label
-from hmmteach.homework.classroom.decisions import TOTAL
+from hmmteach.homework.classroom.assignment import label
 from hmmteach.homework.classroom.grading import Grading
 from hmmteach.homework.classroom.notices import group_alike, subjects_of
 from hmmteach.homework.classroom.overrides import FILE
 from hmmteach.homework.classroom.phrases import NAMED, counted
-from hmmteach.homework.classroom.results import MarkedProblem, StudentResult, needs_person
+from hmmteach.homework.classroom.results import StudentResult
 from hmmteach.homework.classroom.standing import Standing
-from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.inputs.delimited import mark_text
-from hmmteach.views.blocks import Content
-from hmmteach.views.classroom.worksheets import page
+from hmmteach.views.blocks import Content, FoldedPart, Section, Table
+from hmmteach.views.classroom.pages import page
 from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.drawing.svg import svg
-from hmmteach.views.homework import grids, sheets
-from hmmteach.views.homework.feedback import feedback, findings
 from hmmteach.views.homework.markup import joined, tag
-from hmmteach.views.homework.solutions import rule, solution
-from hmmteach.views.html.rendering import html_of
-from hmmteach.views.html.tables import folded, note, table
 
-_BEFORE_THE_TEACHER = Markup(
-    '<p class="hmm-muted">The automatic check found this, before a teacher looked:</p>'
-)
 _MISTAKE = '<li>{} <span class="hmm-muted">({})</span><div style="width: {}%"></div></li>'
-_OTHER_NUMBERS = (
-    "Your file answers a worksheet with other numbers than the one that was assigned to you. "
-    "A teacher accepted it, so it is marked with the numbers that you used."
-)
-
-
-def feedback_page(
-    assignment: Assignment,
-    result: StudentResult,
-    marked: list[MarkedProblem],
-    solutions: bool = False,
-) -> str:
-    def remark(name: str) -> Markup:
-        by_hand = "A teacher set this mark." if name in result.override.marks else ""
-        text = " ".join(filter(None, [by_hand, result.override.comments.get(name)]))
-        return note(text) if text else Markup()
-
-    def questions(index: int, exercise: Exercise) -> Iterator[Content]:
-        for part, form in exercise.sheet.forms.items():
-            name, content = label(index, part), Markup()
-            if marked:
-                verdict = marked[index].verdicts[part]
-                has_full_marks = result.override.marks.get(name, 0) >= exercise.parts[part].marks
-                if has_full_marks and not verdict.correct:
-                    verdict = verdict.unjudged("")  # a teacher found it right, so no box is wrong
-                content = html_of(
-                    grids.grid(form, exercise.sheet, grids.judged(verdict.cells, form))
-                )
-                if not needs_person(verdict):
-                    content += feedback(verdict)
-                    if not verdict.wrong:  # where it is, the feedback has the rule already
-                        content += html_of(rule(verdict.rule))
-                elif not has_full_marks and (found := findings(verdict)):
-                    content += _BEFORE_THE_TEACHER + found
-            if result.override.marks or result.override.comments:
-                content += remark(name)
-            if solutions:
-                content += folded("Solution", solution(exercise, part))
-            yield sheets.question(part, form, content, result.marks.get(name))
-
-    exercises = [m.exercise for m in marked] or assignment.exercises(result.answered)
-    is_their_own = result.answered.variants == result.paper.variants
-    total = f"{mark_text(result.total or 0)} out of {mark_text(assignment.out_of)}"
-    return page(
-        f"{assignment.problems.title}: feedback",
-        Markup("<p>{}: <b>{}</b></p>").format(result.paper.student, total),
-        Markup() if is_their_own else note(_OTHER_NUMBERS),
-        remark(TOTAL),
-        *(sheets.problem(e.sheet, k + 1, questions(k, e)) for k, e in enumerate(exercises)),
-    )
 
 
 def class_report(grading: Grading) -> str:
-    totals, out_of = [r.total or 0 for r in grading.with_totals], grading.assignment.out_of
-    summary = _standing(grading)
+    """The page report.html. A section that would be empty is left out."""
+    totals = [result.total or 0 for result in grading.with_totals]
+    out_of = grading.assignment.out_of
+    content: list[Content] = [_standing(grading)]
+    sections: dict[str, Content] = {"To look at": _notices(grading), "Mistakes": _mistakes(grading)}
     if totals:
-        mean, median = (mark_text(f(totals)) for f in (statistics.fmean, statistics.median))
-        summary += tag(
-            "<p>Of the {} with a total, the mean is {} and the median {}, out of {}.</p>",
-            counted(len(totals), "student"),
-            mean,
-            median,
-            mark_text(out_of),
-        )
-    sections = {
-        "To look at": _notices(grading),
-        "Mistakes": _mistakes(grading),
-        "Totals": svg(_histogram(totals, out_of)) if totals else "",
-        "Questions": _questions(grading) if totals else "",
-        "Students": _students(grading),
-    }
-    body = (Markup("<h2>{}</h2>{}").format(*section) for section in sections.items() if section[1])
-    return page(
-        f"{grading.assignment.problems.title}: class report",
-        Markup('<div class="hmm-report">{}{}</div>').format(summary, joined(body)),
+        content.append(_averages(totals, out_of))
+        sections["Totals"] = _histogram(totals, out_of)
+        sections["Questions"] = _questions(grading)
+    sections["Students"] = _students(grading)
+    for title, section in sections.items():
+        if section:
+            content += [tag("<h2>{}</h2>", title), section]
+    title = f"{grading.assignment.problems.title}: class report"
+    return page(title, Section(*content, css="hmm-report"))
+
+
+def _averages(totals: list[float], out_of: float) -> Markup:
+    return tag(
+        "<p>Of the {} with a total, the mean is {} and the median {}, out of {}.</p>",
+        counted(len(totals), "student"),
+        mark_text(statistics.fmean(totals)),
+        mark_text(statistics.median(totals)),
+        mark_text(out_of),
     )
 
 
 def _standing(grading: Grading) -> Markup:
+    """How many students are finished, and the steps that are left."""
     standing = Standing.of(grading)
     summary = tag("<p><b>{}</b></p>", standing.headline())
     steps = [tag("<li>{}</li>", step) for step in standing.steps("by-hand.html", FILE)]
@@ -123,39 +64,42 @@ def _standing(grading: Grading) -> Markup:
     return summary
 
 
-def _words(content: Markup) -> Markup:
-    return Markup('<div class="hmm-words">{}</div>').format(content)
-
-
-def _title(suspects: Suspects) -> str:
-    """Mistakes that give the same answer cannot be told apart, so they are counted together."""
+def _mistake_title(suspects: Suspects) -> str:
+    """The title of a mistake, or "A, or b" for several that give the same answer."""
     first, *others = (MISTAKES[name].title for name in suspects)
     return ", or ".join([first, *(title[0].lower() + title[1:] for title in others)])
 
 
 def _mistakes(grading: Grading) -> Markup:
-    """A bar for each. They are not a picture, so that a long name can wrap on a phone."""
-    found, items = grading.mistakes(), []
-    for suspects, count, places in found:
-        share = 100 * count // found[0][1]
-        words = f"{counted(count, 'student')}, in {', '.join(places)}"
-        items.append(tag(_MISTAKE, _title(suspects), words, share))
-    return tag('<ul class="hmm-bars">{}</ul>', joined(items)) if items else Markup()
+    """A bar for each mistake. The bars are HTML, so that a long name can wrap on a phone."""
+    mistakes = grading.mistakes()
+    if not mistakes:
+        return Markup()
+    most_students = mistakes[0].students
+    bars = []
+    for mistake in mistakes:
+        percent = 100 * mistake.students // most_students
+        where = f"{counted(mistake.students, 'student')}, in {', '.join(mistake.questions)}"
+        bars.append(tag(_MISTAKE, _mistake_title(mistake.suspects), where, percent))
+    return tag('<ul class="hmm-bars">{}</ul>', joined(bars))
 
 
 def _notices(grading: Grading) -> Markup:
+    """Each open notice once, with the students or files that it is about. A long list is folded."""
     items = []
     for group in group_alike(grading.open_notices()):
         said = tag("<b>{}</b>: {}", group[0].kind, group[0].sentence)
         subjects = subjects_of(group)
-        whom = joined(tag("<div>{}</div>", subject) for subject in subjects)
+        whom: Content = joined(tag("<div>{}</div>", subject) for subject in subjects)
         if len(subjects) > NAMED:
-            whom = folded(counted(len(subjects), "student" if group[0].student else "file"), whom)
+            noun = "student" if group[0].student else "file"
+            whom = FoldedPart(counted(len(subjects), noun), whom)
         items.append(tag('<li>{}<div class="hmm-muted">{}</div></li>', said, whom))
     return tag('<ul class="hmm-notices">{}</ul>', joined(items)) if items else Markup()
 
 
 def _histogram(totals: list[float], out_of: float) -> Scene:
+    """How many students have a total in each tenth of the marks. Full marks are in the last."""
     counts = Counter(min(9, int(10 * total / out_of)) for total in totals)
     top = max(counts.values())
     chart = Chart(
@@ -171,37 +115,45 @@ def _histogram(totals: list[float], out_of: float) -> Scene:
     return chart.scene(f"Students in each tenth of the marks, from the lowest: {tenths}.")
 
 
-def _questions(grading: Grading) -> Markup:
+def _questions(grading: Grading) -> Content:
+    """A table of how the students with a total did in each question."""
+    results = grading.with_totals
     rows = []
     for index, problem in enumerate(grading.assignment.problems.problem):
         for part, question in problem.parts.items():
             name = label(index, part)
-            shares = [
-                r.marks[name] / question.marks for r in grading.with_totals if name in r.marks
-            ]
-            made = Counter(r.mistakes[name] for r in grading.with_totals if name in r.mistakes)
-            commonest = [f"{_title(m)} ({count})" for m, count in made.most_common(1)]
+            shares = [r.marks[name] / question.marks for r in results if name in r.marks]
             mean = f"{statistics.fmean(shares):.0%}" if shares else ""
-            full = sum(share > 1 - 1e-9 for share in shares)
-            rows.append([name, problem.title or problem.id, mean, full, "".join(commonest)])
-    return _words(table(["Question", "Problem", "Mean", "Full marks", "Commonest mistake"], rows))
+            full_marks = len([share for share in shares if share > 1 - 1e-9])
+            commonest = _commonest_mistake(results, name)
+            rows.append([name, problem.title or problem.id, mean, full_marks, commonest])
+    header = ["Question", "Problem", "Mean", "Full marks", "Commonest mistake"]
+    return Section(Table(header, rows), css="hmm-words")
 
 
-def _students(grading: Grading) -> Markup:
-    link = Markup('<a href="feedback/{}.html">{}</a>')
-    rows = (
-        [
-            r.paper.student.name,
-            r.paper.student.id,
-            _status(r),
-            "" if r.total is None else link.format(r.paper.stem, mark_text(r.total)),
-        ]
-        for r in grading.results
-    )
-    return _words(table(["Name", "Id", "Status", "Total, and feedback"], rows))
+def _commonest_mistake(results: list[StudentResult], name: str) -> str:
+    """The title and the count of the commonest mistake in one question, or "" if none was made."""
+    counts = Counter(result.mistakes[name] for result in results if name in result.mistakes)
+    if not counts:
+        return ""
+    [(suspects, count)] = counts.most_common(1)
+    return f"{_mistake_title(suspects)} ({count})"
+
+
+def _students(grading: Grading) -> Content:
+    """A table of the students, in which each total links to that student's feedback."""
+    rows = []
+    for result in grading.results:
+        paper = result.paper
+        link = Markup()
+        if result.total is not None:
+            link = tag('<a href="feedback/{}.html">{}</a>', paper.stem, mark_text(result.total))
+        rows.append([paper.student.name, paper.student.id, _status(result), link])
+    return Section(Table(["Name", "Id", "Status", "Total, and feedback"], rows), css="hmm-words")
 
 
 def _status(result: StudentResult) -> str:
+    """A student's status in the report's words, with any questions that wait for a person."""
     if result.to_mark:
         return f"{result.status}, for {', '.join(result.to_mark)}"
     # Most such students only had a written answer marked, so nothing was overruled.
