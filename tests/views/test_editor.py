@@ -13,7 +13,7 @@ from hypothesis import given
 import hmmteach as ht
 from hmmteach import examples as ex
 from hmmteach import views
-from hmmteach.views.editor import edits
+from hmmteach.views.editor import draft_files
 from hmmteach.views.editor.draft import Draft, Review
 from tests.keeping import entry
 from tests.strategies import models
@@ -301,7 +301,9 @@ def test_each_editor_keeps_its_own_edits(editor, monkeypatch):
     def run(notebook, cell=None, editors=1):
         monkeypatch.setenv("JPY_SESSION_NAME", notebook)
         request = {"header": {"msg_id": str(next(runs))}, "content": {"code": code}}
-        monkeypatch.setattr(edits, "_request", lambda: request | {"metadata": {"cellId": cell}})
+        monkeypatch.setattr(
+            draft_files, "_request", lambda: request | {"metadata": {"cellId": cell}}
+        )
         return [views.edit(ex.clinic, ex.clinic_visits) for _ in range(editors)]
 
     def starts(*where):
@@ -314,7 +316,7 @@ def test_each_editor_keeps_its_own_edits(editor, monkeypatch):
     do(run("a.ipynb", "two")[0], "paste", "initial:0:0", "0.2 0.8")
     assert starts("a.ipynb", "one", 2) == [0.1, 0.6]  # a second editor in the same cell
     assert starts("copy.ipynb", "one") == [0.1]
-    monkeypatch.setattr(edits, "_made", [])
+    monkeypatch.setattr(draft_files, "_made", [])
     assert starts("a.ipynb") + starts("a.ipynb") == [0.1, 0.2]  # an export names no cell
     write("a.ipynb", "one", "pasted")
     assert starts("a.ipynb", "pasted") == [0.2]
@@ -323,7 +325,9 @@ def test_each_editor_keeps_its_own_edits(editor, monkeypatch):
 def test_undo_reaches_the_edits_from_before_the_cell_was_changed(editor, monkeypatch):
     def run(cell, observations):
         request = {"header": {"msg_id": cell}, "content": {"code": observations}}
-        monkeypatch.setattr(edits, "_request", lambda: request | {"metadata": {"cellId": cell}})
+        monkeypatch.setattr(
+            draft_files, "_request", lambda: request | {"metadata": {"cellId": cell}}
+        )
         return views.edit(ex.clinic, observations)
 
     do(run("one", "cold"), "paste", "initial:0:0", "0.1 0.9")
@@ -341,9 +345,11 @@ def test_edits_go_to_the_live_site_and_back(tmp_path, monkeypatch):
     def run(notebook):
         """The live site gives no notebook's name."""
         monkeypatch.setenv("JPY_SESSION_NAME", notebook)
-        monkeypatch.setattr(edits, "IN_BROWSER", not notebook)
+        monkeypatch.setattr(draft_files, "IN_BROWSER", not notebook)
         request = {"content": {"code": "edit"}, "header": {"msg_id": f"carried {next(runs)}"}}
-        monkeypatch.setattr(edits, "_request", lambda: request | {"metadata": {"cellId": "one"}})
+        monkeypatch.setattr(
+            draft_files, "_request", lambda: request | {"metadata": {"cellId": "one"}}
+        )
         return views.edit(ex.clinic, ex.clinic_visits)
 
     last = "healthy"

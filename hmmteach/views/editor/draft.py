@@ -92,6 +92,10 @@ class Draft(msgspec.Struct):
         emitted = [name.removesuffix("s") for name in self.symbols] if self.family else self.symbols
         return self.states, moves if table == "transition" else emitted
 
+    @property
+    def emits_symbols(self) -> bool:
+        return not self.family
+
     def is_probability(self, table: str) -> bool:
         return table != "emission" or not self.family
 

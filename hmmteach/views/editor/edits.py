@@ -1,117 +1,90 @@
-"""An editor's undo and redo, and the copy of its draft that outlives the kernel."""
+"""An editor's undo and redo, which reach back into the drafts that earlier runs saved."""
 
 import copy
-import hashlib
-import os
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import msgspec
-from IPython.core.getipython import get_ipython
-
-from hmmteach.browser import IN_BROWSER
-from hmmteach.inputs.files import naming
-from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.views.editor.draft import Draft
+from hmmteach.views.editor.draft_files import DraftFiles, read_draft
 
-FOLDER = ".hmmteach-drafts"
 MAX_UNDONE = 500
-MAX_RUNS = 20
-
-_made: list[tuple[str, str, str]] = []  # of each editor: its cell's code, that run, and its start
+MAX_RUNS = 20  # Undo reaches the last drafts of this many earlier runs
 
 
 class Edits:
-    """A file is named after the draft that its editor started from, then the time, and then its
-    cell and notebook. Each run that changes anything leaves one.
+    """The current draft of an editor, with those before it and those that were undone.
+
+    Attributes
+    ----------
+    start, draft : Draft
+        What the cell gave, and what is on show.
+    past, future : list of Draft
+        What Undo and Redo would go through. The next is the last.
+    resumed : bool
+        Whether the editor opened on saved edits, and not on `start`.
+    has_earlier_edits : bool
+        Whether Undo reaches edits from before the cell's model or observations were changed.
     """
 
     def __init__(self, start: Draft) -> None:
         self.draft = self.start = start
         self.past: deque[Draft] = deque(maxlen=MAX_UNDONE)
         self.future: list[Draft] = []
-        self._typing_in: str | None = None
-        self._folder, self._prefix = Path.cwd() / FOLDER, _digest(msgspec.json.encode(start))
-        name = Path(os.environ.get("JPY_SESSION_NAME", "")).name
-        self._cell, self._notebook = _running_cell(Path(name), self._prefix), _digest(name.encode())
-        self._suffix = self._cell + self._notebook
-        self._path: Path | None = None
-        self.name = str(self._folder / f"{self._prefix}-{self._suffix}")
-        self._latest = self._newest_file()  # that this editor has read or written
-        is_own = self._resume()
+        self._typing_in: str | None = None  # the box that the last change was typed in
+        self._files = DraftFiles(start)
+        self.name = self._files.name
+        self._latest = self._files.newest()  # the newest file that has been read or written here
+        self._kept = start  # the draft that the next run would open on
+        self._resume()
         self.resumed = self.draft != start
-        self._kept = self.draft if is_own else start
-        self.has_earlier_edits = not self.past and self._offer_earlier_edits()
+        self.has_earlier_edits = False
+        if not self.past:
+            self._offer_earlier_edits()
 
-    def _resume(self) -> bool:
-        """Go on from this cell's last edits: here, or in the notebook that this is a copy of.
-        Failing those, from edits that have lost their cell, as it does when cut and pasted.
-
-        Undo then goes back through what earlier runs were left holding.
-        """
-
-        def age(path: Path) -> tuple[int, str | int]:
-            timed = path.stem.count("-") == 2
-            return timed, path.name if timed else path.stat().st_mtime_ns
-
-        own: list[Path] = []
+    def _resume(self) -> None:
+        """Go through the last draft of each earlier run in turn, so that Undo goes back by them."""
+        paths: list[Path] = []
         with suppress(OSError):
-            paths = sorted(self._folder.glob(f"{self._prefix}-*.json"), key=age)
-            own = [path for path in paths if self._is_own(path)]
-            found = own or [path for path in paths if self._cell and f"-{self._cell}" in path.stem]
-            if not found:
-                lost = _unclaimed(paths, self._folder.parent)
-                lost = [path for path in lost if not self._is_of_a_sibling(path)]
-                found = [path for path in lost if path.stem.endswith(self._notebook)] or lost
-            for path in found[-MAX_RUNS:]:
-                with suppress(msgspec.DecodeError):
-                    self.replace(msgspec.json.decode(path.read_bytes(), type=Draft))
-        return bool(own)
+            paths = self._files.to_resume()
+        for path in paths[-MAX_RUNS:]:
+            if saved := read_draft(path):
+                self.replace(saved)
+        if paths and self._files.is_own(paths[-1]):
+            self._kept = self.draft
 
-    def _offer_earlier_edits(self) -> bool:
-        """After the cell's model or observations were changed, Undo reaches its last edits."""
-        if not self._cell:
-            return False
-        with suppress(OSError, msgspec.DecodeError):
-            own = filter(self._is_own, self._folder.glob("*-*-*.json"))
-            if newest := max(own, key=lambda path: path.name.partition("-")[2], default=None):
-                earlier = msgspec.json.decode(newest.read_bytes(), type=Draft)
-                if earlier != self.start:
-                    self.past.append(earlier)
-        return bool(self.past)
-
-    def _is_own(self, path: Path) -> bool:
-        """The live site does not name its notebooks. So after a zip, only the cell can tell."""
-        owner = path.stem.rpartition("-")[2]
-        if self._cell and owner.startswith(self._cell):
-            return IN_BROWSER or owner in (self._suffix, self._cell + _digest(b""))
-        return owner == self._suffix
-
-    def _is_of_a_sibling(self, path: Path) -> bool:
-        return bool(self._cell) and f"-{self._cell[:16]}" in path.stem
+    def _offer_earlier_edits(self) -> None:
+        """Let Undo reach this cell's last edits, though they began from another start."""
+        with suppress(OSError):
+            path = self._files.newest_from_any_start()
+            earlier = read_draft(path) if path else None
+            if earlier and earlier != self.start:
+                self.past.append(earlier)
+                self.has_earlier_edits = True
 
     @contextmanager
     def changing(self, typing_in: str | None = None) -> Iterator[Draft]:
-        """Change a copy, so that a change which fails half way leaves no trace."""
-        yield (draft := copy.deepcopy(self.draft))
+        """Give a copy of the draft to change, so that a change which fails leaves no trace."""
+        draft = copy.deepcopy(self.draft)
+        yield draft
         self.replace(draft, typing_in)
 
     def replace(self, draft: Draft, typing_in: str | None = None) -> None:
-        """Keystrokes in one box are undone together."""
+        """Make this the current draft. Keystrokes in the box `typing_in` are undone together."""
         if draft == self.draft:
             return
         if typing_in is None or typing_in != self._typing_in:
             self.past.append(self.draft)
-        self.draft, self._typing_in, self.future = draft, typing_in, []
+        self.draft = draft
+        self._typing_in = typing_in
+        self.future = []
 
     def undo(self) -> None:
         if self.past:
             self.future.append(self.draft)
-            self.draft, self._typing_in = self.past.pop(), None
+            self.draft = self.past.pop()
+            self._typing_in = None
 
     def redo(self) -> None:
         if self.future:
@@ -120,75 +93,24 @@ class Edits:
 
     @property
     def is_kept(self) -> bool:
+        """Whether the next run of the cell would open on the current draft."""
         return self.draft == self._kept
 
     def catch_up(self) -> bool:
-        """Take on a newer draft of this very cell, if there is one. Undo brings back this one."""
-        newest = self._newest_file()
+        """Take on a newer draft that another tab has saved, and say whether there was one."""
+        newest = self._files.newest()
         if newest is None or (self._latest and newest <= self._latest):
             return False
-        with suppress(OSError, msgspec.DecodeError):
-            self.replace(msgspec.json.decode(newest.read_bytes(), type=Draft))
-            self._latest, self._kept = newest, self.draft
-        return self._latest == newest
-
-    def _newest_file(self) -> Path | None:
-        if not self._cell:  # then another editor's files cannot be told from ours
-            return None
-        return max(filter(self._is_own, self._folder.glob(f"{self._prefix}-*.json")), default=None)
+        draft = read_draft(newest)
+        if draft is None:
+            return False
+        self.replace(draft)
+        self._latest = newest
+        self._kept = self.draft
+        return True
 
     def keep(self) -> None:
-        if self.is_kept:
-            return
-        path = self._folder / f"{self._prefix}-{time.time_ns():020}-{self._suffix}.json"
-        with naming(f"Your edits will not outlast this run. They cannot be kept in {FOLDER}"):
-            self._folder.mkdir(exist_ok=True)
-            write_atomically(path, msgspec.json.encode(self.draft))
-            if self._path and self._path != path:
-                self._path.unlink(missing_ok=True)
-        self._path = self._latest = path
-        self._kept = self.draft
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
-def _request() -> dict[str, Any]:
-    """The message that has the kernel run this cell."""
-    shell = get_ipython()
-    in_browser = getattr(getattr(shell, "kernel", None), "_parent_header", None)
-    return getattr(shell, "parent_header", None) or in_browser or {}
-
-
-def _cells(notebook: Path) -> list[tuple[str, str]]:
-    """Each saved cell's id and code."""
-    with suppress(OSError, msgspec.DecodeError, LookupError, TypeError):
-        cells = msgspec.json.decode(notebook.read_bytes())["cells"]
-        return [(str(cell["id"]), "".join(cell["source"])) for cell in cells]
-    return []
-
-
-def _running_cell(notebook: Path, start: str) -> str:
-    """Names the running cell, and which of its editors with this start is being made."""
-    if not (code := (request := _request()).get("content", {}).get("code")):
-        return ""
-    _made.append(this := (code, request["header"]["msg_id"], start))
-    if not (cell := request.get("metadata", {}).get("cellId")):  # an export runs each cell once
-        runs = len({run for its_code, run, _ in _made if its_code == code})
-        alike = [cell for cell, saved in _cells(notebook) if saved == code]
-        cell = alike[:runs][-1] if alike else ""
-    return f"{_digest(cell.encode())}{_made.count(this)}_"
-
-
-def _unclaimed(paths: list[Path], folder: Path) -> list[Path]:
-    """The drafts whose cell has gone from its notebook, or whose notebook has gone."""
-    owners = {path: path.stem.rpartition("-")[2] for path in paths}
-    names = {owner[-16:] for owner in owners.values()}
-    claimed = {
-        (_digest(cell.encode()), name)
-        for notebook in folder.glob("*.ipynb")
-        if (name := _digest(notebook.name.encode())) in names
-        for cell, _ in _cells(notebook)
-    }
-    return [path for path, owner in owners.items() if (owner[:16], owner[-16:]) not in claimed]
+        """Save the current draft, unless it is saved already."""
+        if not self.is_kept:
+            self._latest = self._files.write(self.draft)
+            self._kept = self.draft
