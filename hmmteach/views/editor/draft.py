@@ -1,122 +1,169 @@
-"""A model and its observations exactly as typed, finished or not, and what is wrong with them."""
+"""A model and its observations exactly as they are typed in the editor, finished or not.
+
+A box of the editor is named by its place, such as "observations", "states:0" or "transition:0:1".
+A `noun` is "states" or "symbols".
+"""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import msgspec
 import numpy as np
 
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Chain
 from hmmteach.errors import InputError
-from hmmteach.families import family_named
 from hmmteach.inputs.alphabet import Label, labels
-from hmmteach.inputs.numbers import Number, exact, simplest_fraction
+from hmmteach.inputs.numbers import Array, Number, exact, simplest_fraction
 from hmmteach.inputs.observations import Observed, observe
-from hmmteach.inputs.probabilities import SUM_TOLERANCE
 from hmmteach.notation import get_notation
-from hmmteach.notation.numerals import figures
-from hmmteach.training.landscape import rescaled
-from hmmteach.views.drawing.lettering import shortened
+from hmmteach.training.entries import rescaled
 from hmmteach.views.widgets.inputs import written_out
 
 Rows: TypeAlias = list[list[str]]
-Sources: TypeAlias = Sequence[int | None]  # for each new row or column, the old one that it keeps
+# For each row or column after a change, the index that it had before, or None if it is new.
+Sources: TypeAlias = Sequence[int | None]
 
-MAX_STATES, MAX_SYMBOLS = 24, 64
-MAX_OBSERVATIONS = 200_000
-
-
-def letter(table: str) -> str:
-    return get_notation().text({"initial": r"\pi", "transition": "A", "emission": "B"}[table])
+MAX_STATES = 24  # that emit; there may be as many silent ones again
+MAX_SYMBOLS = 64
 
 
 class Draft(msgspec.Struct):
-    """Every row of every table should sum to 1: π is one row, and a row of A ends with its end."""
+    """The text of every box of the editor. Its fields are also the format of its file.
+
+    Attributes
+    ----------
+    states
+        The names of all the states, silent ones included.
+    symbols
+        The names of the columns of B: its symbols, or the parameters of its family.
+    tables
+        The rows of "initial", "transition" and "emission". π is one row. With `has_end`, each row
+        of A ends with the state's end probability. B has a row for every state. That of a silent
+        state is not shown, and is used only if the state is made to emit.
+    observations
+        The text of the observations.
+    spelt_in
+        The symbols in which the observations are written: the last valid value of `symbols`.
+    whole_labels
+        For each noun, the names that stand for whole numbers, and not for words.
+    floats, as_typed
+        Whether the model is in floats, and whether its rows need not sum to 1.
+    family
+        The name of the family, such as "Poisson". It is unset if B is a table of probabilities.
+    unknown
+        The symbol that stands for any other.
+    silent
+        The indices of the silent states. While it is unset, the editor offers no silent states.
+    """
 
     states: list[str]
     symbols: list[str]
     tables: dict[str, Rows]
     observations: str
-    spelt_in: list[str]  # the symbols as they were when they last made sense
-    whole_labels: dict[str, list[str]]  # the states and symbols that are numbers, not names
+    spelt_in: list[str]
+    whole_labels: dict[str, list[str]]
     has_end: bool = False
     floats: bool = False
     as_typed: bool = False
     format: int = 1
-    # Absent from most drafts, and so from the digest that names their files.
-    family: str | msgspec.UnsetType = msgspec.UNSET  # with one, `symbols` are its parameters
-    unknown: str | msgspec.UnsetType = msgspec.UNSET  # the symbol that stands for any other
+    # An unset field is left out of the JSON. So adding such a field does not change the digest of
+    # a draft that lacks it, by which that draft's files are found.
+    family: str | msgspec.UnsetType = msgspec.UNSET
+    unknown: str | msgspec.UnsetType = msgspec.UNSET
+    silent: list[int] | msgspec.UnsetType = msgspec.UNSET
 
     @classmethod
     def of(cls, model: HMM, observations: str) -> "Draft":
+        """The draft of a model's own parameters, with its silent states in place."""
         if model.kind == "symbolic":
             raise InputError("The editor takes numbers, and this model holds sympy expressions.")
-        _check_size(model.J, model.K)
-        leaving = [model.transition] if model.end is None else [model.transition, model.end]
-        parameters = model.family.parameters if model.family else {}
-        tables = {
-            "initial": model.initial[np.newaxis],
-            "transition": np.column_stack(leaving),
-            "emission": np.column_stack([*parameters.values()]) if parameters else model.emission,
-        }
-        named = {"states": model.states, "symbols": model.symbols}
-        return cls(
-            list(map(str, model.states)),
-            list(map(str, parameters or model.symbols)),
-            {name: [list(map(written, row)) for row in t.tolist()] for name, t in tables.items()},
-            observations,
-            list(map(str, model.symbols)),
-            {noun: [str(x) for x in given if isinstance(x, int)] for noun, given in named.items()},
-            has_end=model.end is not None,
+        chain, emitter = model.chain, model.emitter
+        _check_size(model.J, model.K, len(chain.silent))
+        has_end = _needs_end_column(chain)
+        leaving = chain.moves[:-1] if has_end else chain.transition
+        draft = cls(
+            states=list(map(str, chain.states)),
+            symbols=list(map(str, emitter.column_names)),
+            tables={
+                "initial": _written_rows(chain.initial[np.newaxis]),
+                "transition": _written_rows(leaving),
+                "emission": _written_rows(emitter.matrix),
+            },
+            observations=observations,
+            spelt_in=list(map(str, model.symbols)),
+            whole_labels={
+                "states": _whole_numbers_among(chain.states),
+                "symbols": _whole_numbers_among(model.symbols),
+            },
+            has_end=has_end,
             floats=model.kind == "float",
             as_typed=model.row_sums == "as typed",
-            family=type(model.family).__name__ if model.family else msgspec.UNSET,
-            unknown=msgspec.UNSET if (other := model.symbols.unknown) is None else str(other),
+            family=msgspec.UNSET if emitter.probability_tables else emitter.title,
         )
+        if model.symbols.unknown is not None:
+            draft.unknown = str(model.symbols.unknown)
+        if chain.silent:
+            draft.silent = sorted(chain.silent)
+            for j in draft.silent:
+                draft.tables["emission"].insert(j, draft._new_emission_row())
+        return draft
+
+    # What it holds
+
+    @property
+    def emits_symbols(self) -> bool:
+        """Whether B is a table of probabilities, whose columns can be added and renamed."""
+        return self.family is msgspec.UNSET
+
+    @property
+    def offers_silent_states(self) -> bool:
+        """Whether each state has a box to tick, which makes it silent."""
+        return self.silent is not msgspec.UNSET
+
+    @property
+    def silent_indices(self) -> list[int]:
+        """The indices of the states that emit nothing."""
+        return self.silent or []
+
+    @property
+    def emitting_indices(self) -> list[int]:
+        """The indices of the states that emit."""
+        return [j for j in range(len(self.states)) if j not in self.silent_indices]
 
     def names(self, noun: str) -> list[str]:
+        """The names of the states or of the symbols, as they are typed."""
         return self.states if noun == "states" else self.symbols
 
     def labels(self, noun: str) -> list[Label]:
+        """The same as a model's labels: without spaces around them, and some as numbers."""
         texts = (name.strip() or name for name in self.names(noun))  # a space can be a symbol
         return [int(text) if text in self.whole_labels[noun] else text for text in texts]
 
     def headings(self, table: str) -> tuple[list[str], list[str]]:
-        """Of its rows and of its columns."""
+        """The headings of a table's rows, and those of its columns."""
         if table == "initial":
             return ["start"], self.states
-        moves = [*self.states, *["end"] * self.has_end]
-        emitted = [name.removesuffix("s") for name in self.symbols] if self.family else self.symbols
-        return self.states, moves if table == "transition" else emitted
+        if table == "transition":
+            return self.states, [*self.states, "end"] if self.has_end else self.states
+        if self.emits_symbols:
+            return self.states, self.symbols
+        return self.states, [name.removesuffix("s") for name in self.symbols]  # "rate", for "rates"
 
-    @property
-    def emits_symbols(self) -> bool:
-        return not self.family
+    def shown_rows(self, table: str) -> list[int]:
+        """The indices of the rows of a table that have boxes."""
+        if table == "emission":
+            return self.emitting_indices
+        return list(range(len(self.tables[table])))
 
     def is_probability(self, table: str) -> bool:
-        return table != "emission" or not self.family
-
-    def set_family(self, name: str) -> None:
-        """Start afresh with a table, or with a family whose states differ."""
-        if name == (self.family or "table"):
-            return
-        starts: dict[str, dict[str, Callable[[int], str]]] = {
-            "table": {"a": lambda j: "1/2", "b": lambda j: "1/2"},
-            "Poisson": {"rates": lambda j: str(2 + 5 * j)},
-            "Gaussian": {"means": lambda j: str(3 * j), "sds": lambda j: "1"},
-        }
-        columns = starts[name]
-        self.family, self.unknown = msgspec.UNSET if name == "table" else name, msgspec.UNSET
-        self.symbols, self.spelt_in, self.whole_labels["symbols"] = list(columns), [], []
-        self.tables["emission"] = [
-            [f(j) for f in columns.values()] for j in range(len(self.states))
-        ]
+        """Whether the table's rows must sum to 1."""
+        return table != "emission" or self.emits_symbols
 
     def text_at(self, place: str) -> str | None:
-        """What `type` would replace, or None if there is no such place."""
+        """The text of a box, or None if there is no such box."""
         name, *index = place.split(":")
         if name == "observations":
             return self.observations
@@ -126,8 +173,10 @@ class Draft(msgspec.Struct):
             return self.names(name)[int(index[0])]
         return None
 
+    # Changing it
+
     def type(self, place: str, text: str) -> None:
-        """A place is "observations", "states:0" or "transition:0:1"."""
+        """Put text in a box."""
         name, *index = place.split(":")
         if name == "observations":
             self.observations = text
@@ -135,210 +184,205 @@ class Draft(msgspec.Struct):
             self.tables[name][int(index[0])][int(index[1])] = text
         else:
             self.names(name)[int(index[0])] = text
-            self.respell()
+            self._respell_observations()
 
-    def respell(self) -> None:
-        """When symbols are renamed, rename them in the observations too."""
+    def _respell_observations(self) -> None:
+        """If the symbols have been renamed, rename them in the observations too."""
         with suppress(InputError):
             new = labels("symbols", self.labels("symbols"))
-            old, self.spelt_in = self.spelt_in, list(map(str, new))
+            old = self.spelt_in
+            self.spelt_in = list(map(str, new))
             if old != self.spelt_in and len(old) == len(new):
                 codes = observe(tuple(old), self.observations).values
                 self.observations = written_out(Observed(new, codes))
 
-    def arrange(self, noun: str, names: Sequence[str], sources: Sources) -> None:
-        """Add, remove, rename or reorder. A new state stays where it is, and emits evenly."""
-        tables, J, K = self.tables, len(self.states), len(self.symbols)
-
-        def picked(row: list[str], extra: Sources = ()) -> list[str]:
-            return ["0" if old is None else row[old] for old in (*sources, *extra)]
-
-        if noun == "symbols":
-            _check_size(J, len(names))
-            tables["emission"] = list(map(picked, tables["emission"]))
-            self.symbols = list(names)
-            if list(sources) != list(range(K)):
-                self.spelt_in = []  # these are other symbols, not new names for the same ones
-            return self.respell()
-        _check_size(len(names), K)
-        tables["initial"] = [picked(tables["initial"][0])]
-        tables["transition"] = [
-            [str(int(i == j)) for j in range(len(names) + self.has_end)]
-            if old is None
-            else picked(tables["transition"][old], [J] * self.has_end)
-            for i, old in enumerate(sources)
-        ]
-        even = tables["emission"][-1] if self.family else [written(Fraction(1, K))] * K
-        tables["emission"] = [[*(even if i is None else tables["emission"][i])] for i in sources]
-        self.states = list(names)
-        return None
-
-    def add(self, noun: str) -> None:
-        names = self.names(noun)
-        if all(name.isdecimal() and len(name) < 9 for name in names):
-            new = str(max(map(int, names)) + 1)
-            self.whole_labels[noun] += [new] * bool(self.whole_labels[noun])
-        else:
-            # One-letter symbols stay one letter long, so that observations can still run together.
-            letters = "XYZWVU" if noun == "symbols" and all(len(n) == 1 for n in names) else ""
-            numbered = (f"{noun[:-1]}{n}" for n in itertools.count(len(names) + 1))
-            taken = {name.strip().lower() for name in names}
-            new = next(n for n in itertools.chain(letters, numbered) if n.lower() not in taken)
-        self.arrange(noun, [*names, new], [*range(len(names)), None])
-
-    def remove(self, noun: str, index: int) -> None:
-        names = self.names(noun)
-        if kept := [i for i in range(len(names)) if i != index]:
-            self.arrange(noun, [names[i] for i in kept], kept)
+    def set_family(self, name: str) -> None:
+        """Start B afresh as a "table", or as "Poisson" or "Gaussian" with states that differ."""
+        if name == (self.family or "table"):
+            return
+        J = len(self.states)
+        first_columns = {
+            "table": {"a": ["1/2"] * J, "b": ["1/2"] * J},
+            "Poisson": {"rates": [str(2 + 5 * j) for j in range(J)]},
+            "Gaussian": {"means": [str(3 * j) for j in range(J)], "sds": ["1"] * J},
+        }
+        columns = first_columns[name]
+        self.family = msgspec.UNSET if name == "table" else name
+        self.symbols = list(columns)
+        self.tables["emission"] = [list(row) for row in zip(*columns.values(), strict=True)]
+        self.unknown = msgspec.UNSET
+        self.spelt_in = []
+        self.whole_labels["symbols"] = []
 
     def set_end(self, wanted: bool) -> None:
+        """Add or remove the column of end probabilities."""
         if wanted != self.has_end:
             rows = self.tables["transition"]
             self.tables["transition"] = [[*row, "0"] if wanted else row[:-1] for row in rows]
             self.has_end = wanted
 
+    def offer_silent_states(self, wanted: bool) -> None:
+        """Show or hide the boxes that make a state silent. Hiding them makes every state emit."""
+        if wanted:
+            self.silent = self.silent_indices
+        else:
+            _check_size(len(self.states), len(self.symbols))
+            self.silent = msgspec.UNSET
+
+    def toggle_silent(self, j: int) -> None:
+        """Make state j silent if it emits, and make it emit if it is silent."""
+        silent = sorted(set(self.silent_indices) ^ {j})
+        _check_size(len(self.states) - len(silent), len(self.symbols), len(silent))
+        self.silent = silent
+
+    def add(self, noun: str) -> None:
+        """Add a state or a symbol at the end, with a name like those of the others."""
+        names = self.names(noun)
+        if all(name.isdecimal() and len(name) < 9 for name in names):
+            new = str(max(map(int, names)) + 1)
+            if self.whole_labels[noun]:
+                self.whole_labels[noun].append(new)
+        else:
+            new = _unused_name(noun, names)
+        self.arrange(noun, [*names, new], [*range(len(names)), None])
+
+    def remove(self, noun: str, index: int) -> None:
+        """Remove a state or a symbol, unless it is the only one."""
+        names = self.names(noun)
+        if kept := [i for i in range(len(names)) if i != index]:
+            self.arrange(noun, [names[i] for i in kept], kept)
+
+    def arrange(self, noun: str, names: Sequence[str], sources: Sources) -> None:
+        """Add, remove, rename or reorder states or symbols, and move their entries with them."""
+        if noun == "symbols":
+            self._arrange_symbols(names, sources)
+        else:
+            self._arrange_states(names, sources)
+
+    def _arrange_symbols(self, names: Sequence[str], sources: Sources) -> None:
+        _check_size(len(self.emitting_indices), len(names))
+        self.tables["emission"] = [_picked(row, sources) for row in self.tables["emission"]]
+        if list(sources) != list(range(len(self.symbols))):
+            self.spelt_in = []  # these are other symbols, not new names for the same ones
+        self.symbols = list(names)
+        self._respell_observations()
+
+    def _arrange_states(self, names: Sequence[str], sources: Sources) -> None:
+        """A new state emits, and at first it moves only to itself."""
+        silent = [j for j, old in enumerate(sources) if old in self.silent_indices]
+        _check_size(len(names) - len(silent), len(self.symbols), len(silent))
+        columns = list(sources)
+        if self.has_end:
+            columns.append(len(self.states))
+
+        transition, emission = [], []
+        for j, old in enumerate(sources):
+            if old is None:
+                transition.append(["1" if k == j else "0" for k in range(len(columns))])
+                emission.append(self._new_emission_row())
+            else:
+                transition.append(_picked(self.tables["transition"][old], columns))
+                emission.append(list(self.tables["emission"][old]))
+        initial = [_picked(self.tables["initial"][0], sources)]
+        self.tables = {"initial": initial, "transition": transition, "emission": emission}
+        self.states = list(names)
+        if self.offers_silent_states:
+            self.silent = silent
+
+    def _new_emission_row(self) -> list[str]:
+        """Equal probabilities, or a copy of the last state's parameters."""
+        if self.emits_symbols:
+            K = len(self.symbols)
+            return [written(Fraction(1, K))] * K
+        return list(self.tables["emission"][-1])
+
     def normalise(self) -> None:
-        """Divide each row by its sum, leaving alone any that is right or cannot be read."""
-        for row in (
-            row for name in self.tables if self.is_probability(name) for row in self.tables[name]
-        ):
-            with suppress(InputError):
-                values = list(map(value_of, row))
-                if min(values) >= 0 and (total := sum(values)) and abs(total - 1) > 1e-12:
-                    row[:] = (written(float(x) if self.floats else x) for x in rescaled(values))
+        """Divide each row of probabilities by its sum."""
+        for name, rows in self.tables.items():
+            if self.is_probability(name):
+                for i in self.shown_rows(name):
+                    rows[i] = self._normalised(rows[i])
+
+    def _normalised(self, row: list[str]) -> list[str]:
+        """The row divided by its sum. One that is right, or cannot be divided, stays as it is."""
+        try:
+            values = [value_of(text) for text in row]
+        except InputError:
+            return row
+        total = sum(values)
+        if min(values) < 0 or total == 0 or abs(total - 1) <= 1e-12:
+            return row
+        return [written(float(x) if self.floats else x) for x in rescaled(values)]
+
+
+def letter(table: str) -> str:
+    """What the notation in use calls a table: π, A or B in the lecture's."""
+    return get_notation().text({"initial": r"\pi", "transition": "A", "emission": "B"}[table])
 
 
 def value_of(text: str) -> Fraction:
-    """An empty box is 0, as in a spreadsheet."""
+    """The number in a box. An empty box is 0, as in a spreadsheet."""
     value: Fraction = exact(text.strip() or 0)
     return value
 
 
 def written(value: Number) -> str:
-    """The usual way to type a number, with every digit that it needs."""
+    """The usual way to type a number, with every digit that it needs: 0.25, 1/3 or 1e-05."""
     if isinstance(value, float):
         return repr(value).removesuffix(".0") if abs(value) > 1e-290 else _in_full(value)
-    short = 10**6 % value.denominator == 0
     # A model reads the float 0.123456789 as a fraction that nobody would recognise.
-    was_a_float = value.denominator > 10**6 and simplest_fraction(float(value)) == value
-    return written(float(value)) if was_a_float else _in_full(float(value)) if short else str(value)
+    if value.denominator > 10**6 and simplest_fraction(float(value)) == value:
+        return written(float(value))
+    if 10**6 % value.denominator == 0:  # it has at most six decimal places
+        return _in_full(float(value))
+    return str(value)
 
 
 def _in_full(value: float) -> str:
+    """A float with no power of ten."""
     return np.format_float_positional(value, trim="-")
 
 
-def _check_size(J: int, K: int) -> None:
+def _written_rows(table: Array) -> Rows:
+    return [[written(value) for value in row] for row in table.tolist()]
+
+
+def _whole_numbers_among(given: Sequence[Label]) -> list[str]:
+    return [str(label) for label in given if isinstance(label, int)]
+
+
+def _needs_end_column(chain: Chain) -> bool:
+    """Whether there are end probabilities, other than the 1 that an end state gets by itself."""
+    if chain.end is None:
+        return False
+    ends = chain.ends
+    implied = [1 if j in ends else 0 for j in range(len(chain.states))]
+    return not ends or chain.end.tolist() != implied
+
+
+def _picked(row: list[str], sources: Sources) -> list[str]:
+    """A row's entries in their new order, with 0 in each new column."""
+    return ["0" if old is None else row[old] for old in sources]
+
+
+def _unused_name(noun: str, names: list[str]) -> str:
+    """A name such as "state3" that is not yet taken."""
+    candidates: Iterable[str] = (f"{noun[:-1]}{n}" for n in itertools.count(len(names) + 1))
+    if noun == "symbols" and all(len(name) == 1 for name in names):
+        # One-letter symbols stay one letter long, so that observations can still run together.
+        candidates = itertools.chain("XYZWVU", candidates)
+    taken = {name.strip().lower() for name in names}
+    return next(name for name in candidates if name.lower() not in taken)
+
+
+def _check_size(J: int, K: int, silent: int = 0) -> None:
+    advice = "Build a larger model with hmmteach.HMM, or in a model file."
     if J > MAX_STATES or K > MAX_SYMBOLS:
         raise InputError(
             f"The editor takes up to {MAX_STATES} states and {MAX_SYMBOLS} symbols, not {J:,} and "
-            f"{K:,}. Build a larger model with hmmteach.HMM, or in a model file."
+            f"{K:,}. {advice}"
         )
-
-
-class Review:
-    """Each fault in a draft, at its place; and the model and observations, if they can be read."""
-
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
-        self.problems: dict[str, str] = {}  # by place; a whole row's is such as "emission:1"
-        self.sums: dict[str, Fraction] = {}  # of each row that can be read
-        self._check_names("states")
-        self._check_names("symbols")
-        tables = {name: self._read(name) for name in draft.tables}
-        self.model: HMM | None = None
-        try:
-            self.model = None if self.problems else self._model(tables)
-        except InputError as error:  # such as a family's own objection to a parameter
-            self.problems["emission"] = str(error)
-        self.observed = self._observed()
-
-    def _check_names(self, noun: str) -> None:
-        names = list(map(str, self.draft.labels(noun)))
-        for index, name in enumerate(names):
-            if not name:
-                self.problems[f"{noun}:{index}"] = f"{noun[:-1].title()} {index + 1} needs a name."
-            elif name in names[:index]:
-                self.problems[f"{noun}:{index}"] = f"Two {noun} are called {shortened(name)!r}."
-
-    def _read(self, name: str) -> list[list[Fraction]]:
-        row_names, column_names = self.draft.headings(name)
-        rows, off, is_probability = [], [], self.draft.is_probability(name)
-        for i, texts in enumerate(self.draft.tables[name]):
-            row_name = letter(name) + f", row {shortened(row_names[i])!r}" * (name != "initial")
-            row = []
-            for j, text in enumerate(texts):
-                place = f"{name}:{i}:{j}"
-                entry = f"{row_name}, column {shortened(column_names[j])!r}"
-                try:
-                    row.append(value := value_of(text))
-                except InputError as error:
-                    self.problems[place] = f"{entry}: {error}."
-                    continue
-                if is_probability and (value < 0 or (self.draft.as_typed and value > 1)):
-                    self.problems[place] = f"{entry}: a probability lies between 0 and 1."
-            rows.append(row)
-            if is_probability and len(row) == len(texts):
-                self.sums[f"{name}:{i}"] = total = sum(row, Fraction())
-                if not _is_one(total) and not self.draft.as_typed:
-                    off.append((f"{name}:{i}", f"{row_name} sums to {sum_text(total)}, not 1."))
-        hint = " The columns do sum to 1, so it looks transposed." * _looks_transposed(rows)
-        self.problems |= {place: text + hint for place, text in off}
-        return rows
-
-    def _model(self, tables: dict[str, list[list[Fraction]]]) -> HMM:
-        draft, J = self.draft, len(self.draft.states)
-        emission: Any = tables["emission"]
-        symbols = None if draft.family else draft.labels("symbols")
-        if draft.family:
-            columns = zip(draft.symbols, zip(*emission, strict=True), strict=True)
-            emission = family_named(draft.family)(
-                **{name: list(values) for name, values in columns}
-            )
-        model = HMM(
-            tables["initial"][0],
-            [row[:J] for row in tables["transition"]],
-            emission,
-            end=[row[J] for row in tables["transition"]] if draft.has_end else None,
-            states=draft.labels("states"),
-            symbols=symbols,
-            unknown=next((x for x in symbols or () if str(x) == draft.unknown), None),
-            row_sums="as typed" if draft.as_typed else "check",
-        )
-        return model.as_floats() if draft.floats else model
-
-    def _observed(self) -> Observed | None:
-        if any(place.startswith("symbols") for place in self.problems):
-            return None
-        try:
-            text, symbols = self.draft.observations, self.draft.labels("symbols")
-            unfinished = () if self.draft.family else tuple(symbols)
-            if not self.model and self.draft.unknown:
-                return None
-            observed = self.model.observe(text) if self.model else observe(unfinished, text)
-            check_length(observed)
-        except InputError as error:
-            self.problems["observations"] = str(error)
-            return None
-        return observed
-
-
-def check_length(observed: Observed) -> None:
-    if len(observed) > MAX_OBSERVATIONS:
+    if silent > MAX_STATES:
         raise InputError(
-            f"The editor takes up to {MAX_OBSERVATIONS:,} observations, not {len(observed):,}."
+            f"The editor takes up to {MAX_STATES} silent states, not {silent:,}. {advice}"
         )
-
-
-def sum_text(total: Fraction) -> str:
-    """With enough digits that a sum which is not 1 never reads as 1."""
-    return "1" if _is_one(total) else figures(total, 8 if abs(total - 1) < 0.001 else 4)
-
-
-def _is_one(total: Fraction | int) -> bool:
-    return abs(Fraction(total) - 1) <= SUM_TOLERANCE
-
-
-def _looks_transposed(rows: Sequence[Sequence[Fraction]]) -> bool:
-    whole = len(rows) > 1 and len(set(map(len, rows))) == 1
-    return whole and all(_is_one(sum(column)) for column in zip(*rows, strict=True))

@@ -69,7 +69,7 @@ class DraftFiles:
         return [path for path in lost if path.stem.endswith(self._notebook)] or lost
 
     def newest(self) -> Path | None:
-        """This editor's newest file, which may have been written from another tab."""
+        """The newest file of this editor, which may have been written from another tab."""
         if not self._cell:  # then another editor's files cannot be told from ours
             return None
         return max(filter(self.is_own, self._folder.glob(f"{self._start}-*.json")), default=None)

@@ -64,9 +64,12 @@ function render({ model, el }) {
   // Up, down and Enter move along a column, as in a spreadsheet.
   root.addEventListener("keydown", (event) => {
     if (event.key === "Enter") event.stopPropagation(); // Shift+Enter would run the cell, and lose the place
-    const [table, i, j] = event.target.name?.split(":") ?? [];
+    const [table, , j] = event.target.name?.split(":") ?? [];
     const move = { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
-    const next = move && j && !event.isComposing && named(`${table}:${Number(i) + move}:${j}`);
+    if (!move || !j || event.isComposing) return;
+    // A silent state has no boxes in B, so the next box may be several rows away.
+    const column = [...root.querySelectorAll(`[name^="${table}:"][name$=":${j}"]`)];
+    const next = column[column.indexOf(event.target) + move];
     if (!next) return;
     event.preventDefault();
     next.focus();

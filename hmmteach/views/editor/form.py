@@ -17,7 +17,9 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import FONT_SIZE, Scene
 from hmmteach.views.drawing.svg import svg
-from hmmteach.views.editor.draft import letter, sum_text
+from hmmteach.views.editor.draft import Draft, letter
+from hmmteach.views.editor.review import sum_text
+from hmmteach.views.learning.shown_states import SILENT_COLOUR
 from hmmteach.views.editor.session import Session
 from hmmteach.views.editor.store import DraftStore
 from hmmteach.views.html.style import asset, stylesheet
@@ -36,9 +38,29 @@ class EditorForm(KeptBoxes):
 
 
 class edit(Panel):
-    """Edit a model and its observations without code. Other views can follow: `forward(editor)`.
+    """Edit a model and its observations without code.
 
-    The edits are kept beside the notebook, and come back whenever the same cell runs again.
+    Other views can follow the editor, as in `views.forward(editor)`. Its edits are kept beside the
+    notebook, and come back whenever the same cell runs again. It shows the model's own
+    parameters, with any silent states in place.
+
+    Parameters
+    ----------
+    model : HMM or live view
+        The model to start from, or another view whose model and observations to share. It may have
+        up to 24 states that emit, 24 silent ones and 64 symbols, or emit numbers from a family.
+    observations : str or list, optional
+        The observations to start from, up to 200,000. Leave them out if `model` is a view.
+    notation : str or dict, optional
+        The book whose letters name the tables. By default, the one in use.
+
+    Examples
+    --------
+    >>> from hmmteach import examples as ex, views
+    >>> editor = views.edit(ex.clinic, "normal cold")
+    >>> player = views.forward(editor)
+    >>> editor.model.states
+    ('healthy', 'fever')
     """
 
     def __init__(
@@ -50,10 +72,11 @@ class edit(Panel):
     ) -> None:
         self.inputs = inputs_of(model, observations)
         with using(notation):
-            self.session, self._shared = Session(*self.inputs.value), self.inputs.value
+            self.session = Session(self.inputs.model, self.inputs.observed)
+            self._shared = self.inputs.value  # what the editor last gave to, or took from, `inputs`
             super().__init__()
             self.form = EditorForm(DraftStore(self.session), self._answer, html=_form(self.session))
-        # After the receipt, since the views that follow may take a while.
+        # The views that follow may take a while to draw, so the page gets its receipt first.
         self.form.observe(lambda _: self._share(), "receipt")
         self.inputs.observe(self._follow, "value")
         self.children = [self.problem, self.form]
@@ -62,10 +85,11 @@ class edit(Panel):
 
     @property
     def model(self) -> HMM:
-        """The model on show. While it is half finished, this says what is wrong instead."""
+        """The model on show. While it is unfinished, this raises what is wrong with it."""
         return self.session.model
 
     def _answer(self, message: Message) -> None:
+        """Act on a message from the page, and send it the form as it now is."""
         with self.reporting():
             if message["act"] != "sync":
                 self.session.act(message["act"], message["place"], message.get("text", ""))
@@ -75,18 +99,21 @@ class edit(Panel):
 
     def _share(self) -> None:
         """Pass on a finished model and its observations, or else what is wrong with them."""
-        review, (old_model, old) = self.session.review, self.inputs.value
-        if review.model is None or (observed := review.observed) is None:
-            self.inputs.error = f"In the editor: {next(iter(review.problems.values()))}"
+        review = self.session.review
+        model, observed = review.model, review.observed
+        if model is None or observed is None:
+            self.inputs.error = f"In the editor: {review.first_problem}"
             return
-        if review.model != old_model or observed.labels != old.labels:
-            if len(observed) == len(old) and review.model.J == old_model.J:
-                observed = replace(observed, known=old.known)
-            self._shared = review.model, observed  # first, or _follow would retype the form
+        old_model, old_observed = self.inputs.model, self.inputs.observed
+        if model != old_model or observed.labels != old_observed.labels:
+            if len(observed) == len(old_observed) and model.J == old_model.J:
+                observed = replace(observed, known=old_observed.known)
+            self._shared = model, observed  # set first, so that `_follow` leaves the form alone
             self.inputs.value = self._shared
         self.inputs.error = ""
 
     def _follow(self, _: object) -> None:
+        """Show a model or observations that another view has set, as its slider does."""
         if self.inputs.value is not self._shared:
             self._shared = self.inputs.value
             with self.reporting():
@@ -96,9 +123,12 @@ class edit(Panel):
                     self.form.html = _form(self.session)
 
     def still(self) -> Scene | None:
-        return diagram(model) if (model := self.session.review.model) else None
+        """The diagram of the model, if it is finished."""
+        model = self.session.review.model
+        return diagram(model) if model else None
 
     def blocks(self) -> Content:
+        """The model and the observations, for a saved file or an exported page."""
         tables = blocks_of(self.model)
         if self.inputs.error:
             raise InputError(self.inputs.error)
@@ -107,6 +137,7 @@ class edit(Panel):
 
 
 def _form(session: Session) -> str:
+    """The HTML of the whole editor."""
     review = session.review
 
     def problems_in(names: Collection[str]) -> list[str]:
@@ -118,16 +149,25 @@ def _form(session: Session) -> str:
         draft=review.draft,
         problems=review.problems,
         sums=review.sums,
+        end_rows=review.end_rows,
+        colours=_state_colours(review.draft),
         problems_in=problems_in,
         picture=_picture(session.last_model, get_notation()),
     )
 
 
+def _state_colours(draft: Draft) -> list[str]:
+    """Each state's colour, as in the other views: they count only the states that emit."""
+    colours = [SILENT_COLOUR] * len(draft.states)
+    for number, j in enumerate(draft.emitting_indices):
+        colours[j] = state_colour(number)
+    return colours
+
+
 @cache
 def _template() -> jinja2.Template:
     helpers = {
-        "state_name": state_name,
-        "state_colour": state_colour,
+        "shortened": shortened,
         "sum_text": sum_text,
         "letter": letter,
     }
@@ -136,7 +176,10 @@ def _template() -> jinja2.Template:
 
 @lru_cache(maxsize=8)
 def _picture(model: HMM, _: Notation) -> Markup:
-    """It shrinks a little to stay beside the tables, and otherwise goes under them."""
+    """The model's diagram, which shrinks a little to stay beside the tables, or else goes below.
+
+    The notation is an argument only so that it is part of the cache's key.
+    """
     scene = diagram(model)
     ems = round(0.8 * scene.width / FONT_SIZE)
     picture = '<div class="hmm-picture" style="flex-basis:{}em">{}<small>{}</small></div>'

@@ -23,10 +23,16 @@ def paste(draft: Draft, place: str, text: str) -> None:
     table = _upright(draft, name, table)
     if name == "initial" and len(table.rows) > 1:
         raise InputError("π is one row or one column of numbers, and that table has several.")
+    if name == "emission":
+        table = _without_silent_rows(draft, table)
+    # Rows are counted among those that are shown, since a silent state has no boxes in B.
+    top = len([i for i in draft.shown_rows(name) if i < top])
     if table.row_names or table.column_names or (top, left) == (0, 0):
         table = _make_room(draft, name, table)
 
-    row_names, column_names = draft.headings(name)
+    shown = draft.shown_rows(name)
+    all_row_names, column_names = draft.headings(name)
+    row_names = [all_row_names[i] for i in shown]
     rows = _positions(table.row_names, row_names, top, len(table.rows))
     columns = _positions(table.column_names, column_names, left, len(table.rows[0]))
     if max(rows) >= len(row_names) or max(columns) >= len(column_names):
@@ -36,7 +42,7 @@ def paste(draft: Draft, place: str, text: str) -> None:
         )
     for i, row in zip(rows, table.rows, strict=True):
         for j, cell in zip(columns, row, strict=True):
-            draft.tables[name][i][j] = cell
+            draft.tables[name][shown[i]][j] = cell
 
 
 def _paste_names(draft: Draft, noun: str, first: int, text: str) -> None:
@@ -61,8 +67,28 @@ def _upright(draft: Draft, name: str, table: Pasted) -> Pasted:
     return table
 
 
+def _without_silent_rows(draft: Draft, table: Pasted) -> Pasted:
+    """Drop the rows of zeros or blanks that a pasted B has for the silent states."""
+    if table.row_names:
+        states = [_index(name, draft.states) for name in table.row_names]
+    elif len(table.rows) == len(draft.states):
+        states = list(range(len(draft.states)))
+    else:
+        return table
+    kept = []
+    for i, (state, row) in enumerate(zip(states, table.rows, strict=True)):
+        if state is None or state not in draft.silent_indices:
+            kept.append(i)
+        elif any(cell.strip("0.,-–—") for cell in row):
+            raise InputError(f"State {draft.states[state]!r} is silent, yet has a row of emissions.")
+    if not kept:
+        raise InputError("What was pasted has rows only for silent states.")
+    names = [table.row_names[i] for i in kept] if table.row_names else None
+    return Pasted([table.rows[i] for i in kept], names, table.column_names)
+
+
 def _make_room(draft: Draft, name: str, table: Pasted) -> Pasted:
-    """Give the draft the table's states and symbols, and return the table with matching headings."""
+    """Give the draft the table's states and symbols. The result has the draft's own headings."""
     height, width = len(table.rows), len(table.rows[0])
     headings = table.column_names
     if name == "initial":
@@ -70,8 +96,8 @@ def _make_room(draft: Draft, name: str, table: Pasted) -> Pasted:
         return table
 
     if name == "emission":
-        is_whole_table = height >= len(draft.states) or bool(table.row_names)
-        _adopt(draft, "states", table.row_names, height)
+        is_whole_table = height >= len(draft.emitting_indices) or bool(table.row_names)
+        _adopt(draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices))
         if draft.emits_symbols:
             _adopt(draft, "symbols", headings, width if is_whole_table else 0)
         elif headings:  # "rates" is headed "rate"
@@ -86,6 +112,13 @@ def _make_room(draft: Draft, name: str, table: Pasted) -> Pasted:
     is_square = width == height or (draft.has_end and width == height + 1)
     _adopt(draft, "states", table.row_names or states, height if is_square else 0)
     return table
+
+
+def _with_silent_names(draft: Draft, table: Pasted) -> list[str] | None:
+    """The states that a pasted B names, and then the silent states, so that none is lost."""
+    if not table.row_names:
+        return None
+    return [*table.row_names, *(draft.states[j] for j in draft.silent_indices)]
 
 
 def _is_end_heading(heading: str, states: Sequence[str]) -> bool:

@@ -16,7 +16,8 @@ from hmmteach.inputs.observations import Observed
 from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.sampling import sample
 from hmmteach.scoring import log_likelihood
-from hmmteach.views.editor.draft import Draft, Review, check_length
+from hmmteach.views.editor.draft import Draft
+from hmmteach.views.editor.review import Review, check_length
 from hmmteach.views.editor.edits import Edits
 from hmmteach.views.editor.pasting import paste
 from hmmteach.views.widgets.inputs import written_out
@@ -26,33 +27,49 @@ _OBSERVATIONS = "# Observations:"  # a comment, so that the file is still a plai
 
 
 class Session:
+    """One editor's draft, its review, and the file that it saves to.
+
+    Attributes
+    ----------
+    last_model : HMM
+        The latest model with nothing wrong.
+    status : str
+        What to say about the last action. `failed` says whether it is an error.
+    to_replace : Path or None
+        The existing file that the person is being asked whether to replace.
+    """
+
     def __init__(self, model: HMM, observed: Observed) -> None:
         self.history = Edits(_draft(model, observed))
         self.review = Review(self.history.draft)
-        self.last_model = self.review.model or model  # the latest one with nothing wrong
+        self.last_model = self.review.model or model
         self.file_name = "my-model.toml"
-        self.status, self.failed = "", False  # what came of the last action
-        self.to_replace: Path | None = None  # the file that the person is being asked about
-        self._written: dict[Path, bytes] = {}
+        self.status = ""
+        self.failed = False
+        self.to_replace: Path | None = None
+        self._written: dict[Path, bytes] = {}  # what Save last wrote to each file
         if not os.environ.get(EXPORTING):
             self.act("keep")
 
     @property
     def model(self) -> HMM:
+        """The model on show. While it is unfinished, this raises what is wrong with it."""
         if self.review.model is None:
-            raise InputError(
-                f"The model is not finished. {next(iter(self.review.problems.values()))}"
-            )
+            raise InputError(f"The model is not finished. {self.review.first_problem}")
         return self.review.model
 
     def act(self, action: str, place: str = "", text: str = "") -> None:
-        asked_about, self.to_replace = self.to_replace, None
-        self.status, self.failed = "", False
+        """Do what a button, a keystroke or a paste asks for. An error goes into `status`."""
+        asked_about = self.to_replace
+        self.to_replace = None
+        self.status = ""
+        self.failed = False
         try:
             self._act(action, place, text, asked_about)
-            self._settle()
+            self._review_and_keep()
         except InputError as error:
-            self.status, self.failed = str(error), True
+            self.status = str(error)
+            self.failed = True
 
     def text_at(self, place: str) -> str | None:
         """What a box holds. None if its state or symbol has been removed."""
@@ -66,9 +83,9 @@ class Session:
     def adopt(self, model: HMM, observed: Observed) -> None:
         """Take on what was set from elsewhere. Undo brings back what was here."""
         self.history.replace(_draft(model, observed))
-        self._settle()
+        self._review_and_keep()
 
-    def _settle(self) -> None:
+    def _review_and_keep(self) -> None:
         if self.review.draft is not self.history.draft:
             self.review = Review(self.history.draft)
             self.last_model = self.review.model or self.last_model
@@ -97,6 +114,7 @@ class Session:
                     self._change(draft, action, place, text)
 
     def _change(self, draft: Draft, action: str, place: str, text: str) -> None:
+        """Do one of the actions that change the draft."""
         noun, _, index = place.partition(":")
         match action:
             case "type":
@@ -111,6 +129,10 @@ class Session:
                 draft.set_end(not draft.has_end)
             case "as typed":
                 draft.as_typed = not draft.as_typed
+            case "silent states":
+                draft.offer_silent_states(not draft.offers_silent_states)
+            case "silent":
+                draft.toggle_silent(int(index))
             case "family":
                 draft.set_family(place)
             case "normalise":
@@ -119,40 +141,47 @@ class Session:
                 draft.observations = self._sampled(self.model)
 
     def _sampled(self, model: HMM) -> str:
-        drawn = sample(model, max(SAMPLE_LENGTH, len(self.review.observed or ()))).observations
-        if model.family and not model.family.discrete:  # nobody wants to read 17 digits
+        """New observations from the model, at least as many as there are now."""
+        length = max(SAMPLE_LENGTH, len(self.review.observed or ()))
+        drawn = sample(model, length).observations
+        if not model.emitter.discrete:  # three figures of their range are enough to read
             places = 2 - math.floor(math.log10(np.ptp(drawn) or 1))
             drawn = tuple(np.round(drawn, places).tolist())
         return written_out(model.observe(drawn))
 
     def _path(self) -> Path:
-        """Always a .toml file, so that no slip can replace a notebook."""
-        if not (name := self.file_name.strip()):
+        """The file in the box. It always ends in .toml, so that no slip can replace a notebook."""
+        name = self.file_name.strip()
+        if not name:
             raise InputError("Type the name of a model file, such as my-model.toml.")
         return Path(name if name.lower().endswith(".toml") else f"{name}.toml").expanduser()
 
     def _open(self, path: Path) -> None:
-        model, typed = modelfile.load(path), self.history.draft.observations
-        _, found, saved = read_text(path, modelfile.MAX_BYTES).partition(_OBSERVATIONS)
-        lines = (line.removeprefix("#").removeprefix(" ") for line in saved.splitlines())
-        draft, how = Draft.of(model, "\n".join(lines) if found else typed), ""
-        if not found and not _can_emit(model, typed):
+        """Show a file's model, with its own observations, or the current ones, or a sample."""
+        model = modelfile.load(path)
+        draft = Draft.of(model, self.history.draft.observations)
+        remark = ""
+        _, has_observations, comment = read_text(path, modelfile.MAX_BYTES).partition(_OBSERVATIONS)
+        if has_observations:
+            lines = (line.removeprefix("#").removeprefix(" ") for line in comment.splitlines())
+            draft.observations = "\n".join(lines)
+        elif not _can_emit(model, draft.observations):
             draft.observations = self._sampled(model)
-            how = " It could not emit the observations, so these are sampled from it."
+            remark = " It could not emit the observations, so these are sampled from it."
         self.history.replace(draft)
-        self.status = f"Opened {path}.{how} Undo brings back what was here."
+        self.status = f"Opened {path}.{remark} Undo brings back what was here."
 
     def _save(self, path: Path, replace: bool) -> None:
+        """Write the model file. If that would lose anything, ask first, unless `replace`."""
         lines = self.history.draft.observations.splitlines()
-        typed = "\n# ".join(re.sub(r"[\x00-\x1f\x7f]", " ", line) for line in lines)
+        # TOML allows no control characters in a comment.
+        comment = "\n# ".join(re.sub(r"[\x00-\x1f\x7f]", " ", line) for line in lines)
         model_alone = modelfile.to_toml(self.model)
-        data = f"{model_alone}\n{_OBSERVATIONS} {typed}\n".encode()
+        data = f"{model_alone}\n{_OBSERVATIONS} {comment}\n".encode()
         with naming(path):
-            there = path.read_bytes() if path.exists() else data
-        if (
-            there not in (data, model_alone.encode(), self._written.get(path.resolve()))
-            and not replace
-        ):
+            existing = path.read_bytes() if path.exists() else data
+        loses_nothing = existing in (data, model_alone.encode(), self._written.get(path.resolve()))
+        if not loses_nothing and not replace:
             self.to_replace = path
             self.status = f"{path} already exists, and holds something else."
             return

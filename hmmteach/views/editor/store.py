@@ -10,7 +10,8 @@ class DraftStore:
     """The editor's `Store`. A box is a place in its draft."""
 
     def __init__(self, session: Session) -> None:
-        self.session, self.name = session, session.history.name
+        self.session = session
+        self.name = session.history.name
 
     @property
     def saved(self) -> str:

@@ -15,18 +15,19 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import Notation, using
-from hmmteach.training.landscape import Entry, with_entry
+from hmmteach.training.entries import Entry, with_entry
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.html.parameters import entry_key
+from hmmteach.views.widgets.parameter_menu import MenuItem, menu_items, slider_range, value_of
 from hmmteach.views.widgets.panel import FIT, ROW, Panel, Slider, button, row
 
-MAX_LISTED = 2_000  # entries in the menu
 
 
 class Inputs(traitlets.HasTraits):
-    """`value` is the pair (model, observed). `Panel.watch` follows it like any control.
+    """A model and its observations, which several views can share.
 
-    While what a person has typed cannot be used, `error` says why, and `value` is out of date.
+    `value` is the pair (model, observed), and `Panel.watch` follows it like any control. While
+    what a person has typed cannot be used, `error` says why, and `value` is out of date.
     """
 
     value = traitlets.Any()
@@ -52,7 +53,7 @@ class Inputs(traitlets.HasTraits):
 
 
 def inputs_of(source: HMM | Panel, observations: Observations | None, known: Any = None) -> Inputs:
-    """A view takes a model and observations, or another view (the editor, say) to follow."""
+    """The `Inputs` of a new view: its own, or those of another view that it is to follow."""
     shared = getattr(source, "inputs", None)
     if isinstance(shared, Inputs) and observations is None and known is None:
         return shared
@@ -63,61 +64,49 @@ def inputs_of(source: HMM | Panel, observations: Observations | None, known: Any
 
 def written_out(observed: Observed) -> str:
     """Observations as text that reads back as the same sequence."""
-    if not observed.symbols:  # a comma between numbers could be a decimal one
-        return " ".join(map(str, observed.labels))
-    together = all(len(str(symbol)) == 1 for symbol in observed.symbols)
-    letters = "".join(map(str, observed.symbols))
-    gap = next((f"{mark} " for mark in ",;" if mark not in letters), " ")
-    return ("" if together else gap).join(map(str, observed.labels))
+    return _separator([str(symbol) for symbol in observed.symbols]).join(map(str, observed.labels))
 
 
-def _tables(model: HMM) -> dict[str, Any]:
-    return model.parameters | (model.family.parameters if model.family else {})
+def _separator(symbols: list[str]) -> str:
+    """What to put between observations: a mark that is in no symbol, or nothing between letters."""
+    if not symbols:  # a comma between numbers could be a decimal one
+        return " "
+    if all(len(symbol) == 1 for symbol in symbols):
+        return ""
+    for mark in ",;":
+        if not any(mark in symbol for symbol in symbols):
+            return f"{mark} "
+    return " "
 
 
-def _entries(model: HMM, notation: Notation) -> dict[str, tuple[str, Entry]]:
-    """Each adjustable entry by its key, with its name in the menu."""
-    states, symbols = (list(map(shortened, labels)) for labels in (model.states, model.symbols))
-    pi, a, b = map(notation.text, (r"\pi", "A", "B"))
-    titles: dict[str, Callable[..., str]] = {
-        "transition": lambda i, j: f"{a}: {states[i]} → {states[j]}",
-        "emission": lambda j, k: f"{b}: {states[j]} emits {symbols[k]}",
-        **{
-            name: lambda j, name=name: f"{b}: {name.removesuffix('s')} of {states[j]}"
-            for name in (model.family.parameters if model.family else ())
-        },
-        "initial": lambda j: f"{pi}: start in {states[j]}",
-        "end": lambda j: f"end after {states[j]}",
-    }
-    tables = {} if model.kind == "symbolic" else _tables(model)
-    entries = (
-        (entry_key(name, *index), (title(*index), (name, index)))
-        for name, title in titles.items()
-        if name in tables
-        for index in np.ndindex(tables[name].shape)
-    )
-    return dict(itertools.islice(entries, MAX_LISTED))
 
 
-def _limits(model: HMM, name: str) -> tuple[float, float, float]:
-    """A slider's least, greatest and step. A family's parameter gets a round range."""
-    if name in model.parameters:
-        return 0, 1, 0.01
-    values = _tables(model)[name]
-    reach = 2 * float(abs(values).max()) or 1
-    step = 10.0 ** math.floor(math.log10(reach / 50))
-    top = round(math.ceil(reach / step) * step, 12)
-    return (0.0 if values.min() > 0 or name == "rates" else -top), top, step
+
+
+
+
+
 
 
 class InputControls(ipywidgets.Box):  # type: ignore[misc]
-    """A box for the observations, and a slider for any one parameter."""
+    """A box for the observations, a menu of the parameters, and a slider for the chosen one.
+
+    They change `inputs`, and they follow any change that another view makes to it.
+    """
 
     def __init__(self, inputs: Inputs, panel: Panel) -> None:
-        self.inputs, self.original, self.notation = inputs, inputs.value, panel.notation
-        self.unslid, self.busy = inputs.model, False
+        self.inputs = inputs
+        self.original = inputs.value  # what Reset goes back to
+        self.notation = panel.notation
+        self._items: dict[str, MenuItem] = {}
+        self._model = inputs.model  # with the slider's value in it
+        self._model_before_sliding = inputs.model
         self._typed: Observed | None = None  # what the box was last read as
-        self.entries: dict[str, tuple[str, Entry]] = {}
+        # The observations that were last written into the box, and the text that they gave.
+        self._written = inputs.observed
+        self._written_text = ""
+        self._is_updating = False
+
         self.text = ipywidgets.Text(
             description="Observations", style=FIT, layout={"flex": "1 1 260px"}
         )
@@ -125,86 +114,96 @@ class InputControls(ipywidgets.Box):  # type: ignore[misc]
         self.slider = Slider("to")
         changing = row(self.menu, self.slider, button("Reset", self._reset))
         super().__init__([self.text, changing], layout=ROW)
-        self._follow()
-        inputs.observe(lambda _: self._follow(), "value")
-        self.menu.observe(lambda _: self._choose_entry(), "value")
-        self.text.observe(lambda _: self._push(), "value")
-        self.slider.observe(lambda _: self._push(), "value")
+        self._follow_inputs()
+        inputs.observe(lambda _: self._follow_inputs(), "value")
+        self.menu.observe(lambda _: self._set_up_slider(), "value")
+        self.text.observe(lambda _: self._set_inputs(), "value")
+        self.slider.observe(lambda _: self._set_inputs(), "value")
 
     def choose(self, key: str) -> None:
-        if key in self.entries:
+        """Choose the parameter with this `entry_key` in the menu, if it is there."""
+        if key in self._items:
             self.menu.value = key
 
     @contextmanager
-    def _unheeded(self) -> Iterator[None]:
-        """Changes made here do not come back as a person's."""
-        was, self.busy = self.busy, True
+    def _updating(self) -> Iterator[None]:
+        """Inside this, a change to a control or to the inputs is not taken for a person's."""
+        was_updating = self._is_updating
+        self._is_updating = True
         try:
             yield
         finally:
-            self.busy = was
+            self._is_updating = was_updating
 
     def _reset(self) -> None:
         self._typed = None
-        with self._unheeded():
+        with self._updating():
             self.inputs.set(*self.original)
-        self._follow()
+        self._follow_inputs()
 
-    def _model(self) -> HMM:
-        # From the model before the drag, so that passing through 1 does not flatten the row.
-        if not self.entries or self.slider.value == self._unslid_value():
-            return self.unslid
-        return with_entry(self.unslid, self.entries[self.menu.value][1], self.slider.value)
+    def _model_from_slider(self) -> HMM:
+        """The model with the slider's value in it.
 
-    def _unslid_value(self) -> float:
-        name, index = self.entries[self.menu.value][1]
-        return float(_tables(self.unslid)[name][index])
+        It is always made from the model as it was before the slider moved. Otherwise a slider that
+        passed through 1 would lose the ratios of the other entries in its row.
+        """
+        before = self._model_before_sliding
+        if not self._items:
+            return before
+        entry = self._items[self.menu.value].entry
+        if self.slider.value == value_of(before, entry):
+            return before
+        return with_entry(before, entry, self.slider.value)
 
-    def _observed(self) -> Observed:
-        """Known states stay at their positions."""
-        if self.text.value == self._shown[0]:
-            return self._shown[1]
-        observed, known = self.unslid.observe(self.text.value), self._shown[1].known
-        if known is None:
+    def _observed_from_box(self) -> Observed:
+        """The observations in the box. Any known states stay at their positions."""
+        if self.text.value == self._written_text:
+            return self._written
+        observed = self._model_before_sliding.observe(self.text.value)
+        if self._written.known is None:
             return observed
-        padded = np.append(known, np.full(len(observed), -1))
+        padded = np.append(self._written.known, np.full(len(observed), -1))
         return replace(observed, known=padded[: len(observed)])
 
-    def _push(self) -> None:
-        """The inputs are always what both controls say, or else an error."""
-        if self.busy:
+    def _set_inputs(self) -> None:
+        """Give the inputs what the box and the slider say, or else an error."""
+        if self._is_updating:
             return
-        with self._unheeded():
+        with self._updating():
             try:
                 with using(self.notation):
-                    self._slid = self._model()
-                    self._typed = self._observed()
-                self.inputs.set(self._slid, self._typed)
+                    self._model = self._model_from_slider()
+                    self._typed = self._observed_from_box()
+                self.inputs.set(self._model, self._typed)
             except InputError as error:
                 self.inputs.error = str(error)
 
-    def _follow(self) -> None:
-        if self.busy:
+    def _follow_inputs(self) -> None:
+        """Make the controls show the inputs."""
+        if self._is_updating:
             return
-        self._slid, observed = self.inputs.value[:2]
-        with self._unheeded():
-            if observed is not self._typed or self.inputs.error:  # else it stays as it was typed
-                self._shown: tuple[str, Observed] = written_out(observed), observed
-                self.text.value = self._shown[0]
+        self._model = self.inputs.model
+        observed = self.inputs.observed
+        with self._updating():
+            # If the observations came from the box, its text stays exactly as it was typed.
+            if observed is not self._typed or self.inputs.error:
+                self._written = observed
+                self._written_text = self.text.value = written_out(observed)
             self._typed = observed
-            if (entries := _entries(self._slid, self.notation)) != self.entries:
-                self.entries = entries
-                self.menu.options = [(title, key) for key, (title, _) in entries.items()]
-                self.menu.index = 0 if entries else None
-            self.menu.layout.display = self.slider.layout.display = None if entries else "none"
-            self._choose_entry()
+            items = menu_items(self._model, self.notation)
+            if items != self._items:
+                self._items = items
+                self.menu.options = [(item.title, key) for key, item in items.items()]
+                self.menu.index = 0 if items else None
+            self.menu.layout.display = self.slider.layout.display = None if items else "none"
+            self._set_up_slider()
 
-    def _choose_entry(self) -> None:
-        """What was slid so far is kept, and what was typed is left alone."""
-        self.unslid = self._slid
-        if self.menu.value in self.entries:
-            with self._unheeded(), self.slider.hold_sync():
-                limits = _limits(self.unslid, self.entries[self.menu.value][1][0])
-                self.slider.min, self.slider.max, self.slider.step = limits
-                self.slider.value = self._unslid_value()
-        self._push()
+    def _set_up_slider(self) -> None:
+        """Give the slider the chosen parameter. The changes that it has made so far are kept."""
+        model = self._model_before_sliding = self._model
+        if self.menu.value in self._items:
+            entry = self._items[self.menu.value].entry
+            with self._updating(), self.slider.hold_sync():
+                self.slider.min, self.slider.max, self.slider.step = slider_range(model, entry)
+                self.slider.value = value_of(model, entry)
+        self._set_inputs()
