@@ -117,12 +117,17 @@ class TextbookProfile(Displayable):
 
     @cached_property
     def model(self) -> HMM:
-        """The ordinary HMM that is left when the silent states are folded away."""
+        """The HMM, with its silent states, so that Viterbi and EM on it are the book's.
+
+        It is in fractions up to 30 match states, and in floats beyond.
+        """
         states = [*self.transition, "end"]
+        index = {state: j for j, state in enumerate(states)}
         dtype = object if len(self.columns) <= EXACT_MATCHES else float
-        a = np.array(
-            [[self.transition.get(i, {}).get(j, 0) for j in states] for i in states], dtype
-        )
+        a = np.zeros((len(states), len(states)), dtype)
+        for state, row in self.transition.items():
+            for target, probability in row.items():
+                a[index[state], index[target]] = probability
         b = [[row.get(letter, 0) for letter in self.alphabet] for row in self.emission.values()]
         silent = [state for state in states if state not in self.emission]
         return HMM(None, a, np.array(b, dtype), states=states, symbols=self.alphabet, silent=silent)

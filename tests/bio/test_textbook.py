@@ -1,5 +1,6 @@
 """The examples are those of Durbin et al. (1998), chapter 5, counted by hand."""
 
+import math
 from fractions import Fraction as F
 
 import pytest
@@ -45,6 +46,7 @@ def test_dna_by_plain_counting():
     }
     assert profile.emission["I2"] == {"A": F(6, 7), "G": F(1, 7)}
     assert profile.model.states == ("M1", "M2", "I2", "M3")
+    assert profile.model.silent == ("begin", "D1", "D2", "D3", "end")
     # AC is M1 D2 I2 D3 with a C that I2 cannot emit, or D1 D2 I2 M3.
     assert ht.likelihood(profile.model, "AC") == F(1, 5) * F(6, 7) * F(2, 7)
 
@@ -57,7 +59,7 @@ def test_the_design_exercise_of_lesson_11():
     assert skip == F(2, 8) * F(2, 4) * F(3, 5)
 
 
-def by_every_path(profile, state, rest):
+def by_every_path(profile, state, rest, total=sum):
     if state in profile.emission:
         emits, rest = profile.emission[state].get(rest[:1], 0), rest[1:]
     else:
@@ -65,7 +67,7 @@ def by_every_path(profile, state, rest):
     onward = profile.transition.get(state, {}).items()
     if not emits or state == "end":
         return emits
-    return emits * sum(p * by_every_path(profile, to, rest) for to, p in onward)
+    return emits * total(p * by_every_path(profile, to, rest, total) for to, p in onward)
 
 
 @given(
@@ -73,11 +75,20 @@ def by_every_path(profile, state, rest):
     st.text("XY", min_size=1, max_size=4),
     st.sampled_from([0, 1, "1/2"]),
 )
-def test_the_model_sums_over_the_paths_through_the_silent_states(rows, word, pseudocount):
+def test_forward_sums_the_paths_through_the_silent_states_and_viterbi_takes_the_best(rows, word, pseudocount):
     profile = bio.textbook_profile(
         [*rows, "XYX"], pseudocount=pseudocount, alphabet="XY", columns=[0, 2]
     )
     assert ht.likelihood(profile.model, word) == by_every_path(profile, "begin", word)
+    if best := by_every_path(profile, "begin", word, max):
+        decoding = ht.viterbi(profile.model, word)
+        assert decoding.log_probability == pytest.approx(math.log(best))
+        assert ht.path_probability(profile.model, word, decoding.route) == best
+
+
+def test_viterbi_lists_the_delete_states():
+    model = bio.textbook_profile(["ACG", "ACG", "A-G"]).model
+    assert list(ht.viterbi(model, "AG").route) == ["begin", "M1", "D2", "M3", "end"]
 
 
 def test_a_long_profile_in_floats_agrees(monkeypatch):

@@ -14,7 +14,8 @@ import hmmteach as ht
 from hmmteach import examples as ex
 from hmmteach import views
 from hmmteach.views.editor import draft_files
-from hmmteach.views.editor.draft import Draft, Review
+from hmmteach.views.editor.draft import Draft
+from hmmteach.views.editor.review import Review
 from tests.keeping import entry
 from tests.strategies import models
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import hmmteach as ht
 from hmmteach import examples as ex
-from hmmteach.views.editor.draft import Draft, Review
+from hmmteach.views.editor.draft import Draft
 from hmmteach.views.editor.pasting import paste
+from hmmteach.views.editor.review import Review
 
 A = ex.clinic.replace(transition=[[0.75, 0.25], [0.1, 0.9]])
 FACES = ex.ice_cream.replace(emission=[[0.5, 0.3, 0.2], [0.1, 0.3, 0.6]])

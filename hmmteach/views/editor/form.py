@@ -19,12 +19,11 @@ from hmmteach.views.drawing.scene import FONT_SIZE, Scene
 from hmmteach.views.drawing.svg import svg
 from hmmteach.views.editor.draft import Draft, letter
 from hmmteach.views.editor.review import sum_text
-from hmmteach.views.learning.shown_states import SILENT_COLOUR
 from hmmteach.views.editor.session import Session
 from hmmteach.views.editor.store import DraftStore
 from hmmteach.views.html.style import asset, stylesheet
-from hmmteach.views.html.tables import state_name
 from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
+from hmmteach.views.learning.shown_states import SILENT_COLOUR
 from hmmteach.views.learning.states import diagram
 from hmmteach.views.widgets.inputs import inputs_of, written_out
 from hmmteach.views.widgets.panel import Panel

@@ -80,7 +80,9 @@ def _without_silent_rows(draft: Draft, table: Pasted) -> Pasted:
         if state is None or state not in draft.silent_indices:
             kept.append(i)
         elif any(cell.strip("0.,-–—") for cell in row):
-            raise InputError(f"State {draft.states[state]!r} is silent, yet has a row of emissions.")
+            raise InputError(
+                f"State {draft.states[state]!r} is silent, yet has a row of emissions."
+            )
     if not kept:
         raise InputError("What was pasted has rows only for silent states.")
     names = [table.row_names[i] for i in kept] if table.row_names else None
@@ -97,7 +99,9 @@ def _make_room(draft: Draft, name: str, table: Pasted) -> Pasted:
 
     if name == "emission":
         is_whole_table = height >= len(draft.emitting_indices) or bool(table.row_names)
-        _adopt(draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices))
+        _adopt(
+            draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices)
+        )
         if draft.emits_symbols:
             _adopt(draft, "symbols", headings, width if is_whole_table else 0)
         elif headings:  # "rates" is headed "rate"

@@ -17,9 +17,9 @@ from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.sampling import sample
 from hmmteach.scoring import log_likelihood
 from hmmteach.views.editor.draft import Draft
-from hmmteach.views.editor.review import Review, check_length
 from hmmteach.views.editor.edits import Edits
 from hmmteach.views.editor.pasting import paste
+from hmmteach.views.editor.review import Review, check_length
 from hmmteach.views.widgets.inputs import written_out
 
 SAMPLE_LENGTH = 12

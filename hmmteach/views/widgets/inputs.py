@@ -1,8 +1,6 @@
 """A model and its observations that several views can follow, and the controls that change them."""
 
-import itertools
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -14,13 +12,10 @@ import traitlets
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.observations import Observations, Observed
-from hmmteach.notation import Notation, using
-from hmmteach.training.entries import Entry, with_entry
-from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.html.parameters import entry_key
-from hmmteach.views.widgets.parameter_menu import MenuItem, menu_items, slider_range, value_of
+from hmmteach.notation import using
+from hmmteach.training.entries import with_entry
 from hmmteach.views.widgets.panel import FIT, ROW, Panel, Slider, button, row
-
+from hmmteach.views.widgets.parameter_menu import MenuItem, menu_items, slider_range, value_of
 
 
 class Inputs(traitlets.HasTraits):
@@ -77,15 +72,6 @@ def _separator(symbols: list[str]) -> str:
         if not any(mark in symbol for symbol in symbols):
             return f"{mark} "
     return " "
-
-
-
-
-
-
-
-
-
 
 
 class InputControls(ipywidgets.Box):  # type: ignore[misc]
