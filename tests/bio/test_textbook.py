@@ -75,7 +75,9 @@ def by_every_path(profile, state, rest, total=sum):
     st.text("XY", min_size=1, max_size=4),
     st.sampled_from([0, 1, "1/2"]),
 )
-def test_forward_sums_the_paths_through_the_silent_states_and_viterbi_takes_the_best(rows, word, pseudocount):
+def test_forward_sums_the_paths_through_the_silent_states_and_viterbi_takes_the_best(
+    rows, word, pseudocount
+):
     profile = bio.textbook_profile(
         [*rows, "XYX"], pseudocount=pseudocount, alphabet="XY", columns=[0, 2]
     )
