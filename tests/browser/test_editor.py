@@ -167,3 +167,20 @@ def test_two_editors_of_one_model_each_come_back_with_their_own_edits(lab):
     expect(page.locator(".jupyter-widgets-disconnected")).to_have_count(0)
     expect(names).to_have_count(2)
     assert names.evaluate_all("boxes => boxes.map(box => box.value)") == ["flu", "fever"]
+
+
+def test_ticking_a_state_silent(lab):
+    page = lab.run(SETUP, "views.edit(ex.clinic, 'cold')")
+    editor = page.locator(".hmm-editor")
+    press(editor, "Add a state")
+    editor.get_by_label("Silent states").click()
+    editor.get_by_label("fever is silent").click()
+    expect(editor).to_contain_text("emits nothing")
+    expect(editor.get_by_label("fever is silent")).to_be_checked()
+    editor.get_by_label("B: healthy, cold").press("ArrowDown")
+    expect(editor.get_by_label("B: state3, cold")).to_be_focused()
+    assert serious_findings(page, ".hmm-editor") == []
+    press(editor, "Save")
+    expect(editor).to_contain_text("Saved")
+    assert ht.load(lab.folder / "my-model.toml").silent == ("fever",)
+    assert page.errors == []
