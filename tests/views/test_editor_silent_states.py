@@ -9,6 +9,7 @@ import hmmteach as ht
 from hmmteach import bio, views
 from hmmteach.views.editor.draft import Draft
 from hmmteach.views.editor.review import Review
+from hmmteach.views.widgets.inputs import InputControls
 from tests.core.test_silent_states import problems
 from tests.views.test_editor import do
 
@@ -118,7 +119,7 @@ def test_pasting_emissions_never_loses_a_silent_state():
 
 def test_a_slider_moves_a_silent_states_own_row():
     editor = views.edit(TIED, "ax")
-    controls = views.forward(editor).controls
+    controls = InputControls(editor.inputs, editor)
     keys = dict(controls.menu.options)
     assert not [title for title in keys if "A: end" in title or "begin" in title[-5:]]
     assert not [title for title in keys if title.startswith(("π", "end after", "B: D"))]

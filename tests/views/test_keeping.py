@@ -135,7 +135,7 @@ def test_a_proof_is_proved_on_return_and_an_unfinished_one_is_not(file):
     for text, is_proved in [(proof, True), (proof.strip().rpartition("\n")[0], False)]:
         fill(views.prove(3, answers=file.path), text)
         assert ("Proved" in views.prove(3, answers=file.path).result.html) is is_proved
-        shown = views.progress(file.path).result.striptags()
+        shown = views.progress(file.path).offline().striptags()
         assert f"proved {int(is_proved)} of 2 propositions" in shown
 
 
