@@ -53,7 +53,8 @@ def printed_results(animation, reading="decimals"):
     """The value that each caption gives to each name."""
     captions = "".join(frame.caption for frame in frames(animation, reading).values())
     lines = (words(line).split(" = ") for line in re.findall('"hmm-sum">(.*?)</p>', captions))
-    return {name: worked_out(rest[-1]) for name, *rest in lines if not name.startswith("j*")}
+    numbers = (line for line in lines if not line[0].startswith(("j*", "ψ")))
+    return {name: worked_out(rest[-1]) for name, *rest in numbers}
 
 
 @pytest.mark.parametrize("algorithm", ANIMATIONS)

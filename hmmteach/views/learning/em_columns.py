@@ -7,13 +7,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 from markupsafe import Markup
 
 from hmmteach.core import HMM, EMStep
 from hmmteach.families import Gaussian, Poisson
-from hmmteach.inputs.numbers import Number
+from hmmteach.inputs.numbers import Array, Number
+from hmmteach.inputs.observations import Observed
 from hmmteach.notation import get_notation
-from hmmteach.notation.numerals import decimal
+from hmmteach.notation.numerals import decimal, fixed
 from hmmteach.views.drawing.lettering import plain, shortened
 from hmmteach.views.learning.shown_states import ShownChain, ShownState
 from hmmteach.views.learning.wording import written_count, written_probability
@@ -39,6 +41,11 @@ class Quotient(NamedTuple):
 class Column(ABC):
     """One column of parameters."""
 
+    least_width: int  # in a picture, with room for its arithmetic
+    # As LaTeX, if the column does not follow the general formulas of its table.
+    own_counting_formula = ""
+    own_dividing_formula = ""
+
     def __init__(self, table: str, k: int | None, heading: str, colour: str = "muted") -> None:
         """Stand for column k of the table of that name. π and the end have one, and no k."""
         self.table = table
@@ -50,6 +57,11 @@ class Column(ABC):
     def letter(self) -> str:
         """The letter that stands above it, as a template for `in_notation`."""
         return {"initial": "{pi}", "emission": "{B}"}.get(self.table, "{A}")
+
+    @property
+    def hint(self) -> str:
+        """How to read its table, in words that may follow the letter."""
+        return ""
 
     def has_entry(self, state: ShownState) -> bool:
         """Whether the state has a parameter here. A silent one has no emissions."""
@@ -72,6 +84,26 @@ class Column(ABC):
     @abstractmethod
     def written(self, model: HMM, state: ShownState, places: int = 3) -> Markup:
         """The same, as text."""
+
+    @abstractmethod
+    def written_change(self, difference: float) -> Markup:
+        """A change in the parameter, as text."""
+
+    @abstractmethod
+    def shade(self, model: HMM, state: ShownState) -> float:
+        """How deeply to colour the parameter's cell, from 0 to 1."""
+
+    @abstractmethod
+    def what_is_counted(self, state: ShownState) -> str:
+        """The words that follow "The expected number of"."""
+
+    @abstractmethod
+    def is_counted(self, observed: Observed) -> Array:
+        """For a column of B: whether each observation adds to its counts."""
+
+    def remark(self, step: EMStep, state: ShownState) -> str:
+        """Any sentences on what else has a part in the re-estimate, each after a space."""
+        return ""
 
     @abstractmethod
     def expected_count(self, step: EMStep, state: ShownState) -> Number:
@@ -101,6 +133,12 @@ class Column(ABC):
 class ProbabilityColumn(Column):
     """A column of a table whose rows sum to 1. Each new entry is its count over its row's total."""
 
+    least_width = 78
+
+    @property
+    def hint(self) -> str:
+        return {"{A}": ": from row to column", "{B}": ": row emits column"}.get(self.letter, "")
+
     def name(self, state: ShownState) -> Markup:
         labels = [shortened(state.label)]
         if self.k is not None:
@@ -112,6 +150,37 @@ class ProbabilityColumn(Column):
 
     def written(self, model: HMM, state: ShownState, places: int = 3) -> Markup:
         return written_probability(self.value(model, state), places)
+
+    def written_change(self, difference: float) -> Markup:
+        return fixed(difference)
+
+    def shade(self, model: HMM, state: ShownState) -> float:
+        return float(self.value(model, state))
+
+    def what_is_counted(self, state: ShownState) -> str:
+        name = shortened(state.label)
+        return {
+            "initial": f"starts in {name}",
+            "transition": f"moves from {name} to {self.heading}",
+            "end": f"stops in {name}",
+            "emission": f"times that {name} emits {self.heading}",
+        }[self.table]
+
+    def is_counted(self, observed: Observed) -> Array:
+        return np.asarray(observed.values == self.k)
+
+    def remark(self, step: EMStep, state: ShownState) -> str:
+        remark = ""
+        if self.value(step.before, state) == 0:
+            remark += " No path uses a move or an emission of probability 0, so it gets no count."
+        elif self.table in step.rules.pseudocounts:
+            remark += " The pseudocounts are included."
+        if self.table == "transition" and step.before.end is not None:
+            if "end" in step.rules.fixed:
+                remark += " The count is scaled to leave room for the fixed end probability."
+            else:
+                remark += " Stopping is one more way to leave a state, so the total includes it."
+        return remark
 
     def expected_count(self, step: EMStep, state: ShownState) -> Number:
         return getattr(step.counts, self.table)[self.index(state)]
@@ -141,7 +210,9 @@ class FamilyColumn(Column):
     The subclasses show the formulas of some well-known parameters.
     """
 
-    formula = r"b^*_j \text{ maximises } \sum_n \gamma_n(j) \cdot \ln b^*_j(o_n)"
+    least_width = 108
+    own_counting_formula = r"\text{weight of } j = \sum_n \gamma_n(j)"
+    own_dividing_formula = r"b^*_j \text{ maximises } \sum_n \gamma_n(j) \cdot \ln b^*_j(o_n)"
 
     def name(self, state: ShownState) -> Markup:
         return Markup("{}<sub>{}</sub>").format(self.heading, shortened(state.label))
@@ -151,6 +222,18 @@ class FamilyColumn(Column):
 
     def written(self, model: HMM, state: ShownState, places: int = 3) -> Markup:
         return decimal(self.value(model, state), places + 1)
+
+    def written_change(self, difference: float) -> Markup:
+        return decimal(difference, 3)
+
+    def shade(self, model: HMM, state: ShownState) -> float:
+        return 0  # a mean or a rate has no scale to be shaded on
+
+    def what_is_counted(self, state: ShownState) -> str:
+        return f"times that {shortened(state.label)} emits a number"
+
+    def is_counted(self, observed: Observed) -> Array:
+        return ~observed.missing
 
     def expected_count(self, step: EMStep, state: ShownState) -> Number:
         """The expected number of observations that the state emits."""
@@ -172,7 +255,7 @@ class MeanColumn(FamilyColumn):
     def __init__(self, table: str, k: int, heading: str) -> None:
         super().__init__(table, k, heading)
         mean = r"\frac{\sum_n \gamma_n(j) \cdot o_n}{\sum_n \gamma_n(j)}"
-        self.formula = rf"\text{{{heading}}}^*_j = {mean}"
+        self.own_dividing_formula = rf"\text{{{heading}}}^*_j = {mean}"
 
     def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
         data = step.counts.emission
@@ -183,7 +266,7 @@ class MeanColumn(FamilyColumn):
 class SdColumn(FamilyColumn):
     """A Gaussian's standard deviation: the root of the weighted mean of the squared deviations."""
 
-    formula = (
+    own_dividing_formula = (
         r"(\text{sd}^*_j)^2 = "
         r"\frac{\sum_n \gamma_n(j) \cdot (o_n - \text{mean}^*_j)^2}{\sum_n \gamma_n(j)}"
     )

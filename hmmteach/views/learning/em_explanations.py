@@ -9,10 +9,9 @@ from hmmteach.beliefs import smoothed_pairs
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import formula, get_notation
 from hmmteach.views.blocks import Paragraph
-from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Group
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.learning.em_columns import Column, FamilyColumn
+from hmmteach.views.learning.em_columns import Column
 from hmmteach.views.learning.em_pictures import StateLanes
 from hmmteach.views.learning.em_run import EMRun
 from hmmteach.views.learning.shown_states import ShownState
@@ -22,7 +21,6 @@ from hmmteach.views.player.animation import Frame
 MAX_TERMS = 1_000  # in all the counts of moves together; with more, no count lists its terms
 MAX_WRITTEN_TERMS = 12
 
-_WEIGHT = r"\text{weight of } j = \sum_n \gamma_n(j)"
 _SHARE_OF_ROW = r"\text{new parameter} = \text{its count} \,/\, \text{the total of its row}"
 _OVER_ROUTES = (
     r"\text{count of a move} = "
@@ -37,8 +35,8 @@ def _counts_routes(run: EMRun, column: Column) -> bool:
 
 def counting_formula(run: EMRun, column: Column) -> str:
     """How the E step counts in this column, as LaTeX."""
-    if isinstance(column, FamilyColumn):
-        return get_notation().tex(_WEIGHT)
+    if column.own_counting_formula:
+        return get_notation().tex(column.own_counting_formula)
     if _counts_routes(run, column):
         return _OVER_ROUTES
     return formula(f"count {column.table}")
@@ -46,8 +44,8 @@ def counting_formula(run: EMRun, column: Column) -> str:
 
 def dividing_formula(run: EMRun, column: Column) -> str:
     """How the M step re-estimates this column, as LaTeX."""
-    if isinstance(column, FamilyColumn):
-        return get_notation().tex(column.formula)
+    if column.own_dividing_formula:
+        return get_notation().tex(column.own_dividing_formula)
     if _textbook_formula_holds(run, column):
         return formula(f"update {column.table}", end=run.models[0].end is not None)
     return _SHARE_OF_ROW
@@ -96,7 +94,7 @@ class Explanations:
 
     def _count_frame(self, column: Column, state: ShownState) -> Frame:
         sentence = "The expected number of <b>{}</b> is {}<b>{}</b>."
-        counted = _what_is_counted(column, state)
+        counted = column.what_is_counted(state)
         total = written_count(column.expected_count(self.step, state), 3)
         rule = counting_formula(self.run, column)
         if state.emitting is None or _counts_routes(self.run, column):
@@ -125,11 +123,9 @@ class Explanations:
             positions = np.append(0, last_positions[:-1] + 1)
         elif column.table == "end":
             positions = last_positions
-        elif isinstance(column, FamilyColumn):
-            is_missing = np.concatenate([observed.missing for observed in run.drawn])
-            positions = np.flatnonzero(~is_missing)
         else:
-            positions = np.flatnonzero(run.values == column.k)
+            is_counted = np.concatenate([column.is_counted(observed) for observed in run.drawn])
+            positions = np.flatnonzero(is_counted)
         return positions.tolist(), run.gamma(self.t)[positions, j].tolist()
 
     @cached_property
@@ -149,8 +145,7 @@ class Explanations:
         new = column.written(step.model, state, 4)
         sentence = "<b>{}</b> was {}, and becomes {} = <b>{}</b>."
         text = in_notation(sentence, name, old, arithmetic, new)
-        if not isinstance(column, FamilyColumn):
-            text += self._remarks(column, state)
+        text += column.remark(step, state)
         return Frame(html_of(Paragraph(text)), dividing_formula(self.run, column))
 
     def _why_unchanged(self, column: Column, state: ShownState) -> str:
@@ -159,35 +154,6 @@ class Explanations:
         if column.total_count(self.step, state) == 0:
             return "Its row has no counts"
         return ""
-
-    def _remarks(self, column: Column, state: ShownState) -> str:
-        """Whatever else has a part in the re-estimate of a probability."""
-        before, rules = self.step.before, self.run.rules
-        remarks = ""
-        if column.value(before, state) == 0:
-            remarks += " No path uses a move or an emission of probability 0, so it gets no count."
-        elif column.table in rules.pseudocounts:
-            remarks += " The pseudocounts are included."
-        if column.table == "transition" and before.end is not None:
-            if "end" in rules.fixed:
-                remarks += " The count is scaled to leave room for the fixed end probability."
-            else:
-                remarks += " Stopping is one more way to leave a state, so the total includes it."
-        return remarks
-
-
-def _what_is_counted(column: Column, state: ShownState) -> str:
-    """The words that follow "The expected number of"."""
-    name = shortened(state.label)
-    if column.table == "initial":
-        return f"starts in {name}"
-    if column.table == "transition":
-        return f"moves from {name} to {column.heading}"
-    if column.table == "end":
-        return f"stops in {name}"
-    if isinstance(column, FamilyColumn):
-        return f"times that {name} emits a number"
-    return f"times that {name} emits {column.heading}"
 
 
 def _written_sum(values: list[float]) -> Markup:

@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from hmmteach.core import HMM, EMStep
-from hmmteach.notation.numerals import decimal, fixed
 from hmmteach.views.drawing.lettering import plain, shortened, text_width
 from hmmteach.views.drawing.scene import Box, Group, Line, Scene, Shape, Text, stacked
-from hmmteach.views.learning.em_columns import Column, FamilyColumn, ParameterSheet
+from hmmteach.views.learning.em_columns import Column, ParameterSheet
 from hmmteach.views.learning.shown_states import ShownState
 from hmmteach.views.learning.wording import in_notation, written_count
 
@@ -20,11 +19,8 @@ MAX_WIDTH = 940  # wider tables go on in another block, below
 HEADINGS_HEIGHT = 44
 BAND_TITLE_WIDTH = 90
 SECTION_GAP = 12  # between π and A, and between A and B
-PROBABILITY_WIDTH = 78  # the least width of a column
-FAMILY_WIDTH = 108  # and of one whose arithmetic has larger numbers
 ROW_HEIGHT = 21
 TALL_ROW_HEIGHT = 36  # with room for the arithmetic
-_HINTS = {"{A}": ": from row to column", "{B}": ": row emits column"}
 
 # Gives the number of the frame that explains one entry, if there is to be such a frame.
 Link: TypeAlias = Callable[[Column, ShownState], int | None]
@@ -52,14 +48,9 @@ def _no_link(column: Column, state: ShownState) -> None:
     return None
 
 
-def _shade(column: Column, model: HMM, state: ShownState) -> float:
-    """A probability is shaded by its size. A mean or a rate has no scale to be shaded on."""
-    return 0 if isinstance(column, FamilyColumn) else column.value(model, state)
-
-
 def _parameters_band(model: HMM, title: str) -> Band:
     def parameter(column: Column, state: ShownState) -> BandCell:
-        return BandCell(column.written(model, state), shade=_shade(column, model, state))
+        return BandCell(column.written(model, state), shade=column.shade(model, state))
 
     return Band([title], parameter)
 
@@ -79,7 +70,7 @@ def iteration_bands(
         return BandCell(
             text=column.written(step.model, state),
             arithmetic=column.arithmetic(step, state),
-            shade=_shade(column, step.model, state),
+            shade=column.shade(step.model, state),
             link=parameter_link(column, state),
         )
 
@@ -95,7 +86,7 @@ def result_bands(start: HMM, trained: HMM) -> list[Band]:
 
     def change(column: Column, state: ShownState) -> BandCell:
         difference = column.value(trained, state) - column.value(start, state)
-        text = decimal(difference, 3) if isinstance(column, FamilyColumn) else fixed(difference)
+        text = column.written_change(difference)
         if not text.strip("0."):
             return BandCell("–")
         return BandCell("+" + text if difference > 0 else text)
@@ -128,8 +119,7 @@ def _name(state: ShownState) -> str:
 
 
 def _least_width(column: Column) -> float:
-    for_numbers = FAMILY_WIDTH if isinstance(column, FamilyColumn) else PROBABILITY_WIDTH
-    return max(for_numbers, text_width(column.heading, 13) + 8)
+    return max(column.least_width, text_width(column.heading, 13) + 8)
 
 
 def _split_evenly(columns: list[Column], most: int) -> list[list[Column]]:
@@ -197,8 +187,9 @@ class _Block:
         for row, state in enumerate(self.rows):
             y = top + row * band.row_height
             if not column.has_entry(state):
-                middle = (x + self.column_width / 2, y + band.row_height / 2)
-                yield Text(*middle, "silent", 11, "muted")
+                if column.k == 0:  # once in a row is enough
+                    middle = (x + self.column_width / 2, y + band.row_height / 2)
+                    yield Text(*middle, "silent", 12, "muted")
                 continue
             cell = band.cell(column, state)
             box = Box(x + 1, y + 1, self.column_width - 2, band.row_height - 2, state.colour)
@@ -212,11 +203,9 @@ class _Block:
 
 def _section_title(first: Column, left: float, right: float) -> list[Shape]:
     """The letter above the columns of one table, with how to read it if there is room."""
-    title = in_notation(first.letter)
-    if first.letter in _HINTS and not isinstance(first, FamilyColumn):
-        with_hint = title + _HINTS[first.letter]
-        if text_width(with_hint, 12, True) < right - left:
-            title = with_hint
+    title = in_notation(first.letter + first.hint)
+    if text_width(title, 12, True) >= right - left:
+        title = in_notation(first.letter)
     return [
         Text((left + right) / 2, 10, title, 12, bold=True),
         Line([(left + 2, 20), (right - 2, 20)], "line"),

@@ -1,6 +1,7 @@
 """A model as circles and arrows. As in `state_places`, a point is a complex number."""
 
 import cmath
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -148,7 +149,7 @@ class _RingDiagram:
     def scene(self) -> Scene:
         for state in self.states:
             self.draw_state(state)
-        self._draw_moves()
+        self.draw_moves()
         if self.chain.silent:
             self._draw_key()
         left, top, right, bottom = self._bounds()
@@ -218,7 +219,7 @@ class _RingDiagram:
 
     # The arrows between states.
 
-    def _draw_moves(self) -> None:
+    def draw_moves(self) -> None:
         """Draw the likeliest moves first, so that their labels get the best places."""
         moves = _moves_between_states(self.model)
         weights = np.vectorize(_weight)(self.chain.transition)
@@ -297,7 +298,7 @@ class _RowDiagram(_RingDiagram):
 
     def __init__(self, model: HMM) -> None:
         self.emissions = None
-        if model.K <= MAX_EMISSIONS and not is_plain_chain(model):
+        if len(model.emitter.column_names) <= MAX_EMISSIONS and not is_plain_chain(model):
             self.emissions = _EmissionBoxes(model)
         super().__init__(model)
 
@@ -332,7 +333,21 @@ class _LayeredDiagram(_RingDiagram):
 
     def arranged(self) -> list[StatePlace]:
         spacing = self._least_spacing()
-        return in_layers(layers_of(self.chain), across=spacing - 14, down=spacing + 50)
+        layers = layers_of(self.chain)
+        # Between the two states of a layer, the loop of a state in the next layer must fit.
+        down = spacing + 60 if max(map(len, layers)) == 2 else spacing
+        return in_layers(layers, across=spacing - 10, down=down)
+
+    def draw_moves(self) -> None:
+        """First set room aside at every arrowhead and crossing, where a label would mislead."""
+        paths = [self.path_of_move(i, j) for i, j in _moves_between_states(self.model)]
+        for path in paths:
+            self.occupied.append(_Rectangle(path[-1], complex(6, 6)))
+        for path, other in itertools.combinations(paths, 2):
+            distances = abs(np.subtract.outer(path, other)).min(axis=1)
+            if distances.min() < 3:
+                self.occupied.append(_Rectangle(path[distances.argmin()], complex(2, 2)))
+        super().draw_moves()
 
     def path_of_move(self, i: int, j: int) -> list[complex]:
         """The straightest arrow that keeps clear of the other states, or else the clearest one."""

@@ -1,6 +1,7 @@
 """Which frame of a sweep's animation works out which cell."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from hmmteach.core import Algorithm
 from hmmteach.views.trellis.sweeps import Sweeps
@@ -25,6 +26,7 @@ class CellOrder:
         self._middle_rows = sweeps.rows_in(algorithm, self.first + self.direction)
         self._last_rows = sweeps.rows_in(algorithm, self.last)
         self.total_frame = self.last_frame_in(self.last) + 1
+        self.frame_of = lru_cache(maxsize=2048)(self._frame_of)  # every term of a cell asks
 
     def rows_in(self, n: int) -> Sequence[int]:
         """The rows that have a cell in column n, in the order of their frames."""
@@ -44,7 +46,7 @@ class CellOrder:
         """The frame that completes column n."""
         return self._first_frame_in(n) + len(self.rows_in(n)) - 1
 
-    def frame_of(self, n: int, j: int) -> int:
+    def _frame_of(self, n: int, j: int) -> int:
         """The frame that works out cell (n, j)."""
         return self._first_frame_in(n) + self.rows_in(n).index(j)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from hmmteach.core import Algorithm, possible
 from hmmteach.errors import ImpossibleError
@@ -22,13 +22,6 @@ from hmmteach.views.trellis.writers import Writer
 LOG_LEEWAY = 0.002  # what a sum of logarithms loses when each is shown to three places
 
 
-class TermSizes(NamedTuple):
-    """How the terms of one cell compare."""
-
-    counted: Sequence[int]  # the rows whose terms make up its value
-    shares: list[float]  # each row's share of the sum of the terms
-
-
 class SweepAnimation(TrellisAnimation):
     """One sweep over the trellis, with a frame for each cell."""
 
@@ -39,7 +32,7 @@ class SweepAnimation(TrellisAnimation):
         self.order = CellOrder(self.sweeps, self.algorithm)
         self.groups = self.order.groups()
         self.path_lists = PathLists(self.sweeps, self.algorithm)
-        self.term_sizes = lru_cache(maxsize=512)(self._term_sizes)  # each writer asks again
+        self.term_shares = lru_cache(maxsize=512)(self._term_shares)  # each writer asks again
 
     def frame_of(self, n: int, j: int) -> int:
         return self.order.frame_of(n, j)
@@ -53,11 +46,9 @@ class SweepAnimation(TrellisAnimation):
     def cell_values(self) -> Array:
         return self.sweeps.table(self.algorithm)
 
-    def _term_sizes(self, n: int) -> list[TermSizes]:
-        """The sizes of the terms of each cell in column n."""
-        shares = self.as_shares(self.steps[n].stored_terms.T).tolist()
-        counted_rows = self.sweeps.counted_rows
-        return [TermSizes(counted_rows(self.algorithm, n, j), shares[j]) for j in range(self.J)]
+    def _term_shares(self, n: int) -> list[list[float]]:
+        """Each term's share of the sum of its cell's terms in column n, as [j][i]."""
+        return list(self.as_shares(self.steps[n].stored_terms.T).tolist())
 
 
 class ForwardAnimation(SweepAnimation):
@@ -168,7 +159,7 @@ class ForwardPage:
         arithmetic = self._arithmetic(boxes, n, j)
         terms = self.sweeps.recipe(self.algorithm, n, j).terms
         rows = [i for i in terms if i != self.sweeps.outside_row]  # those that come from cells
-        counted = [i for i in self.animation.term_sizes(n)[j].counted if i in rows]
+        counted = [i for i in self.sweeps.counted_rows(self.algorithm, n, j) if i in rows]
         parents = self._frames_of_terms(n, j, counted)
         paths = ""
         if self.columns.with_details:
@@ -251,7 +242,7 @@ class ForwardPage:
 
     def _edges(self, n: int, j: int, rows: Sequence[int], counted: Sequence[int]) -> list[Shape]:
         """An edge for each term: thicker for a larger share, and dashed if it does not count."""
-        shares = self.animation.term_sizes(n)[j].shares
+        shares = self.animation.term_shares(n)[j]
         edges: list[Shape] = []
         for i in rows:
             counts = i in counted

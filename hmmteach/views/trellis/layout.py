@@ -120,7 +120,7 @@ class CellLayout:
 
     def box(self, n: int, j: int) -> Box:
         """An empty cell: round if its state is silent, and dashed if it is ruled out."""
-        return self._box(n, j, "paper", "line")
+        return self._box(n, j, "wash" if j in self.sweeps.silent_rows else "paper", "line")
 
     def tint(self, n: int, j: int, share: float) -> Box:
         """A cell's colour, which is deeper the larger its share of its column is."""
@@ -142,9 +142,15 @@ class CellLayout:
         left = self.x(n) - self.cell_width / 2
         top = self.y(j) - self.cell_height / 2
         width, height = self.cell_width, self.cell_height
-        radius = height / 2 if j in self.sweeps.silent_rows else 8
+        radius = self._corner_radius(j)
         dashed = self.sweeps.is_ruled_out(n, j)
         return Box(left, top, width, height, fill, stroke, radius, stroke_width, opacity, dashed)
+
+    def _corner_radius(self, j: int) -> float:
+        """Beside the round cells of silent states, the others are squarer than usual."""
+        if not self.sweeps.silent_rows:
+            return 8
+        return self.cell_height / 2 if j in self.sweeps.silent_rows else 2
 
     def band(self, n: int) -> Box:
         """A pale highlight over the whole of column n."""
@@ -180,10 +186,10 @@ class CellLayout:
                     points += [*edge, None]
         elif n in self._lefts and n - 1 in self._lefts:
             # The same, but quicker, for the many edges of a trellis in which all are straight.
-            starts = [(self._lefts[n - 1] + self.cell_width, y) for y in self._ys]
-            ends = [(self._lefts[n], y) for y in self._ys]
+            start_x = self._lefts[n - 1] + self.cell_width
+            end_x = self._lefts[n]
             for i, j in moves:
-                points += (starts[i], ends[j], None)
+                points += ((start_x, self._ys[i]), (end_x, self._ys[j]), None)
         return points
 
     def backdrop(self, columns: range | None = None) -> list[Shape]:

@@ -171,8 +171,8 @@ class TrellisAnimation(Animation):
             return ""
         if self.sweeps.silent_rows:
             return sentence(
-                "A round cell is a silent state. It emits nothing, so a move into it stays in the "
-                "same column. The first column comes before any observation."
+                "A round cell is a silent state, <i>s</i> in the formulas. It emits nothing, so a "
+                "move into it stays in the same column. The first column is before any observation."
             )
         names = names_on_route(self.model, between)
         if len(names) > 4:

@@ -58,6 +58,7 @@ class Sweeps:
         self._computed: dict[Algorithm, list[Step]] = {}
         # Each writer asks for the same cells again, so the answers are remembered.
         self.recipe = lru_cache(maxsize=2048)(self._recipe)
+        self.counted_rows = lru_cache(maxsize=2048)(self._counted_rows)
         self.value_of = lru_cache(maxsize=2048)(self._value_of)
         self.arriving = lru_cache(maxsize=1)(self._arriving)
 
@@ -215,7 +216,7 @@ class Sweeps:
         wins = self.arithmetic.reaches(terms, self.arithmetic.max(terms))
         return list(np.flatnonzero(wins).tolist())
 
-    def counted_rows(self, algorithm: Algorithm, n: int, j: int) -> Sequence[int]:
+    def _counted_rows(self, algorithm: Algorithm, n: int, j: int) -> Sequence[int]:
         """The rows whose terms make up a cell: all that are not 0, or for Viterbi the winners."""
         if self.starts_at(algorithm, n):
             return []

@@ -72,7 +72,7 @@ class ViterbiPage(ForwardPage):
     shared_row_holds = "largest"
 
     def _survivors(self, n: int, j: int) -> Sequence[int]:
-        return self.animation.term_sizes(n)[j].counted
+        return self.sweeps.counted_rows("viterbi", n, j)
 
     # The sweep.
 
@@ -219,6 +219,8 @@ class ViterbiPage(ForwardPage):
         else:
             path = self.writer.path(self.animation.path)
         summary = sentence(f"{subject}: <b>{path}</b>.")
+        if "<i>" in path:
+            summary += sentence("The states in italics are silent.")
         count = len(self.sweeps.best)
         if count > MOST_TIES_COUNTED:
             summary += sentence(f"More than {count - 1} paths tie; some others are dashed.")

@@ -73,10 +73,6 @@ class Writer:
         self.symbol = cache(self._symbol)
         self.factor_and_key = cache(self._factor_and_key)
 
-    @property
-    def log(self) -> str:  # TRANSITIONAL
-        return self.log_prefix
-
     # Names.
 
     @cached_property
