@@ -117,7 +117,7 @@ class Notation:
             time = as_html(self["time"])
             next_time = f"{time}+1"
         else:
-            time = str(self.shown(n))
+            time = str(self.shown(n)).replace("-", "−")  # a silent state may come before time 0
             next_time = str(self.shown(n + 1))
         template = _format_string(setting, self[setting])
         return Markup(template.format(*map(escape, labels), time=time, given=time, next=next_time))

@@ -180,7 +180,8 @@ def test_ticking_a_state_silent(lab):
     editor.get_by_label("B: healthy, cold").press("ArrowDown")
     expect(editor.get_by_label("B: state3, cold")).to_be_focused()
     assert serious_findings(page, ".hmm-editor") == []
+    editor.get_by_label("File").fill("silent.toml")
     press(editor, "Save")
     expect(editor).to_contain_text("Saved")
-    assert ht.load(lab.folder / "my-model.toml").silent == ("fever",)
+    assert ht.load(lab.folder / "silent.toml").silent == ("fever",)
     assert page.errors == []

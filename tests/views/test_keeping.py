@@ -15,6 +15,7 @@ from hmmteach.course import NOTEBOOKS
 from hmmteach.homework.problems.answers import AnswerFile
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
 from hmmteach.views.homework.progress import SET_IN_LESSONS
+from hmmteach.views.html.rendering import html_of
 from hmmteach.views.keeping.answers import AnswerStore, keep_journal
 from hmmteach.views.keeping.boxes import KeptBoxes
 from tests.keeping import entry, fill
@@ -135,7 +136,7 @@ def test_a_proof_is_proved_on_return_and_an_unfinished_one_is_not(file):
     for text, is_proved in [(proof, True), (proof.strip().rpartition("\n")[0], False)]:
         fill(views.prove(3, answers=file.path), text)
         assert ("Proved" in views.prove(3, answers=file.path).result.html) is is_proved
-        shown = views.progress(file.path).offline().striptags()
+        shown = html_of(views.progress(file.path).result).striptags()
         assert f"proved {int(is_proved)} of 2 propositions" in shown
 
 

@@ -23,7 +23,7 @@ from hmmteach.views.display import blocks_of
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import image
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.html.style import asset, block, stylesheet
+from hmmteach.views.html.style import asset, stylesheet, view_element
 
 FIT = {"description_width": "initial"}  # a control's style: its label is never cut short
 ROW = {"flex_flow": "row wrap", "align_items": "center", "overflow": "visible"}
@@ -251,7 +251,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         if _first_error(self._watched):
             self.raise_error()  # a half-typed model must not be published
         page = html_of(Note(self._error)) if self._error else self.offline()
-        display({"text/html": str(block(page))}, raw=True)
+        display({"text/html": str(view_element(page))}, raw=True)
 
     def _display_live(self) -> None:
         """Output the widget, and then a still picture that is hidden while the widget works."""
