@@ -61,7 +61,7 @@ def assignments(times):
 def seconds(check, repeats):
     times = []
     for _ in range(repeats):
-        for cached in (parser._parsed, solver.solve, factors.links, expansion.expansion):
+        for cached in (parser._parsed, solver.solve, factors.links_of, expansion.expand_claim):
             cached.cache_clear()
         start = time.perf_counter()
         assert check()

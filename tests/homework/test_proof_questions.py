@@ -16,7 +16,7 @@ from hmmteach.homework.problems.problemset import load_problems, parse_problems
 from hmmteach.homework.questions.proofs import ProofQuestion
 from hmmteach.homework.questions.question import Case
 from hmmteach.notation import using
-from hmmteach.symbolic.claims.writing import typed
+from hmmteach.symbolic.claims.writing import as_typed
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
 from tests.symbolic.derivations import NATURAL
 
@@ -223,7 +223,7 @@ def test_better_work_never_scores_less():
     equations = []
     for name in (name for name in NATURAL if name.startswith("forward")):
         for step in posed(name)[1].goal.worked.steps:
-            equations.append((" = ".join(map(typed, step.verdict.claim.sides)), step.reason))
+            equations.append((" = ".join(map(as_typed, step.verdict.claim.sides)), step.reason))
     chance = random.Random(0)
     for _ in range(8):
         lines, credits = [], [0]

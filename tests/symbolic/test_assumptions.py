@@ -10,7 +10,7 @@ from hmmteach.symbolic import check_proof
 from hmmteach.symbolic.claims.syntax import Variable
 from hmmteach.symbolic.proofs import assumptions
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
-from hmmteach.symbolic.proofs.rules import Chance
+from hmmteach.symbolic.prover.algebra import Conditional
 from tests.symbolic import oracle
 from tests.symbolic.derivations import NATURAL
 
@@ -128,8 +128,8 @@ def test_what_a_rule_accepts_is_true_by_brute_force(rule):
             for role in "abc"
         )
         fewer = frozenset(v for v in sorted(c) if chance.random() < 0.7)
-        split = {Chance(a | b, c): 1, Chance(a, fewer): -1, Chance(b, c): -1}
-        ratio = chance.choice([split, {Chance(a, b | c): 1, Chance(a, c): -1}])
+        split = {Conditional(a | b, c): 1, Conditional(a, fewer): -1, Conditional(b, c): -1}
+        ratio = chance.choice([split, {Conditional(a, b | c): 1, Conditional(a, c): -1}])
         if a and b and rule(ratio):
             accepted += 1
             product = 1

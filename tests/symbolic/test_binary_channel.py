@@ -9,7 +9,9 @@ from hmmteach.symbolic import channel
 from hmmteach.symbolic.channel import f, formulas, k, p, p0, p1, q, r
 
 VALUES = {"p": 0.1, "q": 0.3, "a": 0.4, "p0": 0.55, "p1": 0.15}
-GIVEN = {sympy.Symbol(name): sympy.Rational(v) for name, v in channel.checked(VALUES).items()}
+GIVEN = {
+    sympy.Symbol(name): sympy.Rational(v) for name, v in channel.checked_parameters(VALUES).items()
+}
 
 
 def test_the_derived_formulas_are_the_lectures():

@@ -4,15 +4,14 @@ import pytest
 
 from hmmteach import InputError
 from hmmteach.symbolic import channel, check_proof, proposition
-from hmmteach.symbolic.proofs import stated
-from hmmteach.symbolic.proofs.propositions import FLAWED, PROPOSITIONS
-from hmmteach.symbolic.verdicts import read
+from hmmteach.symbolic.proofs.propositions import FLAWED, PROPOSITIONS, stated_proposition
+from hmmteach.symbolic.verdicts import read_claim
 
 
 @pytest.mark.parametrize("number", PROPOSITIONS)
 def test_each_proof_proves_its_proposition_and_gives_every_reason(number):
     proof = proposition(number)
-    assert proof.holds and proof.conclusion == read(*PROPOSITIONS[number][:2])
+    assert proof.holds and proof.conclusion == read_claim(*PROPOSITIONS[number][:2])
     assert proof.justified is True and proof.expansion.agrees
     assert all(step.verdict.expansion.cases for step in proof.steps)
     assert all(step.verdict.expansion.agrees for step in proof.steps)
@@ -20,7 +19,7 @@ def test_each_proof_proves_its_proposition_and_gives_every_reason(number):
 
 @pytest.mark.parametrize("number", PROPOSITIONS)
 def test_spoiling_any_line_of_a_proof_is_caught_at_that_line(number):
-    _, where, text = stated(number)
+    _, where, text = stated_proposition(number)
     starts = [match.end() for match in re.finditer(r"^ *= ", text, re.MULTILINE)]
     for line, start in enumerate(starts, start=2):
         spoilt = text[:start] + "P(Y[N] | Y[0]) " + text[start:]
@@ -28,13 +27,13 @@ def test_spoiling_any_line_of_a_proof_is_caught_at_that_line(number):
 
 
 def test_the_first_proof_breaks_where_it_uses_its_range():
-    assert check_proof(stated(1).proof, "0 <= m < n <= N").first_wrong.line == 6
+    assert check_proof(stated_proposition(1).proof, "0 <= m < n <= N").first_wrong.line == 6
 
 
 def test_the_flawed_proof_has_exactly_one_wrong_line():
     proof = check_proof(FLAWED.proof, FLAWED.where)
     assert [step.line for step in proof.steps if not step.justified] == [6]
-    assert proof.holds is False and proof.conclusion == read(FLAWED.claim, FLAWED.where)
+    assert proof.holds is False and proof.conclusion == read_claim(FLAWED.claim, FLAWED.where)
 
 
 @pytest.mark.parametrize("text", [channel.PREDICTION_PROOF, channel.FILTER_PROOF])
@@ -55,7 +54,7 @@ def test_the_channels_proofs(text):
 def test_ways_to_lay_out_a_proof(text):
     proof = check_proof(text)
     assert [step.reason for step in proof.steps] == ["chain", ""]
-    assert proof.holds and proof.conclusion == read("P(X_n, Y_n) = P(Y_n) P(X_n | Y_n)")
+    assert proof.holds and proof.conclusion == read_claim("P(X_n, Y_n) = P(Y_n) P(X_n | Y_n)")
 
 
 @pytest.mark.parametrize("between", ["\n  ", "\n", " ...\n", "\n\n", " # chain rule\n"])

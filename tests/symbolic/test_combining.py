@@ -9,8 +9,8 @@ import pytest
 from hmmteach.symbolic import check_proof
 from hmmteach.symbolic.claims.syntax import Variable
 from hmmteach.symbolic.proofs.combining import factorisation
-from hmmteach.symbolic.proofs.rules import Chance
-from hmmteach.symbolic.prover.factors import combined
+from hmmteach.symbolic.prover.algebra import Conditional
+from hmmteach.symbolic.prover.powers import product_of_powers
 
 FORWARD = "P(Y[0..n+1], X[n], X[n+1]) = P(Y[0..n], X[n]) P(X[n+1] | X[n]) P(Y[n+1] | X[n+1])"
 BACKWARD = "P(Y[n+1..N], X[n+1] | X[n]) = P(X[n+1] | X[n]) P(Y[n+1] | X[n+1]) P(Y[n+2..N] | X[n+1])"
@@ -86,11 +86,11 @@ def test_without_the_conditions_that_it_drops_a_factorisation_holds_in_any_distr
         for group in set(groups):
             of = frozenset(v for v, g in zip(events, groups, strict=True) if g == group)
             given = frozenset(v for v in everything if v not in of and chance.random() < 0.3)
-            yield Chance(of, given), 1
+            yield Conditional(of, given), 1
 
     for _ in range(1000):
         events = chance.sample(everything, 3)
-        ratio = combined((dict(side(events)), 1), (dict(side(events)), -1))
+        ratio = product_of_powers((dict(side(events)), 1), (dict(side(events)), -1))
         found = factorisation(ratio, lambda part: False)
         if found:
             accepted += 1

@@ -27,7 +27,7 @@ def estimate_as(monkeypatch, new):
     def steps(model, *_, **__):
         return iter([SimpleNamespace(model=new(model))])
 
-    monkeypatch.setattr("hmmteach.symbolic.identities.em_steps", steps)
+    monkeypatch.setattr("hmmteach.symbolic.identities.quasi.em_steps", steps)
 
 
 @pytest.mark.parametrize("identity", ALL)
@@ -51,7 +51,7 @@ def test_every_cell_is_checked():
 def test_the_exact_identities_hold_of_any_model(problem):
     assert identities.viterbi(*problem).holds
     quasi = identities.quasi_likelihood(*problem)
-    assert quasi.holds and quasi.gain >= quasi.kept - 1e-12 >= quasi.bound - 2e-12 >= -1e-11
+    assert quasi.holds and quasi.gain >= quasi.gain_on_rows - 1e-12 >= quasi.bound - 2e-12 >= -1e-11
 
 
 @pytest.mark.parametrize("identity", ALL)
@@ -64,7 +64,7 @@ def test_a_transposed_transition_matrix_is_caught(identity, monkeypatch):
 
 def test_a_sum_in_place_of_the_maximum_is_caught(monkeypatch):
     summing = replace(arithmetic.EXACT, max=arithmetic.EXACT.sum, reaches=lambda a, b: a <= b)
-    monkeypatch.setattr("hmmteach.core.model.EXACT", summing)
+    monkeypatch.setitem(arithmetic._BY_KIND, "exact", summing)
     fresh = examples.clinic.replace()  # a model keeps the arithmetic that it first used
     failed = [check.label for check in identities.viterbi(fresh).checks if not check.agrees]
     assert failed[0] == r"\delta_{1}(1)" and "backtracked" in failed[-1]
@@ -83,22 +83,22 @@ def test_counting_the_last_visit_as_a_departure_is_caught(identity, monkeypatch)
 
 @pytest.mark.parametrize("identity", [identities.weighted_counts, identities.maximisation])
 def test_treating_neighbouring_states_as_independent_is_caught(identity, monkeypatch):
-    def faulty(both, right=em.expected_counts):
-        pairs = both.gamma[:-1].T @ both.gamma[1:]
-        return right(both)._replace(transition=pairs)
+    def faulty(model, o, gamma, xi, right=em.expected_counts):
+        pairs = gamma[:-1].T @ gamma[1:]
+        return right(model, o, gamma, xi)._replace(transition=pairs)
 
     monkeypatch.setattr(em, "expected_counts", faulty)
     assert not identity("ab").holds
 
 
 def test_the_symbolic_step_is_the_one_that_em_steps_takes():
-    step = identities._step("ab", 2)
+    step = identities.reestimates.symbolic_em_step("ab", 2)
     general = step.general
     model = next(ht.em_steps(general.hmm, ["ab"], exact=True)).model
     rows = [model.initial, *model.transition, *model.emission]
     for entries, values in zip(general.rows, rows, strict=True):
         for entry, value in zip(entries, values, strict=True):
-            assert general.equal(step.new[entry], general.convert(value))
+            assert general.equal(step.reestimates[entry], general.convert(value))
 
 
 def test_a_step_that_lowers_Q_is_caught(monkeypatch):
@@ -123,7 +123,7 @@ def test_the_inequality_when_one_model_forbids_paths():
         identities.quasi_likelihood(a, o, b) for a, b in [(free, strict), (strict, free)]
     )
     assert narrower.holds and narrower.Q_star == narrower.bound == -math.inf
-    assert wider.holds and len(wider.rows) == 4 and wider.gain > wider.kept
+    assert wider.holds and len(wider.rows) == 4 and wider.gain > wider.gain_on_rows
 
 
 @pytest.mark.parametrize(

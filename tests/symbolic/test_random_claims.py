@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 
 from hmmteach import InputError
 from hmmteach.symbolic import verify
-from hmmteach.symbolic.claims.solver import Budget, instances
+from hmmteach.symbolic.claims.budget import Budget
+from hmmteach.symbolic.claims.cases import all_cases
 from hmmteach.symbolic.claims.syntax import Variable
-from hmmteach.symbolic.proofs.reasons import PURE
-from hmmteach.symbolic.proofs.rules import Rewrite
-from hmmteach.symbolic.prover.factors import normal_form
+from hmmteach.symbolic.proofs.rewrite import Rewrite
+from hmmteach.symbolic.proofs.rulebook import PROBABILITY_RULES
+from hmmteach.symbolic.prover.factors import link_form
 from hmmteach.symbolic.prover.routes import Independence
-from hmmteach.symbolic.verdicts import decide, read
+from hmmteach.symbolic.verdicts import decide, read_claim
 from tests.symbolic import oracle
 
 COUNT = int(os.environ.get("HMMTEACH_CLAIMS", "20"))
@@ -71,9 +72,9 @@ def test_verdicts_agree_with_brute_force_and_with_sympy(shape, literal):
                 values = left.value(joint, letters), right.value(joint, letters)
                 assert np.allclose(*values, rtol=1e-10, atol=0), (text, where, letters)
         if verdict.holds:  # and in longer cases than brute force can reach
-            cases = instances(verdict.claim, range(10))
+            cases = all_cases(verdict.claim, range(10))
             for letters in chance.sample(cases, min(len(cases), 12)):
-                forms = [normal_form(side, letters, Budget(10**7)) for side in verdict.claim.sides]
+                forms = [link_form(side, letters, Budget(10**7)) for side in verdict.claim.sides]
                 assert forms[0] == forms[1], (text, where, letters)
 
 
@@ -82,7 +83,7 @@ def test_an_open_path_is_exactly_what_makes_sets_dependent(roles):
     nodes = [Variable(kind, n) for n in range(8) for kind in "XY"]
     sets = (frozenset(v for v, r in zip(nodes, roles, strict=True) if r == role) for role in "STC")
     question = Independence(*sets)
-    assert decide(question.claim).holds is (question.open_path is None)
+    assert decide(question.claim).holds is (question.open_route is None)
 
 
 def random_step(chance):
@@ -115,8 +116,8 @@ def test_what_a_rule_of_probability_accepts_holds_for_any_joint_distribution():
     joint = oracle.Joint(table / table.sum())
     for _ in range(6 * COUNT):
         left, right = random_step(chance)
-        step = Rewrite(read(text := f"{left.text} = {right.text}", where))
-        accepted = step.is_algebra or any(map(step.uses, PURE.values()))
+        step = Rewrite(read_claim(text := f"{left.text} = {right.text}", where))
+        accepted = step.is_algebra or any(map(step.uses, PROBABILITY_RULES.values()))
         seen[accepted] += 1
         for letters in oracle.cases(where)[::3] if accepted else ():
             assert np.allclose(left.value(joint, letters), right.value(joint, letters)), text

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from hmmteach import InputError
 from hmmteach.notation import using
 from hmmteach.symbolic import expand, verify
-from hmmteach.symbolic.claims.solver import formula, implies, solve
+from hmmteach.symbolic.claims.solver import implies, smt_condition, solve
 from hmmteach.symbolic.claims.syntax import Condition, Index
-from hmmteach.symbolic.verdicts import read
+from hmmteach.symbolic.verdicts import read_claim
 
 
 def sides(text, where="1 <= n <= N"):
-    return read(f"{text} = 1", where).sides
+    return read_claim(f"{text} = 1", where).sides
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_errors_speak_the_books_language(claim, words):
 
 
 def test_conditions_that_were_added_are_part_of_the_claim():
-    where = read("P(Y[n+1] | X[0..N]) = P(Y[n+1] | X[n-1..n+1])").where
+    where = read_claim("P(Y[n+1] | X[0..N]) = P(Y[n+1] | X[n-1..n+1])").where
     assert sorted(map(str, where)) == ["1 <= n", "n+1 <= N"]
 
 
@@ -270,7 +270,7 @@ def test_any_slip_gives_a_claim_or_a_clear_error(slips):
     for place, piece in slips:
         parts[place] = piece
     try:
-        assert len(read("".join(parts)).sides) >= 2
+        assert len(read_claim("".join(parts)).sides) >= 2
     except InputError as error:
         assert str(error)
 
@@ -285,7 +285,7 @@ def test_implication_agrees_with_z3():
     for _ in range(400):
         known, wanted = tuple(condition() for _ in range(chance.randint(0, 4))), condition()
         declared = tuple(Condition(Index(c), "=", Index(c)) for c in "mnN")
-        expected = solve(known + declared, f"(assert (not {formula(wanted)}))") is None
+        expected = solve(known + declared, f"(assert (not {smt_condition(wanted)}))") is None
         assert implies(known, wanted) == expected, (known, wanted)
         answers.add(expected)
     assert answers == {True, False}

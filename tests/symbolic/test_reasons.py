@@ -11,9 +11,9 @@ from hmmteach import InputError
 from hmmteach.notation import BOOKS, using
 from hmmteach.symbolic import check_proof, proposition
 from hmmteach.symbolic.proofs import wording
+from hmmteach.symbolic.proofs.names import MARKOV, PROPOSITION_NAMES
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
-from hmmteach.symbolic.proofs.reasons import BASIC
-from hmmteach.symbolic.proofs.wording import MARKOV, NUMBERED
+from hmmteach.symbolic.proofs.rulebook import ALWAYS_ALLOWED
 
 CONDITIONAL, CHAIN, TOTAL = "conditional probability", "the chain rule", "total probability"
 NEIGHBOURS = {CONDITIONAL, CHAIN, "Bayes' rule"}  # which the books call by one another's names
@@ -140,9 +140,9 @@ def judged(equation, reason, where=RANGE, may_use=None):
 def test_one_use_is_justified_by_its_rule_and_told_so_under_any_other(rule, step):
     assert judged(step, rule).outcome == "justified"
     equivalent = NEIGHBOURS if rule in NEIGHBOURS else {rule}
-    for other in {*BASIC, *NUMBERED} - equivalent:
-        found = judged(step, other, may_use=[*NUMBERED, "only properties I and III"])
-        goes_beyond = rule in NUMBERED and other in ("property I", "property III")
+    for other in {*ALWAYS_ALLOWED, *PROPOSITION_NAMES} - equivalent:
+        found = judged(step, other, may_use=[*PROPOSITION_NAMES, "only properties I and III"])
+        goes_beyond = rule in PROPOSITION_NAMES and other in ("property I", "property III")
         assert found.outcome == "wrong reason" or (goes_beyond and found.outcome == "not allowed")
         assert found.rule in equivalent, other
         assert found.rule in found.message
@@ -151,7 +151,7 @@ def test_one_use_is_justified_by_its_rule_and_told_so_under_any_other(rule, step
 @pytest.mark.parametrize("step", LEAPS)
 def test_a_leap_is_told_that_it_needs_more_steps(step):
     assert check_proof(step, RANGE).holds
-    for rule in (*BASIC, *NUMBERED, "chain rule and total probability"):
+    for rule in (*ALWAYS_ALLOWED, *PROPOSITION_NAMES, "chain rule and total probability"):
         found = judged(step, rule)
         assert found.outcome == "leap" and "more steps" in found.message, rule
 
@@ -176,8 +176,10 @@ def rejoined(number, first, steps):
 @pytest.mark.parametrize("number", PROPOSITIONS)
 def test_a_swapped_reason_is_caught_at_its_line(number):
     (first, steps), chance = lines(number), random.Random(number)
-    for (at, (side, reason)), other in itertools.product(enumerate(steps), BASIC + NUMBERED):
-        if other in wording.read(reason).names:
+    for (at, (side, reason)), other in itertools.product(
+        enumerate(steps), ALWAYS_ALLOWED + PROPOSITION_NAMES
+    ):
+        if other in wording.read_reason(reason).names:
             continue
         if other == "the lines above" and (number, at) in ((3, 3), (5, 2)):
             continue  # with N = n, those lines do give the last step
@@ -199,7 +201,7 @@ def test_a_dropped_line_is_caught(number):
 def test_a_proposition_in_one_line_is_never_justified(number):
     claim, where, _ = PROPOSITIONS[number]
     renamed = [text.replace("n", "t") for text in (" = ".join(claim.split(" = ")[::-1]), where)]
-    for reason in (*BASIC, *NUMBERED, "because I say so", "d-separation", ""):
+    for reason in (*ALWAYS_ALLOWED, *PROPOSITION_NAMES, "because I say so", "d-separation", ""):
         for text, limits in ((claim, where), renamed):
             proof = check_proof(f"{text} # {reason}", limits)
             assert proof.holds and proof.justified is False, reason
@@ -347,7 +349,7 @@ def test_a_pure_leap_is_shown_no_distribution():
     ],
 )
 def test_the_usual_names_are_read(reason, rules):
-    assert list(wording.read(reason).names) == rules
+    assert list(wording.read_reason(reason).names) == rules
 
 
 @pytest.mark.parametrize(
@@ -373,7 +375,7 @@ def test_the_usual_names_are_read(reason, rules):
     ],
 )
 def test_a_name_among_plain_words_is_understood(reason, rule):
-    assert wording.read(reason) == ((rule,), True, "")
+    assert wording.read_reason(reason) == ((rule,), True, "")
 
 
 @pytest.mark.parametrize(
@@ -401,13 +403,13 @@ def test_a_name_among_plain_words_is_understood(reason, rule):
     ],
 )
 def test_a_claim_that_only_has_a_name_in_it_is_not_understood(reason):
-    assert not wording.read(reason).is_understood
+    assert not wording.read_reason(reason).is_understood
 
 
 def test_which_letter_is_the_markov_chain_depends_on_the_book():
     with using("bishop"):
-        assert wording.read("z is a Markov chain").is_understood
-        assert not wording.read("x is a Markov chain").is_understood
+        assert wording.read_reason("z is a Markov chain").is_understood
+        assert not wording.read_reason("x is a Markov chain").is_understood
 
 
 @pytest.mark.parametrize("book", BOOKS[1:])

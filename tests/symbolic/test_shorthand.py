@@ -8,7 +8,7 @@ from hmmteach import InputError
 from hmmteach.notation import BOOKS, get_notation, using
 from hmmteach.symbolic import check_proof, verify
 from hmmteach.symbolic.claims import shorthand, writing
-from hmmteach.symbolic.verdicts import read
+from hmmteach.symbolic.verdicts import read_claim
 
 MEANINGS = {
     "koski": {
@@ -55,7 +55,7 @@ MEANINGS = {
 
 
 def side(text):
-    return read(f"{text} = 1").sides[0]
+    return read_claim(f"{text} = 1").sides[0]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def side(text):
 def test_a_symbol_is_the_probability_that_it_stands_for(book, meant, typed):
     with using(book):
         assert side(typed) == side(meant)
-        assert side(writing.latex(side(typed)).replace(r"\text{..}", "..")) == side(meant)
+        assert side(writing.as_latex(side(typed)).replace(r"\text{..}", "..")) == side(meant)
 
 
 @pytest.mark.parametrize("book", [*BOOKS, {"forward": "F", "transition": "t", "time": "k"}])
@@ -73,7 +73,7 @@ def test_what_the_course_prints_in_a_notation_is_read_back_and_shown_the_same(bo
     with using(book):
         for lectures in (r"\alpha_{n}(j)", r"\beta_{n}(j)"):
             printed = get_notation().tex(lectures)
-            assert writing.latex(side(printed)) == printed
+            assert writing.as_latex(side(printed)) == printed
 
 
 @pytest.mark.parametrize(
@@ -170,6 +170,6 @@ def test_any_slip_in_a_symbol_gives_a_claim_or_a_clear_error(book, example, slip
         for place, length, piece in slips:
             text = text[:place] + piece + text[place + length :]
         try:
-            assert writing.latex(side(text))
+            assert writing.as_latex(side(text))
         except InputError as error:
             assert str(error)

@@ -13,7 +13,7 @@ from hmmteach.symbolic import check_proof, expand, identities, proposition, veri
 from hmmteach.symbolic.claims import writing
 from hmmteach.symbolic.proofs import wording
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS
-from hmmteach.symbolic.verdicts import read
+from hmmteach.symbolic.verdicts import read_claim
 from hmmteach.views.proofs.explorer import OWN, STATEMENTS
 from tests.keeping import fill, press
 from tests.needs import needs
@@ -70,7 +70,7 @@ def test_sympys_own_verdict_never_claims_every_size():
     ],
 )
 def test_brackets_that_matter_are_kept(text, latex):
-    assert writing.latex(read(f"{text} = 1").sides[0]) == latex
+    assert writing.as_latex(read_claim(f"{text} = 1").sides[0]) == latex
 
 
 @pytest.mark.parametrize("number", range(1, 7))
@@ -264,7 +264,7 @@ def test_sympy_waits_until_a_proposition_is_drawn_or_expanded():
 )
 def test_a_true_step_is_red_only_if_its_reason_is_refuted(reason, is_red):
     box = views.prove(2)
-    unfinished = "\n".join(box.goal.text.strip().splitlines()[:4])
+    unfinished = "\n".join(box.goal.worked_text.strip().splitlines()[:4])
     fill(box, re.sub("# property I.*", f"# {reason}", unfinished))
     box.check()
     assert ("✗" in words(box.result.html)) is is_red
@@ -273,7 +273,7 @@ def test_a_true_step_is_red_only_if_its_reason_is_refuted(reason, is_red):
 
 def test_a_proposition_says_what_it_is_derived_from():
     box = views.prove(2)
-    assert "Property I. Given one state" in words(box.task)
+    assert "Property I. Given one state" in words(box.task.html)
     fill(box, box.text + "P(Y[n+1..N] | X[n])  # Markov property")
     box.check()
     assert "True, but this is what you must show" in words(box.result.html)
@@ -295,4 +295,4 @@ def test_every_rule_in_the_menu_is_read_back_as_itself():
         if step:
             assert check_proof(f"{step} # {option}: a remark, or not", "1 <= n < N").justified
         else:
-            assert len(wording.read(option).names) == 1
+            assert len(wording.read_reason(option).names) == 1

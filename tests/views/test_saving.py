@@ -15,7 +15,7 @@ import hmmteach as ht
 from hmmteach import bio, homework, symbolic, views
 from hmmteach import examples as ex
 from hmmteach.symbolic import identities, verdicts
-from hmmteach.symbolic.proofs import reasons
+from hmmteach.symbolic.proofs import distributions
 from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.drawing.scene import Text, leaves
 from hmmteach.views.drawing.svg import read_svg, svg
@@ -105,7 +105,7 @@ RESULTS = {
     ),
     "Identity": lambda: identities.forward(1),
     "QuasiLikelihood": lambda: identities.quasi_likelihood(*CLINIC),
-    "Distribution": lambda: reasons.failing_distribution(verdicts.read(CLAIM)),
+    "Distribution": lambda: distributions.failing_distribution(verdicts.read_claim(CLAIM)),
     "Trial": lambda: homework.check_function(lambda model, o: None, "forward"),
     "StateComparison": lambda: ht.compare_states(ex.nile_flows, 2, "gaussian"),
     "TextbookProfile": lambda: bio.textbook_profile(["AC-G", "ACTG", "A--G"]),

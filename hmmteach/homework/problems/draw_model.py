@@ -15,8 +15,8 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.homework.problems.dice import Dice
 from hmmteach.homework.problems.problemset import TABLES
+from hmmteach.homework.questions.channel import channel_model
 from hmmteach.homework.questions.example_models import example_named, python_name
-from hmmteach.homework.questions.statements import channel_model
 from hmmteach.inputs.expressions import read
 from hmmteach.inputs.labelled import in_order, labels_in
 from hmmteach.inputs.numbers import Array, exact

@@ -12,9 +12,13 @@ from hmmteach.errors import InputError
 from hmmteach.homework.checking.tolerance import read_tolerance
 from hmmteach.homework.problems.spelling import with_standard_spelling
 from hmmteach.homework.questions import (
+    channel,
+    choices,
+    claims,
     counting,
     decoding,
     filtering,
+    formulas,
     learning,
     likelihood,
     model_tables,
@@ -22,8 +26,8 @@ from hmmteach.homework.questions import (
     prediction,
     proofs,
     smoothing,
-    statements,
     trellises,
+    written,
 )
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import SHEET_FORMAT
@@ -58,14 +62,14 @@ AnyQuestion: TypeAlias = (
     | model_tables.ModelQuestion
     | learning.UpdateQuestion
     | counting.CountQuestion
-    | statements.FormulaQuestion
-    | statements.ChoiceQuestion
-    | statements.WrittenQuestion
-    | statements.ClaimQuestion
+    | formulas.FormulaQuestion
+    | choices.ChoiceQuestion
+    | written.WrittenQuestion
+    | claims.ClaimQuestion
     | proofs.ProofQuestion
-    | statements.ChannelEmissionQuestion
-    | statements.ChannelPredictionQuestion
-    | statements.ChannelFilterQuestion
+    | channel.ChannelEmissionQuestion
+    | channel.ChannelPredictionQuestion
+    | channel.ChannelFilterQuestion
 )
 ASKS = [str(kind.__struct_config__.tag) for kind in get_args(AnyQuestion)]
 Labels: TypeAlias = str | list[str | int | float]

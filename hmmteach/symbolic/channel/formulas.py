@@ -1,35 +1,61 @@
-"""The channel's formulas, which sympy derives from the noise rule.
-
-Each is then checked by brute force, over every sequence of bits sent and of noise.
-"""
+"""The channel's formulas, which sympy derives from the noise rule, and their checks."""
 
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache, partial
-from typing import Any, TypeAlias
 
 import sympy
 
 from hmmteach.errors import InputError
 from hmmteach.notation import get_notation
-from hmmteach.symbolic.channel import BITS, chances, emission, output, transition
-from hmmteach.symbolic.expansion.polynomials import latex
-from hmmteach.symbolic.identities import Check, Identity, Remark, check_size
+from hmmteach.symbolic.channel import (
+    BITS,
+    emission_rows,
+    noise_distribution,
+    output,
+    transition_rows,
+)
+from hmmteach.symbolic.channel.brute_force import (
+    RING,
+    Bits,
+    bit_sequences,
+    exact_belief,
+    formula_gives,
+    received_given_sent,
+)
+from hmmteach.symbolic.expansion.printing import sympy_latex
+from hmmteach.symbolic.identities.identity import Check, Identity, WorkedLine, check_path_count
 
 p, q, a, p0, p1 = sympy.symbols("p q a p0 p1")
 f = sympy.Symbol("f")  # the filter, P(X_n = 1 | Y_0, …, Y_n)
 r = sympy.Symbol("r")  # the prediction, P(X_{n+1} = 1 | Y_0, …, Y_n)
 k = sympy.Symbol("k", integer=True, nonnegative=True)  # steps ahead
 
-TRANSITION = sympy.ImmutableMatrix(transition(p, q))
-INITIAL, NOISE = (1 - a, a), chances(p0, p1)
+TRANSITION = sympy.ImmutableMatrix(transition_rows(p, q))
+
+MAX_PATHS = 16
+_FILTER_LATEX = r"\hat{\pi}_1(n \mid n)"
+_PREDICTION_LATEX = r"\hat{\pi}_1(n+1 \mid n)"
+# The exercise has a q and a k of its own, so it keeps the lecture's letters in any course.
+_LECTURE = get_notation("koski")
+
+# These two hold in every hidden Markov model.
+PREDICTION_PROOF = """
+    P(X[n+1] | Y[0..n])
+    = sum_{X[n]} P(X[n+1], X[n] | Y[0..n])  # total probability
+    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n], Y[0..n])  # the chain rule
+    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n])  # d-separation: the state blocks every route
+"""
+FILTER_PROOF = """
+    P(X[n+1] | Y[0..n+1])
+    = P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1], Y[0..n]) / P(Y[n+1] | Y[0..n])  # Bayes' rule
+    = P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1]) / P(Y[n+1] | Y[0..n])
+        # d-separation: a known state cuts its symbol off from the earlier ones
+"""
 
 
 def emission_matrix() -> sympy.ImmutableMatrix:
     """B[x, y]: the total probability of the noise values that turn x into y."""
-    return sympy.ImmutableMatrix(emission(p0, p1))
+    return sympy.ImmutableMatrix(emission_rows(p0, p1))
 
 
 def prediction() -> sympy.Expr:
@@ -56,179 +82,124 @@ def forecast() -> sympy.Expr:
     return stationary() + prediction().coeff(f) ** k * (f - stationary())
 
 
-Bits: TypeAlias = tuple[int, ...]
-Polynomial: TypeAlias = Any
-
-MAX_PATHS = 16
-# The exercise has a q and a k of its own, so it keeps the lecture's letters in any course.
-_Identity = partial(Identity, notation=get_notation("koski"))
-_RING = sympy.ring([p, q, a, p0, p1], sympy.ZZ)[0]
-_FILTER, _PREDICTION = r"\hat{\pi}_1(n \mid n)", r"\hat{\pi}_1(n+1 \mid n)"
-
-# These two hold in every hidden Markov model.
-PREDICTION_PROOF = """
-    P(X[n+1] | Y[0..n])
-    = sum_{X[n]} P(X[n+1], X[n] | Y[0..n])  # total probability
-    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n], Y[0..n])  # the chain rule
-    = sum_{X[n]} P(X[n] | Y[0..n]) P(X[n+1] | X[n])  # d-separation: the state blocks every route
-"""
-FILTER_PROOF = """
-    P(X[n+1] | Y[0..n+1])
-    = P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1], Y[0..n]) / P(Y[n+1] | Y[0..n])  # Bayes' rule
-    = P(X[n+1] | Y[0..n]) P(Y[n+1] | X[n+1]) / P(Y[n+1] | Y[0..n])
-        # d-separation: a known state cuts its symbol off from the earlier ones
-"""
-
-
 def check_emissions(N: int = 2) -> Identity:
-    """Part (a): given the bits sent, the bits received are independent, with the rows of B."""
-    check_size(2, N, MAX_PATHS)
+    """Check part (a): P(bits received | bits sent) is a product of entries of B, up to time N."""
+    check_path_count(2, N, MAX_PATHS)
     B = emission_matrix()
 
-    def factorises(x: Bits) -> bool:
-        received = _received(x)
-        return all(
-            received[y] == math.prod(_RING(B[pair]) for pair in zip(x, y, strict=True))
-            for y in _sequences(N)
-        )
+    def is_product_of_emissions(x: Bits, y: Bits) -> bool:
+        product = math.prod(RING(B[sent, received]) for sent, received in zip(x, y, strict=True))
+        return bool(received_given_sent(x)[y] == product)
 
-    def noise_values(x: int, y: int) -> Remark:
-        values = [v for v in NOISE if output(x, v) == y]
-        terms = " + ".join(f"P(V_n = {v})" for v in values)
-        return Remark(f"b_{x}({y}) = {terms} = {_latex(B[x, y])}", f"{x} is sent, {y} arrives")
+    checks = []
+    for x in bit_sequences(N):
+        agrees = all(is_product_of_emissions(x, y) for y in bit_sequences(N))
+        checks.append(Check(f"x = {_digits(x)}", agrees))
 
-    return _Identity(
-        "The channel is a hidden Markov model",
-        (
-            f"B = {latex(B)}",
+    example = []
+    for sent, received in itertools.product(BITS, BITS):
+        noise_values = [v for v in noise_distribution(p0, p1) if output(sent, v) == received]
+        terms = " + ".join(f"P(V_n = {v})" for v in noise_values)
+        formula = f"b_{sent}({received}) = {terms} = {sympy_latex(B[sent, received])}"
+        example.append(WorkedLine(formula, f"{sent} is sent, {received} arrives"))
+    return Identity(
+        title="The channel is a hidden Markov model",
+        statement=(
+            f"B = {sympy_latex(B)}",
             r"P(Y_0, \ldots, Y_N \mid X_0, \ldots, X_N) = \prod_{n=0}^{N} b_{X_n}(Y_n)",
         ),
-        f"all p₀ and p₁ and every sequence with N = {N}, by adding up over the noise",
-        tuple(Check(f"x = {_word(x)}", factorises(x)) for x in _sequences(N)),
-        tuple(noise_values(x, y) for x in BITS for y in BITS),
+        scope=f"all p₀ and p₁ and every sequence with N = {N}, by adding up over the noise",
+        checks=tuple(checks),
+        example=tuple(example),
+        notation=_LECTURE,
     )
 
 
 def check_prediction(N: int = 2) -> Identity:
-    """Part (b): the prediction formula, after every sequence received up to time N."""
-    check_size(2, N, MAX_PATHS)
+    """Check part (b): the prediction formula, after every sequence received up to time N."""
+    check_path_count(2, N, MAX_PATHS)
     formula = prediction()
-    return _Identity(
-        "The prediction formula",
-        (f"{_PREDICTION} = {_latex(formula)}",),
-        _scope(N),
-        tuple(
-            Check(f"y = {_word(y)}", _gives(formula, f, _belief(y, 0), _belief(y, 1)))
-            for n in range(N + 1)
-            for y in _sequences(n)
-        ),
-        (
-            Remark(
-                f"{_PREDICTION} = (1 - f){latex(TRANSITION[0, 1])} + f({latex(TRANSITION[1, 1])})",
+    checks = []
+    for n in range(N + 1):
+        for y in bit_sequences(n):
+            agrees = formula_gives(formula, f, exact_belief(y, ahead=0), exact_belief(y, ahead=1))
+            checks.append(Check(f"y = {_digits(y)}", agrees))
+
+    moves, stays = sympy_latex(TRANSITION[0, 1]), sympy_latex(TRANSITION[1, 1])
+    return Identity(
+        title="The prediction formula",
+        statement=(f"{_PREDICTION_LATEX} = {sympy_latex(formula, {f: _FILTER_LATEX})}",),
+        scope=_scope(N),
+        checks=tuple(checks),
+        example=(
+            WorkedLine(
+                f"{_PREDICTION_LATEX} = (1 - f){moves} + f({stays})",
                 "it is 0 and moves, or it is 1 and stays",
             ),
-            Remark(f"= {latex(formula)}", "collect the terms in f"),
+            WorkedLine(f"= {sympy_latex(formula)}", "collect the terms in f"),
         ),
+        notation=_LECTURE,
     )
 
 
 def check_filter(N: int = 2) -> Identity:
-    """The filter update: Bayes' rule, applied to the prediction and the newest bit alone."""
-    check_size(2, N, MAX_PATHS)
+    """Check the filter update, after every sequence received up to time N."""
+    check_path_count(2, N, MAX_PATHS)
     updates = [filter_update(y) for y in BITS]
-    return _Identity(
-        "The filter update",
-        tuple(
-            rf"\hat{{\pi}}_1(n+1 \mid n+1) = {latex(update)}"
-            rf"\qquad\text{{if }} Y_{{n+1}} = {y}"
-            for y, update in enumerate(updates)
+    checks = []
+    for n in range(1, N + 1):
+        for y in bit_sequences(n):
+            predicted = exact_belief(y[:-1], ahead=1)
+            agrees = formula_gives(updates[y[-1]], r, predicted, exact_belief(y, ahead=0))
+            checks.append(Check(f"y = {_digits(y)}", agrees))
+    return Identity(
+        title="The filter update",
+        statement=tuple(
+            rf"\hat{{\pi}}_1(n+1 \mid n+1) = {sympy_latex(updates[bit])}"
+            rf"\qquad\text{{if }} Y_{{n+1}} = {bit}"
+            for bit in BITS
         ),
-        _scope(N),
-        tuple(
-            Check(f"y = {_word(y)}", _gives(updates[y[-1]], r, _belief(y[:-1], 1), _belief(y, 0)))
-            for n in range(1, N + 1)
-            for y in _sequences(n)
-        ),
+        scope=_scope(N),
+        checks=tuple(checks),
+        notation=_LECTURE,
     )
 
 
 def check_forecast() -> Identity:
-    """Prediction k steps ahead, for every k by induction, and by brute force for k up to 3."""
-    formula, limit = forecast(), stationary()
-    step = formula.subs(k, k + 1) - prediction().subs(f, formula)
-    slope = prediction().coeff(f)
-    brute = (
-        Check(
-            f"k = {steps}",
-            all(
-                _gives(formula.subs(k, steps), f, _belief(y, 0), _belief(y, steps))
-                for y in _sequences(1)
-            ),
+    """Check prediction k steps ahead: by brute force up to k = 3, and for all k by induction."""
+    formula = forecast()
+    checks = []
+    for steps in range(4):
+        agrees = all(
+            formula_gives(formula.subs(k, steps), f, exact_belief(y, 0), exact_belief(y, steps))
+            for y in bit_sequences(1)
         )
-        for steps in range(4)
-    )
-    return _Identity(
-        "Prediction k steps ahead",
-        (
-            rf"\hat{{\pi}}_1(n+k \mid n) = {_latex(limit)} + ({_latex(slope)})^k"
-            rf"\left({_FILTER} - {_latex(limit)}\right)",
-        ),
-        "all parameters with p + q > 0: every k by induction, and k ≤ 3 by brute force at n = 1",
-        (*brute, Check(r"k \to k+1", sympy.cancel(_with_power_named(step, slope)) == 0)),
-    )
+        checks.append(Check(f"k = {steps}", agrees))
 
-
-def _with_power_named(expression: sympy.Expr, slope: sympy.Expr) -> sympy.Expr:
+    slope = prediction().coeff(f)
+    step_error = formula.subs(k, k + 1) - prediction().subs(f, formula)
+    # sympy cannot cancel a k-th power, so slope ** k gets a name of its own.
     power = sympy.Dummy()
-    return expression.subs(slope ** (k + 1), slope * power).subs(slope**k, power)
+    step_error = step_error.subs(slope ** (k + 1), slope * power).subs(slope**k, power)
+    checks.append(Check(r"k \to k+1", sympy.cancel(step_error) == 0))
 
-
-def _sequences(N: int) -> Iterator[Bits]:
-    return itertools.product(BITS, repeat=N + 1)
-
-
-@cache
-def _received(x: Bits) -> dict[Bits, Polynomial]:
-    """P(Y = y | X = x) for each y, straight from the noise rule."""
-    chance = {v: _RING(probability) for v, probability in NOISE.items()}
-    table: dict[Bits, Polynomial] = defaultdict(lambda: _RING.zero)
-    for added in itertools.product(NOISE, repeat=len(x)):
-        table[tuple(map(output, x, added))] += math.prod(chance[v] for v in added)
-    return table
-
-
-def _belief(y: Bits, ahead: int) -> tuple[Polynomial, Polynomial]:
-    """P(X_{n+ahead} = 1, y) and P(y), where y ends at time n."""
-    by_last_bit, A = [_RING.zero, _RING.zero], [[*map(_RING, row)] for row in TRANSITION.tolist()]
-    for x in _sequences(len(y) - 1 + ahead):
-        sent = math.prod((A[i][j] for i, j in itertools.pairwise(x)), start=_RING(INITIAL[x[0]]))
-        by_last_bit[x[-1]] += sent * _received(x[: len(y)])[y]
-    return by_last_bit[1], sum(by_last_bit)
-
-
-def _gives(
-    formula: sympy.Expr,
-    unknown: sympy.Symbol,
-    before: tuple[Polynomial, Polynomial],
-    after: tuple[Polynomial, Polynomial],
-) -> bool:
-    """Does the formula take the fraction `before` to `after`? Cross-multiply to see."""
-    parts = [sympy.Poly(part, unknown) for part in formula.as_numer_denom()]
-    degree = max(part.degree() for part in parts)
-    top, bottom = (
-        sum(_RING(c) * before[0] ** n * before[1] ** (degree - n) for (n,), c in part.terms())
-        for part in parts
+    limit = sympy_latex(stationary())
+    return Identity(
+        title="Prediction k steps ahead",
+        statement=(
+            rf"\hat{{\pi}}_1(n+k \mid n) = {limit} + ({sympy_latex(slope)})^k"
+            rf"\left({_FILTER_LATEX} - {limit}\right)",
+        ),
+        scope="all parameters with p + q > 0: every k by induction, "
+        "and k ≤ 3 by brute force at n = 1",
+        checks=tuple(checks),
+        notation=_LECTURE,
     )
-    return bool(bottom) and bool(top * after[1] == bottom * after[0])
 
 
 def _scope(N: int) -> str:
     return f"all p, q, a, p₀ and p₁, and every sequence y received up to N = {N}, by brute force"
 
 
-def _word(bits: Bits) -> str:
+def _digits(bits: Bits) -> str:
     return "".join(map(str, bits))
-
-
-def _latex(formula: sympy.Expr) -> str:
-    return latex(formula, {f: _FILTER})

@@ -1,12 +1,15 @@
-"""Which index values a claim speaks of."""
+"""Completing a claim with the conditions that its author left unsaid, and checking its ranges."""
 
-import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from hmmteach.errors import InputError
-from hmmteach.symbolic.claims.solver import describe, implies, smallest, solve
+from hmmteach.symbolic.claims.cases import describe_case
+from hmmteach.symbolic.claims.connections import connected
+from hmmteach.symbolic.claims.named_values import check_named_values
+from hmmteach.symbolic.claims.solver import implies, smallest_solution, solve
+from hmmteach.symbolic.claims.spelling import spelling
 from hmmteach.symbolic.claims.syntax import (
     BOUND,
     Claim,
@@ -15,232 +18,246 @@ from hmmteach.symbolic.claims.syntax import (
     Expression,
     Index,
     Indices,
-    Interval,
-    Probability,
     Product,
-    Sum,
+    VariableRun,
     children,
+    compared_indices,
+    conditions_inside,
+    first_index,
+    fixed_index,
     indices_in,
-    inside,
+    last_index,
     letters_in,
-    own_spans,
-    spelling,
-    walk,
+    own_runs,
+    runs_in,
     with_children,
-    with_spans,
+    with_runs,
 )
 
 MAX_LETTERS = 8
 MAX_NESTED_PRODUCTS = 2
 MAX_PRODUCT = 2_500  # factors
 
-Ranged = TypeVar("Ranged", Interval, Product)
+Ranged = TypeVar("Ranged", VariableRun, Product)
 
 
-def settled(typed: Claim) -> Claim:
-    """The claim with every condition spelt out, once it is known to make sense under them."""
+def completed(typed: Claim) -> Claim:
+    """The claim with all its conditions written out. Raises InputError if it makes no sense."""
     _check_size(typed)
-    _check_zeros(typed)
-    start, last = Index("", spelling().first), Index(spelling().last)
-    where = typed.where + tuple(Condition(start, "<=", Index(letter)) for letter in typed.letters)
-    where += tuple(Condition(Index(letter), "<=", last) for letter in _ended_by_N(typed) if letter)
-    sides = tuple(_ascending(side, where, _has_last_time(typed)) for side in typed.sides)
-    where += tuple(_understood(Claim(sides, typed.where)))
+    _check_for_letter_o(typed)
+
+    up_to_N = _letters_limited_by_N(typed)
+    added = [Condition(first_index(), "<=", Index(letter)) for letter in typed.letters]
+    added += [Condition(Index(letter), "<=", last_index()) for letter in up_to_N if letter]
+    stops_at_N = not _goes_past_N(typed)
+    sides = tuple(_ascending(side, (*typed.where, *added), stops_at_N) for side in typed.sides)
+    added += _conditions_for_variables_to_exist(Claim(sides, typed.where))
+
+    where = (*typed.where, *added)
     if solve(where) is None:
+        end = f"to {last_index()}" if up_to_N else "up"
         raise InputError(
-            f"No times from {start} {f'to {last}' if _ended_by_N(typed) else 'up'} satisfy "
+            f"No times from {first_index()} {end} satisfy "
             f"{', '.join(map(str, typed.where))} and give every variable a place, "
             "so the claim speaks of nothing."
         )
-    check_values(sides, where)  # first, as a wrong value can put an a_ij at a time nobody typed
+    # The values come first, because a wrong value can put an a_ij at a time that nobody typed.
+    check_named_values(sides, where)
     _check_times_exist(sides, where)
-    return Claim(sides, typed.where + _needed(typed.where, where[len(typed.where) :]))
+    return Claim(sides, typed.where + _without_redundant(added, typed.where))
+
+
+# Limits and slips
 
 
 def _check_size(claim: Claim) -> None:
+    """Refuse a claim that is too large, or that uses J or K as a time."""
     if len(claim.letters) > MAX_LETTERS:
         raise InputError(
             f"This has {len(claim.letters)} index letters; the limit is {MAX_LETTERS}."
         )
-    if {*(sizes := spelling().sizes.values())} & {*claim.letters}:
+    size_letters = spelling().sizes.values()
+    if any(letter in claim.letters for letter in size_letters):
         raise InputError(
-            f"{' and '.join(sizes)} count the states and symbols, and a claim speaks of all of "
-            "them. Use other letters for times."
+            f"{' and '.join(size_letters)} count the states and symbols, and a claim speaks of all "
+            "of them. Use other letters for times."
         )
-    if max(map(_depth, claim.sides)) > MAX_NESTED_PRODUCTS:
+    if max(map(_product_depth, claim.sides)) > MAX_NESTED_PRODUCTS:
         raise InputError(f"Products may be nested {MAX_NESTED_PRODUCTS} deep, and no deeper.")
-    at_zero = dict.fromkeys(claim.letters, 0)
-    if (factors := max(_length(side, at_zero) for side in claim.sides)) > MAX_PRODUCT:
+    all_zero = dict.fromkeys(claim.letters, 0)
+    factors = max(_longest_product(side, all_zero) for side in claim.sides)
+    if factors > MAX_PRODUCT:
         raise InputError(f"These products have {factors:,} factors; the limit is {MAX_PRODUCT:,}.")
 
 
-def _check_zeros(claim: Claim) -> None:
-    """A letter O is a slip for 0, unless the claim counts with it, as in O+1 or O >= 2."""
-    counted = {index.letter for index in indices_in(*claim.sides) if index.offset}
-    for left, _, right in claim.where:
-        if not (left.letter and right.letter):
-            counted |= {left.letter, right.letter}
+def _longest_product(node: Expression, indices: Indices) -> int:
+    """The number of factors in the longest product, at these index values."""
+    if not isinstance(node, Product):
+        return max((_longest_product(child, indices) for child in children(node)), default=1)
+    if _product_depth(node) == 1:
+        return len(list(node.steps(indices)))
+    return sum(_longest_product(node.body, step) for step in node.steps(indices))
+
+
+def _product_depth(node: Expression) -> int:
+    """How deeply products are nested: 0 if there is none, and 2 if one is inside another."""
+    inner = max(map(_product_depth, children(node)), default=0)
+    return inner + 1 if isinstance(node, Product) else inner
+
+
+def _check_for_letter_o(claim: Claim) -> None:
+    """Refuse a letter O as a slip for 0, unless the claim counts with it, as in O+1 or O >= 2."""
+    counted_with = {index.letter for index in indices_in(*claim.sides) if index.offset}
+    for condition in claim.where:
+        compares_with_number = not (condition.left.letter and condition.right.letter)
+        if compares_with_number:
+            counted_with |= condition.letters
     for letter in letters_in(*claim.sides):
-        if letter in "Oo" and letter not in counted:
+        if letter in "Oo" and letter not in counted_with:
             raise InputError(
                 f"An index here is the letter {letter}. If you mean zero, type the digit 0. "
                 "If you mean a time that varies, choose another letter."
             )
 
 
-def _length(node: Expression, indices: Indices) -> int:
-    """The number of factors in the longest product, with every free letter at 0."""
-    if isinstance(node, Product):
-        nested = _depth(node) > 1
-        return sum(_length(node.body, step) if nested else 1 for step in node.steps(indices))
-    return max((_length(child, indices) for child in children(node)), default=1)
-
-
-def _depth(node: Expression) -> int:
-    return isinstance(node, Product) + max(map(_depth, children(node)), default=0)
-
-
-def _ascending(node: Expression, where: Conditions, ends: bool) -> Expression:
-    """Turn X_n, …, X_0 round. Only dots may run downwards: X[2..0] and Π from 2 to 0 are refused,
-    since to read them as empty would prove claims that their author did not make."""
-
-    def may_exceed(a: Index, b: Index, by: int) -> bool:
-        return not implies(where, Condition(a, "<", b.plus(by)))
-
-    def falls(first: Index, last: Index, dotted: bool) -> bool:
-        if first.letter == last.letter:
-            beyond_the_end = ends and (first, last) == (final.plus(1), final)  # Y_{N+1}, …, Y_N
-            return first.offset > last.offset and not beyond_the_end
-        if not may_exceed(first, last, 1):
-            return False
-        # If it never rises, it is meant as empty only where a formula runs out: X[0..n-1], n = 0.
-        runs_out = last.letter and (not first.letter or first.offset > last.offset)
-        if not may_exceed(last, first, 1) and not runs_out:
-            return True
-        # Read upwards it could never be long, and read downwards it could.
-        tests = [(2, 1 if last == Index("", spelling().first) else 2), *[(4, 10**6)] * dotted]
-        return any(
-            not may_exceed(last, first, up) and may_exceed(first, last, down) for up, down in tests
-        )
-
-    def turned(run: Ranged) -> Ranged:
-        if not falls(run.first, run.last, run.dotted):
-            return run
-        if not run.dotted:
-            name = (
-                run if isinstance(run, Interval) else f"The product from {run.first} to {run.last}"
-            )
-            raise InputError(
-                f"{name} runs downwards. Write it from {run.last} to {run.first}, "
-                "or leave it out if you mean it to be empty."
-            )
-        return replace(run, first=run.last, last=run.first)
-
-    final = Index(spelling().last)
-    if isinstance(node, Product):
-        node = turned(node)
-        where = inside(node, where)
-    return with_children(with_spans(node, turned), lambda child: _ascending(child, where, ends))
-
-
-def _has_last_time(claim: Claim) -> bool:
-    """Is N the last time, with nothing said of a later one?"""
-    runs = (run for node in walk(*claim.sides) for run in own_spans(node))
-    return not any(run.last.letter == spelling().last and run.last.offset > 0 for run in runs)
-
-
-def _ended_by_N(claim: Claim) -> list[str]:
-    """The letters that no condition ties to N. The empty one, for numbers, if none mentions N."""
-    if (N := spelling().last) not in (letters := letters_in(*claim.sides)):
-        return []
-    pairs = [{left.letter, right.letter} - {""} for left, _, right in claim.where]
-    tied = {N}
-    for _ in pairs:
-        tied = tied.union(*(pair for pair in pairs if pair & tied))
-    numbers = [] if any(N in pair for pair in pairs) else [""]
-    return numbers + [letter for letter in letters if letter not in tied]
-
-
-def _understood(claim: Claim) -> Iterator[Condition]:
-    """What goes without saying: the variables lie between time 0 and time N."""
-    limited, ended = Claim((), claim.where).letters, _ended_by_N(claim)
-    for node in walk(*claim.sides):
-        for span in own_spans(node):
-            first, last = span.first, span.last
-            if first.offset < 0 and first.letter not in limited and BOUND not in first.letter:
-                yield Condition(Index("", _origin(span) - first.offset), "<=", Index(first.letter))
-            if last.letter in ended:
-                yield Condition(last, "<=", Index(spelling().last))
-
-
-def _origin(span: Interval) -> int:
-    return spelling().start if span.kind == "X" else spelling().first
-
-
-def _needed(typed: Conditions, added: Conditions) -> Conditions:
-    """Those of the added conditions that do not follow from the rest."""
-    kept = list(dict.fromkeys(added))
-    declared = tuple(Condition(i, "=", i) for left, _, right in kept for i in (left, right))
-    if implies(typed + declared, *kept):
-        return ()
-    for condition in kept[::-1]:
-        others = tuple(other for other in kept if other != condition)
-        if implies(typed + declared + others, condition):
-            kept.remove(condition)
-    return tuple(kept)
-
-
 def _check_times_exist(nodes: tuple[Expression, ...], where: Conditions) -> None:
+    """Refuse expressions that have, in some allowed case, a variable before the first time."""
     for node in nodes:
-        for span in own_spans(node):
-            origin = Index("", _origin(span))
-            early = Condition(span.first, "<", origin), Condition(span.first, "<=", span.last)
-            letter, offset = span.first
-            may_be_early = offset < (0 if letter else origin.offset) or BOUND in letter
-            if may_be_early and (case := smallest(where + early)) is not None:
-                shown = {k: case[k] for k in (letter, span.last.letter) if k and letter}
-                when = f" when {describe(shown)}" if shown else ""
-                advice = " Narrow the range of the index." if shown else ""
-                raise InputError(f"{span} does not exist{when}: time starts at {origin}.{advice}")
-        within = inside(node, where) if isinstance(node, Product) else where
-        _check_times_exist(children(node), within)
+        for run in own_runs(node):
+            _check_run_exists(run, where)
+        inner_where = conditions_inside(node, where) if isinstance(node, Product) else where
+        _check_times_exist(children(node), inner_where)
 
 
-_RULE = "In a claim, each variable keeps one value and each value belongs to one variable."
+def _check_run_exists(run: VariableRun, where: Conditions) -> None:
+    """Refuse a run that starts before the first time in a case where it is not empty."""
+    start = spelling().first_time_of(run.kind)
+    letter, offset = run.first
+    # A free letter is never before the first time, so most runs need no question to the solver.
+    lowest_safe_offset = 0 if letter else start
+    if offset >= lowest_safe_offset and not letter.endswith(BOUND):
+        return
+    is_early = Condition(run.first, "<", fixed_index(start))
+    is_not_empty = Condition(run.first, "<=", run.last)
+    case = smallest_solution((*where, is_early, is_not_empty))
+    if case is None:
+        return
+    if not letter:
+        raise InputError(f"{run} does not exist: time starts at {start}.")
+    shown = {name: case[name] for name in (letter, run.last.letter) if name}
+    raise InputError(
+        f"{run} does not exist when {describe_case(shown)}: time starts at {start}. "
+        "Narrow the range of the index."
+    )
 
 
-def check_values(sides: tuple[Expression, ...], where: Conditions) -> None:
-    """Values, as in P(X_n = j), may be written only where they change nothing."""
-    _check([span for side in sides for span in _named(side, where)], where)
+# Ranges that run downwards
 
 
-def _named(node: Expression, where: Conditions) -> list[Interval]:
-    """The spans that have a value, and are not summed over."""
-    if isinstance(node, Probability):
-        return [span for span in own_spans(node) if span.value]
-    named = [span for child in children(node) for span in _named(child, where)]
+def _ascending(node: Expression, where: Conditions, stops_at_N: bool) -> Expression:
+    """The expression with every range running upwards: X_n, …, X_0 becomes X[0..n]."""
     if isinstance(node, Product):
-        return [_over_whole_product(span, node) for span in named]
-    if isinstance(node, Sum):
-        _check(named, where)
-        return [span for span in named if span not in node.over]
-    return named
+        node = _turned_upwards(node, where, stops_at_N)
+        where = conditions_inside(node, where)
+    node = with_runs(node, lambda run: _turned_upwards(run, where, stops_at_N))
+    return with_children(node, lambda child: _ascending(child, where, stops_at_N))
 
 
-def _over_whole_product(span: Interval, product: Product) -> Interval:
-    if product.letter == span.first.letter and not span.value.endswith("_"):
-        raise InputError(f"The value {span.value} is given to every {span}. {_RULE}")
-    return span.swept(product.letter, product.first, product.last)
+def _turned_upwards(ranged: Ranged, where: Conditions, stops_at_N: bool) -> Ranged:
+    """The run or product, with its ends exchanged if it runs downwards.
+
+    Only dots may run downwards. X[2..0] is refused, because to take it as empty would prove a
+    claim that its author did not make.
+    """
+    if not _runs_downwards(ranged, where, stops_at_N):
+        return ranged
+    if ranged.dotted:
+        return replace(ranged, first=ranged.last, last=ranged.first)
+    name = str(ranged)
+    if isinstance(ranged, Product):
+        name = f"The product from {ranged.first} to {ranged.last}"
+    raise InputError(
+        f"{name} runs downwards. Write it from {ranged.last} to {ranged.first}, "
+        "or leave it out if you mean it to be empty."
+    )
 
 
-def _check(named: list[Interval], where: Conditions) -> None:
-    distinct = {(span, span.value): span for span in named}.values()
-    for a, b in itertools.combinations(distinct, 2):
-        if a.value == b.value and not (a.value.endswith("_") and a.kind == b.kind):
-            raise InputError(f"{a} and {b} both have the value {a.value.strip(BOUND)}. {_RULE}")
-        if a == b:
-            values = " and ".join(span.value.strip(BOUND) for span in (a, b))
-            raise InputError(f"{a} is given two values, {values}. {_RULE}")
-        overlap = tuple(Condition(s.first, "<=", t.last) for s in (a, b) for t in (a, b))
-        if a.value != b.value and a.kind == b.kind and solve(where + overlap) is not None:
-            raise InputError(f"{a} and {b} can give one variable two values. {_RULE}")
+def _runs_downwards(ranged: VariableRun | Product, where: Conditions, stops_at_N: bool) -> bool:
+    """Did the author mean this range to count down, as opposed to being sometimes empty?"""
+    first, last = ranged.first, ranged.last
+
+    def can_rise_by(steps: int) -> bool:
+        return not implies(where, Condition(last, "<", first.plus(steps)))
+
+    def can_fall_by(steps: int) -> bool:
+        return not implies(where, Condition(first, "<", last.plus(steps)))
+
+    if first.letter == last.letter:
+        if stops_at_N and (first, last) == (last_index().plus(1), last_index()):
+            return False  # Y_{N+1}, …, Y_N is the usual way to write no symbols
+        return first.offset > last.offset
+    if not can_fall_by(1):
+        return False
+
+    # X[0..n-1] at n = 0 and Y[n+1..N] at n = N are general formulas that have become empty.
+    is_general_formula = bool(last.letter) and (not first.letter or first.offset > last.offset)
+    if not can_rise_by(1) and not is_general_formula:
+        return True
+
+    # Otherwise it counts down if it is always short when read upwards, but not when read downwards.
+    shortest_fall = 1 if last == first_index() else 2
+    if not can_rise_by(2) and can_fall_by(shortest_fall):
+        return True
+    return ranged.dotted and not can_rise_by(4) and can_fall_by(10**6)
+
+
+def _goes_past_N(claim: Claim) -> bool:
+    """Does the claim have a variable after time N, such as X[N+1]?"""
+    N = spelling().last
+    return any(run.last.letter == N and run.last.offset > 0 for run in runs_in(*claim.sides))
+
+
+# The conditions that go without saying
+
+
+def _letters_limited_by_N(claim: Claim) -> list[str]:
+    """The letters that are taken to be at most N, because no condition ties them to N.
+
+    The empty letter stands for the plain numbers. It is included if no condition mentions N.
+    """
+    N = spelling().last
+    letters = letters_in(*claim.sides)
+    if N not in letters:
+        return []
+    tied_to_N = connected({N}, [condition.letters for condition in claim.where])
+    untied = [letter for letter in letters if letter not in tied_to_N]
+    if any(N in condition.letters for condition in claim.where):
+        return untied
+    return ["", *untied]
+
+
+def _conditions_for_variables_to_exist(claim: Claim) -> Iterator[Condition]:
+    """Conditions that keep the variables between the first time and N: X[n-1] needs 1 <= n."""
+    has_typed_condition = {index.letter for index in compared_indices(claim.where) if index.letter}
+    up_to_N = _letters_limited_by_N(claim)
+    for run in runs_in(*claim.sides):
+        letter, offset = run.first
+        if offset < 0 and letter not in has_typed_condition and not letter.endswith(BOUND):
+            lowest = spelling().first_time_of(run.kind) - offset
+            yield Condition(fixed_index(lowest), "<=", Index(letter))
+        if run.last.letter in up_to_N:
+            yield Condition(run.last, "<=", last_index())
+
+
+def _without_redundant(added: Iterable[Condition], typed: Conditions) -> Conditions:
+    """Those added conditions that do not follow from the typed ones and from each other."""
+    needed = list(dict.fromkeys(added))
+    # The solver knows only the letters in its premises. Conditions such as n = n bring them all in.
+    premises = typed + tuple(Condition(index, "=", index) for index in compared_indices(needed))
+    if implies(premises, *needed):
+        return ()
+    for condition in reversed(needed.copy()):
+        others = tuple(other for other in needed if other != condition)
+        if implies(premises + others, condition):
+            needed.remove(condition)
+    return tuple(needed)

@@ -1,151 +1,197 @@
-"""Claims written out in the notation in use: as LaTeX, in pieces between which a long line may
-break, and as text that reads back."""
+"""Writing claims in the current notation, as LaTeX or as text that can be parsed again.
+
+A typeset formula cannot wrap. So LaTeX comes as a list of *pieces*, between which a line may break.
+"""
 
 from fractions import Fraction
 
 from hmmteach.notation import get_notation
-from hmmteach.symbolic.claims import shorthand
+from hmmteach.symbolic.claims.shorthand import symbol_latex
+from hmmteach.symbolic.claims.spelling import HIDDEN_AND_OBSERVED, spelling
 from hmmteach.symbolic.claims.syntax import (
     Claim,
+    Condition,
     Conditions,
     Expression,
     Index,
-    Interval,
-    Intervals,
     Over,
     Plus,
     Probability,
     Product,
     Sum,
     Times,
+    VariableRun,
+    VariableRuns,
     letters_in,
-    spelling,
 )
 
-_RELATIONS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_RELATIONS_IN_LATEX = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 
 
-def equation(claim: Claim) -> list[str]:
-    first, *others = map(pieces, claim.sides)
-    shown = first + [piece for side in others for piece in after("=", side)]
-    return shown + after(r"\quad\text{for}\;", conditions(claim.where))
+def claim_pieces(claim: Claim) -> list[str]:
+    """The sides with = between them, and then the conditions."""
+    pieces = latex_pieces(claim.left)
+    for side in claim.sides[1:]:
+        pieces += prefixed("=", latex_pieces(side))
+    return pieces + condition_pieces(claim.where)
 
 
-def after(sign: str, some: list[str]) -> list[str]:
-    return [f"{{}}{sign} {some[0]}", *some[1:]] if some else []
+def prefixed(sign: str, pieces: list[str]) -> list[str]:
+    """The pieces, with a sign before the first. The {} gives the sign its usual spacing."""
+    if not pieces:
+        return []
+    return [f"{{}}{sign} {pieces[0]}", *pieces[1:]]
 
 
-def conditions(where: Conditions) -> list[str]:
-    """0 ≤ n and n ≤ N run together as 0 ≤ n ≤ N."""
-    chains: list[str] = []
+def condition_pieces(where: Conditions) -> list[str]:
+    """The word "for" and the conditions, or nothing if there are none."""
+    chains = [_chain_latex(chain) for chain in _chained_conditions(where)]
+    with_commas = [chain + r",\;" for chain in chains[:-1]] + chains[-1:]
+    return prefixed(r"\quad\text{for}\;", with_commas)
+
+
+def _chained_conditions(where: Conditions) -> list[list[Condition]]:
+    """The conditions in groups that can be written as one: 0 ≤ n and n ≤ N make 0 ≤ n ≤ N."""
+    chains = []
     waiting = list(where)
     while waiting:
-        link = waiting[0]
-        chains.append(str(link.left))
-        while True:
-            waiting.remove(link)
-            chains[-1] += f" {_RELATIONS.get(link.relation, link.relation)} {link.right}"
-            onward = [
-                c for c in waiting if (c.left, c.relation[0]) == (link.right, link.relation[0])
-            ]
-            if not onward or link.relation == "!=" or not link.right.letter:
-                break
-            link = onward[0]
-    return [chain + r",\;" for chain in chains[:-1]] + chains[-1:]
+        chain = [waiting.pop(0)]
+        while onward := [other for other in waiting if _continues(chain[-1], other)]:
+            chain.append(onward[0])
+            waiting.remove(onward[0])
+        chains.append(chain)
+    return chains
 
 
-def pieces(node: Expression) -> list[str]:
+def _continues(first: Condition, second: Condition) -> bool:
+    """Does the second condition start from the letter that ends the first, and go the same way?"""
+    if first.relation == "!=" or not first.right.letter:
+        return False
+    return second.left == first.right and second.relation[0] == first.relation[0]
+
+
+def _chain_latex(chain: list[Condition]) -> str:
+    text = str(chain[0].left)
+    for _, relation, right in chain:
+        text += f" {_RELATIONS_IN_LATEX.get(relation, relation)} {right}"
+    return text
+
+
+def as_latex(node: Expression) -> str:
+    """An expression as LaTeX, in one piece."""
+    return r"\,".join(latex_pieces(node))
+
+
+def latex_pieces(node: Expression) -> list[str]:
+    """An expression as LaTeX, with about one piece for each factor."""
     match node:
-        case Probability(of, given):
-            if symbol := shorthand.written(node):
-                return [symbol]
-            P = get_notation()["probability"]
-            return [f"{P}({_spans(of)}" + (rf" \mid {_spans(given)})" if given else ")")]
+        case Probability():
+            return [symbol_latex(node) or _probability_latex(node)]
         case Times(parts):
-            last = len(parts) - 1
-            return [p for at, part in enumerate(parts) for p in _factor(part, at > 0, at < last)]
-        case Plus((first, *others)):
-            return pieces(first) + [p for part in others for p in after("+", pieces(part))]
+            pieces = []
+            for number, part in enumerate(parts, start=1):
+                pieces += _factor_pieces(part, is_first=number == 1, is_last=number == len(parts))
+            return pieces
+        case Plus(parts):
+            pieces = latex_pieces(parts[0])
+            for part in parts[1:]:
+                pieces += prefixed("+", latex_pieces(part))
+            return pieces
         case Over(top, bottom):
-            return [rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"]
+            return [rf"\frac{{{as_latex(top)}}}{{{as_latex(bottom)}}}"]
         case Sum(over, body):
-            below = over[0].value or r" \\ ".join(map(span_latex, over))
-            below = rf"\substack{{{below}}}" if len(over) > 1 else below
-            return after(rf"\sum\limits_{{{below}}}", _factor(body))
+            below = over[0].value or r" \\ ".join(map(run_latex, over))
+            if len(over) > 1:
+                below = rf"\substack{{{below}}}"
+            return prefixed(rf"\sum\limits_{{{below}}}", _factor_pieces(body))
         case Product(letter, first, last, body):
             sign = rf"\prod\limits_{{{Index(letter)}={first}}}^{{{last}}}"
-            several = isinstance(body, Times)
-            return after(sign, [_bracketed(body)] if several else _factor(body))
-    return [_number(node)]
+            inside = [_bracketed(body)] if isinstance(body, Times) else _factor_pieces(body)
+            return prefixed(sign, inside)
+    if node.denominator == 1:
+        return [str(node)]
+    return [rf"\frac{{{node.numerator}}}{{{node.denominator}}}"]
 
 
-def latex(node: Expression) -> str:
-    return r"\,".join(pieces(node))
+def _probability_latex(node: Probability) -> str:
+    inside = ", ".join(map(run_latex, node.of))
+    if node.given:
+        inside += r" \mid " + ", ".join(map(run_latex, node.given))
+    return f"{get_notation()['probability']}({inside})"
 
 
-def _factor(node: Expression, follows: bool = False, followed: bool = False) -> list[str]:
-    if isinstance(node, Plus) or (followed and _ends_open(node)):
+def _factor_pieces(node: Expression, is_first: bool = True, is_last: bool = True) -> list[str]:
+    """One factor of a product, with brackets or a dot where they are needed."""
+    if isinstance(node, Plus) or (not is_last and _ends_in_big_operator(node)):
         return [_bracketed(node)]
-    return after(r"\cdot", pieces(node)) if follows and isinstance(node, Fraction) else pieces(node)
+    if isinstance(node, Fraction) and not is_first:
+        return prefixed(r"\cdot", latex_pieces(node))
+    return latex_pieces(node)
 
 
-def _ends_open(node: Expression) -> bool:
-    """Would a Σ or Π in this seem to take in the next factor?"""
-    return (
-        _ends_open(node.parts[-1]) if isinstance(node, Times) else isinstance(node, Sum | Product)
-    )
+def _ends_in_big_operator(node: Expression) -> bool:
+    """Does it end in a Σ or Π, which would seem to take in the next factor?"""
+    if isinstance(node, Times):
+        return _ends_in_big_operator(node.parts[-1])
+    return isinstance(node, Sum | Product)
 
 
 def _bracketed(node: Expression) -> str:
-    return rf"\left({latex(node)}\right)"
+    return rf"\left({as_latex(node)}\right)"
 
 
-def _number(value: Expression) -> str:
-    assert isinstance(value, Fraction)
-    top, bottom = value.as_integer_ratio()
-    return str(top) if bottom == 1 else rf"\frac{{{top}}}{{{bottom}}}"
-
-
-def _spans(spans: Intervals) -> str:
-    return ", ".join(map(span_latex, spans))
-
-
-def span_latex(span: Interval) -> str:
-    if span.first.letter == span.last.letter and span.first.offset > span.last.offset:
+def run_latex(run: VariableRun) -> str:
+    """A run of variables as LaTeX, with its value if it has one."""
+    if run.first.letter == run.last.letter and run.first.offset > run.last.offset:
         return r"\text{nothing}"
-    times = str(span.first) if span.first == span.last else rf"{span.first}\text{{..}}{span.last}"
-    value = f"{span.value}{{{times}}}" if span.value.endswith("_") else span.value
-    letter = get_notation()["hidden" if span.kind == "X" else "observed"]
-    return f"{letter}_{{{times}}}" + (f" = {value}" if value else "")
+    times = str(run.first) if run.is_single else rf"{run.first}\text{{..}}{run.last}"
+    name = f"{get_notation()[HIDDEN_AND_OBSERVED[run.kind]]}_{{{times}}}"
+    if run.has_indexed_value:
+        return f"{name} = {run.value}{{{times}}}"
+    return f"{name} = {run.value}" if run.value else name
 
 
-def every_size(claim: Claim) -> str:
-    letters = ", ".join(letters_in(*claim.sides))
-    sizes = " and ".join(spelling().sizes.values())
-    return f"every {sizes}" + (f", and all {letters} in this range" if letters else "")
+def every_size(claim: Claim | None = None) -> str:
+    """All that a claim speaks of, in words: "every J and K, and all n, N in this range"."""
+    sizes = "every " + " and ".join(spelling().sizes.values())
+    letters = letters_in(*claim.sides) if claim else []
+    if not letters:
+        return sizes
+    return f"{sizes}, and all {', '.join(letters)} in this range"
 
 
-def typed(node: Expression) -> str:
-    def factor(part: Expression, is_last: bool = True) -> str:
-        is_loose = isinstance(part, Plus | Over | Fraction) or (not is_last and _ends_open(part))
-        return f"({typed(part)})" if is_loose else typed(part)
-
-    def listed(spans: Intervals) -> str:
-        return ", ".join(map(str, spans))
-
+def as_typed(node: Expression) -> str:
+    """An expression as a student could type it, such as "sum_{X[n]} P(Y[n], X[n])"."""
     match node:
         case Probability(of, given):
-            return f"P({listed(of)}{' | ' * bool(given)}{listed(given)})"
+            return f"P({_listed(of)} | {_listed(given)})" if given else f"P({_listed(of)})"
         case Times(parts):
-            return " ".join(factor(part, at == len(parts)) for at, part in enumerate(parts, 1))
+            return " ".join(
+                _typed_factor(part, is_last=number == len(parts))
+                for number, part in enumerate(parts, start=1)
+            )
         case Plus(parts):
-            return " + ".join(map(typed, parts))
+            return " + ".join(map(as_typed, parts))
         case Over(top, bottom):
-            below = typed(bottom) if isinstance(bottom, Probability) else f"({typed(bottom)})"
-            return f"{factor(top, is_last=False)} / {below}"
+            return f"{_typed_factor(top, is_last=False)} / {_typed_as_one(bottom)}"
         case Sum(over, body):
-            return f"sum_{{{listed(over)}}} {factor(body)}"
+            return f"sum_{{{_listed(over)}}} {_typed_factor(body, is_last=True)}"
         case Product(letter, first, last, body):
-            inside = typed(body) if isinstance(body, Probability) else f"({typed(body)})"
-            return f"prod_{{{Index(letter)}={first}}}^{{{last}}} {inside}"
+            return f"prod_{{{Index(letter)}={first}}}^{{{last}}} {_typed_as_one(body)}"
     return str(node)
+
+
+def _listed(runs: VariableRuns) -> str:
+    return ", ".join(map(str, runs))
+
+
+def _typed_factor(node: Expression, is_last: bool) -> str:
+    """One factor as text, in brackets if it could otherwise be misunderstood."""
+    if isinstance(node, Plus | Over | Fraction) or (not is_last and _ends_in_big_operator(node)):
+        return f"({as_typed(node)})"
+    return as_typed(node)
+
+
+def _typed_as_one(node: Expression) -> str:
+    """An expression as text, in brackets unless it is a single probability."""
+    return as_typed(node) if isinstance(node, Probability) else f"({as_typed(node)})"

@@ -1,53 +1,60 @@
 """Checking a claim at one size with sympy, from the definition of the joint distribution alone.
 
 This knows nothing of graphs or separation, so it is a check on the prover.
+
+evaluation   the value of an expression under any joint distribution
+polynomials  the joint distribution of a model whose entries are symbols
+printing     sympy's expressions as LaTeX
 """
 
 import itertools
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from hmmteach.displayable import Displayable
-from hmmteach.symbolic.claims.solver import TooHard, instances
+from hmmteach.symbolic.claims.budget import TooHard
+from hmmteach.symbolic.claims.cases import all_cases
+from hmmteach.symbolic.claims.spelling import spelling
 from hmmteach.symbolic.claims.syntax import (
+    Assignment,
     Claim,
-    Expression,
     Indices,
-    Over,
-    Plus,
-    Probability,
-    Product,
-    Sum,
     Times,
     Variable,
     free_variables,
-    mentioned,
-    spelling,
-    variables,
+    in_time_order,
+    mentioned_variables,
 )
-from hmmteach.symbolic.prover.factors import in_time_order
+from hmmteach.symbolic.expansion.evaluation import ExpressionEvaluator, all_assignments
+from hmmteach.symbolic.prover.algebra import is_algebra_at
 
 if TYPE_CHECKING:
     from hmmteach.symbolic.expansion.polynomials import GeneralModel
 
-Codes: TypeAlias = Mapping[Variable, int]  # the position of each variable's state or symbol
-
-QUICK = 200_000  # the work that a verdict spends on its second opinion
-THOROUGH = 20_000_000
-MAX_OUTCOMES = 1_300
-MAX_SIDE = 6
+QUICK_STEPS = 200_000  # the budget of a verdict's second opinion
+THOROUGH_STEPS = 20_000_000  # that of a check which was asked for
 
 
 @dataclass(frozen=True)
 class Expansion(Displayable):
-    """The cases in which sympy found the sides equal, and the first in which it did not.
+    """The cases in which sympy found a claim's sides equal, and the first in which it did not.
 
-    `left` and `right` are the two sides as sympy expressions, at `indices` and `assignment`. Each
-    row of the model ends in 1 minus the rest, so `sympy.cancel(left - right)` is 0 if they agree.
+    Attributes
+    ----------
+    claim : Claim
+        The claim that was checked.
+    J, K : int
+        The numbers of states and of symbols.
+    cases : tuple of dict
+        The index values at which the sides are equal, for every value of the variables.
+    failure : dict or None
+        The first index values at which they differ.
+    complete : bool
+        False if the check stopped at its limit of work.
+    failing_assignment : dict or None
+        The values of the variables, counted from 0, at which the sides differ.
     """
 
     claim: Claim
@@ -55,146 +62,122 @@ class Expansion(Displayable):
     K: int
     cases: tuple[Indices, ...]
     failure: Indices | None = None
-    complete: bool = True  # false if it stopped at its limit of work
-    failing: Codes | None = None
+    complete: bool = True
+    failing_assignment: Assignment | None = None
 
     @property
     def agrees(self) -> bool:
+        """Whether the sides were equal in every case that was checked."""
         return self.failure is None
 
     @cached_property
     def indices(self) -> Indices | None:
-        """The case that fails, or else the smallest whose sides do not merely look alike."""
-        from hmmteach.symbolic.proofs.rules import is_algebra
-
-        telling = (case for case in self.cases if not is_algebra(self.claim, case))
-        smallest = next(itertools.chain(telling, self.cases), None)
-        return smallest if self.failure is None else self.failure
+        """The case to show: that which fails, or else the smallest that is more than algebra."""
+        if self.failure is not None:
+            return self.failure
+        for case in self.cases:
+            if not is_algebra_at(self.claim, case):
+                return case
+        return self.cases[0] if self.cases else None
 
     @cached_property
     def assignment(self) -> Mapping[Variable, int]:
-        """Each variable's state or symbol, numbered from 1."""
+        """Each variable's state or symbol in the case to show, numbered from 1."""
         if self.indices is None:
             return {}
         free = in_time_order(free_variables(Times(self.claim.sides), self.indices))
-        return {v: 1 + (self.failing[v] if self.failing else 0) for v in free}
+        if self.failing_assignment:
+            return {variable: self.failing_assignment[variable] + 1 for variable in free}
+        return dict.fromkeys(free, 1)
 
     @cached_property
     def sides(self) -> tuple[Any, ...]:
-        """Nothing, if no case was small enough."""
+        """The sides as sympy expressions, at `indices` and `assignment`. Empty if no case fits.
+
+        Each row of the model ends in 1 minus the rest, so `sympy.cancel(left - right)` is 0 if
+        the sides agree.
+        """
         import sympy
 
         if self.indices is None:
             return ()
-        model, sizes = _general(self.claim, self.J, self.K, THOROUGH), {"X": self.J, "Y": self.K}
-        codes = {variable: label - 1 for variable, label in self.assignment.items()}
-        return tuple(
-            sympy.S.One * evaluated(side, self.indices, codes, model.written_out, sizes)
-            for side in self.claim.sides
-        )
+        model = _general_model_for(self.claim, self.J, self.K, THOROUGH_STEPS)
+        evaluator = ExpressionEvaluator(model.written_out, model.sizes)
+        from_zero = {variable: number - 1 for variable, number in self.assignment.items()}
+        values = [evaluator.value(side, self.indices, from_zero) for side in self.claim.sides]
+        return tuple(sympy.S.One * value for value in values)  # a Fraction becomes sympy's too
 
     @property
     def left(self) -> Any:
+        """The first of `sides`, or None."""
         return self.sides[0] if self.sides else None
 
     @property
     def right(self) -> Any:
+        """The last of `sides`, or None."""
         return self.sides[-1] if self.sides else None
 
 
 @lru_cache(maxsize=64)
-def expansion(claim: Claim, N: int = 3, J: int = 2, K: int = 2, work: int = QUICK) -> Expansion:
+def expand_claim(
+    claim: Claim, N: int = 3, J: int = 2, K: int = 2, steps: int = QUICK_STEPS
+) -> Expansion:
     """Check each case whose variables lie in the first N + 1 times, the shortest first."""
-    model, done = _general(claim, J, K, work), list[Indices]()
-    first = spelling(claim.notation).first
-    for indices in instances(claim, range(first + (N if len(claim.letters) < 6 else 1) + 1)):
-        if any(v.time > model.start + N for v in mentioned(Times(claim.sides), indices)):
+    model = _general_model_for(claim, J, K, steps)
+    first_time = spelling(claim.notation).first_symbol_time
+    highest_value = first_time + (N if len(claim.letters) < 6 else 1)  # or there are too many cases
+    agreeing: list[Indices] = []
+    for case in all_cases(claim, range(highest_value + 1)):
+        variables = mentioned_variables(Times(claim.sides), case)
+        if any(variable.time > model.start + N for variable in variables):
             continue
         try:
-            if (codes := _disagreement(claim, indices, model)) is not None:
-                return Expansion(claim, J, K, tuple(done), failure=indices, failing=codes)
+            failing = _failing_assignment(claim, case, model)
         except TooHard:
-            return Expansion(claim, J, K, tuple(done), complete=False)
-        done.append(indices)
-    return Expansion(claim, J, K, tuple(done))
-
-
-class Ordinary:
-    """Arithmetic on fractions or sympy expressions. A `GeneralModel` has its own, far quicker."""
-
-    def product(self, powers: Iterable[tuple[Any, int]]) -> Any:
-        return math.prod((value**power for value, power in powers), start=Fraction(1))
-
-    def total(self, terms: Iterable[Any]) -> Any:
-        return sum(terms)
-
-    def constant(self, value: Fraction) -> Any:
-        return value
-
-
-def evaluated(
-    node: Expression,
-    indices: Indices,
-    codes: Codes,
-    joint: Callable[[Codes], Any],
-    sizes: Mapping[str, int],
-    arithmetic: "Ordinary | GeneralModel" = Ordinary(),  # noqa: B008
-) -> Any:
-    """An expression's value, given the probability of each assignment."""
-
-    def value(part: Expression, at: Indices = indices, known: Codes = codes) -> Any:
-        return evaluated(part, at, known, joint, sizes, arithmetic)
-
-    match node:
-        case Probability(of, given):
-            top, bottom = (
-                {v: codes[v] for v in variables(s, indices)} for s in (of + given, given)
-            )
-            return arithmetic.product([(joint(top), 1), (joint(bottom), -1)])
-        case Times(parts):
-            return arithmetic.product((value(part), 1) for part in parts)
-        case Over(above, below):
-            return arithmetic.product([(value(above), 1), (value(below), -1)])
-        case Product(body=body):
-            return arithmetic.product((value(body, at), 1) for at in node.steps(indices))
-        case Plus(parts):
-            return arithmetic.total(map(value, parts))
-        case Sum(over, body):
-            cases = assignments(sorted(variables(over, indices)), sizes)
-            return arithmetic.total(value(body, known={**codes, **case}) for case in cases)
-    return arithmetic.constant(node)
-
-
-def assignments(free: Sequence[Variable], sizes: Mapping[str, int]) -> Iterator[Codes]:
-    choices = (range(sizes[variable.kind]) for variable in free)
-    return (dict(zip(free, codes, strict=True)) for codes in itertools.product(*choices))
+            return Expansion(claim, J, K, tuple(agreeing), complete=False)
+        if failing is not None:
+            return Expansion(claim, J, K, tuple(agreeing), case, failing_assignment=failing)
+        agreeing.append(case)
+    return Expansion(claim, J, K, tuple(agreeing))
 
 
 def general_model(
-    J: int, symbols: Iterable[str], work: int = THOROUGH, start: int = 0
+    J: int, symbols: Iterable[str], steps: int = THOROUGH_STEPS, start: int = 0
 ) -> "GeneralModel":
-    """This is where sympy is loaded."""
+    """A `GeneralModel`. This function exists so that sympy is loaded only when one is needed."""
     from hmmteach.symbolic.expansion.polynomials import GeneralModel
 
-    return GeneralModel(J, symbols, work, start)
+    return GeneralModel(J, symbols, steps, start)
 
 
-def _general(claim: Claim, J: int, K: int, work: int) -> "GeneralModel":
-    return general_model(J, map(str, range(1, K + 1)), work, spelling(claim.notation).start)
+def _general_model_for(claim: Claim, J: int, K: int, steps: int) -> "GeneralModel":
+    """A general model with the symbols 1 to K, which starts when the claim's notation does."""
+    symbols = [str(k) for k in range(1, K + 1)]
+    return general_model(J, symbols, steps, spelling(claim.notation).first_state_time)
 
 
-def _disagreement(claim: Claim, indices: Indices, model: "GeneralModel") -> Codes | None:
+def _failing_assignment(claim: Claim, case: Indices, model: "GeneralModel") -> Assignment | None:
     """An assignment at which the sides are not the same function of the model's entries."""
-    free = sorted(free_variables(Times(claim.sides), indices))
-    sizes = {"X": model.J, "Y": model.K}
-    for codes in filter(_is_first_of_its_kind, assignments(free, sizes)):
-        sides = (evaluated(s, indices, codes, model.probability, sizes, model) for s in claim.sides)
-        if not all(itertools.starmap(model.equal, itertools.pairwise(sides))):
-            return codes
+    free = sorted(free_variables(Times(claim.sides), case))
+    evaluator = ExpressionEvaluator(model.probability, model.sizes, operations=model)
+    for assignment in all_assignments(free, model.sizes):
+        if not _is_numbered_in_order(assignment):
+            continue
+        values = (evaluator.value(side, case, assignment) for side in claim.sides)
+        if not all(model.equal(left, right) for left, right in itertools.pairwise(values)):
+            return assignment
     return None
 
 
-def _is_first_of_its_kind(codes: Codes) -> bool:
-    """Renaming states or symbols only renames the entries, so one naming stands for them all."""
-    used = (list(dict.fromkeys(k for v, k in codes.items() if v.kind == kind)) for kind in "XY")
-    return all(order == list(range(len(order))) for order in used)
+def _is_numbered_in_order(assignment: Assignment) -> bool:
+    """Do the states first appear in the order 0, 1, 2, …, and the symbols too?
+
+    Renaming the states or the symbols only renames the model's entries. So it is enough to check
+    these assignments: 0, 1, 0 stands for 1, 0, 1 as well.
+    """
+    for kind in "XY":
+        values = [value for variable, value in assignment.items() if variable.kind == kind]
+        first_appearances = list(dict.fromkeys(values))
+        if first_appearances != list(range(len(first_appearances))):
+            return False
+    return True

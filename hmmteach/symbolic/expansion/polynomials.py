@@ -11,162 +11,151 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 
 from hmmteach.core import HMM
-from hmmteach.symbolic.claims.solver import Budget
-from hmmteach.symbolic.claims.syntax import Variable
-from hmmteach.symbolic.prover.factors import combined
+from hmmteach.symbolic.claims.budget import Budget
+from hmmteach.symbolic.claims.syntax import Assignment, Variable
+from hmmteach.symbolic.prover.powers import (
+    denominator_factors,
+    divide,
+    multiply,
+    numerator_factors,
+    product_of_powers,
+)
 
 Polynomial: TypeAlias = Any  # an element of a sympy.polys ring
 Quotient: TypeAlias = Mapping[Polynomial, int]  # each factor's power
 
 
 class GeneralModel:
-    def __init__(self, J: int, symbols: Iterable[str], work: int, start: int) -> None:
-        self.symbols, self.start = tuple(symbols), start  # the time of the first state
-        self.J, self.K, self.budget = J, len(self.symbols), Budget(work)
-        states, comma = range(1, J + 1), "," * (J > 9)
-        self.rows = [  # π, then the rows of A, then the rows of B; the names are LaTeX
-            [sympy.Symbol(rf"\pi_{{{j}}}") for j in states],
-            *([sympy.Symbol(f"a_{{{i}{comma}{j}}}") for j in states] for i in states),
-            *([sympy.Symbol(f"b_{{{j}}}({k})") for k in self.symbols] for j in states),
-        ]
-        self.ring = sympy.ring([entry for row in self.rows for entry in row[:-1]], sympy.ZZ)[0]
-        self.entries: dict[sympy.Symbol, Polynomial] = {}
+    """The most general model with J states and these symbols.
+
+    Its first state is at time `start`. Its arithmetic raises TooHard after `steps` steps.
+    """
+
+    def __init__(self, J: int, symbols: Iterable[str], steps: int, start: int) -> None:
+        self.J = J
+        self.symbols = tuple(symbols)
+        self.sizes = {"X": J, "Y": len(self.symbols)}
+        self.start = start
+        self.budget = Budget(steps)
+
+        # Each symbol's name is LaTeX.
+        states = range(1, J + 1)
+        comma = "," if J > 9 else ""
+        self.initial = [sympy.Symbol(rf"\pi_{{{j}}}") for j in states]
+        self.transition = [[sympy.Symbol(f"a_{{{i}{comma}{j}}}") for j in states] for i in states]
+        self.emission = [[sympy.Symbol(f"b_{{{j}}}({k})") for k in self.symbols] for j in states]
+        self.rows = [self.initial, *self.transition, *self.emission]
+
+        free_entries = [entry for row in self.rows for entry in row[:-1]]
+        self.ring = sympy.ring(free_entries, sympy.ZZ)[0]
+        self.entries: dict[sympy.Symbol, Polynomial] = {}  # each entry, in terms of the free ones
         for *others, last in self.rows:
             self.entries |= {entry: self.ring(entry) for entry in others}
             self.entries[last] = self.ring.one - sum(map(self.ring, others))
-        self._marginals: dict[frozenset[tuple[Variable, int]], Polynomial] = {}
+
+        self._probabilities: dict[frozenset[tuple[Variable, int]], Polynomial] = {}
         self._converted: dict[sympy.Expr, Quotient] = {}
 
     @cached_property
     def hmm(self) -> HMM:
         """The same model, for the core's algorithms to run on."""
-        initial, *rows = self.rows
         states = range(1, self.J + 1)
-        return HMM(initial, rows[: self.J], rows[self.J :], states=states, symbols=self.symbols)
+        return HMM(
+            self.initial, self.transition, self.emission, states=states, symbols=self.symbols
+        )
 
-    def probability(self, codes: Mapping[Variable, int]) -> Quotient:
-        """By the definition: π · Π a · Π b, added up over the paths that fit."""
-        if (key := frozenset(codes.items())) not in self._marginals:
-            terms = (self._product(map(self.entries.get, path)) for path in self._paths(codes))
-            self._marginals[key] = sum(terms, self.ring.zero)
-        return {self._marginals[key]: 1}
+    # The joint distribution
 
-    def written_out(self, codes: Mapping[Variable, int]) -> sympy.Expr:
-        """The same as an expression, with a term for each path and nothing multiplied out."""
-        plain = {last: 1 - sum(others) for *others, last in self.rows}
-        paths = self._paths(codes) if codes else [[]]
-        return sympy.Add(*(sympy.Mul(*(plain.get(e, e) for e in path)) for path in paths))
+    def probability(self, assignment: Assignment) -> Quotient:
+        """The probability of an assignment: π · Π a · Π b, added up over the paths that fit."""
+        key = frozenset(assignment.items())
+        if key not in self._probabilities:
+            total = self.ring.zero
+            for entries in self._entries_along_paths(assignment):
+                total += self._multiplied_out([self.entries[entry] for entry in entries])
+            self._probabilities[key] = total
+        return {self._probabilities[key]: 1}
 
-    def _paths(self, codes: Mapping[Variable, int]) -> Iterator[list[sympy.Symbol]]:
-        """The entries along each path that fits."""
-        times = range(self.start, max((v.time for v in codes), default=self.start) + 1)
-        known = (codes.get(Variable("X", time)) for time in times)
-        emitted = [(v.time - self.start, k) for v, k in codes.items() if v.kind == "Y"]
-        for x in itertools.product(*(range(self.J) if j is None else [j] for j in known)):
-            moves = (self.rows[1 + i][j] for i, j in itertools.pairwise(x))
-            yield [
-                self.rows[0][x[0]],
-                *moves,
-                *(self.rows[1 + self.J + x[n]][k] for n, k in emitted),
-            ]
+    def written_out(self, assignment: Assignment) -> sympy.Expr:
+        """The same probability for a reader, with a term for each path and no brackets opened."""
+        if not assignment:
+            return sympy.S.One
+        last_entries = {last: 1 - sum(others) for *others, last in self.rows}
+        terms = []
+        for entries in self._entries_along_paths(assignment):
+            terms.append(sympy.Mul(*(last_entries.get(entry, entry) for entry in entries)))
+        return sympy.Add(*terms)
 
-    def _product(self, factors: Iterable[Polynomial]) -> Polynomial:
+    def _entries_along_paths(self, assignment: Assignment) -> Iterator[list[sympy.Symbol]]:
+        """For each path that fits the assignment, the entries whose product is its probability."""
+        last_time = max((variable.time for variable in assignment), default=self.start)
+        choices = []
+        for time in range(self.start, last_time + 1):
+            state = assignment.get(Variable("X", time))
+            choices.append(range(self.J) if state is None else [state])
+        emitted = [(v.time - self.start, k) for v, k in assignment.items() if v.kind == "Y"]
+
+        for path in itertools.product(*choices):
+            transitions = [self.transition[i][j] for i, j in itertools.pairwise(path)]
+            emissions = [self.emission[path[n]][k] for n, k in emitted]
+            yield [self.initial[path[0]], *transitions, *emissions]
+
+    # Arithmetic on quotients
+
+    def constant(self, value: Any) -> Quotient:
+        """A fraction, Python's or sympy's, as a quotient."""
+        return divide({self.ring(value.numerator): 1}, {self.ring(value.denominator): 1})
+
+    def product(self, powers: Iterable[tuple[Quotient, int]]) -> Quotient:
+        """The product of some quotients, each raised to a power."""
+        self.budget.spend(20)
+        return product_of_powers(*powers)
+
+    def total(self, terms: Iterable[Quotient]) -> Quotient:
+        """A sum, with the common factors and the common denominator kept outside it."""
+        self.budget.spend(20)
+        terms = [term for term in terms if self.ring.zero not in term]
+        all_factors = itertools.chain(*terms)
+        common = {factor: min(term.get(factor, 0) for term in terms) for factor in all_factors}
+        bracket = self.ring.zero
+        for term in terms:
+            bracket += self._multiplied_out(numerator_factors(divide(term, common)))
+        return multiply(common, {bracket: 1})
+
+    def equal(self, left: Quotient, right: Quotient) -> bool:
+        """Are two quotients the same function of the model's entries?"""
+        zero = self.ring.zero
+        if zero in left or zero in right:
+            return left.get(zero, 0) > 0 and right.get(zero, 0) > 0
+        ratio = divide(left, right)
+        top = self._multiplied_out(numerator_factors(ratio))
+        bottom = self._multiplied_out(denominator_factors(ratio))
+        return bool(top == bottom)
+
+    def _multiplied_out(self, factors: Iterable[Polynomial]) -> Polynomial:
+        """The product as one polynomial. It is quickest to start with the shortest factors."""
         result = self.ring.one
         for factor in sorted(factors, key=len):
             self.budget.spend(len(result) * len(factor) + 10)
             result *= factor
         return result
 
-    def _multiplied_out(self, quotient: Quotient, sign: int = 1) -> Polynomial:
-        """The numerator, or with sign −1 the denominator."""
-        return self._product(f for f, power in quotient.items() for _ in range(sign * power))
-
-    def product(self, powers: Iterable[tuple[Quotient, int]]) -> Quotient:
-        self.budget.spend(20)
-        return combined(*powers)
-
-    def total(self, terms: Iterable[Quotient]) -> Quotient:
-        """A sum, with the common factors and the common denominator kept outside it."""
-        self.budget.spend(20)
-        terms = [term for term in terms if self.ring.zero not in term]
-        common = {f: min(term.get(f, 0) for term in terms) for term in terms for f in term}
-        rest = (self._multiplied_out(combined((term, 1), (common, -1))) for term in terms)
-        return combined((common, 1), ({sum(rest, self.ring.zero): 1}, 1))
-
-    def equal(self, left: Quotient, right: Quotient) -> bool:
-        if self.ring.zero in left or self.ring.zero in right:
-            return left.get(self.ring.zero, 0) > 0 and right.get(self.ring.zero, 0) > 0
-        ratio = combined((left, 1), (right, -1))
-        return bool(self._multiplied_out(ratio) == self._multiplied_out(ratio, -1))
-
     def convert(self, value: sympy.Expr) -> Quotient:
-        """A sympy expression in the model's entries, such as the core's steps hold."""
+        """A sympy expression in the model's entries, such as the core computes, as a quotient."""
         if value not in self._converted:
-            self._converted[value] = self._convert(value)
+            self._converted[value] = self._convert_new(value)
         return self._converted[value]
 
-    def _convert(self, value: sympy.Expr) -> Quotient:
+    def _convert_new(self, value: sympy.Expr) -> Quotient:
+        """Convert an expression that has not been met before."""
         if value.is_Add:
             return self.total(map(self.convert, value.args))
         if value.is_Mul:
-            return combined(*((self.convert(part), 1) for part in value.args))
+            return multiply(*map(self.convert, value.args))
         if value.is_Pow:
-            return combined((self.convert(value.base), int(value.exp)))
-        return self.constant(value) if value.is_Rational else {self.entries[value]: 1}
-
-    def constant(self, value: Any) -> Quotient:
-        top, bottom = self.ring(value.numerator), self.ring(value.denominator)
-        return combined(({top: 1}, 1), ({bottom: 1}, -1))
-
-
-class _Printer(LatexPrinter):  # type: ignore[misc]
-    def _as_ordered_terms(self, expr: sympy.Expr, order: Any = None) -> list[sympy.Expr]:
-        def size_then_name(term: sympy.Expr) -> tuple[int, str]:
-            return len(term.free_symbols), str(term.as_coeff_Mul()[1])
-
-        return sorted(expr.args, key=size_then_name)
-
-
-def latex(value: Any, names: dict[sympy.Symbol, str] | None = None) -> str:
-    value = sympy.S.One * value
-    verbatim = {symbol: symbol.name for symbol in value.free_symbols if "_" in symbol.name}
-    settings = {"symbol_names": verbatim | (names or {}), "mat_delim": "("}
-    return str(_Printer(settings).doprint(value))
-
-
-def pieces(value: sympy.Expr) -> list[str]:
-    """LaTeX without fractions, in a piece for each path so that it can wrap."""
-
-    def is_long(part: sympy.Expr) -> bool:  # 1 − a − b is not
-        return any(term.free_symbols and term.as_coeff_Mul()[0] > 0 for term in part.args)
-
-    def marked(sign: str, some: list[str], end: str = "") -> list[str]:
-        some = [sign + some[0], *some[1:]]
-        return [*some[:-1], some[-1] + end]
-
-    def factor(part: sympy.Expr) -> list[str]:
-        base, power = part.as_base_exp()
-        exponent = f"^{{{power}}}" * (power != 1)
-        if base.is_Add and is_long(base):
-            return marked("[", pieces(base), "]" + exponent)
-        return [(f"({latex(base)})" if base.is_Add else latex(base)) + exponent]
-
-    def product(part: sympy.Expr) -> list[str]:
-        in_order = sorted(
-            sympy.Mul.make_args(part), key=lambda f: min(map(str, f.free_symbols), default="")
-        )
-        factors = list(map(factor, in_order))
-        short = r"\,".join(some[0] for some in factors if len(some) == 1)
-        return [short] * bool(short) + [p for some in factors if len(some) > 1 for p in some]
-
-    if value.is_Add and is_long(value):
-        first, *others = map(pieces, sorted(value.args, key=lambda term: str(term).count("-")))
-        return first + [piece for some in others for piece in marked("{}+ ", some)]
-    top, bottom = sympy.fraction(value)
-    if bottom == 1:
-        return product(top)
-    ends = ("(", ")") if bottom.is_Mul else ("", "")
-    return product(top) + marked(r"\;/\;" + ends[0], product(bottom), ends[1])
+            return product_of_powers((self.convert(value.base), int(value.exp)))
+        if value.is_Rational:
+            return self.constant(value)
+        return {self.entries[value]: 1}

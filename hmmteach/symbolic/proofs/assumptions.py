@@ -2,102 +2,132 @@
 
 The lecture's property I speaks of states alone, and its property III of a whole sequence. Other
 books let a known state do more in one step, and the lecture proves that from its two properties.
-Each rule here is asked whether a ratio, as `rules` makes it, is one use of it.
+Each public function here tests whether a step's ratio, left ÷ right, is one use of its rule.
 """
 
-from hmmteach.symbolic.claims.syntax import Variable, spelling
-from hmmteach.symbolic.proofs.rules import Chance, Powers, Variables, chances, independence
-from hmmteach.symbolic.prover.factors import combined, links
+from typing import NamedTuple
+
+from hmmteach.symbolic.claims.spelling import spelling
+from hmmteach.symbolic.claims.syntax import Variable, Variables
+from hmmteach.symbolic.proofs.ratios import (
+    probabilities_in,
+    stated_independence,
+    variables_before_bar,
+)
+from hmmteach.symbolic.prover.algebra import AlgebraForm, Conditional
+from hmmteach.symbolic.prover.factors import LinkForm, links_of
+from hmmteach.symbolic.prover.powers import divide, multiply
 
 
-def markov_property(ratio: Powers) -> bool:
-    """Given one state, what came before it is independent of what comes after, whether these are
-    states or symbols. The state's own symbol may be on either side."""
-    found = independence(ratio)
-    if found is None:
+class _TrueSplit(NamedTuple):
+    """One probability, and factors whose product equals it in every model."""
+
+    whole: Conditional
+    factors: list[Conditional]
+
+
+def markov_property(ratio: AlgebraForm) -> bool:
+    """Given one state, what came before it is independent of what comes after.
+
+    Those may be states or symbols. The state's own symbol may be on either side.
+    """
+    stated = stated_independence(ratio)
+    if stated is None:
         return False
-    for past, future in ((found.first, found.second), (found.second, found.first)):
-        for present in _times(found.given, "X"):
+    for past, future in ((stated.first, stated.second), (stated.second, stated.first)):
+        for present in _times_of("X", stated.given):
             if max(v.time for v in past) <= present <= min(v.time for v in future):
                 return True
     return False
 
 
-def output_independence(ratio: Powers) -> bool:
+def output_independence(ratio: AlgebraForm) -> bool:
     """Given their own states, symbols are independent of everything else, and of each other."""
-    if found := independence(ratio):
-        return any(_have_their_states(some, found.given) for some in (found.first, found.second))
-    if split := _factorised(ratio):
-        whole, _ = split
-        return _have_their_states(whole.of, whole.given)
+    if stated := stated_independence(ratio):
+        sets = (stated.first, stated.second)
+        return any(_are_symbols_of_known_states(one, stated.given) for one in sets)
+    if split := _true_split(ratio):
+        return _are_symbols_of_known_states(split.whole.of, split.whole.given)
     return False
 
 
-def latest_symbol(ratio: Powers) -> bool:
-    """A symbol whose state is known is independent of all that came earlier. That has the form of
-    the Markov property, but every book makes it the other assumption."""
-    found = independence(ratio)
-    if found is None:
+def latest_symbol(ratio: AlgebraForm) -> bool:
+    """A symbol whose state is known is independent of all that came earlier.
+
+    That has the form of the Markov property, but every book counts it as output independence.
+    """
+    stated = stated_independence(ratio)
+    if stated is None:
         return False
-    for symbol, past in ((found.first, found.second), (found.second, found.first)):
-        is_one_symbol = len(symbol) == 1 and _have_their_states(symbol, found.given)
-        if is_one_symbol and max(v.time for v in past) < min(symbol).time:
+    for latest, past in ((stated.first, stated.second), (stated.second, stated.first)):
+        is_one_symbol = len(latest) == 1 and _are_symbols_of_known_states(latest, stated.given)
+        if is_one_symbol and max(v.time for v in past) < min(v.time for v in latest):
             return True
     return False
 
 
-def both_at_once(ratio: Powers) -> bool:
-    """Known states cut the symbols into independent parts, as in Bishop's formula for ξ; or what
-    follows a known state is written as its transitions and emissions."""
+def both_at_once(ratio: AlgebraForm) -> bool:
+    """Either assumption, or one of two steps that need both.
+
+    In one, known states cut the symbols into independent parts, as in Bishop's formula for ξ. In
+    the other, what follows a known state is written as its transitions and emissions.
+    """
     if markov_property(ratio) or output_independence(ratio):
         return True
-    split = _factorised(ratio)
-    if split is None:
+    split = _true_split(ratio)
+    if split is None or not _times_of("X", split.whole.given):
         return False
-    whole, factors = split
-    if not _times(whole.given, "X"):
-        return False
-    is_cut = not _times(whole.of, "X") and all(part.given <= whole.given for part in factors)
-    return is_cut or all(map(_is_in_the_model, factors))
+    has_only_symbols = not _times_of("X", split.whole.of)
+    if has_only_symbols and all(factor.given <= split.whole.given for factor in split.factors):
+        return True
+    return all(map(_is_transition_or_emission, split.factors))
 
 
-def joint_distribution(ratio: Powers) -> bool:
-    """P(all the states and symbols up to a time) is the product of the model's entries. Durbin,
-    Bishop, and Russell and Norvig define the model so."""
-    split = _factorised(ratio)
-    if split is None:
+def joint_distribution(ratio: AlgebraForm) -> bool:
+    """P(all the states and symbols up to a time) is the product of the model's entries.
+
+    Durbin, Bishop, and Russell and Norvig define the model in this way.
+    """
+    split = _true_split(ratio)
+    if split is None or split.whole.given:
         return False
-    whole, factors = split
-    states, symbols = _times(whole.of, "X"), _times(whole.of, "Y")
-    if whole.given or not states:
+    state_times = _times_of("X", split.whole.of)
+    if not state_times:
         return False
-    every_time = {*range(spelling().first, max(states) + 1)}
-    if symbols != every_time or not states >= every_time:
+    every_time = set(range(spelling().first_symbol_time, max(state_times) + 1))
+    if _times_of("Y", split.whole.of) != every_time or not state_times >= every_time:
         return False
-    return all(_is_in_the_model(part) for part in factors if part.given)
+    return all(_is_transition_or_emission(factor) for factor in split.factors if factor.given)
 
 
-def _factorised(ratio: Powers) -> tuple[Chance, list[Chance]] | None:
-    """One probability, and a product that equals it, with each of its variables in one factor."""
-    top, factors = chances(ratio)
-    if len(top) != 1 or sorted(v for part in factors for v in part.of) != sorted(top[0].of):
+def _true_split(ratio: AlgebraForm) -> _TrueSplit | None:
+    """The two sides, if the step rightly shares out one probability's variables among factors."""
+    top, factors = probabilities_in(ratio)
+    if len(top) != 1 or variables_before_bar(factors) != variables_before_bar(top):
         return None
-    powers = [(top[0], 1), *((part, -1) for part in factors)]
-    above = [(links(part.of | part.given), power) for part, power in powers]
-    below = [(links(part.given), -power) for part, power in powers]
-    return None if combined(*above, *below) else (top[0], factors)
+    if _links(top[0]) != multiply(*map(_links, factors)):
+        return None
+    return _TrueSplit(top[0], factors)
 
 
-def _is_in_the_model(factor: Chance) -> bool:
-    """Is it one transition, or one emission?"""
-    kind, time = min(factor.of)
+def _links(probability: Conditional) -> LinkForm:
+    """The prover's normal form of a probability."""
+    return divide(links_of(probability.of | probability.given), links_of(probability.given))
+
+
+def _is_transition_or_emission(factor: Conditional) -> bool:
+    """Is it P(X_n | X_{n-1}) or P(Y_n | X_n)?"""
+    if len(factor.of) != 1:
+        return False
+    [(kind, time)] = factor.of
     parent = Variable("X", time - 1 if kind == "X" else time)
-    return len(factor.of) == 1 and factor.given == {parent}
+    return factor.given == {parent}
 
 
-def _have_their_states(some: Variables, given: Variables) -> bool:
-    return not _times(some, "X") and _times(some, "Y") <= _times(given, "X")
+def _are_symbols_of_known_states(variables: Variables, known: Variables) -> bool:
+    """Is each of these variables a Y_n whose X_n is known?"""
+    return all(kind == "Y" and Variable("X", time) in known for kind, time in variables)
 
 
-def _times(some: Variables, kind: str) -> set[int]:
-    return {variable.time for variable in some if variable.kind == kind}
+def _times_of(kind: str, variables: Variables) -> set[int]:
+    return {variable.time for variable in variables if variable.kind == kind}

@@ -1,46 +1,60 @@
 """A claim that a student is to prove: how far an attempt gets, and what could come next.
 
-Expressions are places, and steps are roads between them. The student's justified steps are free,
-and those of a worked proof cost 1 each. A good step without the right reason costs half of the
-worked steps that it replaces. The cheapest way from one side of the claim to the other says how
-much is left to do, whichever end the student began from and whatever route they took. A further
-step only adds ways, so it never lowers the credit.
-
-A text may have several readings. If one of them is a proof, the claim is proved. Anything less is
-final only if no step is false, and nothing in the reading was in doubt.
+An attempt's text may be read in several ways. If one of them is a proof, the claim is proved.
+Anything less is final only if no step is false, and nothing had to be guessed.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
-from typing import NamedTuple
 
 from hmmteach.errors import InputError
 from hmmteach.notation import get_notation, using
-from hmmteach.symbolic import proofs
-from hmmteach.symbolic.claims.solver import Budget, TooHard, covers
-from hmmteach.symbolic.claims.syntax import (
-    Claim,
-    Condition,
-    Conditions,
-    Expression,
-    Index,
-    letters_in,
+from hmmteach.symbolic.claims.budget import TooHard
+from hmmteach.symbolic.claims.solver import covers
+from hmmteach.symbolic.claims.writing import as_typed
+from hmmteach.symbolic.proofs.chains import Equality, EqualityChain, chains_in, completed_equalities
+from hmmteach.symbolic.proofs.credit import (
+    WORKED_STEP_COST,
+    ProofProgress,
+    first_unconnected,
+    measure_progress,
+    next_step_hint,
 )
-from hmmteach.symbolic.claims.writing import pieces, typed
-from hmmteach.symbolic.proofs import Proof, ProofStep, reasons, wording
-from hmmteach.symbolic.proofs.layout import Equality, chains_in, readable
-from hmmteach.symbolic.proofs.letters import Chains, letterings
-from hmmteach.symbolic.proofs.lines import Layout, Line, layouts, reasons_in
-from hmmteach.symbolic.proofs.reasons import ASSUMED, BASIC
-from hmmteach.symbolic.proofs.rules import forms
-from hmmteach.symbolic.proofs.wording import ABOVE, GRAPH, INDEPENDENCE, JOINT, NUMBERED
-from hmmteach.symbolic.verdicts import read
+from hmmteach.symbolic.proofs.guesses import each_readable
+from hmmteach.symbolic.proofs.letters import Lettering, letterings
+from hmmteach.symbolic.proofs.lines import ProofLayout, ProofLine, layouts, reasons_in
+from hmmteach.symbolic.proofs.matching import RuleMatcher, follows_from
+from hmmteach.symbolic.proofs.names import (
+    BOTH_PROPERTIES,
+    CONDITIONAL_INDEPENDENCE,
+    D_SEPARATION,
+    LINES_ABOVE,
+    PROPOSITION_NAMES,
+)
+from hmmteach.symbolic.proofs.proof import Proof, ProofStep
+from hmmteach.symbolic.proofs.propositions import stated_proposition
+from hmmteach.symbolic.proofs.reasons import MUST_SHOW
+from hmmteach.symbolic.proofs.rulebook import (
+    ALWAYS_ALLOWED,
+    BOOK_ASSUMPTIONS,
+    WITH_ASSUMPTIONS,
+    MayUse,
+    allowed_rules,
+    proposition_number,
+)
+from hmmteach.symbolic.proofs.steps import (
+    checked_placements,
+    justified_count,
+    layout_score,
+    placement_score,
+    refuted_count,
+    shown_by,
+    with_faults_in_doubt,
+)
+from hmmteach.symbolic.proofs.wording import read_reason
+from hmmteach.symbolic.prover.algebra import algebra_keys
+from hmmteach.symbolic.verdicts import read_claim
 
-TO_DO = 1  # the cost of a step of the worked proof
-UNEXPLAINED = 0.5  # that of a step which the rules give, but which does not cite them
-MOST_ROADS_TRIED = 200_000
 _IN_WORDS = "The checker cannot follow a step that is given in words. Write it as an equation."
 
 # As Markdown, in the lecture's notation. A formula is in pieces so that a narrow page can wrap it.
@@ -56,313 +70,288 @@ state: $P(Y_{0..n} \mid X_{0..n})$ $= P(Y_0 \mid X_0) \cdots P(Y_n \mid X_n)$
 """
 
 
-class Road(NamedTuple):
-    start: Hashable
-    end: Hashable
-    cost: float
-    step: ProofStep
-    source: Expression  # the side of the step that it starts from
-
-
-class Progress(NamedTuple):
-    credit: float
-    route: list[Road]  # the way across that earns it
-    strays: bool  # a true step is off both that and the worked proof
-    whole: list[ProofStep]  # the steps that state the whole claim
-
-
 @dataclass(frozen=True)
-class Attempt:
+class ProofAttempt:
+    """A student's attempt at a goal, once it has been checked."""
+
     steps: tuple[ProofStep, ...]
-    credit: float  # from 0 to 1, which means proved
-    hint: str  # Markdown, about the next step
-    needs_person: bool = False  # who might give more
-    narrow: tuple[int, ...] = ()  # the lines that cover only part of the claim's range
+    credit: float  # from 0 to 1, where 1 means proved
+    hint: str = ""  # Markdown, about the next step
+    needs_person: bool = False  # a person might give more credit
+    narrow_lines: tuple[int, ...] = ()  # the lines that cover only a part of the claim's range
     comments: tuple[str, ...] = ()  # Markdown: whatever the steps' own messages leave unsaid
     doubt: str = ""  # why an unfinished proof may have been misread
-    lines: Sequence[Line] = ()  # as they were read
+    lines: Sequence[ProofLine] = ()  # as they were read
+
+    @property
+    def is_proof(self) -> bool:
+        return self.credit == 1
 
 
 class Goal:
-    """`proof` is one way to prove the claim. For the six propositions the course has its own."""
+    """A claim to prove, with the rules that may be used and one worked proof.
+
+    `claim` is an equation or the number of a proposition. A proposition needs no `proof`, since
+    the course has its own. Raises InputError if the proof is not a justified proof of the claim.
+    """
 
     def __init__(
-        self,
-        claim: str | int,
-        where: str = "",
-        proof: str = "",
-        may_use: Iterable[str | int] | None = None,
+        self, claim: str | int, where: str = "", proof: str = "", may_use: MayUse = None
     ) -> None:
         self.notation = get_notation()
         if isinstance(claim, int):
-            claim, where, _ = proofs.stated(claim)
-        self.texts, self.claim = (claim, where), read(claim, where)
+            claim, where, _ = stated_proposition(claim)
+        self.claim_text = claim
+        self.where_text = where
+        self.claim = read_claim(claim, where)
         if len(self.claim.sides) > 2:
             raise InputError("the claim must have just two sides.")
-        own = reasons.proposition_in(self.claim)
-        if not (proof or own):
+
+        self._proposition = proposition_number(self.claim)
+        if proof:
+            self.worked_text = proof
+        elif self._proposition:
+            self.worked_text = stated_proposition(self._proposition).proof
+        else:
             raise InputError("this needs a proof, as the solution and to measure progress by.")
-        whole = reasons.Step(self.claim)
-        derives = bool(own or whole.follows_by([INDEPENDENCE], (*BASIC, *ASSUMED)))
-        self.allowed = proofs.allowed(may_use, own, otherwise=(), derives=derives)
-        if whole.first_fit([JOINT]):
-            self.allowed = tuple(name for name in self.allowed if name != JOINT)
-        self.text = proof or proofs.stated(int(str(own)[-1])).proof
-        self.worked = worked = self._solution()
-        if step := worked.first_unjustified:
-            fault = step.justification.message + self._advice(step, own)
-            raise InputError(f"in the proof, line {step.line}: {fault}")
-        sides = [side for step in worked.steps for side in step.verdict.claim.sides]
-        left, right, *places = forms(replace(self.claim, sides=(*self.claim.sides, *sides)))
-        is_chain = places[1:-1:2] == places[2::2] and all(map(self._counts, worked.steps))
-        if not is_chain or (places[0], places[-1]) != (left, right):
-            raise InputError("the proof must lead from the claim's left side to its right side.")
-        if left == right:
-            raise InputError("the two sides differ only by algebra, which leaves nothing to cite.")
+        self.allowed = self._allowed_rules(may_use)
+        self.worked = max(
+            each_readable(self._worked_proof, layouts(self.worked_text)), key=layout_score
+        )
+        self._check_worked_proof()
 
     @property
     def permitted(self) -> str:
         """What a student is told that they may use, as Markdown in the lecture's notation."""
-        *others, last = (name for name in self.allowed if name not in (ABOVE, JOINT))
+        *others, last = [
+            name for name in self.allowed if name not in (LINES_ABOVE, BOTH_PROPERTIES)
+        ]
         listed = f"You may use {', '.join(others)} and {last}."
-        return listed if INDEPENDENCE in self.allowed else f"{listed}\n{_DERIVE}"
+        return listed if CONDITIONAL_INDEPENDENCE in self.allowed else f"{listed}\n{_DERIVE}"
 
-    def attempt(self, text: str, allowed: tuple[str, ...] | None = None) -> Attempt:
-        """`allowed` narrows the rules. Raises InputError if the text cannot be read."""
+    def attempt(self, text: str, allowed: tuple[str, ...] | None = None) -> ProofAttempt:
+        """Check a student's text, by fewer rules if `allowed` is given. May raise InputError."""
+        rules = allowed or self.allowed
         with using(self.notation):
-            rules = allowed or self.allowed
-            attempt = _best(readable(lambda layout: self._read(layout, rules), layouts(text)))
-            if attempt.credit < 1 and _has_unchecked_words(text, attempt.steps):
-                comments = (_IN_WORDS, *attempt.comments)
-                return replace(attempt, needs_person=True, comments=comments)
-            return attempt
+            attempts = each_readable(
+                lambda layout: self._attempt_in_layout(layout, rules), layouts(text)
+            )
+            attempt = _best_attempt(attempts)
+            if not attempt.is_proof and _has_unchecked_words(text, attempt.steps):
+                return replace(attempt, needs_person=True, comments=(_IN_WORDS, *attempt.comments))
+        return attempt
 
-    def _read(self, layout: Layout, rules: tuple[str, ...]) -> Attempt:
-        def read(lettering: tuple[Chains, str]) -> Attempt:
-            chains, doubt = lettering
-            attempt = replace(self._checked(chains, rules), lines=layout.lines)
-            if attempt.credit == 1:
-                return attempt
-            if doubt := layout.doubt or doubt or self._unjoined(attempt.steps):
-                steps = proofs.in_doubt(attempt.steps)
-                return replace(attempt, steps=steps, needs_person=True, doubt=doubt)
-            return attempt
+    # The author's side: the rules and the worked proof
 
-        left, right = map(typed, self.claim.sides)
-        chains = chains_in(layout.lines, {"L": left, "R": right})
-        text = " ".join(line.text for line in layout.lines)
-        return _best(readable(read, letterings(chains, self.claim, text)))
+    def _allowed_rules(self, may_use: MayUse) -> tuple[str, ...]:
+        """The rules that may be cited. By default, none that gives the whole claim at once."""
+        whole = RuleMatcher(self.claim)
+        must_derive_assumptions = self._proposition or whole.follows_by(
+            [CONDITIONAL_INDEPENDENCE], allowed=(*ALWAYS_ALLOWED, *BOOK_ASSUMPTIONS)
+        )
+        allowed = allowed_rules(
+            may_use, self._proposition, default=(), with_assumptions=not must_derive_assumptions
+        )
+        if whole.first_fit([BOTH_PROPERTIES]):
+            return tuple(name for name in allowed if name != BOTH_PROPERTIES)
+        return allowed
 
-    def _checked(self, chains: Chains, rules: tuple[str, ...]) -> Attempt:
-        if not chains:
-            return self._measured(())
-        links = proofs.read_proof(chains, self.claim.where)
-        attempts = map(self._measured, proofs.readings(links, rules, self.claim))
-        return max(attempts, key=lambda one: (one.credit, proofs.how_well_explained(one.steps)))
-
-    def _unjoined(self, steps: Sequence[ProofStep]) -> str:
-        """A doubt, if no steps, true or false, join some step to a side of the claim."""
-        sides = [side for step in steps for side in step.verdict.claim.sides]
-        try:
-            left, right, *places = forms(Claim((*self.claim.sides, *sides), self._range(sides)))
-        except TooHard:
-            return "The checker could not compare its lines with the claim."
-        ends = [{*pair} for pair in zip(places[::2], places[1::2], strict=True)]
-        joined = {left, right}
-        for _ in steps:
-            joined = joined.union(*(pair for pair in ends if pair & joined))
-        for step, pair in zip(steps, ends, strict=True):
-            if not pair & joined:
-                return f"No chain of = signs joins line {step.line} to a side of the claim."
-        return ""
-
-    def _solution(self) -> Proof:
-        found = readable(self._solution_in, layouts(self.text))
-        return max(found, key=lambda proof: (proof.justified, proofs.how_well_read(proof.steps)))
-
-    def _solution_in(self, layout: Layout) -> Proof:
-        """The author's own words need no second opinion, so they become a remark on the rule."""
-        links = proofs.read_proof(chains_in(layout.lines), self.claim.where)
-        while True:  # again after any change, since a later line may cite the lines above
-            found = proofs.readings(links, self.allowed, self.claim)
-            steps = max(found, key=proofs.how_well_explained)
-            if all(_with_its_rule(step) == step.reason for step in steps):
-                return Proof(steps, None)
-            links = [
-                Equality(step.line, step.verdict.claim, _with_its_rule(step), step.start)
+    def _worked_proof(self, layout: ProofLayout) -> Proof:
+        """Check the author's proof. A reason that is not understood becomes a remark."""
+        equalities = completed_equalities(chains_in(layout.lines), self.claim.where)
+        while True:  # check again after any change, since a later line may cite the lines above
+            steps = max(
+                checked_placements(equalities, self.allowed, self.claim), key=placement_score
+            )
+            if all(_reason_with_its_rule(step) == step.reason for step in steps):
+                return Proof(steps, conclusion=None)
+            equalities = [
+                Equality(step.line, step.claim, _reason_with_its_rule(step), step.start)
                 for step in steps
             ]
 
-    def _advice(self, step: ProofStep, own: str | None) -> str:
-        """For an author whose own solution is refused: the result that would allow its step."""
-        cited = step.justification.cited
-        barred = [name for name in (*NUMBERED, *ASSUMED, GRAPH) if name not in (*self.allowed, own)]
-        barred.sort(key=lambda name: name not in cited)
-        if step.justification.message == reasons.MUST_SHOW:
-            barred = [name for name in barred if name in ASSUMED]
-        elif step.justification.rule and step.justification.outcome != "not allowed":
+    def _check_worked_proof(self) -> None:
+        """Raise InputError unless it is one justified chain from the left side to the right."""
+        if step := self.worked.first_unjustified:
+            fault = step.justification.message + self._advice_on_may_use(step)
+            raise InputError(f"in the proof, line {step.line}: {fault}")
+
+        steps = self.worked.steps
+        sides = [side for step in steps for side in step.claim.sides]
+        keys = algebra_keys([*self.claim.sides, *sides], self.claim.where)
+        starts = [keys[step.claim.left] for step in steps]
+        ends = [keys[step.claim.right] for step in steps]
+        left, right = keys[self.claim.left], keys[self.claim.right]
+        joins_up = starts == [left, *ends[:-1]] and ends[-1] == right
+        if not joins_up or not all(map(self._covers_the_claim, steps)):
+            raise InputError("the proof must lead from the claim's left side to its right side.")
+        if left == right:
+            raise InputError("the two sides differ only by algebra, which leaves nothing to cite.")
+
+    def _advice_on_may_use(self, step: ProofStep) -> str:
+        """For an author whose own step is refused: the entry in `may_use` that would allow it."""
+        judged = step.justification
+        unusable = (*self.allowed, f"Proposition {self._proposition}")
+        optional = (*PROPOSITION_NAMES, *BOOK_ASSUMPTIONS, D_SEPARATION)
+        candidates = [name for name in optional if name not in unusable]
+        candidates.sort(key=lambda name: name not in judged.cited)  # the cited ones first
+        if judged.message == MUST_SHOW:
+            candidates = [name for name in candidates if name in BOOK_ASSUMPTIONS]
+        elif judged.rule and judged.outcome != "not allowed":
             return ""  # the message already names a rule that is allowed
-        needed = reasons.Step(step.verdict.claim).first_fit(barred)
+
+        needed = RuleMatcher(step.claim).first_fit(candidates)
         if not needed:
             return ""
-        if needed in NUMBERED:
-            entry = str(NUMBERED.index(needed) + 1)
+        if needed in PROPOSITION_NAMES:
+            entry = needed.removeprefix("Proposition ")
+        elif needed == D_SEPARATION:
+            entry = f'"{D_SEPARATION}"'
         else:
-            entry = f'"{GRAPH if needed == GRAPH else proofs.WITH_ASSUMPTIONS}"'
+            entry = f'"{WITH_ASSUMPTIONS}"'
         return f" To let you and your students use {needed} here, list {entry} in may_use = […]."
 
-    def _counts(self, step: ProofStep) -> bool:
-        with suppress(TooHard):
-            return covers(step.verdict.claim.where, self.claim.where)
-        return False
+    # The student's side: an attempt
 
-    def _measured(self, steps: tuple[ProofStep, ...]) -> Attempt:
-        narrow = tuple(step.line for step in steps if step.justified and not self._counts(step))
+    def _attempt_in_layout(self, layout: ProofLayout, rules: tuple[str, ...]) -> ProofAttempt:
+        """The best attempt under one guess at the lines, over all guesses at the letters."""
+        side_texts = {"L": as_typed(self.claim.left), "R": as_typed(self.claim.right)}
+        chains = chains_in(layout.lines, side_texts)
+        typed_text = " ".join(line.text for line in layout.lines)
+        guesses = letterings(chains, self.claim, typed_text)
+        attempts = each_readable(
+            lambda guess: self._attempt_in_letters(layout, guess, rules), guesses
+        )
+        return _best_attempt(attempts)
+
+    def _attempt_in_letters(
+        self, layout: ProofLayout, lettering: Lettering, rules: tuple[str, ...]
+    ) -> ProofAttempt:
+        """The attempt under one guess at the lines and the letters, with any doubt about them."""
+        attempt = replace(self._attempt_from_chains(lettering.chains, rules), lines=layout.lines)
+        if attempt.is_proof:
+            return attempt
+        doubt = layout.doubt or lettering.doubt or self._doubt_about_connection(attempt.steps)
+        if not doubt:
+            return attempt
+        return replace(
+            attempt, steps=with_faults_in_doubt(attempt.steps), needs_person=True, doubt=doubt
+        )
+
+    def _attempt_from_chains(
+        self, chains: list[EqualityChain], rules: tuple[str, ...]
+    ) -> ProofAttempt:
+        """Check and mark the chains, with the reasons placed in the way that earns most."""
+        if not chains:
+            return self._marked(steps=())
+        equalities = completed_equalities(chains, self.claim.where)
+        attempts = map(self._marked, checked_placements(equalities, rules, self.claim))
+        return max(attempts, key=lambda attempt: (attempt.credit, placement_score(attempt.steps)))
+
+    def _doubt_about_connection(self, steps: Sequence[ProofStep]) -> str:
+        """A doubt, if some step is not connected to the claim. It may have been misread."""
         try:
-            credit, route, strays, whole = self._best_route(steps)
+            step = first_unconnected(self.claim, steps)
         except TooHard:
-            return Attempt(steps, 0, "", True, narrow, ("It was too large to follow.",))
-        # A chain may also prove the claim in another arrangement, such as multiplied out.
-        if credit == 1 or (strays and proofs.follows(self.claim, proofs.shown_by(steps))):
-            has_a_false_step = any(step.verdict.holds is False for step in steps)
-            return Attempt(steps, 1, "", has_a_false_step, narrow)
+            return "The checker could not compare its lines with the claim."
+        return f"No chain of = signs joins line {step.line} to a side of the claim." if step else ""
 
-        needs_person = any(_may_earn_more(step, step in whole) for step in steps)
-        # A step whose reason is at fault has been told its rule already.
-        untold = [road for road in route if road.cost == TO_DO or not road.step.reason]
-        comments = [_hint(untold, strays)]
-        if narrow:  # the other cases may be dealt with, or be trivial
-            comments.insert(0, "The checker cannot put several ranges together.")
-        elif strays and not needs_person:
-            comments.insert(0, "The checker cannot tell how near your route is to its end.")
-        needs_person = needs_person or strays or bool(narrow)
-        hint = _hint(route, strays)
-        return Attempt(steps, credit, hint, needs_person, narrow, tuple(filter(None, comments)))
+    def _covers_the_claim(self, step: ProofStep) -> bool:
+        """Does the step speak of every case that the claim does?"""
+        try:
+            return covers(step.claim.where, self.claim.where)
+        except TooHard:
+            return False
 
-    def _best_route(self, steps: Sequence[ProofStep]) -> Progress:
-        true = [step for step in steps if step.verdict.holds and self._counts(step)]
-        sides = [side for step in (*self.worked.steps, *true) for side in step.verdict.claim.sides]
-        left, right, *places = forms(Claim((*self.claim.sides, *sides), self._range(sides)))
-        place_of = dict(zip(sides, places, strict=True))
+    def _marked(self, steps: tuple[ProofStep, ...]) -> ProofAttempt:
+        """The credit that these checked steps earn, and what their author is told."""
+        narrow_lines = tuple(s.line for s in steps if s.justified and not self._covers_the_claim(s))
+        true_steps = [step for step in steps if step.verdict.holds and self._covers_the_claim(step)]
+        try:
+            progress = measure_progress(self.claim, self.worked.steps, true_steps)
+        except TooHard:
+            comments = ("It was too large to follow.",)
+            return ProofAttempt(
+                steps, 0, needs_person=True, narrow_lines=narrow_lines, comments=comments
+            )
 
-        def ends(step: ProofStep) -> set[Hashable]:
-            return {place_of[side] for side in step.verdict.claim.sides}
+        # Steps off the route may prove the claim in another arrangement, such as multiplied out.
+        if progress.credit == 1 or (
+            progress.has_stray_step and follows_from(self.claim, shown_by(steps))
+        ):
+            has_false_step = any(step.is_refuted for step in steps)
+            return ProofAttempt(steps, 1, needs_person=has_false_step, narrow_lines=narrow_lines)
+        return _unfinished_attempt(steps, progress, narrow_lines)
 
-        def both_ways(step: ProofStep, cost: float) -> list[Road]:
-            a, b = step.verdict.claim.sides
-            there = Road(place_of[a], place_of[b], cost, step, a)
-            return [there, Road(there.end, there.start, cost, step, b)]
 
-        known = [road for step in self.worked.steps for road in both_ways(step, TO_DO)]
-        roads = list(known)
-        for step in true:
-            if step.justification.rule:
-                roads += both_ways(step, 0 if step.justified else UNEXPLAINED)
-        shortest = min(_routes(known, left, right), key=len)
-        milestones = {road.end: at for at, road in enumerate(shortest, start=1)}
-        route = min(_routes(roads, left, right), key=lambda way: (_cost(way, milestones), len(way)))
-        credit = max(0, 1 - _cost(route, milestones) / len(shortest))
+def _unfinished_attempt(
+    steps: tuple[ProofStep, ...], progress: ProofProgress, narrow_lines: tuple[int, ...]
+) -> ProofAttempt:
+    """An attempt that is not yet a proof, with its hint, and whether a person should look at it."""
+    has_doubtful_step = any(
+        _may_earn_more(step, step in progress.whole_claim_steps) for step in steps
+    )
+    comments = []
+    if narrow_lines:  # the other cases may be dealt with elsewhere, or be trivial
+        comments.append("The checker cannot put several ranges together.")
+    elif progress.has_stray_step and not has_doubtful_step:
+        comments.append("The checker cannot tell how near your route is to its end.")
+    # The message on a step with a wrong reason has named the right rule already.
+    not_yet_told = [e for e in progress.route if e.cost == WORKED_STEP_COST or not e.step.reason]
+    if further_hint := next_step_hint(not_yet_told, progress.has_stray_step):
+        comments.append(further_hint)
+    return ProofAttempt(
+        steps,
+        progress.credit,
+        hint=next_step_hint(progress.route, progress.has_stray_step),
+        needs_person=has_doubtful_step or progress.has_stray_step or bool(narrow_lines),
+        narrow_lines=narrow_lines,
+        comments=tuple(comments),
+    )
 
-        # The checker can price a step only between places from which it knows the way on.
-        seen = {place for road in known + route for place in (road.start, road.end)}
-        strays = any(not ends(step) <= seen for step in true)
-        whole = [step for step in true if ends(step) == {left, right}]
-        return Progress(credit, route, strays, whole)
 
-    def _range(self, sides: Sequence[Expression]) -> Conditions:
-        further = [c for c in letters_in(*sides) if c not in self.claim.letters]
-        start = Index("", self.notation.first)
-        return (*self.claim.where, *(Condition(start, "<=", Index(c)) for c in further))
+def _may_earn_more(step: ProofStep, is_whole_claim: bool) -> bool:
+    """Might a person give this step more than the checker does?"""
+    judged = step.justification
+    if judged.outcome == "false":  # it may be a slip of the pen, or notation that was misread
+        return True
+    if not is_whole_claim:
+        return not step.justified  # what a missing or wrong reason costs is a matter of judgement
+    # To state the whole claim beside the name of one rule that does not give it is no proof at all.
+    no_rule_gives_it = judged.outcome in ("leap", "not allowed") and not judged.rule
+    is_bare_name = len(judged.cited) == 1 and not read_reason(step.reason).remark
+    return judged.is_doubtful and not (no_rule_gives_it and is_bare_name)
 
 
 def _has_unchecked_words(text: str, steps: Sequence[ProofStep]) -> bool:
     """Is there a remark, or are there words that were not taken as the reason for any step?"""
-    if any(wording.read(step.reason).remark for step in steps):
+    if any(read_reason(step.reason).remark for step in steps):
         return True
     return any(all(words not in step.reason for step in steps) for words in reasons_in(text))
 
 
-def _best(attempts: Iterable[Attempt]) -> Attempt:
-    """The first reading that is a proof, or else the one that makes most sense."""
+def _best_attempt(attempts: Iterable[ProofAttempt]) -> ProofAttempt:
+    """Of several guesses at one text: the first that is a proof, or else the best by its score."""
     unfinished = []
     for attempt in attempts:
-        if attempt.credit == 1:
+        if attempt.is_proof:
             return attempt
         unfinished.append(attempt)
-    return max(unfinished, key=_sense)
+    return max(unfinished, key=_attempt_score)
 
 
-def _sense(attempt: Attempt) -> tuple[object, ...]:
-    # To read an honest gap as a step must earn something, or it would only bring in a doubt.
-    has_gap = any(line.is_gap for line in attempt.lines)
-    has_steps, justified, unrefuted = proofs.how_well_read(attempt.steps)
-    return attempt.credit, justified, has_gap, has_steps, unrefuted
+def _attempt_score(attempt: ProofAttempt) -> tuple[float, int, bool, bool, int]:
+    """A score for one guess at an unfinished proof. Earlier entries count for more."""
+    steps = attempt.steps
+    # A gap is kept unless closing it earns something, since closing it brings in a doubt.
+    keeps_gap = any(line.is_gap for line in attempt.lines)
+    return attempt.credit, justified_count(steps), keeps_gap, bool(steps), -refuted_count(steps)
 
 
-def _with_its_rule(step: ProofStep) -> str:
-    found = step.justification
-    is_open = found.outcome == "undecided" and found.rule and step.verdict.holds
-    if is_open and not step.reason.startswith(f"{found.rule}:"):
-        return f"{found.rule}: {step.reason}"
+def _reason_with_its_rule(step: ProofStep) -> str:
+    """The step's reason, with the right rule and a colon before it if it was not understood."""
+    judged = step.justification
+    is_only_unclear = judged.outcome == "undecided" and judged.rule and step.verdict.holds
+    if is_only_unclear and not step.reason.startswith(f"{judged.rule}:"):
+        return f"{judged.rule}: {step.reason}"
     return step.reason
-
-
-def _routes(roads: Sequence[Road], start: Hashable, end: Hashable) -> Iterator[list[Road]]:
-    """Every way across that visits no place twice, by the cheapest road between any two."""
-    leaving: dict[Hashable, dict[Hashable, Road]] = {}
-    for road in sorted(roads, key=lambda road: road.cost):
-        leaving.setdefault(road.start, {}).setdefault(road.end, road)
-    budget = Budget(MOST_ROADS_TRIED)
-
-    def onward(route: list[Road], place: Hashable, visited: set[Hashable]) -> Iterator[list[Road]]:
-        if place == end:
-            yield route
-            return
-        for road in leaving[place].values():
-            budget.spend(1)
-            if road.end not in visited:
-                yield from onward([*route, road], road.end, visited | {road.end})
-
-    return onward([], start, {start})
-
-
-def _cost(route: Sequence[Road], milestones: Mapping[Hashable, int]) -> float:
-    """What a route leaves to do, in steps of the worked proof. `milestones` says how many of
-    those lead to each of its places. The student's roads between two of them share the distance."""
-    cost, reached, own = 0.0, 0, list[float]()
-    for road in route:
-        if road.cost == TO_DO:
-            cost += TO_DO
-        else:
-            own.append(road.cost)
-        if road.end in milestones:
-            if own:
-                cost += fmean(own) * abs(milestones[road.end] - reached)
-            reached, own = milestones[road.end], []
-    return cost
-
-
-def _hint(route: Sequence[Road], strays: bool) -> str:
-    road = next((road for road in route if road.cost), None)
-    if road is None:
-        return ""
-    rule = road.step.justification.rule
-    source = " ".join(f"${piece.strip()}$" for piece in pieces(road.source))  # so that it can wrap
-    if road.cost == UNEXPLAINED:
-        return f"The step from {source} is a good one. Its reason is {rule}."
-    if strays:  # the student may have used this very rule, in another way
-        return f"The worked proof goes from {source} by {rule}."
-    remark = wording.read(road.step.reason).remark.rstrip(".")
-    return f"From {source}, use {rule}" + (f": {remark}." if remark else ".")
-
-
-def _may_earn_more(step: ProofStep, is_whole_claim: bool) -> bool:
-    """To state the claim beside one rule's name, or to assume it, is no part of a proof."""
-    found = step.justification
-    if found.outcome == "false":  # it may be a slip of the pen, or notation that was misread
-        return True
-    if not is_whole_claim:
-        return not step.justified  # what a missing or wrong reason costs is a matter of judgement
-    is_bluff = found.outcome in ("leap", "not allowed") and not found.rule
-    is_bare_name = len(found.cited) == 1 and not wording.read(step.reason).remark
-    return found.is_doubtful and not (is_bluff and is_bare_name)

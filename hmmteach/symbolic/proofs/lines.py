@@ -6,137 +6,196 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from hmmteach.errors import InputError
 from hmmteach.symbolic.claims.parser import HALF_WIDTH
-from hmmteach.symbolic.proofs import wording
+from hmmteach.symbolic.proofs.guesses import without_repeats
+from hmmteach.symbolic.proofs.wording import read_reason
 
-MAX_CHARACTERS = 20_000
+MAX_PROOF_CHARACTERS = 20_000
 
-SIDE = re.compile(r"\b([LR])\.?H\.?S\b\.?", re.IGNORECASE)  # of the claim
+SIDE_NAME = re.compile(r"\b([LR])\.?H\.?S\b\.?", re.IGNORECASE)  # LHS or R.H.S.
 _OPERATORS = ("*", "·", "×", "/", "+", r"\cdot")
+# What may surround the mathematics: $, \begin{…}, "Proof.", a line's number, ∴ and QED.
 _WRAPPING = re.compile(
     r"\$|\\(begin|end)\{\w+\*?\}|^proof\b[.:]?|^(\d+[.)]|\(\d+\)|step \d+[.:])\s|^[∵∴]"
     r"|(∎|□|\\?q\.?e\.?d\b\.?)$",
     re.IGNORECASE,
 )
 _GAP = re.compile(r"=?\s*(\.{3,}|…|\?+|\\[lcv]?dots)")  # a line that is yet to be found
-_IN_LATEX = re.compile(r"(?:&+|\\q?quad)\s*\\text\{\(?([^{}]*?)\)?\}[\s\\]*$")  # a reason
-_IN_BRACKETS = re.compile(r"\s[(\[]([^][()_|=]+)[)\]]$")
-_WORDS = re.compile(r"([IA] )?[^\W\d_]{2,}([\s.,:;!'’-]+[^\W_]+)*[.,:;!]*")
+_REASON_IN_LATEX = re.compile(r"(?:&+|\\q?quad)\s*\\text\{\(?([^{}]*?)\)?\}[\s\\]*$")
+_WORDS_IN_BRACKETS = re.compile(r"\s[(\[]([^][()_|=]+)[)\]]$")
+_ONLY_WORDS = re.compile(r"([IA] )?[^\W\d_]{2,}([\s.,:;!'’-]+[^\W_]+)*[.,:;!]*")
 
-# What to make of a loose line: an expression that starts with neither = nor an operator.
-Way: TypeAlias = Literal["as it looks", "runs on", "opens a chain", "lacks its ="]
+# A *loose* line is an expression that starts with neither = nor an operator. These are the guesses
+# at what it means. "As it looks" chooses between the next two, for each loose line by itself.
+LooseLineGuess: TypeAlias = Literal["as it looks", "runs on", "opens a chain", "lacks its ="]
 
 
 @dataclass
-class Line:
-    """One line of mathematics, with any others that it runs on into."""
+class ProofLine:
+    """One line of mathematics, together with any others that it runs on into."""
 
     number: int  # as typed, from the first line that is not empty
     text: str
-    reason: str = ""  # beside it
-    above: list[str] = field(default_factory=list)  # the lines that hold only a reason
-    below: list[str] = field(default_factory=list)
+    reason: str = ""  # what stands beside it
+    words_above: list[str] = field(default_factory=list)  # lines that hold only words
+    words_below: list[str] = field(default_factory=list)
 
     @property
     def is_gap(self) -> bool:
+        """Is it only dots or question marks, which stand for lines that are yet to be found?"""
         return bool(_GAP.fullmatch(self.text))
 
+    @property
+    def starts_with_equals(self) -> bool:
+        return self.text.startswith("=")
 
-class Layout(NamedTuple):
-    lines: list[Line]
+
+class ProofLayout(NamedTuple):
+    """One guess at how a text splits into lines of mathematics."""
+
+    lines: list[ProofLine]
     doubt: str = ""  # what had to be guessed, for the proof's author
 
 
-def layouts(text: str) -> list[Layout]:
+class _TypedLine(NamedTuple):
+    """One line as it was typed, split into its two parts. Either may be empty."""
+
+    maths: str
+    reason: str
+
+
+def layouts(text: str) -> list[ProofLayout]:
     """Each way to read the text as lines, the likeliest first. Most texts have only one."""
     if not isinstance(text, str):
         raise InputError(f"Expected the proof as text in quotes, not {type(text).__name__}.")
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"This has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
-    typed = [_parted(line) for line in text.translate(HALF_WIDTH).strip().splitlines()]
-    found = [_layout(typed, way) for way in get_args(Way)]
-    found += [_without_gaps(layout) for layout in found]
-    return [layout for at, layout in enumerate(found) if layout not in found[:at]]
+    if len(text) > MAX_PROOF_CHARACTERS:
+        raise InputError(
+            f"This has {len(text):,} characters; the limit is {MAX_PROOF_CHARACTERS:,}."
+        )
+    typed = _typed_lines(text)
+    with_gaps = [_LayoutBuilder(guess).build(typed) for guess in get_args(LooseLineGuess)]
+    with_gaps_closed = [_without_filled_gaps(layout) for layout in with_gaps]
+    return without_repeats(with_gaps + with_gaps_closed)
 
 
 def reasons_in(text: str) -> list[str]:
-    """Each reason or remark, wherever it stands."""
-    parted = map(_parted, text.translate(HALF_WIDTH).splitlines())
-    return [reason for _, reason in parted if reason]
+    """Each reason or remark in a proof's text, wherever it stands."""
+    return [line.reason for line in _typed_lines(text) if line.reason]
 
 
-def _parted(typed: str) -> tuple[str, str]:
-    """A line's mathematics, and its reason."""
-    math, *reasons = re.split("#|//", _IN_LATEX.sub(r"# \1", typed), maxsplit=1)
-    math = _WRAPPING.sub("", math.strip()).replace("&=", "=").lstrip().rstrip("\\ ")
-    bracketed = _IN_BRACKETS.search(math)
-    if not reasons and bracketed and wording.read(bracketed[1]).names:
-        return math[: bracketed.start()].rstrip(), bracketed[1]
-    return math, "".join(reasons).strip()
+def _typed_lines(text: str) -> list[_TypedLine]:
+    return [_split_off_reason(line) for line in text.translate(HALF_WIDTH).strip().splitlines()]
 
 
-def _layout(typed: list[tuple[str, str]], way: Way) -> Layout:
-    lines = [Line(0, "")]  # what stands below this one is above the first
-    doubts = []
-    for number, (math, reason) in enumerate(typed, start=1):
-        last = lines[-1]
-        if _WORDS.fullmatch(math) and not SIDE.fullmatch(math):
-            doubts.append(f"Line {number} was taken for words. Put a # before words.")
-            math, reason = "", f"{math} {reason}".strip()
-        if not math:
-            if reason:
-                last.below.append(reason)
-            continue
+def _split_off_reason(typed: str) -> _TypedLine:
+    r"""Split a line at its # or //, or before a final \text{…} or a rule's name in brackets."""
+    typed = _REASON_IN_LATEX.sub(r"# \1", typed)
+    maths, *after_sign = re.split("#|//", typed, maxsplit=1)
+    maths = _WRAPPING.sub("", maths.strip()).replace("&=", "=").lstrip().rstrip("\\ ")
+    if after_sign:
+        return _TypedLine(maths, after_sign[0].strip())
+    bracketed = _WORDS_IN_BRACKETS.search(maths)
+    if bracketed and read_reason(bracketed[1]).names:
+        return _TypedLine(maths[: bracketed.start()].rstrip(), bracketed[1])
+    return _TypedLine(maths, "")
 
-        broken_at = next(filter(last.text.endswith, _OPERATORS), "")
-        runs_on = bool(last.text and (broken_at or math.startswith(_OPERATORS)))
-        is_new_paragraph = bool(last.reason) and typed[number - 2] == ("", "")
-        if not (runs_on or is_new_paragraph) and _is_loose(math, last):
-            doubts.append(
-                f"Line {number} starts with neither = nor an operator. "
-                "If it continues a product, start it with *."
-            )
-            runs_on = way == "runs on" or (way == "as it looks" and _looks_broken(lines, math))
-            if way == "lacks its =":
-                math = f"= {math}"
-            if way == "as it looks" and runs_on:  # dots may only say that more follows
-                last.text = last.text.rstrip(".… ")
 
-        if runs_on:
-            last.text += " " + math.removeprefix(broken_at)
-            last.reason = ", ".join(filter(None, [last.reason, reason]))
+class _LayoutBuilder:
+    """Joins typed lines into lines of mathematics, under one guess about loose lines."""
+
+    def __init__(self, guess: LooseLineGuess) -> None:
+        self.guess = guess
+        self.lines = [ProofLine(0, "")]  # this extra line collects the words above the first
+        self.doubts: list[str] = []
+
+    def build(self, typed_lines: list[_TypedLine]) -> ProofLayout:
+        """The layout of these lines, with the first doubt that came up."""
+        follows_blank = False
+        for number, (maths, reason) in enumerate(typed_lines, start=1):
+            if _ONLY_WORDS.fullmatch(maths) and not SIDE_NAME.fullmatch(maths):
+                self.doubts.append(f"Line {number} was taken for words. Put a # before words.")
+                self.lines[-1].words_below.append(f"{maths} {reason}".strip())
+            elif maths:
+                self._add_maths(number, maths, reason, follows_blank)
+            elif reason:
+                self.lines[-1].words_below.append(reason)
+            follows_blank = not maths and not reason
+        return ProofLayout(self.lines[1:], self.doubts[0] if self.doubts else "")
+
+    def _add_maths(self, number: int, maths: str, reason: str, follows_blank: bool) -> None:
+        """Add a typed line, as the rest of the last line or as a new one."""
+        last = self.lines[-1]
+        is_new_paragraph = follows_blank and bool(last.reason)
+        if last.text and (last.text.endswith(_OPERATORS) or maths.startswith(_OPERATORS)):
+            self._continue_line(maths, reason)
+        elif not is_new_paragraph and _is_loose(maths, last):
+            self._add_loose(number, maths, reason)
         else:
-            if last.text.endswith("="):  # the = belongs to the side that follows it
-                last.text = last.text.rstrip("= ")
-                math = "=" + math.lstrip("=")
-            lines.append(Line(number, math, reason, above=last.below))
-    return Layout(lines[1:], doubts[0] if doubts else "")
+            self._start_line(number, maths, reason)
+
+    def _add_loose(self, number: int, maths: str, reason: str) -> None:
+        """Add a loose line in the way that the guess says."""
+        self.doubts.append(
+            f"Line {number} starts with neither = nor an operator. "
+            "If it continues a product, start it with *."
+        )
+        last = self.lines[-1]
+        # A reason ends a line, and to write the first expression again is to start again.
+        looks_like_new_line = bool(last.reason) or self.lines[1].text.startswith(maths)
+        if self.guess == "as it looks" and not looks_like_new_line:
+            last.text = last.text.rstrip(".… ")  # dots at its end may only say that more follows
+            self._append_to_line(maths, reason)
+        elif self.guess == "runs on":
+            self._append_to_line(maths, reason)
+        elif self.guess == "lacks its =":
+            self._start_line(number, f"= {maths}", reason)
+        else:
+            self._start_line(number, maths, reason)
+
+    def _continue_line(self, maths: str, reason: str) -> None:
+        """Continue a line that was broken at an operator. The operator may be typed twice."""
+        repeated = next((sign for sign in _OPERATORS if self.lines[-1].text.endswith(sign)), "")
+        self._append_to_line(maths.removeprefix(repeated), reason)
+
+    def _append_to_line(self, maths: str, reason: str) -> None:
+        last = self.lines[-1]
+        last.text += f" {maths}"
+        last.reason = ", ".join(part for part in (last.reason, reason) if part)
+
+    def _start_line(self, number: int, maths: str, reason: str) -> None:
+        """Start a new line. An = at the end of the last one moves to its start."""
+        last = self.lines[-1]
+        if last.text.endswith("="):
+            last.text = last.text.rstrip("= ")
+            maths = "=" + maths.lstrip("=")
+        self.lines.append(ProofLine(number, maths, reason, words_above=last.words_below))
 
 
-def _is_loose(math: str, last: Line) -> bool:
-    if not last.text or last.is_gap or last.text.endswith("=") or _GAP.fullmatch(math):
+def _is_loose(maths: str, last: ProofLine) -> bool:
+    """Is this an expression that no = joins to the line before, and that is no equation itself?"""
+    if not last.text or last.is_gap or last.text.endswith("="):
         return False
-    depth = max(0, _depth(last.text))  # the = in X_n = j is inside brackets
-    signs = (sign.start() for sign in re.finditer("=", math))
-    return not math.startswith("=") and all(depth + _depth(math[:at]) > 0 for at in signs)
+    if maths.startswith("=") or _GAP.fullmatch(maths):
+        return False
+    # An = inside brackets, as in P(X_n = j), does not make an equation.
+    already_open = max(0, _open_brackets(last.text))
+    equals_signs = [sign.start() for sign in re.finditer("=", maths)]
+    return all(already_open + _open_brackets(maths[:position]) > 0 for position in equals_signs)
 
 
-def _depth(text: str) -> int:
+def _open_brackets(text: str) -> int:
+    """How many more brackets the text opens than it closes."""
     return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
-def _looks_broken(lines: list[Line], math: str) -> bool:
-    """A reason ends a line; and to write the first expression again is to start again."""
-    return not (lines[-1].reason or lines[1].text.startswith(math))
-
-
-def _without_gaps(layout: Layout) -> Layout:
-    """The dots may have been left behind when the missing lines were found."""
-    lines, doubt = list[Line](), layout.doubt
+def _without_filled_gaps(layout: ProofLayout) -> ProofLayout:
+    """The layout without any dots before an =, which may be left over from a filled gap."""
+    lines: list[ProofLine] = []
+    doubt = layout.doubt
     for line in layout.lines:
-        while len(lines) > 1 and lines[-1].is_gap and line.text.startswith("=") and not line.is_gap:
-            number = lines.pop().number
-            doubt = (
-                f"Line {number} marks a gap, but the lines around it may join. If so, delete it."
-            )
+        is_step = line.starts_with_equals and not line.is_gap
+        while is_step and len(lines) > 1 and lines[-1].is_gap:
+            gap = lines.pop()
+            doubt = f"Line {gap.number} marks a gap, but the lines around it may join."
+            doubt += " If so, delete it."
         lines.append(line)
-    return Layout(lines, doubt)
+    return ProofLayout(lines, doubt)

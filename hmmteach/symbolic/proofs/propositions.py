@@ -3,17 +3,27 @@
 The statements are from Timo Koski's lecture on hidden Markov models (KTH, 2018).
 """
 
+import re
 from typing import NamedTuple
 
+from hmmteach.errors import InputError
+from hmmteach.symbolic.claims.spelling import respelt_formula
 
-class Statement(NamedTuple):
+
+class ClaimText(NamedTuple):
+    """A claim as text, with its conditions and perhaps a proof."""
+
     claim: str
     where: str
     proof: str = ""
 
+    def respelt(self) -> "ClaimText":
+        """The three texts, put from the lecture's notation into the current one."""
+        return ClaimText(*map(respelt_formula, self))
+
 
 PROPOSITIONS = {
-    1: Statement(
+    1: ClaimText(
         "P(Y[m..N] | X[n..N]) = P(Y[m..N] | X[m..N])",
         "0 <= n <= m <= N",
         """
@@ -32,7 +42,7 @@ PROPOSITIONS = {
             # the lines above: read them upwards, with n = m
         """,
     ),
-    2: Statement(
+    2: ClaimText(
         "P(Y[n+1..N] | X[0..n]) = P(Y[n+1..N] | X[n])",
         "0 <= n <= N-1",
         """
@@ -47,7 +57,7 @@ PROPOSITIONS = {
             # total probability
         """,
     ),
-    3: Statement(
+    3: ClaimText(
         "P(Y[0..n] | X[0..N]) = P(Y[0..n] | X[0..n])",
         "0 <= n <= N",
         """
@@ -62,7 +72,7 @@ PROPOSITIONS = {
             # property III: up to time n
         """,
     ),
-    4: Statement(
+    4: ClaimText(
         "P(Y[0..N] | X[n]) = P(Y[0..n] | X[n]) * P(Y[n+1..N] | X[n])",
         "0 <= n <= N",
         """
@@ -85,7 +95,7 @@ PROPOSITIONS = {
             # total probability
         """,
     ),
-    5: Statement(
+    5: ClaimText(
         "P(Y[n..N] | X[n]) = P(Y[n] | X[n]) * P(Y[n+1..N] | X[n])",
         "0 <= n <= N",
         """
@@ -98,7 +108,7 @@ PROPOSITIONS = {
             # total probability: only the first factor has the summed variables
         """,
     ),
-    6: Statement(
+    6: ClaimText(
         "P(Y[0..N] | X[n], X[n+1]) = P(Y[0..n] | X[n]) * P(Y[n+1..N] | X[n+1])",
         "0 <= n <= N-1",
         """
@@ -130,7 +140,16 @@ PROPOSITIONS = {
     ),
 }
 
-# What a step may use by citing each name. Property I has a second form, which is in `rules.markov`.
+
+def stated_proposition(number: int) -> ClaimText:
+    """A proposition in the current notation, with each step of its proof on one line."""
+    if number not in PROPOSITIONS:
+        raise InputError(f"The propositions are numbered 1 to {len(PROPOSITIONS)}, not {number!r}.")
+    claim, where, proof = PROPOSITIONS[number].respelt()
+    return ClaimText(claim, where, re.sub(r"\n *(?=[#*])", " ", proof))
+
+
+# What a step may use by citing each name. Property I also has the form `rules.markov_chain`.
 EQUATIONS = {
     "property I": [
         "P(X[m..n]) = P(X[m]) prod_{i=m+1}^n P(X[i] | X[i-1]) for m <= n",
@@ -156,19 +175,21 @@ EQUATIONS["Proposition 5"] += [
     "P(Y[n] | X[n], Y[n+1..N]) = P(Y[n] | X[n])",
 ]
 
+# False claims that are easy to believe. The independence explorer offers them.
 TEMPTATIONS = {
-    "The symbols are a Markov chain": Statement(
+    "The symbols are a Markov chain": ClaimText(
         "P(Y[n+1] | Y[0..n]) = P(Y[n+1] | Y[n])", "0 <= n <= N-1"
     ),
-    "The last state explains the past": Statement(
+    "The last state explains the past": ClaimText(
         "P(Y[0..n] | X[n]) = P(Y[0..n] | X[0..n])", "0 <= n <= N"
     ),
-    "Later symbols say nothing of a state": Statement(
+    "Later symbols say nothing of a state": ClaimText(
         "P(X[n] | Y[0..N]) = P(X[n] | Y[0..n])", "0 <= n <= N"
     ),
 }
 
-FLAWED = Statement(
+# A proof with one false step, for students to find.
+FLAWED = ClaimText(
     "P(X[n] | Y[0..N]) = P(X[n] | Y[0..n])",
     "0 <= n < N",
     """

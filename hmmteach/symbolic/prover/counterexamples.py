@@ -3,48 +3,63 @@
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from hmmteach.core import HMM, advance
+import numpy as np
+
+from hmmteach.core import HMM
 from hmmteach.displayable import Displayable
 from hmmteach.inputs.alphabet import Label
 from hmmteach.notation import Notation, get_notation
-from hmmteach.symbolic.claims.solver import Budget, TooHard, implies, instances, sampled, smallest
+from hmmteach.symbolic.claims.budget import Budget, TooHard
+from hmmteach.symbolic.claims.cases import all_cases, sampled_cases
+from hmmteach.symbolic.claims.solver import implies, smallest_solution
+from hmmteach.symbolic.claims.spelling import spelling
 from hmmteach.symbolic.claims.syntax import (
+    Assignment,
     Claim,
     Condition,
     Index,
     Indices,
     Times,
     Variable,
+    compared_indices,
+    fixed_index,
     free_variables,
+    in_time_order,
     indices_in,
     letters_in,
-    spelling,
 )
 from hmmteach.symbolic.prover.factors import (
-    Factor,
-    Form,
     Link,
-    cancels,
-    combined,
-    in_time_order,
-    normal_form,
+    LinkFactor,
+    LinkForm,
+    LinkSum,
+    equals_one,
+    link_form,
 )
+from hmmteach.symbolic.prover.powers import divide
 
-# Some false claims hold whenever there are two states, or as many symbols as states.
-SIZES = ((2, 2), (3, 2), (2, 3), (4, 4))
+# The values of J and K to try. Some false claims hold whenever J = 2, or whenever J = K.
+MODEL_SIZES = ((2, 2), (3, 2), (2, 3), (4, 4))
 
-Codes: TypeAlias = Mapping[Variable, int]  # the position of each variable's state or symbol
+# The short cases are all those up to this index value, which is lower if there are many letters.
+SHORT_CASE_LIMIT = 12
+SHORT_CASE_LIMIT_BY_LETTERS = {3: 6, 4: 4, 5: 2, 6: 1, 7: 1, 8: 1}
+SHORTEST_LONG_CASE = 6
+
+STEPS_FOR_A_LIST = 1_000_000  # the budget for the short cases, and again for the long ones
+STEPS_FOR_A_LIKELY_CASE = 5_000_000
 
 
 @dataclass(frozen=True)
 class Counterexample(Displayable):
+    """A model, index values and values of the variables, at which a claim's sides differ."""
+
     model: HMM
     indices: Indices
     assignment: Mapping[Variable, Label]
@@ -53,141 +68,186 @@ class Counterexample(Displayable):
     notation: Notation = field(default_factory=get_notation, repr=False)
 
 
-def counterexample(
-    claim: Claim, indices: Indices, forms: Sequence[Form], tries: int, budget: Budget
+class SearchResult(NamedTuple):
+    """A counterexample, or else how far the search showed the sides to be equal."""
+
+    counterexample: Counterexample | None = None
+    up_to: int | None = None  # the sides are equal while no letter exceeds this
+    covers_every_case: bool = False  # they are equal in every case that there is
+
+
+class _CaseResult(NamedTuple):
+    """What came of one case. If it has neither of these, the case is still open."""
+
+    counterexample: Counterexample | None = None
+    is_equal: bool = False  # for every J and K
+
+
+def search_for_counterexample(claim: Claim, suspect: Indices | None) -> SearchResult:
+    """Try the `suspect` case, where the links are known to differ, and then short and long ones."""
+    letters = letters_in(*claim.sides)
+    if suspect or not letters:
+        result = _examine(claim, suspect or {}, tries=8, budget=Budget(STEPS_FOR_A_LIKELY_CASE))
+        if result.counterexample or not letters:
+            return SearchResult(result.counterexample, covers_every_case=result.is_equal)
+
+    limit = SHORT_CASE_LIMIT_BY_LETTERS.get(len(letters), SHORT_CASE_LIMIT)
+    short_cases = all_cases(claim, range(limit + 1))
+    open_sizes: list[int] = []  # the largest index value of each case that is still open
+    for cases in (short_cases, _long_cases(claim, letters)):
+        list_budget = Budget(STEPS_FOR_A_LIST)
+        for case in cases:
+            if open_sizes:
+                budget = Budget(STEPS_FOR_A_LIST // 4, parent=list_budget)
+            else:  # the first case that does not cancel is the likeliest to be false
+                budget = Budget(STEPS_FOR_A_LIKELY_CASE)
+            tries = 4 if len(open_sizes) < 3 else 1
+            result = _examine(claim, case, tries, budget)
+            if result.counterexample:
+                return SearchResult(result.counterexample)
+            if not result.is_equal:
+                open_sizes.append(_size(case))
+
+    up_to = min([limit, *(size - 1 for size in open_sizes)])
+    is_any_shown = bool(short_cases) and _size(short_cases[0]) <= up_to
+    all_short = [Condition(Index(letter), "<=", fixed_index(limit)) for letter in letters]
+    return SearchResult(
+        up_to=up_to if is_any_shown else None,
+        covers_every_case=not open_sizes and implies(claim.where, *all_short),
+    )
+
+
+def _size(case: Indices) -> int:
+    return max(case.values())
+
+
+def _long_cases(claim: Claim, letters: Sequence[str]) -> list[Indices]:
+    """The smallest case, and then large ones with index values next to the claim's own numbers."""
+    smallest = smallest_solution(claim.where) or {}
+    indices = [*indices_in(*claim.sides), *compared_indices(claim.where)]
+    numbers = {SHORT_CASE_LIMIT, *smallest.values(), *(abs(index.offset) for index in indices)}
+    nearby: set[int] = set()
+    for number in numbers:
+        nearby.update(range(max(number - 1, 0), number + 3))
+    sample = sorted(sampled_cases(claim, sorted(nearby), count=60), key=_size)
+    large = [case for case in sample if _size(case) >= SHORTEST_LONG_CASE]
+    # A letter that only the conditions use is left out.
+    return [{letter: case[letter] for letter in letters} for case in (smallest, *large)]
+
+
+def _examine(claim: Claim, case: Indices, tries: int, budget: Budget) -> _CaseResult:
+    """Compare the sides' links in one case. If they differ, try a few models of each size."""
+    try:
+        left = link_form(claim.left, case, budget)
+        right = link_form(claim.right, case, budget)
+        if equals_one(divide(left, right)):
+            return _CaseResult(is_equal=True)
+        return _CaseResult(_try_models(claim, case, left, right, tries, budget))
+    except TooHard:
+        return _CaseResult()
+
+
+def _try_models(
+    claim: Claim, case: Indices, left: LinkForm, right: LinkForm, tries: int, budget: Budget
 ) -> Counterexample | None:
-    """Try a few models of each size, with a few assignments each."""
-    free, chance = in_time_order(free_variables(Times(claim.sides), indices)), random.Random(0)
-    for (J, K), attempt in itertools.product(SIZES, range(tries)):
-        model = simple_model(J, K, attempt // 2)
+    """Evaluate both sides `tries` times for each size of model, until they differ."""
+    free = in_time_order(free_variables(Times(claim.sides), case))
+    generator = random.Random(0)
+    for (J, K), attempt in itertools.product(MODEL_SIZES, range(tries)):
+        model = simple_model(J, K, seed=attempt // 2)
         labels = {"X": model.states, "Y": model.symbols}
-        codes = {v: chance.randrange(len(labels[v.kind])) if attempt else 0 for v in free}
-        values = [value(form, model, codes, budget) for form in forms]
-        if values[0] != values[1]:
-            assignment = {v: labels[v.kind][code] for v, code in codes.items()}
-            return Counterexample(model, indices, assignment, values[0], values[1])
+        if attempt == 0:  # the easiest assignment for a reader to check
+            assignment = dict.fromkeys(free, 0)
+        else:
+            assignment = {v: generator.randrange(len(labels[v.kind])) for v in free}
+        left_value = _Evaluator(model, budget).product(left.items(), assignment)
+        right_value = _Evaluator(model, budget).product(right.items(), assignment)
+        if left_value != right_value:
+            labelled = {v: labels[v.kind][code] for v, code in assignment.items()}
+            return Counterexample(model, case, labelled, left_value, right_value)
     return None
 
 
 @cache
 def simple_model(J: int, K: int, seed: int) -> HMM:
-    """A model without zeros, so that every conditional probability is defined."""
-    chance = random.Random(seed)
+    """A model in small fractions. It has no zeros, so every conditional probability is defined."""
+    generator = random.Random(seed)
 
-    def rows(count: int, size: int) -> Iterator[list[int]]:
-        return ([chance.randint(1, 3 + 2 * seed) for _ in range(size)] for _ in range(count))
+    def random_row(size: int) -> list[int]:
+        return [generator.randint(1, 3 + 2 * seed) for _ in range(size)]
 
-    tables = next(rows(1, J)), list(rows(J, J)), list(rows(J, K))
-    if (J, K, seed) == (
-        2,
-        2,
-        0,
-    ):  # the one that a reader usually meets: its two sides lie far apart
-        tables = [4, 1], [[9, 1], [1, 5]], [[1, 15], [7, 1]]
-    return HMM(*tables, states=range(1, J + 1), symbols="abcdefgh"[:K], row_sums="normalise")
+    if (J, K, seed) == (2, 2, 0):
+        # A reader usually meets this model, so it is chosen to put the two sides far apart.
+        initial = [4, 1]
+        transition = [[9, 1], [1, 5]]
+        emission = [[1, 15], [7, 1]]
+    else:
+        initial = random_row(J)
+        transition = [random_row(J) for _ in range(J)]
+        emission = [random_row(K) for _ in range(J)]
+    states = range(1, J + 1)
+    symbols = "abcdefgh"[:K]
+    return HMM(initial, transition, emission, states=states, symbols=symbols, row_sums="normalise")
 
 
-def value(form: Form, model: HMM, codes: Codes, budget: Budget) -> Fraction:
-    """The exact value of a normal form. Remembering inner sums makes it variable elimination."""
-    remembered: dict[tuple[Factor, tuple[int, ...]], Fraction] = {}
+class _Evaluator:
+    """Finds the exact value of a normal form in one model.
 
-    def product(powers: Iterable[tuple[Factor, int]], codes: Codes) -> Fraction:
-        bases = [(one(factor, codes), power) for factor, power in powers]
-        bits = sum(base.denominator.bit_length() * abs(power) for base, power in bases)
-        budget.spend(bits**2 // 100_000)  # reducing a fraction takes quadratic time
-        return math.prod((base**power for base, power in bases), start=Fraction(1))
+    It remembers the value of each inner sum, which makes this variable elimination.
+    """
 
-    def one(factor: Factor, codes: Codes) -> Fraction:
+    def __init__(self, model: HMM, budget: Budget) -> None:
+        self.model = model
+        self.budget = budget
+        self.known_values: dict[tuple[LinkFactor, tuple[int, ...]], Fraction] = {}
+
+    def product(self, powers: Iterable[tuple[LinkFactor, int]], assignment: Assignment) -> Fraction:
+        """The value of a product of factors, each with its power."""
+        values = [(self._factor(factor, assignment), power) for factor, power in powers]
+        bits = sum(value.denominator.bit_length() * abs(power) for value, power in values)
+        self.budget.spend(bits**2 // 100_000)  # reducing a fraction takes quadratic time
+        return math.prod((value**power for value, power in values), start=Fraction(1))
+
+    def _factor(self, factor: LinkFactor, assignment: Assignment) -> Fraction:
+        """The value of one factor, which is worked out once for each value of its variables."""
         if isinstance(factor, Fraction):
             return factor
-        key = factor, tuple(codes[variable] for variable in sorted(factor.scope))
-        budget.spend(10 + len(key[1]))
-        if key in remembered:
-            return remembered[key]
-        if isinstance(factor, Link):
-            return remembered.setdefault(key, _link_value(factor, model, codes, budget))
-        cases = [codes]
-        if over := factor.over:
-            cases = [{**codes, over: k} for k in range(model.J if over.kind == "X" else model.K)]
-        terms = (product(term, case) for term in factor.terms for case in cases)
-        return remembered.setdefault(key, sum(terms, Fraction(0)))
+        own_values = tuple(assignment[variable] for variable in sorted(factor.scope))
+        self.budget.spend(10 + len(own_values))
+        value = self.known_values.get((factor, own_values))
+        if value is None:
+            if isinstance(factor, Link):
+                value = self._link(factor, assignment)
+            else:
+                value = self._sum(factor, assignment)
+            self.known_values[factor, own_values] = value
+        return value
 
-    return product(form.items(), codes)
+    def _sum(self, factor: LinkSum, assignment: Assignment) -> Fraction:
+        """Add up the terms, for every value of the summed variable if there is one."""
+        assignments = [assignment]
+        if factor.over:
+            count = len(self.model.states if factor.over.kind == "X" else self.model.symbols)
+            assignments = [{**assignment, factor.over: code} for code in range(count)]
+        pairs = itertools.product(factor.terms, assignments)
+        return sum((self.product(term, one) for term, one in pairs), Fraction(0))
 
+    def _link(self, link: Link, assignment: Assignment) -> Fraction:
+        """The value of a link, by the forward recursion from its condition to its last variable."""
+        model = self.model
+        start = link.given.time if link.given else spelling().first_state_time
+        last = max(link.of, key=lambda variable: variable.time)
+        self.budget.spend(5 * model.J**2 * (last.time + 1 - start))
 
-def _link_value(link: Link, model: HMM, codes: Codes, budget: Budget) -> Fraction:
-    """Sum out the hidden states from the link's condition to its last variable."""
-    start = link.given.time if link.given else spelling().start
-    last = max(link.of, key=lambda variable: variable.time)
-    budget.spend(5 * model.J**2 * (last.time + 1 - start))
-    column = model.initial
-    if link.given:
-        column = column * [j == codes[link.given] for j in range(model.J)] / column
-    for time in range(start, last.time + 1):
-        if time > start:
-            column = advance(model.hold(column), model.a).sum().array
-        if (emitted := Variable("Y", time)) in link.of:
-            column = column * model.emitting[codes[emitted]]
-    return Fraction(column[codes[last]] if last.kind == "X" else column.sum())
-
-
-LONGEST = 12
-LARGEST = {3: 6, 4: 4, 5: 2, 6: 1, 7: 1, 8: 1}  # with this many letters, all cases up to here
-WORK = 1_000_000  # on the short cases, and as much again on the long ones
-WORK_ON_ONE_CASE = 5_000_000
-
-
-class Findings(NamedTuple):
-    counterexample: Counterexample | None = None
-    up_to: int | None = None  # the sides are equal while no letter exceeds this
-    exhausted: bool = False  # they are equal in every case that there is
-
-
-def search(claim: Claim, suspect: Indices | None) -> Findings:
-    """`suspect` is a case in which the sides' links are already known to differ."""
-    letters = letters_in(*claim.sides)
-    if suspect or not letters:
-        outcome = _examine(claim, suspect or {}, 8, Budget(WORK_ON_ONE_CASE))
-        if isinstance(outcome, Counterexample):
-            return Findings(outcome)
-        if not letters:
-            return Findings(exhausted=outcome)
-    largest = LARGEST.get(len(letters), LONGEST)
-    short, unsettled = instances(claim, range(largest + 1)), list[int]()
-    for cases in (short, _long_cases(claim, letters)):
-        whole = Budget(WORK)
-        for indices in cases:
-            # The first case that does not cancel is the likeliest to be false.
-            budget = Budget(WORK // 4, whole) if unsettled else Budget(WORK_ON_ONE_CASE)
-            outcome = _examine(claim, indices, 4 if len(unsettled) < 3 else 1, budget)
-            if isinstance(outcome, Counterexample):
-                return Findings(outcome)
-            if not outcome:
-                unsettled.append(max(indices.values()))
-    bounds = (Condition(Index(letter), "<=", Index("", largest)) for letter in letters)
-    up_to = min([largest, *(size - 1 for size in unsettled)])
-    return Findings(
-        up_to=up_to if short and max(short[0].values()) <= up_to else None,
-        exhausted=not unsettled and implies(claim.where, *bounds),
-    )
-
-
-def _examine(claim: Claim, indices: Indices, tries: int, budget: Budget) -> Counterexample | bool:
-    """A counterexample; or True if the sides are equal for every J and K; or False if unknown."""
-    with suppress(TooHard):
-        left, right = (normal_form(side, indices, budget) for side in claim.sides)
-        if cancels(combined((left, 1), (right, -1))):
-            return True
-        return counterexample(claim, indices, (left, right), tries, budget) or False
-    return False
-
-
-def _long_cases(claim: Claim, letters: Sequence[str]) -> Iterator[Indices]:
-    """Long sequences, and index values next to each number that the claim mentions."""
-    least = smallest(claim.where) or {}
-    marks = {abs(index.offset) for index in indices_in(*claim.sides)} | {*least.values(), LONGEST}
-    marks |= {abs(index.offset) for left, _, right in claim.where for index in (left, right)}
-    values = sorted({mark + step for mark in marks for step in (-1, 0, 1, 2)} - {-1})
-    spread = sorted(sampled(claim, values, 60), key=lambda case: max(case.values()))
-    cases = [least, *(case for case in spread if max(case.values()) >= LARGEST[3])]
-    return ({letter: case[letter] for letter in letters} for case in cases)
+        if link.given:  # the first state is certain
+            column = np.full(model.J, Fraction(0))
+            column[assignment[link.given]] = Fraction(1)
+        else:
+            column = model.initial
+        for time in range(start, last.time + 1):
+            if time > start:
+                column = column @ model.transition
+            symbol = Variable("Y", time)
+            if symbol in link.of:
+                column = column * model.emission[:, assignment[symbol]]
+        return Fraction(column[assignment[last]] if last.kind == "X" else column.sum())

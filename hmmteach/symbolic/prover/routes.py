@@ -1,6 +1,6 @@
-"""Paths in the model's graph, X_0 → X_1 → ⋯ with each Y_n hanging from its X_n.
+"""Routes in the model's graph, X_0 → X_1 → ⋯ with each Y_n hanging from its X_n.
 
-No variable has two parents, so a known variable always blocks the paths through it, and can
+No variable has two parents, so a known variable always blocks the routes through it, and can
 never open one.
 """
 
@@ -10,75 +10,67 @@ from typing import TypeAlias
 
 from hmmteach.symbolic.claims.syntax import (
     Claim,
-    Index,
     Indices,
-    Interval,
-    Intervals,
     Probability,
     Times,
     Variable,
-    variables,
-    with_indices,
+    VariableRuns,
+    Variables,
+    as_runs,
+    variables_in,
 )
 
-Path: TypeAlias = tuple[Variable, ...]
+Route: TypeAlias = tuple[Variable, ...]
 
 
-def path(start: Variable, end: Variable) -> Path:
-    """The graph is a tree, so there is exactly one."""
+def route_between(start: Variable, end: Variable) -> Route:
+    """The variables on the way from one to another. The graph is a tree, so there is one way."""
+    if start == end:
+        return (start,)
     step = 1 if start.time <= end.time else -1
-    chain = (Variable("X", time) for time in range(start.time, end.time + step, step))
-    return (start,) if start == end else tuple(dict.fromkeys([start, *chain, end]))
+    states = [Variable("X", time) for time in range(start.time, end.time + step, step)]
+    between = [state for state in states if state not in (start, end)]
+    return (start, *between, end)
 
 
 @dataclass(frozen=True)
 class Independence:
     """The question whether `first` and `second` are independent, once `given` is known."""
 
-    first: frozenset[Variable]
-    second: frozenset[Variable]
-    given: frozenset[Variable]
+    first: Variables
+    second: Variables
+    given: Variables
 
     @property
-    def paths(self) -> list[Path]:
-        """From each variable of the first set to each of the second, the shortest first."""
+    def routes(self) -> list[Route]:
+        """The route from each variable of the first set to each of the second, shortest first."""
         pairs = itertools.product(sorted(self.first - self.given), sorted(self.second - self.given))
-        return sorted(itertools.starmap(path, pairs), key=len)
+        return sorted((route_between(start, end) for start, end in pairs), key=len)
 
     @property
-    def open_path(self) -> Path | None:
-        return next((path for path in self.paths if self.given.isdisjoint(path)), None)
+    def open_route(self) -> Route | None:
+        """The shortest route on which nothing is known. None means the sets are independent."""
+        return next((route for route in self.routes if self.given.isdisjoint(route)), None)
 
     @property
     def claim(self) -> Claim:
-        a, b, given = map(runs, (self.first, self.second, self.given))
-        return Claim(
-            (Probability(a + b, given), Times((Probability(a, given), Probability(b, given))))
-        )
-
-
-def runs(some: frozenset[Variable]) -> Intervals:
-    """A set of variables, as the fewest spans."""
-    places = itertools.groupby(enumerate(sorted(some)), lambda at: (at[1].kind, at[1].time - at[0]))
-    groups = ([variable for _, variable in group] for _, group in places)
-    return tuple(Interval(g[0].kind, Index("", g[0].time), Index("", g[-1].time)) for g in groups)
+        """The equation P(first, second | given) = P(first | given) P(second | given)."""
+        first, second, given = map(as_runs, (self.first, self.second, self.given))
+        product = Times((Probability(first, given), Probability(second, given)))
+        return Claim((Probability(first + second, given), product))
 
 
 def independence_in(claim: Claim, indices: Indices) -> Independence:
-    """The sets in P(A | B, C) = P(A | C), or in P(A, B | C) = P(A | ·) P(B | ·)."""
+    """The sets A, B and C in P(A | B, C) = P(A | C), or in P(A, B | C) = P(A | …) P(B | …)."""
+
+    def variables(runs: VariableRuns) -> Variables:
+        return variables_in(runs, indices)
+
     match claim.sides:
-        case Probability(a, one), Probability(_, other):
-            c, d = variables(one, indices), variables(other, indices)
-            return Independence(variables(a, indices), c ^ d, c & d)
-        case Probability(_, given), Times((Probability(a), Probability(b))):
-            return Independence(*(variables(spans, indices) for spans in (a, b, given)))
+        case Probability(first, left_given), Probability(_, right_given):
+            on_one_side = variables(left_given) ^ variables(right_given)
+            on_both_sides = variables(left_given) & variables(right_given)
+            return Independence(variables(first), on_one_side, on_both_sides)
+        case Probability(_, given), Times((Probability(first), Probability(second))):
+            return Independence(variables(first), variables(second), variables(given))
     raise ValueError("This claim is not a single statement of independence.")
-
-
-def at_indices(claim: Claim, indices: Indices) -> Claim:
-    """One case of a claim, with numbers for its letters."""
-
-    def number(index: Index) -> Index:
-        return Index("", index.at(indices)) if index.letter in indices else index
-
-    return Claim(tuple(with_indices(side, number) for side in claim.sides))

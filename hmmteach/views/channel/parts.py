@@ -10,70 +10,95 @@ from hmmteach.course import ANSWERS
 from hmmteach.errors import InputError
 from hmmteach.homework import check_value
 from hmmteach.inputs.files import PathLike
-from hmmteach.symbolic import channel, check_proof
-from hmmteach.views.display import drawn
-from hmmteach.views.html.tables import folded, paragraph
+from hmmteach.symbolic import channel
+from hmmteach.symbolic.proofs.checking import check_proof
+from hmmteach.symbolic.proofs.proof import Proof
+from hmmteach.views.blocks import Content, FoldedPart, Paragraph, Stack
+from hmmteach.views.display import blocks_of
 from hmmteach.views.keeping.form import AnswerForm, action_button, form_row, text_box
 from hmmteach.views.proofs.cards import mark, plain_card
 from hmmteach.views.widgets.panel import Canvas, Panel
 
 
-class Part(NamedTuple):
-    """The answers and the solution load sympy, so they wait for an attempt."""
+class ChannelPart(NamedTuple):
+    """One part of the exercise. Two fields are functions, so that sympy is loaded on demand."""
 
-    letters: str
+    letters: str  # those that an answer may use, in words
     labels: list[list[str]]  # rows of boxes
-    answers: Callable[[], list[Any]]
-    solution: Callable[[], list[object]]
+    answers: Callable[[], list[Any]]  # one for each box
+    solution: Callable[[], list[object]]  # results to show
     hint: str  # shown after a wrong attempt
 
 
-def _proved(text: str) -> object:
+def _checked_proof(text: str) -> Proof:
     return check_proof(text, notation="koski", may_use=["d-separation"])
 
 
 PARTS = {
-    "a": Part(
-        "p0 and p1",
-        [["b₀(0)", "b₀(1)"], ["b₁(0)", "b₁(1)"]],
-        lambda: [*channel.emission_matrix()],
-        lambda: [channel.check_emissions()],
-        "For each bit sent, work out what arrives when the noise is −1, 0 and +1. "
+    "a": ChannelPart(
+        letters="p0 and p1",
+        labels=[["b₀(0)", "b₀(1)"], ["b₁(0)", "b₁(1)"]],
+        answers=lambda: list(channel.emission_matrix()),
+        solution=lambda: [channel.check_emissions()],
+        hint="For each bit sent, work out what arrives when the noise is −1, 0 and +1. "
         "More than one value of the noise can give the same bit, and each row adds up to 1.",
     ),
-    "b": Part(
-        "p, q and f",
-        [["prediction"]],
-        lambda: [channel.prediction()],
-        lambda: [_proved(channel.PREDICTION_PROOF), channel.check_prediction()],
-        "There are two ways to reach a 1: be at 0 and change, or be at 1 and stay. "
+    "b": ChannelPart(
+        letters="p, q and f",
+        labels=[["prediction"]],
+        answers=lambda: [channel.prediction()],
+        solution=lambda: [_checked_proof(channel.PREDICTION_PROOF), channel.check_prediction()],
+        hint="There are two ways to reach a 1: be at 0 and change, or be at 1 and stay. "
         "Try your formula at f = 0 and at f = 1.",
     ),
-    "filter": Part(
-        "r, p0 and p1",
-        [["new filter"]],
-        lambda: [channel.filter_update(1)],
-        lambda: [_proved(channel.FILTER_PROOF), channel.check_filter()],
-        "Either a 1 was sent and a 1 arrived, or a 0 was sent and a 1 arrived. "
+    "filter": ChannelPart(
+        letters="r, p0 and p1",
+        labels=[["new filter"]],
+        answers=lambda: [channel.filter_update(1)],
+        solution=lambda: [_checked_proof(channel.FILTER_PROOF), channel.check_filter()],
+        hint="Either a 1 was sent and a 1 arrived, or a 0 was sent and a 1 arrived. "
         "Find the probability of each, and then the share of the first.",
     ),
 }
 
 
 def channel_exercise(part: str, answers: PathLike = ANSWERS) -> "ChannelExercise":
-    """Part "a", "b" or "filter". The solution opens after a first attempt, which is saved."""
+    """Boxes for one part of the binary channel's exercise. The solution opens after an attempt.
+
+    Parameters
+    ----------
+    part : {"a", "b", "filter"}
+        The emission matrix, the prediction formula, or the filter's update when a 1 arrives.
+    answers : path, default "answers.json"
+        The file in which the attempt is kept.
+
+    Returns
+    -------
+    ChannelExercise
+        A live view.
+
+    Examples
+    --------
+    >>> from hmmteach import views
+    >>> views.channel_exercise("b").labels
+    ['prediction']
+    """
     if part not in PARTS:
         raise InputError(f"There is no part {part!r}: choose from {', '.join(PARTS)}.")
     return ChannelExercise(PARTS[part], f"channel/{part}", answers)
 
 
 class ChannelExercise(Panel):
-    def __init__(self, part: Part, record: str, answers: PathLike) -> None:
+    """The live view of `channel_exercise`."""
+
+    def __init__(self, part: ChannelPart, record: str, answers: PathLike) -> None:
         super().__init__()
-        self.part, self.labels = part, list(itertools.chain(*part.labels))
-        self.feedback, self.solution = Canvas(announce=True), Canvas()
-        opening = dict.fromkeys(self.labels, "")
+        self.part = part
+        self.labels = list(itertools.chain(*part.labels))
+        self.feedback = Canvas(announce=True)
+        self.solution = Canvas()
         self.is_attempted = False
+        opening = dict.fromkeys(self.labels, "")
         actions = {
             "check": self._mark,
             "reveal": self._reveal,
@@ -83,36 +108,43 @@ class ChannelExercise(Panel):
         self.children = [self.form, self.problem, self.feedback, self.solution]
 
     def _boxes(self) -> Markup:
+        """The HTML of the form."""
         placeholder = f"a formula in {self.part.letters}"
-        rows = [
-            form_row(*(text_box(label, f"{label} =", placeholder) for label in labels))
-            for labels in self.part.labels
-        ]
+        rows = []
+        for labels in self.part.labels:
+            rows.append(form_row(*(text_box(label, f"{label} =", placeholder) for label in labels)))
         buttons = action_button("check", "Check"), action_button("reveal", "Show the solution")
         return Markup().join(rows) + form_row(*buttons)
 
     def _mark(self) -> None:
-        lines, wrong = [], False
+        """Show a mark for each box, and the hint if any is wrong."""
+        lines = []
+        is_any_wrong = False
         for label, answer in zip(self.labels, self.part.answers(), strict=True):
             [cell] = check_value(answer, self.form.texts[label]).cells.values()
-            attempted = cell.outcome not in ("blank", "unreadable")
-            words = cell.note or ("" if attempted else "Nothing typed yet.")
-            lines.append(paragraph(mark(cell.earns if attempted else None), f" {label}. {words}"))
-            self.is_attempted |= attempted
-            wrong |= attempted and not cell.earns
-        if wrong:
-            lines.append(paragraph(f"Hint. {self.part.hint}"))
+            if cell.outcome in ("blank", "unreadable"):
+                lines.append(
+                    Paragraph(mark(None), f" {label}. {cell.note or 'Nothing typed yet.'}")
+                )
+                continue
+            self.is_attempted = True
+            lines.append(Paragraph(mark(cell.earns), f" {label}. {cell.note}"))
+            if not cell.earns:
+                is_any_wrong = True
+        if is_any_wrong:
+            lines.append(Paragraph(f"Hint. {self.part.hint}"))
         self.feedback.show(plain_card(*lines))
 
     def _reveal(self) -> None:
+        """Show the solution, but only to someone who has tried."""
         self._mark()
         if self.is_attempted:
             self.solution.show(self._solution())
         else:
-            self.feedback.show(plain_card(paragraph("Type an answer of your own first.")))
+            self.feedback.show(plain_card(Paragraph("Type an answer of your own first.")))
 
-    def _solution(self) -> Markup:
-        return Markup().join(map(drawn, self.part.solution()))
+    def _solution(self) -> Content:
+        return Stack(*map(blocks_of, self.part.solution()))
 
-    def offline(self) -> Markup:
-        return folded("The solution, once you have tried it on paper", self._solution())
+    def blocks(self) -> Content:
+        return FoldedPart("The solution, once you have tried it on paper", self._solution())

@@ -145,11 +145,11 @@ def _option(name: str, words: str) -> OwnHtml:
 @lru_cache(maxsize=256)
 def _claim(claim: str, conditions: str, notation: Notation) -> Content:
     # These load sympy, which most problems do not need.
-    from hmmteach.symbolic.verdicts import read
+    from hmmteach.symbolic.verdicts import read_claim
     from hmmteach.views.proofs.cards import equation
 
     with using(notation):
-        return prerendered(Paragraph(equation(read(claim, conditions or None))))
+        return prerendered(Paragraph(equation(read_claim(claim, conditions or None))))
 
 
 # What a problem gives

@@ -5,7 +5,7 @@ from markupsafe import Markup
 from hmmteach.homework.checking.boxes import Place
 from hmmteach.homework.checking.tolerance import Accepted
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.questions.statements import ClaimQuestion
+from hmmteach.homework.questions.claims import ClaimQuestion
 from hmmteach.notation import using
 from hmmteach.views.blocks import LINE_BREAK, Content, Formula, Paragraph, Section, Stack
 from hmmteach.views.display import blocks_of

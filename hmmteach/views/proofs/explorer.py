@@ -1,73 +1,94 @@
 """The independence explorer: slide a statement along the chain, or click sets of your own."""
 
-import itertools
-from collections.abc import Iterable, Iterator
-
 import ipywidgets
-from markupsafe import Markup
 
 from hmmteach.errors import InputError
-from hmmteach.notation import NotationLike, get_notation, using
-from hmmteach.notation.letters import as_text
-from hmmteach.symbolic.claims.parser import parse_line, respelt
-from hmmteach.symbolic.claims.syntax import Indices, Variable, spelling
+from hmmteach.notation import NotationLike, using
+from hmmteach.symbolic.claims.cases import meets
+from hmmteach.symbolic.claims.parser import parse_line
+from hmmteach.symbolic.claims.spelling import respelt_formula, spelling
+from hmmteach.symbolic.claims.syntax import Claim, Indices, Variable, at_indices
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS, TEMPTATIONS
-from hmmteach.symbolic.prover.routes import Independence, Path, at_indices, independence_in
+from hmmteach.symbolic.prover.routes import Independence, independence_in
 from hmmteach.symbolic.verdicts import decide
-from hmmteach.views.drawing.arrows import arrow, curve
-from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Box, Group, Line, Point, Scene, Shape, Text, dot
-from hmmteach.views.drawing.svg import svg
-from hmmteach.views.html.tables import folded, paragraph
-from hmmteach.views.proofs.cards import card, counterexample_html, equation, plain_card
+from hmmteach.views.blocks import Content, FoldedPart, Paragraph, Stack
+from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.proofs.cards import card, equation, plain_card
+from hmmteach.views.proofs.claim_cards import counterexample_blocks
+from hmmteach.views.proofs.graph import describe_routes, graph_scene
 from hmmteach.views.widgets.panel import Canvas, Panel, Slider, row
 
-LONGEST = 9
+LARGEST_N = 9
 OWN = "My own sets"
-STATEMENTS = {f"Proposition {number}": s for number, s in PROPOSITIONS.items()} | TEMPTATIONS
-RADIUS, STEP, LEFT = 20, 76, 92
-ROWS = {"X": 46, "Y": 128}
-FIRST, SECOND = state_colour(0), state_colour(1)
+STATEMENTS = {f"Proposition {number}": text for number, text in PROPOSITIONS.items()} | TEMPTATIONS
 
 
 def independence(
     statement: int | str = OWN, N: int = 5, *, notation: NotationLike = None
 ) -> "Explorer":
-    """The model's graph, with the paths that make a statement of independence true or false.
+    """The model's graph, with the routes that make a statement of independence true or false.
 
-    `statement` is a proposition's number or a name from the menu.
+    Sliders move the statement along the chain. A click puts a variable into one of two sets, or
+    makes it known.
+
+    Parameters
+    ----------
+    statement : int or str, default "My own sets"
+        The number of a proposition, or a name from the view's menu.
+    N : int, default 5
+        The last time that is drawn, which may be at most 9.
+    notation : str or Notation, optional
+        The book whose letters are used. By default it is the current notation.
+
+    Returns
+    -------
+    Explorer
+        A live view.
+
+    Examples
+    --------
+    >>> from hmmteach import views
+    >>> "True here" in views.independence(4).verdict.html
+    True
     """
     name = f"Proposition {statement}" if isinstance(statement, int) else statement
     if name not in (OWN, *STATEMENTS):
         raise InputError(f"There is no {name!r}. Choose from: {', '.join([OWN, *STATEMENTS])}.")
     with using(notation) as book:
-        if N not in range(least := book.shown(1), LONGEST + 1):
-            raise InputError(f"N is {N!r}, but the explorer draws N from {least} to {LONGEST}.")
+        smallest_N = book.shown(1)
+        if N not in range(smallest_N, LARGEST_N + 1):
+            raise InputError(
+                f"N is {N!r}, but the explorer draws N from {smallest_N} to {LARGEST_N}."
+            )
         return Explorer(name, N)
 
 
 class Explorer(Panel):
+    """The live view of `independence`."""
+
     def __init__(self, name: str, N: int) -> None:
         super().__init__()
-        self.notation, first = get_notation(), spelling().first
         self.claims = {
-            title: parse_line(respelt(f"{claim} for {where}", whole=True))
-            for title, (claim, where, _) in STATEMENTS.items()
+            title: parse_line(respelt_formula(f"{text.claim} for {text.where}"))
+            for title, text in STATEMENTS.items()
         }
         self.menu = ipywidgets.Dropdown(
             options=[OWN, *STATEMENTS], value=name, layout={"width": "250px"}
         )
+        first = spelling().first_symbol_time
         middle = (N + first) // 2
-        values = {"N": N, "n": (N + first - 1) // 2, "m": middle + 1}
         self.sliders = {
-            c: Slider(respelt(c, whole=True), value, first + (c == "N"), LONGEST, 1)
-            for c, value in values.items()
+            "N": Slider(respelt_formula("N"), N, first + 1, LARGEST_N, 1),
+            "n": Slider(respelt_formula("n"), (N + first - 1) // 2, first, LARGEST_N, 1),
+            "m": Slider(respelt_formula("m"), middle + 1, first, LARGEST_N, 1),
         }
+        # The sets S and T, and the known variables. `role` is the one that a click changes.
+        self.own_sets = [{Variable("Y", first)}, {Variable("Y", min(N, middle + 2))}, set()]
         self.role = ipywidgets.ToggleButtons(
             options=[("S", 0), ("T", 1), ("known", 2)], value=2, style={"button_width": "70px"}
         )
-        self.sets = [{Variable("Y", first)}, {Variable("Y", min(N, middle + 2))}, set[Variable]()]
-        self.picture, self.verdict = Canvas(), Canvas(announce=True)
+        self.picture = Canvas()
+        self.verdict = Canvas(announce=True)
         self.children = [
             row(self.menu, *self.sliders.values()),
             row(ipywidgets.Label("Click a variable to put it in, or take it out of:"), self.role),
@@ -84,139 +105,76 @@ class Explorer(Panel):
         return int(self.sliders["N"].value)
 
     @property
+    def statement(self) -> Claim | None:
+        """The statement that is chosen in the menu. None stands for the user's own sets."""
+        return self.claims.get(self.menu.value)
+
+    @property
     def indices(self) -> Indices:
-        letters = [] if self.menu.value == OWN else self.claims[self.menu.value].letters
-        return {s.label: min(s.value, s.max) for s in self.sliders.values() if s.label in letters}
+        """The sliders' values, for the letters that the chosen statement has."""
+        letters = self.statement.letters if self.statement else []
+        used = [slider for slider in self.sliders.values() if slider.label in letters]
+        return {slider.label: min(slider.value, slider.max) for slider in used}
 
     @property
     def question(self) -> Independence:
-        if self.menu.value != OWN:
-            return independence_in(self.claims[self.menu.value], self.indices)
-        return Independence(*(frozenset(v for v in some if v.time <= self.N) for some in self.sets))
+        """The three sets that are on show."""
+        if self.statement:
+            return independence_in(self.statement, self.indices)
+        drawn = [frozenset(v for v in variables if v.time <= self.N) for variables in self.own_sets]
+        return Independence(*drawn)
 
     def click(self, key: str) -> None:
+        """Put the variable with this key, such as "X2", into the chosen set, or take it out."""
         with self.reporting():
-            variable, shown = Variable(key[0], int(key[1:])), self.question
-            before = shown.first, shown.second, shown.given
-            self.sets = [set(some - {variable}) for some in before]
-            if variable not in before[self.role.value]:
-                self.sets[self.role.value].add(variable)
+            variable = Variable(key[0], int(key[1:]))
+            shown = self.question
+            sets = (shown.first, shown.second, shown.given)
+            self.own_sets = [set(variables - {variable}) for variables in sets]
+            if variable not in sets[self.role.value]:
+                self.own_sets[self.role.value].add(variable)
             self.menu.value = OWN
             self._redraw()
-
-    def _redraw(self) -> None:
-        # A statement that mentions time n + 1 needs room for it.
-        last_n = self.N - (self.menu.value != OWN and "N-1" in STATEMENTS[self.menu.value].where)
-        self.sliders["n"].max, self.sliders["m"].max = last_n, self.N
-        for slider in (self.sliders["n"], self.sliders["m"]):
-            slider.layout.display = None if slider.label in self.indices else "none"
-        self.picture.show(self.still())
-        with using(self.notation):
-            self.verdict.show(self._verdict())
-
-    def _verdict(self) -> Markup:
-        question, general = self.question, Markup()
-        if self.menu.value == OWN:
-            if not question.paths:
-                return plain_card(paragraph("Put at least one variable in S, and one in T."))
-            claim, outcomes = question.claim, ("Independent in every model", "Not independent")
-        else:
-            statement = self.claims[self.menu.value]
-            claim, outcomes = at_indices(statement, self.indices), ("True here", "False here")
-            inside = all(condition.at(self.indices) for condition in statement.where)
-            outside = "" if inside else "These values are out of range. "
-            general = paragraph(f"{outside}The statement in general:") + equation(statement)
-        verdict = decide(claim)
-        found = verdict.counterexample
-        return card(
-            verdict.holds,
-            f"{outcomes[not verdict.holds]}. {described(question)}",
-            equation(claim),
-            folded("A model in which it fails", counterexample_html(found)) if found else "",
-            general,
-        )
 
     def still(self) -> Scene:
         with using(self.notation):
             return graph_scene(self.question, self.N)
 
-    def offline(self) -> Markup:
-        return svg(self.still()) + Markup(self.verdict.html)
+    def blocks(self) -> Content:
+        return Stack(self.still(), self.verdict.content)
 
+    def _redraw(self) -> None:
+        """Fit the sliders to the statement, and show its picture and its verdict."""
+        uses_next_time = self.statement is not None and "N-1" in STATEMENTS[self.menu.value].where
+        self.sliders["n"].max = self.N - 1 if uses_next_time else self.N
+        self.sliders["m"].max = self.N
+        for slider in (self.sliders["n"], self.sliders["m"]):
+            slider.layout.display = None if slider.label in self.indices else "none"
+        self.picture.show(self.still())
+        with using(self.notation):
+            self.verdict.show(self._verdict_card())
 
-def graph_scene(question: Independence, N: int) -> Scene:
-    states, symbols = ([Variable(kind, n) for n in range(spelling().first, N + 1)] for kind in "XY")
-    nodes, edges = (
-        states + symbols,
-        [*zip(states, symbols, strict=True), *itertools.pairwise(states)],
-    )
-    shapes: list[Shape] = [
-        Text(0, ROWS["X"], "hidden", 13, "muted", "start"),
-        Text(0, ROWS["Y"], "emitted", 13, "muted", "start"),
-        *_routes(question),
-        *(shape for edge in edges for shape in _arrow(*edge)),
-        *(_node(node, question) for node in nodes),
-    ]
-    return Scene(_centre(states[-1])[0] + RADIUS + 14, 176, shapes, described(question))
+    def _verdict_card(self) -> Content:
+        """Whether the sets on show are independent, and why."""
+        question = self.question
+        in_general: Content = ""
+        if self.statement:
+            verdict = decide(at_indices(self.statement, self.indices))
+            outcome = "True here" if verdict.holds else "False here"
+            words = "The statement in general:"
+            if not meets(self.statement.where, self.indices):
+                words = f"These values are out of range. {words}"
+            in_general = Stack(Paragraph(words), equation(self.statement))
+        elif question.routes:
+            verdict = decide(question.claim)
+            outcome = "Independent in every model" if verdict.holds else "Not independent"
+        else:
+            return plain_card(Paragraph("Put at least one variable in S, and one in T."))
 
-
-def described(question: Independence) -> str:
-    if not question.paths:
-        return "One of the two sets is empty, so there is no route to block."
-    if path := question.open_path:
-        return f"An open route: {' – '.join(map(_name, path))}. Nothing on it is known."
-    blockers = {next(v for v in path if v in question.given) for path in question.paths}
-    return f"Every route from S to T is blocked, at {' or '.join(map(_name, sorted(blockers)))}."
-
-
-def _name(variable: Variable) -> str:
-    return as_text(_symbol(variable))
-
-
-def _symbol(variable: Variable) -> Markup:
-    return get_notation().html(variable.kind) + Markup("<sub>{}</sub>").format(variable.time)
-
-
-def _centre(variable: Variable) -> Point:
-    return LEFT + STEP * (variable.time - spelling().first), ROWS[variable.kind]
-
-
-def _routes(question: Independence) -> Iterator[Line]:
-    """The open route; or, if there is none, how far each set gets before it is stopped."""
-    if path := question.open_path:
-        yield Line([*map(_centre, path)], "bad", 13, 0.4)
-        return
-    for colour, direction in ((FIRST, 1), (SECOND, -1)):
-        walked = {e for p in question.paths for e in _until_known(p[::direction], question)}
-        points = [point for edge in sorted(walked) for point in (*map(_centre, edge), None)]
-        yield Line(points, colour, 13, 0.3)
-
-
-def _until_known(path: Path, question: Independence) -> Iterable[tuple[Variable, Variable]]:
-    return itertools.takewhile(lambda edge: edge[0] not in question.given, itertools.pairwise(path))
-
-
-def _arrow(start: Variable, end: Variable) -> list[Shape]:
-    tail, tip = complex(*_centre(start)), complex(*_centre(end))
-    return arrow(curve(tail, tip, clear=(RADIUS + 2, RADIUS + 2)))
-
-
-def _node(variable: Variable, question: Independence) -> Group:
-    roles = (
-        (question.given, "known", "muted"),
-        (question.first, "S", FIRST),
-        (question.second, "T", SECOND),
-    )
-    role, colour = next(((r, c) for members, r, c in roles if variable in members), ("", None))
-    x, y = _centre(variable)
-    outline = dot(x, y, RADIUS, colour or "paper", colour or "muted")
-    if role == "known":  # a square, so that colour is not the only sign of a block
-        outline = Box(x - RADIUS, y - RADIUS, 2 * RADIUS, 2 * RADIUS, colour, radius=5)
-    tag_y = y + (RADIUS + 13) * (1 if variable.kind == "Y" else -1)
-    shapes: list[Shape] = [
-        outline,
-        Text(x, y, _symbol(variable), 16, "paper" if role else "ink"),
-        Text(x, tag_y, role, 13, colour or "muted", bold=True),
-    ]
-    label = f"{spelling().kinds[variable.kind]} {variable.time}, {role or 'not chosen'}"
-    return Group(shapes, key=f"{variable.kind}{variable.time}", label=label)
+        evidence: Content = ""
+        if verdict.counterexample:
+            evidence = FoldedPart(
+                "A model in which it fails", counterexample_blocks(verdict.counterexample)
+            )
+        headline = f"{outcome}. {describe_routes(question)}"
+        return card(verdict.holds, headline, equation(verdict.claim), evidence, in_general)
