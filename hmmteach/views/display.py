@@ -22,7 +22,7 @@ from hmmteach.displayable import Displayable
 from hmmteach.notation import NotationLike, using
 from hmmteach.views.blocks import Block, Content, Listing, OwnHtml, Prose
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.drawing.svg import with_images
+from hmmteach.views.drawing.svg import svg_and_image
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import styled, view_element
 
@@ -61,9 +61,6 @@ def layout(result: object) -> Content:
     if formula := _notebook_form(result, "_repr_latex_"):
         return Prose(formula)
     return text
-
-
-html = layout  # TRANSITIONAL
 
 
 def _notebook_form(result: object, method: str) -> str | None:
@@ -117,7 +114,7 @@ def mimebundle(result: object) -> dict[str, str]:
     if os.environ.get(EXPORTING):  # an exported page has the stylesheet
         return {"text/html": str(view_element(drawn(result)))}
     # An untrusted notebook strips out SVG, MathML and stylesheets, but keeps images.
-    page = with_images(drawn(result))
+    page = html_of(blocks_of(result), write_picture=svg_and_image)
     if "<math" in page:
         page = _UNTRUSTED + page
     return {"text/html": str(styled(page))}
@@ -135,9 +132,6 @@ class Output(Displayable):
 
     def __repr__(self) -> str:
         return self.words or html_of(self.content).striptags()
-
-
-Html = Output  # TRANSITIONAL
 
 
 @layout.register

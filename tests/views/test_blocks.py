@@ -102,4 +102,5 @@ def test_listed_paths_agree_with_viterbi_about_silent_states():
     table = views.all_paths(TWO_ROUTES, "a").content
     assert [row[1] for row in table.rows] == ["0.4", "0.3", "0.3", "1"]
     assert table.rows[0][0].striptags() == "begin → Y → stop"
+    assert "silent states: begin Y stop" in repr(views.solution(TWO_ROUTES, "a", "viterbi"))
     assert repr(views.compare_paths(TWO_ROUTES, "a", best=best.route)) == "best: Y."

@@ -25,6 +25,14 @@ def test_a_figure_of_5000_observations_holds_every_exact_value():
     assert len(longest_line(view)) <= 2_001
 
 
+def test_a_figure_of_5000_measurements_holds_them_all():
+    sample = ht.sample(ex.nile, 5_000, seed=0)
+    line, *dots_of_each_state = views.figure(sample).axes[0].lines
+    np.testing.assert_array_equal(line.get_ydata(), sample.observations)
+    dots = np.concatenate([dots.get_ydata() for dots in dots_of_each_state])
+    np.testing.assert_array_equal(np.sort(dots), np.sort(sample.observations))
+
+
 def test_a_thinned_curve_still_reaches_both_ends():
     for averaged in (False, True):
         chart = Chart((0, 999), (0, 1))

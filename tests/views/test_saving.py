@@ -16,9 +16,6 @@ from hmmteach import bio, homework, symbolic, views
 from hmmteach import examples as ex
 from hmmteach.symbolic import identities, verdicts
 from hmmteach.symbolic.proofs import distributions
-from hmmteach.views.drawing.lettering import plain
-from hmmteach.views.drawing.scene import Text, leaves
-from hmmteach.views.drawing.svg import read_svg, svg
 from tests.needs import needs
 
 CLINIC, ROLLS = (ex.clinic, ex.clinic_visits), ex.casino_rolls[:60]
@@ -180,15 +177,10 @@ def test_a_formula_cannot_run_commands(tmp_path):
     assert r"\input" not in (tmp_path / "it.tex").read_text("utf-8")
 
 
-def test_a_picture_is_read_back_as_it_was_drawn():
-    def summary(scene):
-        return [
-            (type(s), plain(s.text), round(s.x + dx)) if isinstance(s, Text) else type(s)
-            for s, dx, _ in leaves(scene.shapes)
-        ]
-
-    for scene in (views.diagram(AWKWARD), views.cost()):
-        assert summary(read_svg(svg(scene))) == summary(scene)
+@pytest.mark.parametrize("name", RESULTS)
+def test_an_untrusted_notebook_has_an_image_of_every_picture(name):
+    page = RESULTS[name]()._repr_mimebundle_()["text/html"]
+    assert page.count('<svg class="hmm-scene"') == page.count("<img ")
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,6 @@ def limits_around(values: Iterable[float], margin: float = 0.06) -> Limits:
     return low - room, high + room
 
 
-Span: TypeAlias = Limits  # TRANSITIONAL
-span = limits_around  # TRANSITIONAL
-
-
 class Chart:
     """Plot data with `line`, `area`, `bars` and `dots`, and then call `scene`.
 
@@ -107,14 +103,6 @@ class Chart:
 
         self.shapes: list[Shape] = []  # the series and the decorations, in drawing order
         self.legend: list[tuple[str, Shape]] = []  # each sample is drawn from (0, 0) to (18, 0)
-
-    @property
-    def x_span(self) -> Limits:  # TRANSITIONAL
-        return self.x_limits
-
-    @property
-    def y_span(self) -> Limits:  # TRANSITIONAL
-        return self.y_limits
 
     @property
     def plot_area(self) -> PlotArea:

@@ -2,11 +2,9 @@
 
 import base64
 import html
-import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeAlias
-from xml.etree.ElementTree import Element, fromstring
 
 from markupsafe import Markup
 
@@ -27,11 +25,9 @@ from hmmteach.views.drawing.scene import (
 
 Paint: TypeAlias = Callable[[str], str]  # from the name of a colour to what the SVG says
 
+LARGEST_FALLBACK = 200_000  # characters of an image that stands in for a picture
 _THEMED = {name: f"var(--hmm-{name})" for name in COLOURS}
 _FONT = 'font-family="DejaVu Sans, Verdana, sans-serif"'
-_PICTURE = re.compile(
-    r'<svg class="hmm-scene" ([^>]*?aria-label="([^"]*)"[^>]*?width:([\d.]+)em">.*?</svg>)', re.S
-)
 escape = lru_cache(maxsize=4096, typed=True)(html.escape)  # the same few keys and labels recur
 _DASHES = ' stroke-dasharray="5 4"'
 
@@ -57,30 +53,22 @@ def svg_file(scene: Scene) -> str:
 
 
 def image(scene: Scene) -> Markup:
-    """An <img>, in print colours: the one picture that every notebook viewer shows."""
-    return _image(svg_file(scene), escape(scene.description), scene.width)
+    """The scene as an <img> in print colours, which is the one form that every viewer shows."""
+    source = "data:image/svg+xml;base64," + base64.b64encode(svg_file(scene).encode()).decode()
+    return Markup(
+        f'<img src="{source}" alt="{escape(scene.description)}" width="{scene.width:.0f}">'
+    )
 
 
-def with_images(page: Markup) -> Markup:
-    """Follow each picture by an <img> of it. The stylesheet shows the first, if it survives."""
+def svg_and_image(scene: Scene) -> Markup:
+    """The scene in both forms, for a notebook, which strips out SVG until it is trusted.
 
-    def both(found: re.Match[str]) -> str:
-        head = f'<svg xmlns="http://www.w3.org/2000/svg" {_FONT} style="background:#fff" '
-        file = head + re.sub(r"var\(--hmm-(\w+)\)", lambda name: print_colour(name[1]), found[1])
-        copy = _image(
-            file.replace(f' style="width:{found[3]}em"', "", 1),
-            found[2],
-            float(found[3]) * FONT_SIZE,
-        )
-        copy = copy if len(copy) < 200_000 else Markup(f'<img alt="{found[2]}">')
-        return f'<span class="hmm-drawn" style="display:none">{found[0]}</span>{copy}'
-
-    return Markup(_PICTURE.sub(both, page))
-
-
-def _image(file: str, escaped_words: str, width: float) -> Markup:
-    source = f"data:image/svg+xml;base64,{base64.b64encode(file.encode()).decode()}"
-    return Markup(f'<img src="{source}" alt="{escaped_words}" width="{width:.0f}">')
+    The stylesheet shows the SVG if that has survived, and then hides the image.
+    """
+    fallback = image(scene)
+    if len(fallback) >= LARGEST_FALLBACK:
+        fallback = Markup(f'<img alt="{escape(scene.description)}">')
+    return Markup(f'<span class="hmm-drawn" style="display:none">{svg(scene)}</span>{fallback}')
 
 
 def _frame(scene: Scene) -> str:
@@ -215,41 +203,3 @@ def _path(points: Iterable[Point | None]) -> str:
             numbers.extend(point)
             command = draw
     return template % tuple(numbers)
-
-
-def read_svg(picture: str) -> Scene:
-    """The scene that `svg` drew, as far as it shows."""
-    root = fromstring(re.sub(r"[\x00-\x08\x0b-\x1f]", "", picture))
-    *_, width, height = map(float, root.attrib["viewBox"].split())
-    return Scene(width, height, map(_read, root), root.get("aria-label", ""))
-
-
-def _read(element: Element) -> Shape:
-    def number(name: str, otherwise: float = 1) -> float:
-        return float(element.get(name, otherwise))
-
-    def pairs(text: str) -> list[Point]:
-        return [(float(x), float(y)) for x, y in re.findall(r"([-\d.]+) ([-\d.]+)", text)]
-
-    fill, stroke = (element.get(name, "")[len("var(--hmm-") : -1] for name in ("fill", "stroke"))
-    pen, opacity = number("stroke-width"), number("fill-opacity", number("opacity"))
-    dashed = "stroke-dasharray" in element.attrib
-    if element.tag == "g":
-        return Group([*map(_read, element)], *(pairs(element.get("transform", "")) or [(0, 0)])[0])
-    if element.tag == "rect":
-        x, y, width, height = map(number, ("x", "y", "width", "height"))
-        return Box(x, y, width, height, fill, stroke, number("rx", 0), pen, opacity, dashed)
-    if element.tag == "path":
-        points = [p for part in element.attrib["d"].split("M") for p in (*pairs(part), None)]
-        return Area(points, fill, opacity) if fill else Line(points, stroke, pen, opacity, dashed)
-    text, drop, size = escape(element.text or ""), 0.0, number("font-size")
-    for span in element:
-        drop += float(span.get("dy", 0))
-        tags = {"sub" if drop > 0 else "sup": "font-size", "i": "font-style", "b": "font-weight"}
-        piece = escape(span.text or "")
-        for tag in (tag for tag, attribute in tags.items() if attribute in span.attrib):
-            piece = f"<{tag}>{piece}</{tag}>"
-        text += piece + escape(span.tail or "")
-    style = element.attrib["text-anchor"], "font-weight" in element.attrib
-    upright = "transform" not in element.attrib
-    return Text(number("x"), number("y") - 0.35 * size, Markup(text), size, fill, *style, upright)

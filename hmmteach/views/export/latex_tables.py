@@ -21,9 +21,6 @@ class LatexCell(NamedTuple):
 LatexRow: TypeAlias = Sequence[LatexCell]  # its first cell is its heading
 LatexTable: TypeAlias = Sequence[LatexRow]  # its first row heads the columns
 
-Cell = LatexCell  # TRANSITIONAL
-Table: TypeAlias = LatexTable  # TRANSITIONAL
-
 
 def narrow_tables(table: LatexTable) -> list[LatexTable]:
     """The fewest tables of about equally many columns that each fit the line.

@@ -62,10 +62,6 @@ class Abreast(NamedTuple):
 
     items: list["PaperItem"]
 
-    @property
-    def blocks(self) -> list["PaperItem"]:  # TRANSITIONAL
-        return self.items
-
 
 PaperItem: TypeAlias = Words | Verbatim | Tabular | Abreast | Scene
 _Piece: TypeAlias = Markup | Formula  # what a line is made of
@@ -109,21 +105,11 @@ def _unstacked(parts: Iterable[object]) -> Iterator[object]:
 def _is_within_a_line(part: object) -> bool:
     if isinstance(part, Formula):
         return not part.display
-    if _is_unconverted(part):  # TRANSITIONAL
-        return False
     return isinstance(part, str | Phrase)
-
-
-def _is_unconverted(part: object) -> bool:  # TRANSITIONAL
-    return isinstance(part, Markup) and bool(re.search(r"<(div|p|pre|svg|math|style)\b", part))
 
 
 def _items_of_block(block: object) -> Sequence[PaperItem]:
     match block:
-        case Markup():  # TRANSITIONAL
-            from hmmteach.views.export.blocks import read_blocks
-
-            return read_blocks(block)
         case Scene():
             return [block]
         case Formula():

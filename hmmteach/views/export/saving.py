@@ -176,11 +176,6 @@ def _checked_view(view: Any, notation: NotationLike) -> Any:
 
 def _blocks(view: Any) -> Content:
     if _is_live(view):
-        for kind in type(view).__mro__:  # TRANSITIONAL: until every panel has `blocks`
-            if "blocks" not in vars(kind) and "offline" in vars(kind):
-                return Markup(view.offline())
-            if "blocks" in vars(kind):
-                break
         content: Content = view.blocks()
         return content
     is_animation = hasattr(view, "still")

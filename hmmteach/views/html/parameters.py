@@ -13,7 +13,6 @@ from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed
 from hmmteach.views.blocks import SideBySide, Table
 from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.tables import state_name
 
 _KEY_LETTERS = {"initial": "p", "transition": "a", "emission": "b", "end": "e"}
@@ -38,13 +37,6 @@ def model_tables(
     """
     shown = _from_mapping(model) if isinstance(model, Mapping) else _from_model(model)
     return _TableWriter(shown, written, log).tables()
-
-
-def parameter_tables(  # TRANSITIONAL
-    model: HMM | Mapping[str, Any], written: Callable[[Number], str] = as_typed, log: str = ""
-) -> Markup:
-    """The same as HTML."""
-    return html_of(model_tables(model, written, log))
 
 
 class _Shown(NamedTuple):

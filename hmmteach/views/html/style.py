@@ -56,9 +56,6 @@ def view_element(content: str) -> Markup:
     return Markup('<div class="hmm mathjax_ignore tex2jax_ignore">{}</div>').format(content)
 
 
-block = view_element  # TRANSITIONAL
-
-
 def styled(content: str) -> Markup:
     """Content that brings its own stylesheet, as a cell's output must."""
     return Markup(f"<style>{stylesheet('<math' in content)}</style>") + view_element(content)

@@ -222,11 +222,27 @@ function render({ model, el }) {
   // Inside the picture the arrows move among the cells, and Enter opens one.
   function moveAmongCells(cell, key) {
     const cells = [...ui.window.querySelectorAll("[data-link]")];
-    const rows = cells.filter((other) => other.getBBox().x === cell.getBBox().x).length;
-    const move = { ArrowUp: -1, ArrowDown: 1, ArrowLeft: -rows, ArrowRight: rows }[key];
-    if (move) cells[cells.indexOf(cell) + move]?.focus();
+    const down = { ArrowUp: -1, ArrowDown: 1 }[key];
+    const across = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    if (down) cells[cells.indexOf(cell) + down]?.focus();
+    else if (across) cellBeside(cell, cells, across)?.focus();
     else if (key === "Enter" || key === " ") open(cell);
-    return move || key === "Enter" || key === " ";
+    else return false;
+    return true;
+  }
+
+  // The nearest cell to the left (-1) or right (1), in the same row if that has one.
+  // Columns differ in their number of cells where there are silent states.
+  function cellBeside(cell, cells, side) {
+    const here = cell.getBBox();
+    const offset = (other) => {
+      const box = other.getBBox();
+      const x = box.x + box.width / 2 - (here.x + here.width / 2);
+      const y = box.y + box.height / 2 - (here.y + here.height / 2);
+      return { other, along: side * x, distance: Math.abs(x) + 10 * Math.abs(y) };
+    };
+    const onThatSide = cells.map(offset).filter(({ along }) => along > here.width / 2);
+    return onThatSide.sort((a, b) => a.distance - b.distance)[0]?.other;
   }
 
   function handled({ target, key }) {

@@ -11,6 +11,7 @@ from hmmteach.views.drawing.scene import Box, Group, Scene, Shape, Text
 WIDTH = 760
 ROW_HEIGHT = 22
 FIRST_ROW = 27  # the y of the observations, within a line
+POSITION_WIDTH = 30  # of the label "n = 0"
 MOST_LINES = 8
 MOST_POSITIONS = 60 * MOST_LINES  # no line has room for more than 60
 MOST_DESCRIBED = 40  # states of each path, for a screen reader
@@ -64,7 +65,7 @@ class _Strips:
             shapes.append(Text(self.left, height + 4, footnote, 12, "muted", "start"))
             height += 14
         line_width = self.column_width * min(self.shown, self.per_line)
-        width = self.left + max(line_width, text_width(footnote, 12)) + 2
+        width = self.left + max(line_width, text_width(footnote, 12), POSITION_WIDTH) + 2
         return Scene(width, height, shapes, self._description())
 
     def _line(self, first: int) -> list[Shape]:

@@ -1,7 +1,7 @@
 """A worked solution as tables and sentences, which a page and a terminal can both show."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from markupsafe import Markup, escape
 
@@ -11,7 +11,6 @@ from hmmteach.inputs.observations import Observations
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation
 from hmmteach.views.blocks import Paragraph, Stack, Table
 from hmmteach.views.display import Output, can_follow
-from hmmteach.views.html.rendering import html_of
 from hmmteach.views.player.animation import chosen_reading
 from hmmteach.views.trellis.captions import unmarked
 from hmmteach.views.trellis.writers import Writer, reading_named, writers_for
@@ -20,15 +19,7 @@ MAX_CELLS = 200_000
 MOST_TIES_LISTED = 4
 
 
-class WorkedTable(NamedTuple):  # TRANSITIONAL
-    """Use blocks.Table."""
-
-    header: Sequence[object]
-    rows: Sequence[Sequence[object]]
-    caption: str = ""
-
-
-Solution: TypeAlias = Sequence[Table | WorkedTable | str]  # tables and sentences
+Solution: TypeAlias = Sequence[Table | str]  # tables and sentences
 
 
 @can_follow
@@ -69,9 +60,8 @@ def solution(
     >>> "Best path: healthy healthy fever" in repr(worked)
     True
     """
-    return Output(
-        solution_blocks(worked_solution(model, observations, algorithm, reading, base=base))
-    )
+    parts = worked_solution(model, observations, algorithm, reading, base=base)
+    return Output(Stack(*(Paragraph(part) if isinstance(part, str) else part for part in parts)))
 
 
 def worked_solution(
@@ -108,6 +98,9 @@ def worked_solution(
         header = [*header, Markup("path")]
         rows = [[*row, state] for row, state in zip(rows, best, strict=True)]
         sentences += _about_best_paths(best, tied)
+        if model.chain.between:
+            route = model.chain.labels(writer.sweeps.best_route(model))
+            sentences.append("With its silent states: " + Markup(" ").join(map(str, route)))
     return [Table(header, rows), *sentences]
 
 
@@ -124,17 +117,6 @@ def _about_best_paths(best: Sequence[Markup], tied: Sequence[Sequence[Markup]]) 
     return sentences
 
 
-def solution_blocks(solution: Solution) -> Stack:
-    """The solution for a page."""
-    solution = [Table(*p) if isinstance(p, WorkedTable) else p for p in solution]  # TRANSITIONAL
-    return Stack(*(Paragraph(part) if isinstance(part, str) else part for part in solution))
-
-
-def as_html(solution: Solution) -> Markup:
-    """TRANSITIONAL: use html_of(Stack(*tables))."""
-    return html_of(solution_blocks(solution))
-
-
 def as_text(solution: Solution) -> str:
     """The solution for a terminal."""
     parts = (_text(part) if isinstance(part, str) else _text_table(part) for part in solution)
@@ -145,7 +127,7 @@ def _text(value: object) -> str:
     return unmarked(value) if isinstance(value, Markup) else str(value)
 
 
-def _text_table(table: Table | WorkedTable) -> str:
+def _text_table(table: Table) -> str:
     """Columns that are lined up with spaces, under any caption."""
     rows = [[_text(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
