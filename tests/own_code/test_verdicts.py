@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hmmteach.homework import check_function
-from hmmteach.views.html.tables import with_code
+from hmmteach.views.html.phrases import with_code
 from tests.own_code.tasks import tasks
 
 

@@ -22,7 +22,7 @@ from hmmteach.views.display import layout
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.homework import sheets
 from hmmteach.views.homework.feedback import explanation
-from hmmteach.views.html.tables import with_code
+from hmmteach.views.html.phrases import with_code
 
 UNFOLDED_LINES = 10  # if the function printed more lines than this, they are folded away
 

@@ -13,7 +13,7 @@ from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed
 from hmmteach.views.blocks import SideBySide, Table
 from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.html.tables import state_name
+from hmmteach.views.html.phrases import state_name
 
 _KEY_LETTERS = {"initial": "p", "transition": "a", "emission": "b", "end": "e"}
 

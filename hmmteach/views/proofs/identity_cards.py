@@ -20,7 +20,7 @@ from hmmteach.views.blocks import (
     Table,
     bold,
 )
-from hmmteach.views.html.tables import state_name
+from hmmteach.views.html.phrases import state_name
 from hmmteach.views.proofs.cards import MOST_TICKS, card, derivation_line, ticks, wrapping_formula
 
 MOST_PATHS_UNFOLDED = 16

@@ -17,7 +17,7 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene, dot
 from hmmteach.views.html.parameters import chain_state_names
-from hmmteach.views.html.tables import state_name
+from hmmteach.views.html.phrases import state_name
 from hmmteach.views.learning.densities import series_chart
 from hmmteach.views.results.paths import joint_probability_name
 from hmmteach.views.results.strips import MOST_POSITIONS, strips

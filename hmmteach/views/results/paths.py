@@ -15,7 +15,7 @@ from hmmteach.progress import with_progress
 from hmmteach.views.blocks import Table, bold
 from hmmteach.views.display import Output, can_follow
 from hmmteach.views.drawing.scene import Scene
-from hmmteach.views.html.tables import state_name
+from hmmteach.views.html.phrases import state_name
 from hmmteach.views.results.strips import state_mark, strips
 
 LONGEST_PATH = 60  # characters, beyond which a path is written with its states' initials

@@ -15,8 +15,8 @@ from hmmteach.notation import numerals
 from hmmteach.views.blocks import FoldedPart, Listing, Note
 from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
+from hmmteach.views.html.phrases import with_code
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.html.tables import with_code
 from hmmteach.views.player.animation import PRESS_NEXT, Frame
 from hmmteach.views.trellis.captions import sentence
 from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
