@@ -8,7 +8,7 @@ from markupsafe import Markup
 from playwright.sync_api import expect
 
 import hmmteach as ht
-from hmmteach import examples, views
+from hmmteach import bio, examples, views
 from hmmteach.inputs.numbers import exact
 from hmmteach.notation import ALGORITHMS
 from hmmteach.views.drawing.svg import svg
@@ -140,3 +140,17 @@ def test_touch_and_a_refused_full_screen(touch, tmp_path):
     player.get_by_role("button", name="Full screen").tap()
     expect(touch.locator("dialog")).to_have_count(0)
     at(player, 4)
+
+
+def test_left_and_right_keep_to_a_row_where_columns_differ_in_length(page, tmp_path):
+    model = bio.textbook_profile(["AC", "A-", "-C"]).model
+    view = views.forward(model, "AC")
+    player = opened(page, view, tmp_path)
+    player.get_by_role("slider").press("End")
+    player.locator("[data-link]").last.focus()
+    last_row = player.locator("[data-link]").last.bounding_box()
+    page.keyboard.press("ArrowLeft")
+    left = page.locator(":focus").bounding_box()
+    assert left["x"] < last_row["x"] and left["y"] == pytest.approx(last_row["y"], abs=2)
+    page.keyboard.press("ArrowRight")
+    assert page.locator(":focus").bounding_box()["x"] == pytest.approx(last_row["x"], abs=2)

@@ -7,14 +7,14 @@ from hmmteach.views.export.latex_tables import (
     COLUMN_GAP,
     LINE_WIDTH,
     MOST_LINES,
-    Cell,
+    LatexCell,
     narrow_tables,
     short_tables,
 )
 
 
 def table(rows, widths):
-    return [[Cell([f"{r},{c}"], width) for c, width in enumerate(widths)] for r in range(rows)]
+    return [[LatexCell([f"{r},{c}"], width) for c, width in enumerate(widths)] for r in range(rows)]
 
 
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=60))
