@@ -10,8 +10,6 @@ from urllib.parse import quote
 
 import numpy as np
 
-from hmmteach.bio.comparison import Comparison as Comparison  # TRANSITIONAL
-from hmmteach.bio.comparison import open_reading_frames as open_reading_frames  # TRANSITIONAL
 from hmmteach.bio.genemodel import (
     LEFTMOST,
     RIGHTMOST,

@@ -4,12 +4,6 @@ import re
 from typing import get_args
 
 from hmmteach.core import Algorithm
-from hmmteach.notation.cells import Factor as Factor  # TRANSITIONAL
-from hmmteach.notation.cells import Recipe as Recipe  # TRANSITIONAL
-from hmmteach.notation.cells import Signs as Signs  # TRANSITIONAL
-from hmmteach.notation.cells import recipe as recipe  # TRANSITIONAL
-from hmmteach.notation.cells import typeset as typeset  # TRANSITIONAL
-from hmmteach.notation.cells import typeset_cell as typeset_cell  # TRANSITIONAL
 from hmmteach.notation.choosing import NotationLike, get_notation
 from hmmteach.notation.numerals import Base
 

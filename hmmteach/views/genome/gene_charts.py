@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from hmmteach.bio.genes import Prediction, open_reading_frames
+from hmmteach.bio.comparison import open_reading_frames
+from hmmteach.bio.genes import Prediction
 from hmmteach.bio.sequences import (
     BASES,
     CODONS,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from hmmteach.bio.genes import Comparison, Prediction
+from hmmteach.bio.comparison import Comparison
+from hmmteach.bio.genes import Prediction
 from hmmteach.bio.profiles import Domain, Hit, Profile
 from hmmteach.bio.sequences import AMINO_ACIDS, BASES, Alignment, genetic_code, is_dna, translate
 from hmmteach.bio.textbook import TextbookProfile
