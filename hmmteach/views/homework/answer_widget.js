@@ -9,8 +9,8 @@ function render({ model, el }) {
   const boxes = (within = el) => boxesIn(within);
   const boxOf = (field) => field.dataset.box;
   const problem = () => one("[data-problem]")?.dataset.problem;
-  let inFile = { saved: {}, readings: {} }; // Python's latest word on the open problem
-  let readings = {}; // those on show
+  let inFile = { saved: {}, notes: {} }; // Python's latest word on the open problem
+  let notes = {}; // on how each box was read: those on show
   let latestQuestion = null; // the last to have had the focus
 
   const keeper = new Keeper(model, {
@@ -18,8 +18,8 @@ function render({ model, el }) {
     about: () => ({ problem: problem() }),
     redraw() {
       keeper.fill(boxes(), problem(), boxOf, (field) => inFile.saved[boxOf(field)] ?? "").forEach(unjudge);
-      readings = inFile.readings;
-      showReadings();
+      notes = inFile.notes;
+      showNotes();
     },
     // The foot of a long problem is out of sight.
     place(isUrgent) {
@@ -49,13 +49,13 @@ function render({ model, el }) {
   }
 
   // Under each question: how the box in focus was read, or else the first that cannot be.
-  function showReadings() {
+  function showNotes() {
     for (const question of el.querySelectorAll("[data-part]")) {
-      const fields = boxes(question), read = (field) => readings[field?.dataset.box] ?? ["", false];
+      const fields = boxes(question), read = (field) => notes[field?.dataset.box] ?? ["", false];
       const focused = fields.find((field) => field === document.activeElement && read(field)[0]);
       const unread = fields.find((field) => read(field)[1]);
       const [text, bad] = read(focused ?? unread ?? (fields.length === 1 ? fields[0] : null));
-      const line = question.querySelector(".hmm-reading");
+      const line = question.querySelector(".hmm-how-read");
       if (line.textContent !== text) line.textContent = text;
       line.classList.toggle("hmm-bad", bad);
       for (const field of fields) {
@@ -101,7 +101,7 @@ function render({ model, el }) {
     el.innerHTML = model.get("html");
     if (!problem()) return;
     one(".hmm-desk").append(keeper.line);
-    inFile = { saved: JSON.parse(one("[data-problem]").dataset.typed), readings: {} };
+    inFile = { saved: JSON.parse(one("[data-problem]").dataset.typed), notes: {} };
     keeper.view.redraw();
     if (focused) (one(focused) ?? el).focus();
   }
@@ -115,7 +115,7 @@ function render({ model, el }) {
   el.addEventListener("click", ({ target }) => target.dataset.act && act(target));
   el.addEventListener("focusin", ({ target }) => {
     latestQuestion = target.closest("[data-part]") ?? latestQuestion;
-    showReadings();
+    showNotes();
   });
   model.on("change:html", () => {
     draw();

@@ -121,7 +121,7 @@ class AnswerWidget(Panel):
     def _question(self, key: str, sheet: Sheet, part: str) -> Content:
         form = sheet.forms[part]
         # The page's script writes here how the box with the cursor was read.
-        how_it_was_read = Paragraph(css="hmm-reading", attributes={"aria-live": "polite"})
+        how_it_was_read = Paragraph(css="hmm-how-read", attributes={"aria-live": "polite"})
         boxes = grids.inputs(part, form, sheet)
         content = Stack(boxes, how_it_was_read, self.under_question(key, part))
         return sheets.question(part, form, content)
@@ -167,4 +167,4 @@ class AnswerWidget(Panel):
                     is_unreadable = entry.value is None and bool(entry.note)
                     notes[name] = [entry.note, is_unreadable]
         patches = {".hmm-standing": escape(self.status())}
-        self.boxes.send({"problem": key, "saved": typed, "readings": notes, "patches": patches})
+        self.boxes.send({"problem": key, "saved": typed, "notes": notes, "patches": patches})
