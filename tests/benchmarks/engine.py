@@ -10,9 +10,9 @@ peak that a call adds, by tracemalloc, which sees numpy's arrays: all that is al
 
 `--beliefs` times `ht.likelihood`, `filtered`, `predicted`, `smoothed`, `smoothed_pairs` and
 `sample_paths` in place of the four usual tasks. hmmlearn has no public function for filtering,
-prediction or pairs, so those call its compiled passes directly; it cannot sample paths. Neither peer
-gives ξ for each n, so it is made from their forward and backward passes. Sampled paths count as
-right if they are possible, and visit each state about as often as the posterior says.
+prediction or pairs, so those call its compiled passes directly; it cannot sample paths. Neither
+peer gives ξ for each n, so it is made from their forward and backward passes. Sampled paths count
+as right if they are possible, and visit each state about as often as the posterior says.
 """
 
 import argparse
@@ -23,6 +23,7 @@ import math
 import os
 import re
 import statistics
+import sys
 import time
 import tracemalloc
 import warnings
@@ -44,7 +45,7 @@ TASKS = ("likelihood", "posterior", "viterbi", "EM step")
 PATHS = {"1 path": 1, "100 paths": 100}
 BELIEFS = ("L", "filtered", "predicted", "smoothed", "smoothed_pairs", *PATHS)
 PEERS_DO_THE_SAME_FOR = {"L": "likelihood", "smoothed": "posterior"}
-MOST_CELLS = 2 * 10**7  # ξ and sampled paths are timed on as much of the input as makes so many
+MOST_CELLS = 10**7  # ξ and sampled paths are timed on as much of the input as makes so many
 
 
 class Problem(NamedTuple):
@@ -409,6 +410,7 @@ def main(inputs, description):
                     peer = "hmmlearn scaling" if "hmmlearn scaling" in times else "hmmlearn log"
                     row["hmmlearn, MB"] = f"{peak_bytes(sides[peer]) / 1e6:.2f}"
             rows.append(row)
+            print(*row.values(), sep=" | ", file=sys.stderr)  # since a whole run takes minutes
     print(tabulate(rows, "keys", "github", disable_numparse=True), end="\n\n")
     for group, values in ratios.items():
         mean = statistics.geometric_mean(values)
