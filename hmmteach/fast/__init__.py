@@ -28,8 +28,6 @@ from hmmteach.inputs.observations import Observed
 
 _backends = Backends()
 
-_CELLS_AT_ONCE = 2**14  # of a table that is multiplied in place
-
 _LOG_LIKELIHOODS = Task("log_likelihoods")
 _VITERBI = Task("viterbi", numpy_trellises=2)
 _LAST_COLUMNS = Task("last_columns", numpy_trellises=1)
@@ -46,14 +44,10 @@ def log_likelihood(model: HMM, sequences: Sequence[Observed]) -> float:
     return math.fsum(log_likelihoods(model, Batch.of(sequences)).tolist())
 
 
-def filtered(model: HMM, observed: Observed, log_weights: Array | None = None) -> Array:
-    """α_n(j) / Σ_i α_n(i) as [n, j].
-
-    With `log_weights`, none of which is above 0, α_n(j) is first multiplied by the weight of j.
-    An `ImpossibleError` names the first n at which the sum is 0.
-    """
+def filtered(model: HMM, observed: Observed) -> Array:
+    """P(X_n = j | Y_0, …, Y_n) as [n, j]."""
     task = Task("filtered", floats_each=model.J, numpy_trellises=2)
-    beliefs: Array = _backends.answer(task, model, Batch.of([observed]), log_weights)
+    beliefs: Array = _backends.answer(task, model, Batch.of([observed]))
     return beliefs
 
 
@@ -61,23 +55,20 @@ def predicted(model: HMM, observed: Observed, ahead: int) -> Array:
     """P(X_{n+ahead} = j | Y_0, …, Y_n) as [n, j], given that the sequence lasts that long."""
     if ahead == 0:
         return filtered(model, observed)
+    log_lasting = None
     if model.end is None:
-        beliefs = filtered(model, observed)
         moves = np.linalg.matrix_power(model.transition, ahead)
     else:
         log_lasting, moves = powers.power(model.transition, ahead)
-        try:
-            beliefs = filtered(model, observed, log_lasting)
-        except ImpossibleError as error:
-            filtered(model, observed)  # raises if the observations themselves are impossible
-            raise InputError(
-                f"No path goes on for {ahead} more steps after position {error.position}."
-            ) from None
-    rows_at_once = max(64, _CELLS_AT_ONCE // len(moves))
-    for first in range(0, len(beliefs), rows_at_once):  # in parts, to need no second table
-        part = beliefs[first : first + rows_at_once]
-        part[:] = part @ moves
-    return beliefs
+    task = Task("predicted", floats_each=model.J, numpy_trellises=2)
+    try:
+        beliefs: Array = _backends.answer(task, model, Batch.of([observed]), log_lasting, moves)
+    except ImpossibleError as error:
+        position = error.position
+    else:
+        return beliefs
+    filtered(model, observed)  # raises if the observations themselves are impossible
+    raise InputError(f"No path goes on for {ahead} more steps after position {position}.")
 
 
 def posteriors(model: HMM, batch: Batch) -> Array:

@@ -95,12 +95,15 @@ def assert_like_the_core(model, sequences, backends=(compiled, vectorised), rtol
 def assert_one_sequence_like_the_core(model, observed, backend, close):
     """The functions that take no batch."""
     batch = one(observed)
-    beliefs = outcome(backend.filtered, model, batch, None)
+    beliefs = outcome(backend.filtered, model, batch)
     right = outcome(core.filtered, model, observed)
     if isinstance(right, Exception):
         assert repr(beliefs) == repr(right)
     else:
-        close(beliefs, right, atol=1e-180 if model.symbols else 1e-20)
+        close_beliefs = partial(close, atol=1e-180 if model.symbols else 1e-20)
+        close_beliefs(beliefs, right)
+        for moves in (model.transition, model.transition @ model.transition):
+            close_beliefs(backend.predicted(model, batch, None, moves), right @ moves)
 
     xi = outcome(backend.posterior_pairs, model, batch)
     paths = outcome(backend.sampled_paths, model, batch, np.arange(model.J), 3, 0)

@@ -14,6 +14,7 @@ right. Read the files in this order:
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,7 +27,7 @@ from hmmteach.fast.compiled.formats import FLOOR, TOP
 from hmmteach.fast.compiled.loading import run
 from hmmteach.fast.compiled.replay import replay_alpha
 from hmmteach.fast.compiled.sweep import NO_TALLIES, Group, OutOfRangeError, Sweep, Tallies
-from hmmteach.fast.compiled.tables import NOT_WANTED, aligned
+from hmmteach.fast.compiled.tables import NOT_WANTED, aligned, tables_of
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 
@@ -59,7 +60,8 @@ def log_likelihoods(model: HMM, batch: Batch) -> Array:
         except OutOfRangeError:
             wide = scaled.widened(group)
             _score(wide, group)
-            wide.has_zero_likelihood(group)  # raises if it is a 0 that cannot be trusted
+            if wide.has_zero_likelihood(group) and not wide.zeros_are_true:
+                raise
     return scaled.logs
 
 
@@ -70,24 +72,44 @@ def _score(sweep: Sweep, group: Group) -> None:
         sweep.forward(group.first_sequence, first, stop, column, NOT_WANTED)
 
 
-def filtered(model: HMM, batch: Batch, log_weights: Array | None) -> Array:
-    """α_n(j) times any weight of j, divided by its sum over j, as [n, j]. One sequence only."""
-    return _scaled_or_wide(_filtered, model, batch, 0.0, log_weights)
+def filtered(model: HMM, batch: Batch) -> Array:
+    """α_n(j) divided by its sum over j, as [n, j]. One sequence only."""
+    return _scaled_or_wide(_filtered, model, batch, 0.0)
 
 
-def _filtered(sweep: Sweep, log_weights: Array | None) -> Array:
+def _filtered(sweep: Sweep) -> Array:
+    spec = sweep.tables.spec
+    return _beliefs(sweep, partial(run, kernels.normalise, spec.name, spec, sweep.tables.ones))
+
+
+def predicted(model: HMM, batch: Batch, log_weights: Array | None, moves: Array) -> Array:
+    """α_n(i) times any weight of i, normalised, and multiplied by `moves`. One sequence only."""
+    return _scaled_or_wide(_predicted, model, batch, 0.0, log_weights, moves)
+
+
+def _predicted(sweep: Sweep, log_weights: Array | None, moves: Array) -> Array:
     tables = sweep.tables
+    plain = tables_of(sweep.model, "scaled")
+    terms = plain.forward_terms if moves is plain.transition else plain.terms_of(moves)
     weights = tables.ones if log_weights is None else tables.row_from_logs(log_weights)
-    beliefs = np.empty((sweep.N, tables.J))
-    alpha = tables.empty(sweep.length)
+    arguments = (tables.spec, plain.spec, terms, weights, plain.empty(1), plain.new_scratch())
+    return _beliefs(sweep, partial(run, kernels.predict, tables.spec.name, *arguments))
+
+
+def _beliefs(sweep: Sweep, fill: Callable[[Array, Array], int]) -> Array:
+    """Sweep forward, and let `fill(alpha, beliefs)` make each segment's part of a table [n, j].
+
+    `fill` returns the first row that it could not make because α is 0 there, or else −1.
+    """
+    beliefs = np.empty((sweep.N, sweep.tables.J))
+    alpha = sweep.tables.empty(sweep.length)
     column = sweep.new_column()
     [group] = sweep.groups()
     for first, stop in group.segments:
         sweep.forward(0, first, stop, column, alpha)
-        part = beliefs[np.newaxis, first:stop]
-        dead_row = run(kernels.normalise, tables.spec.name, tables.spec, alpha, weights, part)
-        if dead_row >= 0:
-            raise ImpossibleError(first + dead_row) if sweep.zeros_are_true else OutOfRangeError
+        zero_row = fill(alpha, beliefs[np.newaxis, first:stop])
+        if zero_row >= 0:
+            raise ImpossibleError(first + zero_row) if sweep.zeros_are_true else OutOfRangeError
     return beliefs
 
 

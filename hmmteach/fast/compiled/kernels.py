@@ -302,20 +302,53 @@ def backtrack(
     return True
 
 
-def normalise(spec: Any, alpha: Array, weights: Array, beliefs: Array) -> int:
-    """Fill each row of `beliefs` with α_n(j) · weights[j], divided by its sum over j.
+def normalise(spec: Any, ones: Array, alpha: Array, beliefs: Array) -> int:
+    """Fill each row of `beliefs` with α_n(j) divided by its sum over j.
 
     Returns the first row whose sum is too small to divide by, or −1 if there is none.
     """
     blocks = count_blocks(spec, alpha)
     for n in range(beliefs.shape[1]):
-        whole = dot(spec, alpha, n, 0, weights, 0, blocks)
+        whole = dot(spec, alpha, n, 0, ones, 0, blocks)
         if vanishes(whole):
             return n
         for block in range(blocks):
             j = block * width_of(spec)
-            share = load(spec, alpha, n, j) * load(spec, weights, 0, j) / whole
-            store_floats_within_row(share, beliefs, n, j)
+            store_floats_within_row(load(spec, alpha, n, j) / whole, beliefs, n, j)
+    return -1
+
+
+def predict(
+    spec: Any,
+    plain_spec: Any,
+    moves: Terms,
+    weights: Array,
+    column: Array,
+    scratch: Array,
+    alpha: Array,
+    beliefs: Array,
+) -> int:
+    """Normalise α_n(i) · weights[i], multiply it by the matrix `moves`, and put it in `beliefs`.
+
+    The product is taken in plain floats, the format of `plain_spec`, and `column` is memory for it.
+    Returns the first row whose sum is too small to divide by, or −1 if there is none.
+    """
+    width = width_of(spec)
+    blocks = count_blocks(spec, alpha)
+    product = working_row(plain_spec, column)
+    source = working_row(plain_spec, scratch)
+    for n in range(beliefs.shape[1]):
+        whole = dot(spec, alpha, n, 0, weights, 0, blocks)
+        if vanishes(whole):
+            return n
+        for block in range(blocks):
+            i = block * width
+            share = load(spec, alpha, n, i) * load(spec, weights, 0, i) / whole
+            store_floats(share, source, 0, width + i)
+        advance(plain_spec, moves, source, product, blocks)
+        for block in range(blocks):
+            j = block * width
+            store_floats_within_row(load(plain_spec, product, 0, j), beliefs, n, j)
     return -1
 
 

@@ -6,7 +6,7 @@ Whatever goes backwards needs α in that order. It is either stored meanwhile or
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from hmmteach.fast.compiled.sweep import Group, Sweep
+from hmmteach.fast.compiled.sweep import Group, OutOfRangeError, Sweep
 from hmmteach.fast.compiled.tables import NOT_WANTED
 from hmmteach.inputs.numbers import Array
 
@@ -62,7 +62,7 @@ def _recomputed(sweep: Sweep, group: Group) -> Replay:
         else:
             sweep.forward(group.first_sequence, first, stop, column, alpha)
     if sweep.has_zero_likelihood(group):
-        raise sweep.impossibility(group)
+        raise sweep.impossibility(group) if sweep.zeros_are_true else OutOfRangeError
     for first, stop in reversed(group.segments):
         if stop < group.end:
             column = saved_columns.pop()

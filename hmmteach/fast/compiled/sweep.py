@@ -17,7 +17,7 @@ from hmmteach.fast.compiled import kernels
 from hmmteach.fast.compiled.emission_rows import CountRows, EmissionRows, StreamedRows, SymbolRows
 from hmmteach.fast.compiled.lanes import specialisation
 from hmmteach.fast.compiled.loading import run
-from hmmteach.fast.compiled.tables import MOST_RELAYS, NOT_WANTED, WIDTH, aligned, tables_of
+from hmmteach.fast.compiled.tables import NOT_WANTED, WIDTH, tables_of
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 
@@ -92,10 +92,7 @@ class Sweep:
         else:
             self.rows = SymbolRows(tables.by_code, observed.values)
         self.version = tables.spec.name + self.rows.codes.dtype.char
-
-        self.scratch = NOT_WANTED  # a single block stays in registers
-        if tables.size > tables.width:
-            self.scratch = aligned(tables.format.planes, 1, tables.size + (2 + MOST_RELAYS) * WIDTH)
+        self.scratch = tables.new_scratch()
 
         if floor or not tables.is_scaled:
             self.suspect_zeros = _NO_SUSPECTS
@@ -243,14 +240,10 @@ class Sweep:
         return not self.tables.is_scaled and self.tables.by_code is not None
 
     def has_zero_likelihood(self, group: Group) -> bool:
-        """Whether a sequence of a group that has been scored is impossible."""
+        """Whether a sequence of a group that has been scored came out with L = 0."""
         if self.tables.is_scaled:
             return False  # the kernel refuses to give 0 in this format
-        if self.logs[group.first_sequence : group.last_sequence + 1].min() > -math.inf:
-            return False
-        if not self.zeros_are_true:
-            raise OutOfRangeError
-        return True
+        return bool(self.logs[group.first_sequence : group.last_sequence + 1].min() == -math.inf)
 
     def impossibility(self, group: Group) -> ImpossibleError:
         """The error for the first impossible sequence of a group that is known to have one."""

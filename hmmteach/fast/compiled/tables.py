@@ -76,6 +76,16 @@ class Tables:
         """A new table of so many rows, with nothing written in it yet."""
         return aligned(self.format.planes, rows, self.size, make=np.empty)
 
+    def new_scratch(self) -> Array:
+        """Memory for a kernel's column `source`, with its two margins and its relays."""
+        if self.size == self.width:
+            return NOT_WANTED  # a single block stays in registers
+        return aligned(self.format.planes, 1, self.size + (2 + MOST_RELAYS) * WIDTH)
+
+    def terms_of(self, matrix: Array) -> Terms:
+        """Any matrix [i, j] over the model's states, for stepping forward along it."""
+        return self._terms(matrix, layout_of(matrix, self.width, MOST_RELAYS))
+
     def row_from_logs(self, logs: Array) -> Array:
         """A table of one row, from a logarithm for each state."""
         padded = np.full((1, self.size), -np.inf)
@@ -89,7 +99,7 @@ class Tables:
 
     @cached_property
     def forward_terms(self) -> Terms:
-        return self._terms(self.transition, layout_of(self.transition, self.width, MOST_RELAYS))
+        return self.terms_of(self.transition)
 
     @cached_property
     def backward_terms(self) -> Terms:

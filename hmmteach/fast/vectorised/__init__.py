@@ -58,7 +58,7 @@ def log_likelihoods(model: HMM, batch: Batch) -> Array:
         return pieces.totals(np.logaddexp, closing)
 
 
-def filtered(model: HMM, batch: Batch, log_weights: Array | None) -> Array:
+def filtered(model: HMM, batch: Batch, log_weights: Array | None = None) -> Array:
     """α_n(j) times any weight of j, divided by its sum over j, as [n, j]. One sequence only."""
     with _quietly():
         pieces = Pieces(model, batch)
@@ -70,6 +70,12 @@ def filtered(model: HMM, batch: Batch, log_weights: Array | None) -> Array:
         if dead is not None:
             raise ImpossibleError(dead)
         return _normalised(alpha).shares
+
+
+def predicted(model: HMM, batch: Batch, log_weights: Array | None, moves: Array) -> Array:
+    """α_n(i) times any weight of i, normalised, and multiplied by `moves`. One sequence only."""
+    with _quietly():
+        return np.asarray(filtered(model, batch, log_weights) @ moves)
 
 
 def posterior(model: HMM, batch: Batch) -> Array:
