@@ -11,6 +11,7 @@ import hmmteach as ht
 from hmmteach import examples
 from hmmteach.core import advance, arithmetic, em
 from hmmteach.symbolic import identities
+from tests.core.test_silent_states import problems
 from tests.strategies import possible_problems
 
 SYMBOLIC = [
@@ -52,6 +53,14 @@ def test_the_exact_identities_hold_of_any_model(problem):
     assert identities.viterbi(*problem).holds
     quasi = identities.quasi_likelihood(*problem)
     assert quasi.holds and quasi.gain >= quasi.gain_on_rows - 1e-12 >= quasi.bound - 2e-12 >= -1e-11
+
+
+@settings(max_examples=25)
+@given(problems())
+def test_the_exact_identities_hold_with_silent_states(problem):
+    model, o = problem
+    assert identities.viterbi(model, o).holds
+    assert identities.quasi_likelihood(model, o).holds
 
 
 @pytest.mark.parametrize("identity", ALL)

@@ -88,14 +88,18 @@ class FormulaQuestion(AlgebraQuestion, frozen=True, kw_only=True):
             hidden_parameters = (key.expression.letters & set(case.parameters)) - with_value_shown
             unknown = (key.letters - named) | hidden_parameters
             _check_functions(text, unknown)
-            if not unknown:
-                continue
-            letter = min(unknown)
-            if letter in hidden_parameters:
-                advice = "Show its value in a text, as {{" + letter + "}}"
-            else:
-                advice = "Name it in a text or in letters, or make it a parameter"
-            raise InputError(f"equals holds {letter}, which the student is never given. {advice}.")
+            if unknown:
+                letter = min(unknown)
+                raise _never_given(letter, is_parameter=letter in hidden_parameters)
+
+
+def _never_given(letter: str, is_parameter: bool) -> InputError:
+    """The error for a letter in `equals` that the student is told nothing about."""
+    if is_parameter:
+        advice = "Show its value in a text, as {{" + letter + "}}"
+    else:
+        advice = "Name it in a text or in letters, or make it a parameter"
+    return InputError(f"equals holds {letter}, which the student is never given. {advice}.")
 
 
 def _labels(axis: str | tuple[str, ...], case: Case) -> tuple[str, ...]:
