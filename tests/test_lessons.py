@@ -16,8 +16,8 @@ import pytest
 import hmmteach as ht
 from hmmteach import bio
 from hmmteach.course import EXERCISES, NOTEBOOKS
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.problemset import load_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.homework.questions.sheet import box
 
 ROLLS, DICE = ht.examples.casino_rolls, np.array(ht.examples.casino_dice)

@@ -13,9 +13,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from hmmteach.course import EXERCISES
+from hmmteach.homework.problems.dealer import Dealer, draw
+from hmmteach.homework.problems.dice import Dice
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.problemset import load_problems, parse_problems
-from hmmteach.homework.problems.variants import Dealer, Dice, draw
 from tests.homework.students import WRONG, Flawless, Habits, honest, junk
 
 SETS = ("examples", "sample-assignment", "05-binary-channel", "08-underflow-and-scaling")

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 from hmmteach.errors import InputError
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.problemset import parse_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.inputs.expressions import read
 
 

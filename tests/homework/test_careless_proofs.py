@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
+from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.proofs import ProofQuestion
-from hmmteach.homework.questions.question import Case
 from hmmteach.views.homework.feedback import feedback
 
 LEFT, RIGHT = "alpha_{n+1}(j)", "b_j(o_{n+1}) sum_i alpha_n(i) a_ij"

@@ -6,7 +6,7 @@ import pytest
 
 import hmmteach as ht
 from hmmteach.homework import check_table, check_value
-from hmmteach.homework.problems.variants import Dealer
+from hmmteach.homework.problems.dealer import Dealer
 from tests.benchmarks import fairness
 from tests.homework.students import Habits, honest, junk
 from tests.homework.test_problems import CLINIC, PROBLEMS, dealt, typed

@@ -9,9 +9,9 @@ import hmmteach as ht
 from hmmteach.course import EXERCISES
 from hmmteach.homework import MISTAKES
 from hmmteach.homework.problems.answers import AnswerFile, Owner
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.homework.problems.problemset import ASKS, load_problems, parse_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.sheet import box
 from tests.homework import by_hand

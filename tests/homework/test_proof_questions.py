@@ -13,8 +13,8 @@ from hmmteach.homework.classroom.assignment import load_assignment
 from hmmteach.homework.problems.answers import Worksheet
 from hmmteach.homework.problems.practice import Practice
 from hmmteach.homework.problems.problemset import load_problems, parse_problems
+from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.proofs import ProofQuestion
-from hmmteach.homework.questions.question import Case
 from hmmteach.notation import using
 from hmmteach.symbolic.claims.writing import as_typed
 from hmmteach.symbolic.proofs.propositions import PROPOSITIONS

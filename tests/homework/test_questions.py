@@ -7,8 +7,8 @@ import pytest
 
 import hmmteach as ht
 from hmmteach.homework import MISTAKES, check_table, check_update
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.problemset import load_problems, parse_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.notation import BOOKS, using
 from tests.homework import by_hand
 from tests.homework.test_problems import CLINIC, PROBLEMS, dealt, typed

@@ -11,8 +11,8 @@ from hmmteach.homework.classroom.assigning import assign
 from hmmteach.homework.classroom.assignment import load_assignment
 from hmmteach.homework.classroom.students import Student
 from hmmteach.homework.problems.answers import fingerprint
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.practice import Practice
-from hmmteach.homework.problems.variants import Dealer
 from tests.homework.test_problems import PROBLEMS, typed
 
 RELEASED = Path(__file__).parents[1] / "released"

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import hmmteach as ht
 from hmmteach.homework import check_function, check_table
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.problemset import parse_problems
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.notation import formula as general_formula
 from hmmteach.notation import using
 from hmmteach.views.homework.feedback import feedback

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from hmmteach.homework.checking.mistakes import MISTAKES
+from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.exercise import Exercise
-from hmmteach.homework.problems.variants import Dealer
 from hmmteach.notation import BOOKS, get_notation, using
 from hmmteach.views.homework import grids
 from hmmteach.views.homework.feedback import explanation

@@ -18,8 +18,7 @@ from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.author_checks import all_that_is_told, check_table_is_given
 from hmmteach.homework.problems.marking import Marking
 from hmmteach.homework.problems.problemset import TABLES, Problem
-from hmmteach.homework.problems.variant import Variant as Variant  # TRANSITIONAL: the re-export
-from hmmteach.homework.problems.variant import stored_model
+from hmmteach.homework.problems.variant import Variant, stored_model
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.prediction import StationaryQuestion

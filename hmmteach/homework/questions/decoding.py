@@ -22,7 +22,7 @@ from hmmteach.homework.questions.numeric import NumericQuestion, log_of
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.homework.questions.smoothing import PosteriorQuestion, forward_backward_steps
-from hmmteach.homework.questions.trellises import ViterbiQuestion as ViterbiQuestion  # TRANSITIONAL
+from hmmteach.homework.questions.trellises import ViterbiQuestion
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import path_indices
 from hmmteach.notation import formula

@@ -11,10 +11,7 @@ from hmmteach.homework.checking.boxes import Rows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.tolerance import Accepted, Precision, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
-from hmmteach.homework.questions.author_formulas import (
-    asks_named_in as asks_named_in,  # TRANSITIONAL
-)
-from hmmteach.homework.questions.case import Case as Case  # TRANSITIONAL: the re-export
+from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.notation import get_notation
 

@@ -54,9 +54,6 @@ class QuestionForm(msgspec.Struct, frozen=True, omit_defaults=True):
         return number_entry(typed)
 
 
-Form = QuestionForm  # TRANSITIONAL
-
-
 class Sheet(msgspec.Struct, frozen=True, omit_defaults=True):
     """One problem as it is handed out: what is given, and a form for each part."""
 

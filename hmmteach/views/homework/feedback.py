@@ -25,9 +25,7 @@ from hmmteach.views.display import layout
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.homework import grids, sheets
 from hmmteach.views.homework.markup import joined, tag
-from hmmteach.views.homework.solutions import key as key  # TRANSITIONAL
-from hmmteach.views.homework.solutions import rule as rule
-from hmmteach.views.homework.solutions import solution as solution
+from hmmteach.views.homework.solutions import rule
 from hmmteach.views.html.rendering import html_of, prerendered
 from hmmteach.views.trellis.marked import marked_trellis
 

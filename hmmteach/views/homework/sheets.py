@@ -28,13 +28,7 @@ from hmmteach.views.blocks import (
     style_block,
 )
 from hmmteach.views.homework import grids
-from hmmteach.views.homework.grids import advice as advice  # TRANSITIONAL
-from hmmteach.views.homework.grids import choices as choices
-from hmmteach.views.homework.grids import grid as grid
-from hmmteach.views.homework.grids import inputs as inputs
-from hmmteach.views.homework.grids import judged as judged
-from hmmteach.views.homework.markup import joined as joined  # TRANSITIONAL
-from hmmteach.views.homework.markup import tag as tag
+from hmmteach.views.homework.markup import tag
 from hmmteach.views.html.maths import prose
 from hmmteach.views.html.parameters import model_tables
 from hmmteach.views.html.rendering import html_of, prerendered
