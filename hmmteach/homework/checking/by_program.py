@@ -2,7 +2,7 @@
 
 import itertools
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from hmmteach.training.baum_welch import em_steps
 class ByProgram(Working):
     """A working in floats, which rounds nothing. Its single numbers are still decimals."""
 
-    def making(self, mistake: type[Working]) -> Working:
+    def making(self, mistake: type[Any]) -> Self:
         return super().making(_made_by_program(mistake))  # type: ignore[arg-type]
 
     def roundings(self, precision: Precision) -> list[Working]:

@@ -1,7 +1,7 @@
 """A problem as a student works it: the core's algorithms, on the numbers that the sheet gives.
 
 A `Working` does everything right. Each mistake is a subclass that gets one method wrong. Any of
-them can also round as a student does, and carry on from the student's own earlier answers.
+them can also round as a student does, and carry on from the student's own answers (see `ways`).
 
 A method such as `posterior()` gives the answer to a question. Its partner, here `gamma`, gives the
 same quantity as later parts use it, which is the student's own number wherever they wrote one.
@@ -10,7 +10,7 @@ same quantity as later parts use it, which is the student's own number wherever 
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property, reduce
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -36,7 +36,6 @@ from hmmteach.core.backward import backward_recursion
 from hmmteach.core.forward import forward_recursion
 from hmmteach.core.silent_cells import silent_alpha, silent_delta
 from hmmteach.core.viterbi import viterbi_recursion
-from hmmteach.errors import InputError
 from hmmteach.homework.checking.decimal_models import (
     as_the_student_has_it,
     folded,
@@ -58,9 +57,8 @@ from hmmteach.homework.checking.own_numbers import overlaid as overlaid
 from hmmteach.homework.checking.own_numbers import path_name as path_name
 from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.homework.checking.tolerance import Precision
-from hmmteach.inputs.arguments import checked_model
+from hmmteach.homework.checking.ways import WayOfWorking
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import SWEEPS
 from hmmteach.notation.numerals import Base
 from hmmteach.training.counting import path_counts
@@ -76,64 +74,11 @@ _RECURSIONS = {
 Paths: TypeAlias = Mapping[int, Array | None]
 
 
-class _Way(NamedTuple):
-    """What sets one working of a problem apart from the others."""
-
-    kind: type["Working"]  # the right working, or the subclass that makes a mistake
-    sequence: int = 0
-    rounding: Rounding | None = None
-    is_for_viterbi: bool = False
-
-
-class Working:
-    """One way to work a problem. Its results are arrays of decimals.
-
-    Parameters
-    ----------
-    given
-        The model on the sheet. If it has silent states, a trellis has only the states that emit.
-    sequences
-        The observations of the problem. This working is about the first: `on` gives the others.
-    prior
-        The distribution one step before the first observation, if the sheet gives that for π.
-    is_along_routes
-        Whether `routes.along_routes` made it, so that its paths hold the begin and end states.
-    """
+class Working(WayOfWorking):
+    """The right working of a problem. Its results are arrays of decimals."""
 
     is_mistaken: ClassVar[bool] = False
     sweeps: ClassVar[Sequence[str]] = SWEEPS  # the trellises in which a mistake shows
-
-    def __init__(
-        self,
-        given: HMM,
-        sequences: Sequence[Observed],
-        prior: Any = None,
-        is_along_routes: bool = False,
-    ) -> None:
-        if given.kind == "symbolic":
-            raise InputError("Marking needs numbers, and this model holds sympy symbols.")
-        self.given = given
-        self.sequences = sequences
-        self.prior = prior.get("prior") if isinstance(prior, Mapping) else prior  # TRANSITIONAL
-        self.is_along_routes = is_along_routes
-
-        self.index = 0  # of the sequence that it is about
-        self.rounding: Rounding | None = None
-        self.is_for_viterbi = False  # a move is its best route through silent states, not their sum
-        self.own: Own = {}
-        self._without_own: Working | None = None
-        # The workings with the same `own` share this, so that each is made and computed only once.
-        self._ways: dict[_Way, Working] = {_Way(type(self)): self}
-        self._trellises: dict[str, Array] = {}
-
-    @classmethod
-    def of(cls, model: HMM, observations: Observations) -> "Working":
-        """The working for one sequence, as a user gives it."""
-        return cls(model, [checked_model(model).observe(observations)])
-
-    @property
-    def observed(self) -> Observed:
-        return self.sequences[self.index]
 
     @property
     def stated(self) -> dict[str, Any]:
@@ -146,54 +91,10 @@ class Working:
 
         return carried_ways(self)
 
-    # Other ways to work the same problem
-
-    @property
-    def _way(self) -> _Way:
-        return _Way(type(self), self.index, self.rounding, self.is_for_viterbi)
-
-    def _in_way(self, way: _Way) -> "Working":
-        """The working of the same problem, with the same `own` numbers, in another way."""
-        if way not in self._ways:
-            other = way.kind(self.given, self.sequences, self.prior, self.is_along_routes)
-            other.index = way.sequence
-            other.rounding = way.rounding
-            other.is_for_viterbi = way.is_for_viterbi
-            other.own = self.own
-            other._without_own = self._without_own
-            other._ways = self._ways
-            self._ways[way] = other
-        return self._ways[way]
-
-    def making(self, mistake: type["Working"]) -> "Working":
-        """The same work, with this mistake in place of any other."""
-        return self._in_way(self._way._replace(kind=mistake))
-
     @cached_property
     def right(self) -> "Working":
         """The same work, with no mistake."""
         return self.making(Working)
-
-    def on(self, sequence: int) -> "Working":
-        """The same work, on the sequence with this index."""
-        return self._in_way(self._way._replace(sequence=sequence))
-
-    def folded_for(self, algorithm: Algorithm) -> "Working":
-        """The same work, whose `model` has the moves that this algorithm uses.
-
-        They differ only in a model with silent states, where Viterbi takes the best single route.
-        """
-        if not self.given.chain.silent:
-            return self
-        return self._in_way(self._way._replace(is_for_viterbi=algorithm == "viterbi"))
-
-    @property
-    def for_viterbi(self) -> "Working":
-        return self.folded_for("viterbi")
-
-    def rounded_as(self, other: "Working") -> "Working":
-        """The same work, rounded as the other is."""
-        return self._in_way(self._way._replace(rounding=other.rounding))
 
     def roundings(self, precision: Precision) -> list["Working"]:
         """The same work in each way of rounding whose errors can add up, as with 0.167 for 1/6."""
@@ -204,7 +105,7 @@ class Working:
             found.append(Rounding(precision))
         if len(self.observed) > SHORT and not self.is_mistaken:
             found.append(Rounding(precision, at_each_step=True))
-        return [self._in_way(self._way._replace(rounding=rounding)) for rounding in found]
+        return [self.rounded_by(rounding) for rounding in found]
 
     @cached_property
     def _has_long_entries(self) -> bool:
@@ -212,37 +113,6 @@ class Working:
         to_three_figures = Rounding(Precision())
         tables = self.model.parameters.values()
         return any((to_three_figures.rounded(table) != table).any() for table in tables)
-
-    # The student's own numbers
-
-    def carrying_on(self, own: Own) -> "Working":
-        """The same work, with these numbers of the student's in place of any that it has."""
-        start = Working(self.given, self.sequences, self.prior, self.is_along_routes)
-        start.own = own
-        start._without_own = self.unaided
-        return start._in_way(self._way)
-
-    @cached_property
-    def unaided(self) -> "Working":
-        """The same work, with none of the student's numbers."""
-        return self if self._without_own is None else self._without_own._in_way(self._way)
-
-    def unaided_and_own(self) -> list["Working"]:
-        """The working without the student's numbers; and then with them, if there are any."""
-        return [self] if self.unaided is self else [self.unaided, self]
-
-    def has_own(self, name: str) -> bool:
-        return (name, self.index) in self.own
-
-    def own_table(self, name: str) -> Array | None:
-        return self.own.get((name, self.index))
-
-    def _own_or(self, name: str, worked: Any) -> Array:
-        """The student's numbers wherever they wrote one, and elsewhere the worked ones."""
-        return overlaid(np.asarray(worked), self.own_table(name))
-
-    def _own_number_or(self, name: str, worked: Any) -> Any:
-        return self._own_or(name, [worked])[0]
 
     # What goes in. These are the methods that most mistakes get wrong.
 
@@ -329,6 +199,11 @@ class Working:
                 columns.reverse()
             self._trellises[algorithm] = self._own_or(algorithm, columns)
         return self._trellises[algorithm]
+
+    @cached_property
+    def _trellises(self) -> dict[str, Array]:
+        """The tables that have been computed so far."""
+        return {}
 
     def _columns(self, algorithm: Algorithm) -> Iterator[Array]:
         """The columns from the core's recursion, in its order."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -163,7 +164,7 @@ class SumForMax(Working):
     def arithmetic(self) -> Arithmetic:
         return replace(EXACT, max=EXACT.sum)
 
-    def folded_for(self, algorithm: Algorithm) -> Working:
+    def folded_for(self, algorithm: Algorithm) -> Self:
         return super().folded_for("forward")  # which adds any routes through silent states too
 
 
