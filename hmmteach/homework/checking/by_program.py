@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from hmmteach import scoring
-from hmmteach.core import EXACT, HMM, filtered
+from hmmteach import beliefs, scoring
+from hmmteach.core import EXACT, HMM
 from hmmteach.homework.checking.decimals import antilog, as_decimal, decimals
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.working import Working
@@ -44,7 +44,7 @@ class ByProgram(Working):
         return antilog(as_decimal(best.log_probability), "e")
 
     def filtered(self) -> Array:
-        return filtered(self.floats, self.observed)
+        return beliefs.filtered(self.floats, self.observed)
 
     def belief(self, n: int) -> Array:
         return decimals(self.filtered()[n])

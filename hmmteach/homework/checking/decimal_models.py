@@ -32,14 +32,15 @@ def as_the_student_has_it(given: HMM, own: Own, prior: Array | None) -> HMM:
         tables["initial"] = decimals(prior) @ tables["transition"]
     # Some books let an end state lead to itself. In a model it leads nowhere.
     tables["transition"][given.chain.ends] *= 0
-    model = given.with_valid_tables(tables)
-    return model if _can_be_folded(model) else given.with_valid_tables(right)
+    if own and given.silent and not _can_be_folded(given, tables):
+        tables = right
+    return given.with_valid_tables(tables)
 
 
-def _can_be_folded(model: HMM) -> bool:
-    """Whether every path leaves the silent states. In a student's own A, it may not."""
+def _can_be_folded(given: HMM, tables: dict[str, Array]) -> bool:
+    """Whether every path leaves the silent states. With a student's own A, it may not."""
     try:
-        return not model.silent or bool((model.all_routes.moves >= 0).all())
+        return bool((given.with_valid_tables(tables).all_routes.moves >= 0).all())
     except InputError:
         return False
 

@@ -16,9 +16,6 @@ from hmmteach.homework.checking.comparing_formulas import (
     changes_to_make_equal,
     check_has_a_value,
 )
-from hmmteach.homework.checking.comparing_formulas import (
-    sample_points as sample_points,  # TRANSITIONAL
-)
 from hmmteach.homework.checking.decimals import (
     THIRD_PLACE,
     THREE_FIGURES,

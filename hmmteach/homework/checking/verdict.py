@@ -10,11 +10,6 @@ from hmmteach.homework.checking.boxes import FEW_BOXES, Cell, Outcome, Place
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.alphabet import Label
 
-# TRANSITIONAL: import these from hmmteach.homework.checking.boxes
-from hmmteach.homework.checking.boxes import Entries, Entry, Rows, choice_entry, is_blank, number_entries, number_entry, values_in  # fmt: skip # isort: skip # noqa: E501
-
-__all__ = ["FEW_BOXES", "Cell", "Entries", "Entry", "Place", "Rows", "Suspects", "Verdict", "choice_entry", "is_blank", "number_entries", "number_entry", "values_in"]  # fmt: skip # noqa: E501
-
 Suspects: TypeAlias = tuple[str, ...]  # the mistakes that explain an answer equally well
 
 

@@ -5,7 +5,7 @@ and with ones that carry on from the student's own numbers. This module leads fr
 the others. What they compute is in `working`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -48,14 +48,14 @@ class WayOfWorking:
         self,
         given: HMM,
         sequences: Sequence[Observed],
-        prior: Any = None,
+        prior: Array | None = None,
         is_along_routes: bool = False,
     ) -> None:
         if given.kind == "symbolic":
             raise InputError("Marking needs numbers, and this model holds sympy symbols.")
         self.given = given
         self.sequences = sequences
-        self.prior = prior.get("prior") if isinstance(prior, Mapping) else prior  # TRANSITIONAL
+        self.prior = prior
         self.is_along_routes = is_along_routes
 
         self.index = 0  # of the sequence that it is about

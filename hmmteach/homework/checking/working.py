@@ -51,10 +51,7 @@ from hmmteach.homework.checking.decimals import (
     log,
     normalised,
 )
-from hmmteach.homework.checking.own_numbers import Own as Own  # TRANSITIONAL
-from hmmteach.homework.checking.own_numbers import as_probability as as_probability
-from hmmteach.homework.checking.own_numbers import overlaid as overlaid
-from hmmteach.homework.checking.own_numbers import path_name as path_name
+from hmmteach.homework.checking.own_numbers import overlaid, path_name
 from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.ways import WayOfWorking
@@ -79,17 +76,6 @@ class Working(WayOfWorking):
 
     is_mistaken: ClassVar[bool] = False
     sweeps: ClassVar[Sequence[str]] = SWEEPS  # the trellises in which a mistake shows
-
-    @property
-    def stated(self) -> dict[str, Any]:
-        """TRANSITIONAL."""
-        return {"prior": self.prior} | ({"transition": None} if self.given.chain.between else {})
-
-    def carried_ways(self) -> Iterator["Working"]:
-        """TRANSITIONAL."""
-        from hmmteach.homework.checking.follow_through import carried_ways
-
-        return carried_ways(self)
 
     @cached_property
     def right(self) -> "Working":
@@ -228,7 +214,7 @@ class Working(WayOfWorking):
     def silent_table(self, algorithm: Literal["forward", "viterbi"]) -> Array:
         """The cells of the silent states in `chain.between`, as [number of symbols seen, state]."""
         model = self.unfolded_model.with_valid_tables({}, self.arithmetic())
-        step = silent_delta if self.folded_for(algorithm).is_for_viterbi else silent_alpha
+        step = silent_delta if algorithm == "viterbi" else silent_alpha
         rows = [step(model, None).plain()]  # before the first symbol
         for column in self.table(algorithm):
             rows.append(step(model, self._probabilities(column)).plain())
@@ -438,8 +424,3 @@ class Working(WayOfWorking):
 
 def _are_unknown(paths: Paths) -> bool:
     return all(x is None for x in paths.values())
-
-
-def family_table(family: Emitter) -> Array:
-    """TRANSITIONAL."""
-    return decimals(family.matrix)

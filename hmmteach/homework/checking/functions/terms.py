@@ -13,7 +13,7 @@ from hmmteach.homework.checking.decimals import FINE, written
 from hmmteach.homework.checking.functions.examples import CAN_UNDERFLOW, STEPS, Example
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import get_notation, written_cell
-from hmmteach.notation.letters import as_text
+from hmmteach.notation.inline import as_text
 from hmmteach.notation.numerals import figures, from_log
 
 LONGEST_WRITTEN_OUT = 200  # observations, beyond which no path or sum over time is written out

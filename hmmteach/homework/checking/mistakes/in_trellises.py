@@ -3,11 +3,10 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from hmmteach.core import EXACT, Algorithm, Arithmetic, advance
+from hmmteach.core import EXACT, Arithmetic, advance
 from hmmteach.families import Gaussian, Poisson
 from hmmteach.homework.checking.decimal_models import with_direct_moves_only
 from hmmteach.homework.checking.decimals import decimals, normalised
@@ -163,9 +162,6 @@ class SumForMax(Working):
 
     def arithmetic(self) -> Arithmetic:
         return replace(EXACT, max=EXACT.sum)
-
-    def folded_for(self, algorithm: Algorithm) -> Self:
-        return super().folded_for("forward")  # which adds any routes through silent states too
 
 
 @mistake(
