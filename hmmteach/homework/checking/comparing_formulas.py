@@ -10,7 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.inputs.expressions import CONSTANTS, Expression
+from hmmteach.inputs.expressions import CONSTANTS, Expression, Operation
 from hmmteach.inputs.numbers import Array
 
 MOST_DECIMALS = 12  # a typed formula may hold so many rounded numbers
@@ -140,5 +140,5 @@ def _with_numbers_changed(formula: Expression, places: list[int], changes: Array
     steps = list(formula.operations)
     for k, change in zip(places, changes.tolist(), strict=True):
         _, text = steps[k]
-        steps[k] = ("number", repr(float(text) * (1 + change)))
+        steps[k] = Operation("number", repr(float(text) * (1 + change)))
     return Expression(tuple(steps))

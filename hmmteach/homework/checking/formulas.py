@@ -23,14 +23,14 @@ from hmmteach.homework.checking.decimals import (
     unit_of_third_figure,
 )
 from hmmteach.homework.checking.tolerance import ONE_ROUNDING, Interval, Precision, Tolerance
-from hmmteach.inputs.expressions import CONSTANTS, Expression, operate, read
+from hmmteach.inputs.expressions import CONSTANTS, Expression, Operation, operate, read
 from hmmteach.notation import numerals
 
 FORMULA = Tolerance(share=Decimal("0.01"))  # for a few operations on a calculator
 SENSITIVE = Decimal("0.05")  # if rounding on the way costs more than this, the sheet forbids it
 NEARLY_ONE = Fraction("0.975")  # above this, the tolerance is a share of the distance from 1
 OF_THE_REST = Decimal("0.2")  # and this is that share
-_LOGS = (("call", "ln"), ("call", "log2"), ("call", "log10"))  # as operations of an expression
+_LOGS = tuple(Operation("call", function) for function in ("ln", "log2", "log10"))
 
 
 def formula_entry(typed: object, letters: Collection[str] | None = None) -> Entry:
