@@ -68,7 +68,7 @@ def solve(
     """
     from hmmteach.cli.observations import given_sequences
     from hmmteach.views.results.worked import as_text, worked_solution
-    from hmmteach.views.trellis.readings import reading_named
+    from hmmteach.views.trellis.writers import reading_named
 
     reading = reading_named(reading, base)
     if steps is not None and not output:
