@@ -11,7 +11,7 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.listing import listed
 
 if TYPE_CHECKING:
-    from hmmteach.views.site.publish import Outcome
+    from hmmteach.views.site.publish import ExportReport
 
 
 @click.command()
@@ -44,21 +44,16 @@ def export(
 
     An export that could show a key, marks, a roster or a graded set's solutions is refused.
     """
+    from hmmteach.views.site.privacy_check import PrivateError
     from hmmteach.views.site.publish import Website
-    from hmmteach.views.site.screening import PrivateError
 
-    paths = [
-        path
-        for given in notebooks
-        for path in (sorted(given.glob("*.ipynb")) if given.is_dir() else [given])
-    ]
-    if notebooks and not any(path.suffix == ".ipynb" for path in paths):
-        raise InputError(f"There are no notebooks in {notebooks[0]}.")
+    paths = _files_given(notebooks)
     site = Website(output, live, notation, overwrite, allow)
     try:
-        outcome = site.export(paths) if paths else site.export_course()
+        report = site.export(paths) if paths else site.export_course()
     except PrivateError as error:
-        if earlier := site.private_files():
+        earlier = site.private_files()
+        if earlier:
             raise InputError(
                 f"{error}\n\n{output} is unchanged, and already holds files that are or may be "
                 f"private: {listed(earlier)}. Do not upload it. The next export that succeeds "
@@ -67,10 +62,10 @@ def export(
         raise
     if notation and not paths:
         click.echo("The course's own lessons keep the lecture's notation, as their prose does.")
-    _report(outcome)
-    if outcome.still_private:
+    _echo_report(report)
+    if report.still_private:
         click.echo(f"WARNING: {output} still holds files that are or may be private.", err=True)
-        echo_reasons({name: str(why) for name, why in outcome.still_private.items()}, err=True)
+        echo_reasons({name: str(why) for name, why in report.still_private.items()}, err=True)
         click.echo(
             "They were not removed, because a person may have added or edited them. "
             "Move them out before you upload the folder.",
@@ -82,24 +77,39 @@ def export(
         click.echo(f"Open {output / 'index.html'}, or upload the whole folder.")
 
 
-def _report(outcome: "Outcome") -> None:
+def _files_given(arguments: tuple[Path, ...]) -> list[Path]:
+    """The files that were named, with each folder replaced by the notebooks in it."""
+    paths = []
+    for argument in arguments:
+        if argument.is_dir():
+            paths += sorted(argument.glob("*.ipynb"))
+        else:
+            paths.append(argument)
+    if arguments and not any(path.suffix == ".ipynb" for path in paths):
+        raise InputError(f"There are no notebooks in {arguments[0]}.")
+    return paths
+
+
+def _echo_report(report: "ExportReport") -> None:
+    """Say what the export published, what it could not link, and what it removed or kept."""
     from hmmteach.privacy.guard import shown
 
     course = shipped()
-    if own := [name for name in outcome.published if name not in course]:
+    own = [name for name in report.published if name not in course]
+    if own:
         click.echo(f"Anyone who can open the site can read: {', '.join(own)}")
-    for path, links in outcome.dead_links.items():
+    for path, links in report.dead_links.items():
         click.echo(f"In {shown(path)}, these links lead to nothing on the site: {', '.join(links)}")
-    if outcome.dead_links:
+    if report.dead_links:
         click.echo("To publish a file that is linked to, name it in the command too.")
-    for path in outcome.without_solutions:
+    for path in report.without_solutions:
         click.echo(
             f"The pages show the questions of {shown(path)}, but not its solutions. If it is never "
             "graded, put the line `practice = true` at the top of the set to show them."
         )
-    if outcome.removed:
-        click.echo(f"Removed what only an earlier export published: {listed(outcome.removed)}.")
+    if report.removed:
+        click.echo(f"Removed what only an earlier export published: {listed(report.removed)}.")
         click.echo("If any of it is private, remove it from your server and git's history too.")
-    if outcome.edited_pages:
-        pages = listed(outcome.edited_pages)
+    if report.edited_pages:
+        pages = listed(report.edited_pages)
         click.echo(f"Kept from an earlier export, because someone edited it: {pages}.")

@@ -45,8 +45,12 @@ def lab(
     The notebooks and exercises are copied to FOLDER (by default hmm-course) for you to work in.
     Files that you have changed are never overwritten.
     """
-    has_folder = bool(arguments) and not arguments[0].startswith("-")
-    folder = Path(arguments[0] if has_folder else DEFAULT_FOLDER).expanduser().resolve()
+    if arguments and not arguments[0].startswith("-"):
+        folder_name, *options = arguments
+    else:
+        folder_name = DEFAULT_FOLDER
+        options = list(arguments)
+    folder = Path(folder_name).expanduser().resolve()
     course = shipped()
     if allow and not save:
         raise click.UsageError("--allow needs --save.")
@@ -64,15 +68,17 @@ def lab(
     for message in messages:
         click.echo(message)
     click.echo(f"The course is in {folder}")
-    if copy_only:
-        return
+    if not copy_only:
+        _start_jupyterlab(folder, next(iter(course)), options)
 
+
+def _start_jupyterlab(folder: Path, first_notebook: str, options: list[str]) -> None:
+    """Run JupyterLab in the folder. The user's own options take the place of our defaults."""
     from jupyterlab.labapp import LabApp
 
-    options = arguments[has_folder:]
     defaults = {
         "ServerApp.root_dir": folder,
-        "LabApp.default_url": f"/lab/tree/{next(iter(course))}",
+        "LabApp.default_url": f"/lab/tree/{first_notebook}",
         "MappingKernelManager.transport_encryption": "auto",  # or other users could listen in
     }
     unset = [f"--{name}={value}" for name, value in defaults.items() if name not in str(options)]
@@ -80,6 +86,7 @@ def lab(
 
 
 def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
+    """Write the work in the folder to a zip, and say what went in and what did not."""
     from hmmteach.privacy.guard import shown
     from hmmteach.unzipping import is_saved_work
     from hmmteach.work_zip import gather_work
@@ -93,8 +100,9 @@ def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
     if file.resolve().is_relative_to(folder):  # nobody expects a zip to hold itself
         work.left_out.pop(file.resolve().relative_to(folder).as_posix(), None)
     # It may have come from the live site, and hold work that is nowhere else.
-    if is_taken and not _is_all_in(file, work.files):
-        click.echo(f"The earlier {file.name} is kept as {_kept_aside(file).name}.")
+    if is_taken and not _has_nothing_but(file, work.files):
+        moved = _move_aside(file)
+        click.echo(f"The earlier {file.name} is kept as {moved.name}.")
     write_atomically(file, work.zipped(), private=True)
 
     click.echo(f"Put in: {listed(work.files) or 'nothing'}.")
@@ -110,7 +118,8 @@ def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
     click.echo(f"Your work is in {file}. The live site's Load button reads it.")
 
 
-def _is_all_in(earlier: Path, files: dict[str, bytes]) -> bool:
+def _has_nothing_but(earlier: Path, files: dict[str, bytes]) -> bool:
+    """Is every file in the earlier zip also among `files`, with the same content?"""
     try:
         with zipfile.ZipFile(earlier) as archive:
             return all(files.get(name) == archive.read(name) for name in archive.namelist())
@@ -118,7 +127,8 @@ def _is_all_in(earlier: Path, files: dict[str, bytes]) -> bool:
         return False
 
 
-def _kept_aside(file: Path) -> Path:
+def _move_aside(file: Path) -> Path:
+    """Rename a file to the first free name such as "work (earlier 1).zip", and give that path."""
     names = (file.with_stem(f"{file.stem} (earlier {number})") for number in itertools.count(1))
     with naming(file):
         return file.rename(next(name for name in names if not name.exists()))

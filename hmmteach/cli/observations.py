@@ -17,11 +17,16 @@ from hmmteach.inputs.observations import Observed, observe
 def given_sequences(
     symbols: tuple[Label, ...], given: str, column: str | None = None
 ) -> list[Observed]:
+    """The sequences that an argument gives: it is either the observations or their file's name.
+
+    Only a FASTA or GenBank file can give several. `column` chooses one of a table's columns.
+    """
     if not os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises on a long sequence)
         try:
             return [observe(symbols, given)]
         except InputError:
-            if re.search(r"[/\\]|\w\.[a-z]{2,5}$", given):
+            looks_like_a_path = re.search(r"[/\\]|\w\.[a-z]{2,5}$", given)
+            if looks_like_a_path:
                 raise InputError(f"There is no file {given}.") from None
             raise
     if not bio.is_sequence_file(given):

@@ -14,6 +14,7 @@ from hmmteach.notation import ALGORITHMS, BOOKS, using
 if TYPE_CHECKING:
     from hmmteach.views.player.animation import Animation
 
+# The ways in which the player can write its numbers, which --reading chooses from.
 READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
 
 
@@ -23,7 +24,7 @@ READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
 @click.option(
     "--algorithm",
     "-a",
-    type=click.Choice([*ALGORITHMS, "em"], False),
+    type=click.Choice([*ALGORITHMS, "em"], case_sensitive=False),
     default="forward",
     show_default=True,
 )
@@ -34,7 +35,9 @@ READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
     metavar="FILE",
     help="An .svg, .pdf, .png, .tex (TikZ), .gif or .html file.",
 )
-@click.option("--reading", type=click.Choice(READINGS, False), help="How numbers are printed.")
+@click.option(
+    "--reading", type=click.Choice(READINGS, case_sensitive=False), help="How numbers are printed."
+)
 @click.option("--base", type=click.Choice(["2", "e", "10"]), help="Print logarithms to this base.")
 @click.option("--notation", metavar="NAME", help=f"{', '.join(BOOKS)}, or a TOML file.")
 @click.option(
@@ -71,15 +74,12 @@ def solve(
     from hmmteach.views.trellis.writers import reading_named
 
     reading = reading_named(reading, base)
-    if steps is not None and not output:
-        raise InputError("--steps picks the steps of slides: give -o with a .pdf or .tex file.")
-    if step is not None and (not output or output.suffix.lower() == ".gif"):
-        raise InputError("--step picks the step of a picture or a page: give -o, and not a .gif.")
+    _check_steps_have_a_file(step, steps, output)
     if reading and algorithm == "em":
         raise InputError(
             "--reading and --base are for the trellis algorithms: em is always in decimals."
         )
-    model = _model(model_name)
+    model = _model_named(model_name)
     sequences = given_sequences(model.symbols, observations, column)
     if len(sequences) > 1 and algorithm != "em":
         raise InputError(
@@ -100,9 +100,18 @@ def solve(
         click.echo(as_text(worked_solution(model, sequences[0], algorithm, reading)))
 
 
+def _check_steps_have_a_file(step: int | None, steps: str | None, output: Path | None) -> None:
+    """Refuse --step or --steps where no file is written that could show them."""
+    if steps is not None and not output:
+        raise InputError("--steps picks the steps of slides: give -o with a .pdf or .tex file.")
+    if step is not None and (not output or output.suffix.lower() == ".gif"):
+        raise InputError("--step picks the step of a picture or a page: give -o, and not a .gif.")
+
+
 def _animation(
     model: HMM, sequences: list[Observed], algorithm: str, iterations: int
 ) -> "Animation":
+    """The algorithm's animation. Only EM uses more than the first sequence."""
     if algorithm == "em":
         from hmmteach.views.learning.em_animation import EMAnimation
 
@@ -112,7 +121,8 @@ def _animation(
     return ANIMATIONS[algorithm](model, sequences[0])
 
 
-def _model(name: str) -> HMM:
+def _model_named(name: str) -> HMM:
+    """The model in the file with this name, or else the example with this name."""
     known = {key: value for key, value in vars(examples).items() if isinstance(value, HMM)}
     if Path(name).is_file():
         return modelfile.load(name)

@@ -14,7 +14,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import IO
 
 from hmmteach.errors import InputError
-from hmmteach.privacy.classes import RECORDS, Classes, ClassFolder, class_folders_at
+from hmmteach.privacy.classes import RECORDS, ClassFolder, ClassSecrets, class_folders_at
 from hmmteach.privacy.reasons import Reason
 from hmmteach.privacy.sets import set_reason
 from hmmteach.privacy.signs import sign_reason
@@ -50,11 +50,12 @@ class Guard:
         self._class_folders_at = cache(class_folders_at)
 
     def is_allowed(self, path: Path) -> bool:
+        """Has the person named this file, or a folder that it is in, with --allow?"""
         return any(place.is_relative_to(one) for place in _places(path) for one in self._allowed)
 
     def has_assignment(self) -> bool:
-        """Is this a lecturer's or a marker's home?"""
-        return bool(self._nearby)
+        """Is there an assignment, an exam or a folder of marks nearby, as a teacher would have?"""
+        return bool(self._nearby_class_folders)
 
     def reason(self, path: Path, data: bytes | None = None) -> Reason | None:
         """Why a file is private, or None.
@@ -66,12 +67,13 @@ class Guard:
         data
             What would leave, if that is not the file as it is.
         """
-        with path.open("rb") if data is None else io.BytesIO(data) as file:
-            reasons = [self._by_content(file, path.name), self.reason_by_place(path)]
-            if not any(reasons):
-                file.seek(0)
-                reasons = [self._as_a_copy(path) or _by_name(path, file.read(MAX_BYTES))]
-        return _surest(reasons)
+        file = path.open("rb") if data is None else io.BytesIO(data)
+        with file:
+            reason = _surest([self._by_content(file, path.name), self.reason_by_place(path)])
+            if reason:
+                return reason
+            file.seek(0)
+            return self._by_original(path) or _by_name(path, file.read(MAX_BYTES))
 
     def reason_in_text(self, text: str, name: str = "", is_output: bool = False) -> Reason | None:
         """Why a text is private, or None.
@@ -91,7 +93,7 @@ class Guard:
             sign_reason(text)
             or set_reason(text, name)
             or table_reason(text)
-            or self._classes.reason(text, one_is_enough=is_output)
+            or self._secrets.reason(text, one_is_enough=is_output)
         )
 
     def reasons_inside(self, archive: Path) -> list[Reason]:
@@ -106,23 +108,27 @@ class Guard:
             if place.name in RECORDS:
                 reasons.append(Reason("a record that belongs with an assignment or an exam"))
             for parent in place.parents:
-                reasons += [self._within(one, place) for one in self._class_folders_at(parent)]
+                for folder in self._class_folders_at(parent):
+                    reasons.append(self._by_class_folder(folder, place))
+                # A person's whole work may lie under a folder that happens to have such a name.
                 is_above_a_home = any(parent in home.parents for home in self._homes)
                 if _SUBMISSIONS.fullmatch(parent.name) and not is_above_a_home:
                     reasons.append(_HANDED_IN)
         return _surest(reasons)
 
-    def _within(self, folder: ClassFolder, file: Path) -> Reason | None:
+    def _by_class_folder(self, folder: ClassFolder, file: Path) -> Reason | None:
+        """Why a file inside a folder that `assign`, `grade` or `exam` wrote is private, or None."""
         command = f"`hmmteach {folder.command}`"
         if folder.is_for_posting(file):
             return None
         if folder.made(file):
             return Reason(f"a private file from {command}")
         if any(home.is_relative_to(folder.path) for home in self._homes):
-            return None
+            return None  # the person works in that folder, so the file may be anything of theirs
         return Reason(f"private, since {command} wrote its folder", is_sure=False)
 
     def _by_content(self, file: IO[bytes], name: str) -> Reason | None:
+        """The first sure reason in what the file contains, or else the first doubtful one."""
         doubt = None
         for inner_name, reason in self._reasons_in(file, name):
             if inner_name != name:
@@ -139,20 +145,25 @@ class Guard:
             for inner_name, text in texts_in(file, name):
                 if reason := self.reason_in_text(text, inner_name):
                     yield inner_name, reason
-                if inner_name != name and (reason := _by_name_in_an_archive(inner_name, text)):
+                is_in_an_archive = inner_name != name
+                if is_in_an_archive and (reason := _by_name_in_an_archive(inner_name, text)):
                     yield inner_name, reason
         except InputError:
             yield name, Reason("private, and cannot be opened to find out", is_sure=False)
 
-    def _as_a_copy(self, path: Path) -> Reason | None:
-        """For what has no sign in it, such as a compiled exam, or a seed that a person chose."""
+    def _by_original(self, path: Path) -> Reason | None:
+        """A reason, if the file is an exact copy of a private file nearby.
+
+        This catches what has no sign in it, such as a compiled exam, or a seed that a person chose.
+        """
         for original in self._private_by_size.get(path.stat().st_size, ()):
             if path.read_bytes() == original.read_bytes():
                 return Reason(f"a copy of {shown(original)}", is_sure=False)
         return None
 
     @cached_property
-    def _nearby(self) -> list[ClassFolder]:
+    def _nearby_class_folders(self) -> list[ClassFolder]:
+        """The class folders up to two levels below a home, or one level below a folder `above`."""
         folders = set(self._homes)
         for home in self._homes:
             folders.update(home.glob("[!.]*/"), home.glob("[!.]*/[!.]*/"))
@@ -161,13 +172,14 @@ class Guard:
         return [found for folder in sorted(folders) for found in self._class_folders_at(folder)]
 
     @cached_property
-    def _classes(self) -> Classes:
-        return Classes(self._nearby)
+    def _secrets(self) -> ClassSecrets:
+        return ClassSecrets(self._nearby_class_folders)
 
     @cached_property
     def _private_by_size(self) -> dict[int, list[Path]]:
+        """The private files nearby, by their size in bytes, for finding copies quickly."""
         by_size = defaultdict(list)
-        for folder in self._nearby:
+        for folder in self._nearby_class_folders:
             for file in folder.private_files():
                 if os.access(file, os.R_OK):
                     by_size[file.stat().st_size].append(file)
@@ -186,10 +198,12 @@ def _places(path: Path) -> list[Path]:
 
 
 def _surest(reasons: Iterable[Reason | None]) -> Reason | None:
+    """The first sure reason, or else the first doubtful one, or else None."""
     return max(filter(None, reasons), key=lambda reason: reason.is_sure, default=None)
 
 
 def _by_name_in_an_archive(name: str, text: str) -> Reason | None:
+    """Why a file in an archive is private, to judge by its name and its folders, or None."""
     path = PureWindowsPath(name)  # which takes either kind of slash
     if any(_SUBMISSIONS.fullmatch(parent.name) for parent in path.parents):
         return _HANDED_IN
@@ -199,7 +213,10 @@ def _by_name_in_an_archive(name: str, text: str) -> Reason | None:
 
 
 def _by_name(path: PurePath, start: bytes) -> Reason | None:
-    """Of a PDF or an old workbook, only the name can be read."""
+    """A reason, if a file that cannot be read as text has a name such as grades.pdf.
+
+    `start` is the file's first bytes.
+    """
     if not is_binary(start) or path.suffix.lower() in _PICTURES:
         return None
     if _TELLING_WORDS.isdisjoint(re.findall("[a-z]+", path.stem.lower())):

@@ -54,14 +54,14 @@ def _course_entries() -> set[str]:
 
 
 def _piece_of_a_set(text: str) -> Reason | None:
-    """A set with a fault in it, or one inside a cell or another file."""
+    """Judge a text that is not valid TOML. It may be a set with a fault, or have one inside it."""
     if _QUESTION.search(text) and not _PRACTICE.search(text):
         return Reason(GRADED_SET.what, is_sure=False)
     return None
 
 
 def _is_true(value: object) -> bool:
-    """As a problem set's keys are read."""
+    """Would a problem set read this value as true? It takes "true" and 1 as well."""
     try:
         return msgspec.convert(value, bool, strict=False)
     except msgspec.ValidationError:

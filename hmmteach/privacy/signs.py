@@ -10,9 +10,11 @@ OWN_FUNCTION_HEADING = "# Your own function, kept by hmmteach when it passed its
 
 
 class _Sign(NamedTuple):
+    """How to recognise one kind of private file."""
+
     what: str
-    start: str  # of the whole file. Any other text with the same words only may be one.
-    patterns: tuple[str, ...]  # all of which it holds
+    start: str  # how such a file begins. A text that begins otherwise is only in doubt
+    patterns: tuple[str, ...]  # regular expressions, all of which must be found in it
 
 
 _PAGE = "<!doctype html>"
@@ -52,6 +54,7 @@ def sign_reason(text: str) -> Reason | None:
 
 
 def _of_one_student(text: str) -> Reason | None:
+    """Recognise a worksheet or an answers file by the label that says whose it is."""
     unescaped = re.sub("&quot;|&#34;", '"', text)  # as a page's attribute holds it
     for key, fields in _OWNER.findall(unescaped):
         owner = dict(re.findall(r"""['"](assignment|code)['"]:\s*['"]([^'"]*)""", fields))

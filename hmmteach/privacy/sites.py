@@ -50,7 +50,9 @@ class Exports:
         return None
 
     def _wrote(self, live: Path, file: Path) -> bool:
-        if digests := self._recorded(live):
+        """Did an export write this file as it now is? `file` is a path from the folder `live`."""
+        digests = self._recorded(live)
+        if digests:
             digest = hashlib.sha256((live / file).read_bytes()).hexdigest()
             return digest in digests.get(file.as_posix(), "").split()
         # The record is hidden, and often lost in a copy. A person's files are then under files/.
@@ -58,6 +60,7 @@ class Exports:
 
 
 def _recorded(live: Path) -> dict[str, str]:
+    """The digests of what exports wrote into the folder, by file. It is empty with no record."""
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode((live / f".{JOB}.json").read_bytes(), type=dict[str, str])
     return {}

@@ -1,7 +1,6 @@
 """Telling a table of students from a table of data."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Collection
 
 from hmmteach.errors import InputError
@@ -53,20 +52,28 @@ def table_reason(text: str) -> Reason | None:
             return Reason(what, is_sure=is_a_table or not rows)
     # A student may head their notes with their own name, as a word or as a table in Markdown.
     is_a_heading = len(rows) == 1 and (len(header) == 1 or "" in header)
-    if not is_a_table or is_a_heading:
-        return None
-    if _ONLY_OF_PEOPLE.intersection(header):
+    if is_a_table and not is_a_heading and _is_about_people(header, even_rows):
         return _ROSTER
-
-    has_no_data = _IN_A_ROSTER.issuperset(header)
-    if has_no_data and _MARKS.intersection(header) and (_IDS | _NAMES).intersection(header):
-        return _ROSTER
-    for heading, cells in zip(header, zip(*even_rows, strict=True), strict=True):
-        if _most(cells, _EMAIL.fullmatch) or _most(cells, _PARTICIPANT.fullmatch):
-            return _ROSTER
-        if heading in _NAMES and _most(cells, _is_a_name if has_no_data else _is_a_full_name):
-            return _ROSTER
     return None
+
+
+def _is_about_people(header: list[str], rows: list[list[str]]) -> bool:
+    """Do the headings, or the cells of some column, show that the rows are people?"""
+    headings = set(header)
+    if headings & _ONLY_OF_PEOPLE:
+        return True
+    has_no_other_data = headings <= _IN_A_ROSTER
+    if has_no_other_data and headings & _MARKS and headings & (_IDS | _NAMES):
+        return True
+    # Beside other data, a single word such as "Oslo" is not enough to suggest a person.
+    is_a_persons_name = _is_a_name if has_no_other_data else _is_a_full_name
+    columns = zip(*rows, strict=True)
+    for heading, cells in zip(header, columns, strict=True):
+        if _most_fit(cells, _EMAIL.fullmatch) or _most_fit(cells, _PARTICIPANT.fullmatch):
+            return True
+        if heading in _NAMES and _most_fit(cells, is_a_persons_name):
+            return True
+    return False
 
 
 def _start_of_table(text: str) -> tuple[list[str], list[list[str]]]:
@@ -85,14 +92,15 @@ def _is_a_heading(cell: str) -> bool:
     return squashed(cell) in _HEADINGS
 
 
-def _most(cells: Collection[str], fits: Callable[[str], object]) -> bool:
+def _most_fit(cells: Collection[str], fits: Callable[[str], object]) -> bool:
     """Do more than half of the cells fit, apart from the empty ones?"""
-    votes = Counter(bool(fits(cell)) for cell in cells if cell)
-    return votes[True] > votes[False]
+    filled = [cell for cell in cells if cell]
+    fitting = [cell for cell in filled if fits(cell)]
+    return 2 * len(fitting) > len(filled)
 
 
 def _is_a_full_name(cell: str) -> bool:
-    """Such as "Ada Lovelace" or "DE MORGAN, Augustus", but not "Homo sapiens" or "Protein P53"."""
+    """Is it like "Ada Lovelace" or "DE MORGAN, Augustus"? "Homo sapiens" and "Gene P53" are not."""
     words = re.findall(r"[^\s,]+", cell)
     if not words or not re.sub(r"[\s,.'’-]", "", cell).isalpha():
         return False
@@ -102,5 +110,5 @@ def _is_a_full_name(cell: str) -> bool:
 
 
 def _is_a_name(cell: str) -> bool:
-    """A first name alone counts too, but not "dnaA" or "BRCA1"."""
+    """Is it a full name, or a first name alone? "dnaA" and "BRCA1" are neither."""
     return _is_a_full_name(cell) or (cell.isalpha() and cell.istitle())

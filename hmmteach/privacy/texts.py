@@ -18,6 +18,9 @@ MAX_NOTEBOOK_BYTES = 200_000_000  # since a notebook can only be read whole
 MAX_MEMBERS = 2_000
 MAX_DEPTH = 2  # of archives inside archives
 
+# The bytes with which these kinds of file begin.
+_ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -30,14 +33,15 @@ def texts_in(file: IO[bytes], name: str, depth: int = 0) -> Iterator[tuple[str, 
         If it is an archive or a workbook that cannot be opened.
     """
     start = file.read(MAX_BYTES)
-    if start.startswith((b"PK\x03\x04", b"\x1f\x8b")) and depth < MAX_DEPTH:
+    if start.startswith((_ZIP, _GZIP)) and depth < MAX_DEPTH:
         file.seek(0)
+        unpack = _texts_in_zip if start.startswith(_ZIP) else _texts_in_gzip
         try:
-            yield from _unpacked(file, name, start.startswith(b"PK"), depth + 1)
+            yield from unpack(file, name, depth + 1)
         except Exception as error:  # a damaged or encrypted archive fails in many ways
             raise InputError(str(error)) from None
     elif start.startswith(b"{") and b'"cell_type"' in start:
-        for text in _cells(start + file.read(MAX_NOTEBOOK_BYTES)):
+        for text in _texts_in_notebook(start + file.read(MAX_NOTEBOOK_BYTES)):
             yield name, text
     else:
         yield name, _as_text(start)
@@ -49,7 +53,7 @@ def is_binary(start: bytes) -> bool:
 
 
 def _as_text(data: bytes) -> str:
-    """A database or a tar file is not text, but may have some in it."""
+    """Whatever text can be read from the bytes. A database or a tar file may have some in it."""
     if data.isascii() or is_binary(data):
         return data.decode(errors="replace")  # or scattered letters would join up into words
     try:
@@ -58,7 +62,8 @@ def _as_text(data: bytes) -> str:
         return data.decode("utf-16" if data.startswith(_UTF_16) else "utf-8", errors="ignore")
 
 
-def _cells(data: bytes) -> list[str]:
+def _texts_in_notebook(data: bytes) -> list[str]:
+    """Each cell's source and outputs, and the metadata. A damaged notebook is one text."""
     try:
         notebook = json.loads(data)
         texts = ["".join(cell["source"]) for cell in notebook["cells"]]
@@ -68,12 +73,14 @@ def _cells(data: bytes) -> list[str]:
         return [_as_text(data[:MAX_BYTES])]
 
 
-def _unpacked(file: IO[bytes], name: str, is_zip: bool, depth: int) -> Iterator[tuple[str, str]]:
-    if not is_zip:
-        with gzip.open(file) as unpacked:
-            start = unpacked.read(MAX_BYTES)
-        yield from texts_in(io.BytesIO(start), name.removesuffix(".gz"), depth)
-        return
+def _texts_in_gzip(file: IO[bytes], name: str, depth: int) -> Iterator[tuple[str, str]]:
+    with gzip.open(file) as unpacked:
+        start = unpacked.read(MAX_BYTES)
+    yield from texts_in(io.BytesIO(start), name.removesuffix(".gz"), depth)
+
+
+def _texts_in_zip(file: IO[bytes], name: str, depth: int) -> Iterator[tuple[str, str]]:
+    """The texts of each file in a zip, or of each sheet if the zip is an Excel workbook."""
     with zipfile.ZipFile(file) as archive:
         if "xl/workbook.xml" in archive.namelist():
             for sheet in _sheets(file):

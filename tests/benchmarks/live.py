@@ -91,7 +91,7 @@ def write_plain(folder, without=frozenset()):
         "contentsAllJsonFile": "all.json",
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
-    files = lite.contents(PUBLISHED) | {"jupyter-lite.json": json.dumps(config).encode()}
+    files = lite.jupyter_contents(PUBLISHED) | {"jupyter-lite.json": json.dumps(config).encode()}
     for name, data in files.items():
         (path := folder / "live" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)

@@ -10,7 +10,7 @@ from hmmteach.inputs.safe_write import Folder
 from hmmteach.privacy.guard import Guard
 from hmmteach.privacy.reasons import Reason
 from hmmteach.privacy.sites import JOB, LIVE, is_a_page, is_unedited
-from hmmteach.views.site.lite import contents, unpack
+from hmmteach.views.site.lite import jupyter_contents, unpack
 from hmmteach.views.site.runtime import digest
 
 _PACKS = "hmmteach/packs/published-*.bin"
@@ -35,6 +35,7 @@ def edited_old_pages(site: Path, current: Collection[str]) -> list[str]:
 
 
 def _other_pages(site: Path, current: Collection[str]) -> Iterator[Path]:
+    """The pages that an export wrote into the site, apart from the `current` ones."""
     # Where letter case does not count, a current page may be listed under an earlier spelling.
     written = [site / name for name in current]
     for page in sorted(site.glob("*.html")):
@@ -45,7 +46,7 @@ def _other_pages(site: Path, current: Collection[str]) -> Iterator[Path]:
 
 
 def replace_live(site: Path, files: Mapping[str, bytes]) -> list[str]:
-    """Make live/ hold these files, which may be none, and of the rest only what a person added.
+    """Make live/ contain these files, which may be none, and otherwise only what a person added.
 
     Gives the names of the notebooks and data that are no longer there.
     """
@@ -54,36 +55,47 @@ def replace_live(site: Path, files: Mapping[str, bytes]) -> list[str]:
         return []
     before = set(_files_under(live))
     with Folder(live, JOB) as folder:
-        _remove_earlier_editions(live, files)
+        _remove_earlier_published(live, files)
         for name, data in files.items():
             folder.write(name, data)
     with naming(live):
         if not files:
             (live / f".{JOB}.json").unlink(missing_ok=True)  # it lists the earlier files' names
-        for script in live.glob("build/themes/*/*/index.js"):
-            is_wanted = script.relative_to(live).as_posix() in files
-            if not is_wanted and not script.stat().st_size:  # a Folder leaves empty files alone
-                script.unlink()
+        _remove_empty_scripts(live, files)
     gone = sorted(path for path in before if not path.exists())
-    for parent in sorted({parent for path in gone for parent in path.parents}, reverse=True):
-        if parent.is_relative_to(live):
-            with suppress(OSError):  # it is not empty
-                parent.rmdir()
+    _remove_emptied_folders(live, gone)
     published = (path for path in gone if path.is_relative_to(live / "files"))
     return [path.relative_to(site).as_posix() for path in published]
 
 
-def _remove_earlier_editions(live: Path, files: Mapping[str, bytes]) -> None:
-    """A pack holds a copy of all that was published, and so proves which files are ours.
+def _remove_empty_scripts(live: Path, wanted: Collection[str]) -> None:
+    """Delete the empty scripts of JupyterLite's themes, since a `Folder` leaves empty files."""
+    for script in live.glob("build/themes/*/*/index.js"):
+        if script.relative_to(live).as_posix() not in wanted and script.stat().st_size == 0:
+            script.unlink()
 
-    The folder's record cannot be relied on for that: it is hidden, and often lost in a copy.
+
+def _remove_emptied_folders(live: Path, gone: list[Path]) -> None:
+    """Delete the folders within live/ that are empty now that these files are gone."""
+    parents = {parent for path in gone for parent in path.parents}
+    for parent in sorted(parents, reverse=True):  # a folder comes after those inside it
+        if parent.is_relative_to(live):
+            with suppress(OSError):  # it is not empty
+                parent.rmdir()
+
+
+def _remove_earlier_published(live: Path, files: Mapping[str, bytes]) -> None:
+    """Delete the unedited files that an earlier export published, unless they are still wanted.
+
+    Its pack has a copy of each, and so proves which files are ours. The folder's record cannot be
+    relied on for that: it is hidden, and often lost in a copy.
     """
     for pack in list(live.glob(_PACKS)):
         with naming(pack):
             packed = pack.read_bytes()
-            if pack.stem != f"published-{digest(packed)}":
+            if pack.stem != f"published-{digest(packed)}":  # it is damaged, or is not ours
                 continue
-            earlier = contents(unpack(packed)) | {pack.relative_to(live).as_posix(): packed}
+            earlier = jupyter_contents(unpack(packed)) | {pack.relative_to(live).as_posix(): packed}
             for name, data in earlier.items():
                 path = live / name
                 is_inside = path.resolve().is_relative_to(live.resolve())
@@ -97,20 +109,22 @@ def private_files_in(site: Path, guard: Guard, written: Collection[str] = ()) ->
     found = {}
     for path in _files_under(site):
         name = path.relative_to(site).as_posix()
-        if name in written or _is_machinery(name) or not os.access(path, os.R_OK):
+        if name in written or _is_a_program(name) or not os.access(path, os.R_OK):
             continue
-        if not guard.is_allowed(path) and (reason := guard.reason(path)):
+        reason = None if guard.is_allowed(path) else guard.reason(path)
+        if reason:
             found[name] = reason
     return found
 
 
-def _is_machinery(name: str) -> bool:
+def _is_a_program(name: str) -> bool:
+    """Is this a part of JupyterLite or of Python, with nothing of the author's in it?"""
     is_live = name.startswith("live/") and not name.startswith("live/files/")
     return is_live and name.endswith(_PROGRAMS) and "/published-" not in name
 
 
 def _files_under(top: Path) -> Iterator[Path]:
-    """Through links too, as a web server goes; but not what git or Python keeps for itself."""
+    """Every file that would be uploaded. It follows links, as a web server does."""
     seen = set()
     for folder, subfolders, names in os.walk(top, followlinks=True):
         seen.add(Path(folder).resolve())

@@ -41,39 +41,45 @@ class Links:
 
     def __init__(self, notebooks: Collection[Path], files: Mapping[Path, str], site: Path) -> None:
         self._pages = {path.name: f"{path.stem}.html" for path in notebooks}
-        self._files, self._site = files, site
+        self._files = files
+        self._site = site
         self.followed: set[Path] = set()
         self.dead: dict[Path, list[str]] = {}
 
-    def mended(self, body: Markup, notebook: Path) -> Markup:
+    def with_working_links(self, body: Markup, notebook: Path) -> Markup:
         """The body of a notebook's page, with each link that can work made to work."""
         pieces = _SCRIPT.split(body)
         for place in range(0, len(pieces), 2):  # the others are scripts
-            pieces[place] = _LINK.sub(lambda link: self._mended(link, notebook), pieces[place])
+            pieces[place] = _LINK.sub(
+                lambda link: self._corrected_link(link, notebook), pieces[place]
+            )
         return Markup("".join(pieces))
 
-    def _mended(self, link: re.Match[str], notebook: Path) -> str:
+    def _corrected_link(self, link: re.Match[str], notebook: Path) -> str:
+        """The text to put in place of one match of `_LINK`. It records the link if it is dead."""
         written = html.unescape(link["address"])
-        place, sign, fragment = written.partition("#")
-        name = unquote(place.partition("?")[0].removeprefix("file://"))
+        before_fragment, hash_sign, fragment = written.partition("#")
+        name = unquote(before_fragment.partition("?")[0].removeprefix("file://"))
         if not name or _ELSEWHERE.match(written):
             return link[0]
         file = Path(os.path.realpath(notebook.parent / name))
         if file.suffix == ".ipynb" and Path(name).name in self._pages:
-            address = quote(self._pages[Path(name).name])
-        elif file in self._files:
+            return _with_address(link, quote(self._pages[Path(name).name]))
+        if file in self._files:
             self.followed.add(file)
-            address = quote(self._files[file]) + sign + fragment
-        elif self._works_as_written(name):
+            return _with_address(link, quote(self._files[file]) + hash_sign + fragment)
+        if self._works_as_written(name):
             return link[0]
-        else:
-            if name not in self.dead.setdefault(notebook, []):
-                self.dead[notebook].append(name)
-            # A missing notebook can never work, but a person may yet upload another file.
-            return link["start"] if file.suffix == ".ipynb" else link[0]
-        return f'{link["start"]}{link["attribute"]}="{html.escape(address)}"'
+
+        dead = self.dead.setdefault(notebook, [])
+        if name not in dead:
+            dead.append(name)
+        if file.suffix == ".ipynb":
+            return link["start"]  # without its address, since it can never work
+        return link[0]  # a person may yet upload that file
 
     def _works_as_written(self, name: str) -> bool:
+        """Does the address lead to something on the site without any change?"""
         if name.startswith("/"):  # from the top of the web server, unless it is a file here
             return not is_file(Path(name))
         path = Path(os.path.normpath(name))
@@ -81,3 +87,8 @@ class Links:
             return True
         is_there = is_file(self._site / path) or is_file(self._site / path / "index.html")
         return is_there and ".." not in path.parts
+
+
+def _with_address(link: re.Match[str], address: str) -> str:
+    """A match of `_LINK`, with another address in it."""
+    return f'{link["start"]}{link["attribute"]}="{html.escape(address)}"'

@@ -47,24 +47,37 @@ def live_files(cache: Path, published: Mapping[str, bytes]) -> dict[str, bytes]:
     config = json.loads(files["jupyter-lite.json"])
     config["jupyter-config-data"] |= _options()
     files["jupyter-lite.json"] = json.dumps(config).encode()
+    _start_our_scripts(files)
+
+    ours = _python_files(cache, published, config["jupyter-config-data"]["appVersion"])
+    ours |= {Path(name).name: (HERE / name).read_bytes() for name in _ON_THE_PAGE.split()}
+    ours |= _kernel_workers(files)
+    files |= {f"hmmteach/{name}": data for name, data in ours.items()}
+    return files | jupyter_contents(published)
+
+
+def _start_our_scripts(files: dict[str, bytes]) -> None:
+    """Edit JupyterLite's service worker and pages, so that they load our scripts."""
     files["service-worker.js"] = (HERE / "fresh.js").read_bytes() + files["service-worker.js"]
     for script, apps in _SCRIPTS.items():
         tag = f'<script type="module" src="../hmmteach/{script}"></script></head>'.encode()
-        for page in (f"{app}/index.html" for app in apps):
+        for app in apps:
+            page = f"{app}/index.html"
             files[page] = files[page].replace(b"</head>", tag)
 
-    ours = _python(cache, published, config["jupyter-config-data"]["appVersion"])
-    ours |= {Path(name).name: (HERE / name).read_bytes() for name in _ON_THE_PAGE.split()}
-    for kind in ("comlink", "coincident"):  # the kernel's workers, without and with isolation
-        [worker] = (
-            name for name in files if f"/static/{kind}.worker." in name and name.endswith(".js")
-        )
-        ours[f"{kind}.js"] = f'import "./python.js";\nimport "../{worker}";\n'.encode()
-    files |= {f"hmmteach/{name}": data for name, data in ours.items()}
-    return files | contents(published)
+
+def _kernel_workers(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """For each of the two workers of JupyterLite's kernel, a script that loads python.js first."""
+    scripts = [name for name in files if name.endswith(".js")]
+    workers = {}
+    for kind in ("comlink", "coincident"):  # for a page without and with cross-origin isolation
+        [worker] = (name for name in scripts if f"/static/{kind}.worker." in name)
+        workers[f"{kind}.js"] = f'import "./python.js";\nimport "../{worker}";\n'.encode()
+    return workers
 
 
 def _options() -> dict[str, Any]:
+    """Our settings for jupyter-lite.json."""
     # The kernel installs whichever of these it is not told are there; python.js brings them.
     present = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
     kernel = {"pyodideUrl": "./hmmteach/python.js", "loadPyodideOptions": {"packages": present}}
@@ -77,25 +90,26 @@ def _options() -> dict[str, Any]:
     }
 
 
-def _python(cache: Path, published: Mapping[str, bytes], version: str) -> dict[str, bytes]:
+def _python_files(cache: Path, published: Mapping[str, bytes], version: str) -> dict[str, bytes]:
     """Pyodide, the packs, and site.js, which names them. A digest in a name lets it be cached."""
     packs = read_tree(cache / "packs")
     packs |= {"hmmteach": compiled_with_source(cache, package()), "published": pack(published)}
-    names = {name: f"packs/{name}-{digest(data)}.bin" for name, data in packs.items()}
-    pyodide, runtime = read_tree(cache / "pyodide"), f"pyodide-{digest(cache.name.encode())}/"
+    pack_paths = {name: f"packs/{name}-{digest(data)}.bin" for name, data in packs.items()}
+    pyodide = read_tree(cache / "pyodide")
+    runtime_folder = f"pyodide-{digest(cache.name.encode())}/"
     site = {
         "version": version,
         "published": _PUBLISHED,
-        "runtime": runtime,
+        "runtime": runtime_folder,
         "lock": {"info": json.loads(pyodide["pyodide-lock.json"])["info"], "packages": {}},
-        "packs": names,
+        "packs": pack_paths,
         "first": FIRST.split(),
         "imports": json.loads((cache / "imports.json").read_bytes()),
     }
-    return {names[name]: data for name, data in packs.items()} | {
+    return {pack_paths[name]: data for name, data in packs.items()} | {
         "site.js": f"export default {json.dumps(site)};\n".encode(),
-        f"{runtime}pyodide.asm.wasm": pyodide["pyodide.asm.wasm"],
-        f"{runtime}python_stdlib.zip": (cache / "stdlib.zip").read_bytes(),
+        f"{runtime_folder}pyodide.asm.wasm": pyodide["pyodide.asm.wasm"],
+        f"{runtime_folder}python_stdlib.zip": (cache / "stdlib.zip").read_bytes(),
         # Many servers do not know that .mjs is JavaScript.
         "pyodide/pyodide.js": pyodide["pyodide.mjs"],
         "pyodide/pyodide.asm.js": pyodide["pyodide.asm.mjs"],
@@ -103,10 +117,15 @@ def _python(cache: Path, published: Mapping[str, bytes], version: str) -> dict[s
 
 
 def package() -> dict[str, bytes]:
-    """hmmteach as its wheel has it. In a clone, the course may have private files beside it."""
-    files, guard = read_tree(Path(hmmteach.__file__).parent), Guard([NOTEBOOKS, EXERCISES])
+    """The files of hmmteach, with the course inside it as in the wheel, by their paths.
+
+    In a clone, a lecturer may have put private files among the course's. Those are left out.
+    """
+    files = read_tree(Path(hmmteach.__file__).parent)
+    guard = Guard([NOTEBOOKS, EXERCISES])
     for path in [*sorted(NOTEBOOKS.glob("*.ipynb")), *sorted(EXERCISES.glob("*.toml"))]:
-        name, data = f"{path.parent.name}/{path.name}", unrun(path.read_bytes())
+        name = f"{path.parent.name}/{path.name}"
+        data = unrun(path.read_bytes())
         if guard.reason(path, data):
             files.pop(name, None)
         else:
@@ -120,27 +139,33 @@ def unpack(packed: bytes) -> dict[str, bytes]:
     return {name: stream.read(size) for name, size in json.loads(stream.readline())}
 
 
-def contents(published: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The files, and for each folder the listing that a Jupyter server would give."""
-    folders: dict[PurePosixPath, dict[str, Any]] = defaultdict(dict)
+def jupyter_contents(published: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The files under files/, and for each folder the listing that a Jupyter server would give."""
+    listings: dict[PurePosixPath, dict[str, Any]] = defaultdict(dict)
     for name, data in published.items():
         file = PurePosixPath(name)
-        for path in [file, *file.parents[:-1]]:
-            kind = (
-                "directory" if path != file else "notebook" if name.endswith(".ipynb") else "file"
-            )
-            folders[path.parent][path.name] = {
-                "name": path.name,
-                "path": str(path),
-                "type": kind,
-                "size": len(data) if path == file else 0,
-                "writable": True,
-                **dict.fromkeys(("content", "format", "mimetype")),
-                **dict.fromkeys(("created", "last_modified"), _PUBLISHED),
-            }
-    listings = {
-        str("api/contents" / folder / "all.json"): json.dumps({"content": [*entries.values()]})
-        for folder, entries in folders.items()
-    }
+        kind = "notebook" if name.endswith(".ipynb") else "file"
+        listings[file.parent][file.name] = _listing_entry(file, kind, len(data))
+        for folder in file.parents[:-1]:
+            listings[folder.parent][folder.name] = _listing_entry(folder, "directory", size=0)
     files = {f"files/{name}": data for name, data in published.items()}
-    return files | {name: text.encode() for name, text in listings.items()}
+    for folder, entries in listings.items():
+        listing = json.dumps({"content": list(entries.values())})
+        files[str("api/contents" / folder / "all.json")] = listing.encode()
+    return files
+
+
+def _listing_entry(path: PurePosixPath, kind: str, size: int) -> dict[str, Any]:
+    """One file or folder, as Jupyter's contents API describes it."""
+    return {
+        "name": path.name,
+        "path": str(path),
+        "type": kind,
+        "size": size,
+        "writable": True,
+        "content": None,
+        "format": None,
+        "mimetype": None,
+        "created": _PUBLISHED,
+        "last_modified": _PUBLISHED,
+    }

@@ -14,16 +14,19 @@ read_by_the_author: set[str] = set()
 def watch(event: str, arguments: tuple[Any, ...]) -> None:
     """An audit hook, which Python calls for each file that it opens or renames."""
     if event == "os.rename":
-        was_there.setdefault(_absolute(arguments[1]), False)
-    elif event == "open" and not isinstance(arguments[0], int):
-        path, flags = _absolute(arguments[0]), arguments[2]
-        if path.endswith(".pyc"):  # `report` gives the modules
-            return
-        can_be_read = os.path.isfile(path) and not flags & (os.O_WRONLY | os.O_TRUNC)  # noqa: PTH113
-        was_there.setdefault(path, can_be_read and not flags & os.O_RDWR)
-        if can_be_read:
-            readers = read_by_views if _is_for_a_view(sys._getframe(1)) else read_by_the_author
-            readers.add(path)
+        was_there.setdefault(_absolute(arguments[1]), False)  # the file under its new name
+        return
+    if event != "open" or isinstance(arguments[0], int):  # a number stands for an open file
+        return
+    path = _absolute(arguments[0])
+    if path.endswith(".pyc"):  # `report` gives the modules
+        return
+    flags = arguments[2]
+    can_be_read = os.path.isfile(path) and not flags & (os.O_WRONLY | os.O_TRUNC)  # noqa: PTH113
+    was_there.setdefault(path, can_be_read and not flags & os.O_RDWR)
+    if can_be_read:
+        readers = read_by_views if _is_for_a_view(sys._getframe(1)) else read_by_the_author
+        readers.add(path)
 
 
 def _absolute(path: Any) -> str:
