@@ -13,7 +13,6 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from hmmteach.errors import InputError
-from hmmteach.inputs.spelling import FUNCTIONS as FUNCTIONS  # TRANSITIONAL
 from hmmteach.inputs.spelling import refuse_unclear, standard_spelling
 
 MAX_LENGTH = 1_000  # characters of arithmetic
@@ -68,7 +67,7 @@ class Operation(NamedTuple):
 class Expression:
     """What was typed, as operations in postfix order: 1 + 2·x is held as 1, 2, x, multiply, add."""
 
-    operations: tuple[tuple[str, str], ...]  # TRANSITIONAL: each is to be an Operation
+    operations: tuple[Operation, ...]
 
     @property
     def letters(self) -> set[str]:
@@ -83,7 +82,7 @@ class Expression:
     def given(self, letters: Mapping[str, Fraction | str]) -> "Expression":
         """The same expression, with these letters replaced by their values."""
         values = {letter: read(value) for letter, value in letters.items()}
-        operations: list[tuple[str, str]] = []
+        operations: list[Operation] = []
         for name, text in self.operations:
             if name == "letter" and text in values:
                 operations += values[text].operations

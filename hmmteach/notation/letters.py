@@ -9,8 +9,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from hmmteach.notation.inline import as_html as as_html  # TRANSITIONAL: only the "as"
-from hmmteach.notation.inline import as_text as as_text  # TRANSITIONAL: only the "as"
+from hmmteach.notation.inline import as_html, as_text
 from hmmteach.notation.translation import PLACE, PLACES, TIME_PLACES, Translator, leading_letter
 
 LECTURE = "koski"

@@ -356,6 +356,4 @@ class Folded(Panel):
         if not isinstance(self.unfolded, Panel):
             return ""
         inside = self.unfolded.blocks()
-        if type(self.unfolded).offline is not Panel.offline:  # TRANSITIONAL
-            inside = self.unfolded.offline()
         return FoldedPart(self.label, inside) if inside else ""
