@@ -29,8 +29,9 @@ from hmmteach.scoring import (
     viterbi_each,
 )
 from hmmteach.training.baum_welch import baum_welch, em_steps
+from hmmteach.training.comparing import compare_states
 from hmmteach.training.counting import from_paths, viterbi_training
-from hmmteach.training.fitting import compare_states, fit
+from hmmteach.training.fitting import fit
 
 __all__ = [
     "HMM",

@@ -4,6 +4,8 @@ from typing import Any
 
 
 class Displayable:
+    """A result that draws itself. The views are loaded only when a notebook asks for that."""
+
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         from hmmteach.views.display import mimebundle
 

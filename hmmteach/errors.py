@@ -1,7 +1,7 @@
 """The errors that bad input raises."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 T = TypeVar("T")
 
@@ -70,15 +70,3 @@ class ImpossibleError(InputError):
         subject = "The sequence" if self.sequence is None else f"Sequence {self.sequence}"
         cause = "may end after" if self.at_end else "can emit the symbol at"
         return f"{subject} is impossible under this model: no path {cause} position {self._time}."
-
-
-# TRANSITIONAL: only tests use it.
-def each_sequence(work: Callable[[Any, Any], T], model: Any, sequences: Sequence[Any]) -> list[T]:
-    """`work(model, sequence)` for each one. An impossible sequence is named by its index."""
-    results: list[T] = []
-    try:
-        for sequence in sequences:
-            results.append(work(model, sequence))
-    except ImpossibleError as error:
-        raise error.among(len(results), len(sequences)) from None
-    return results

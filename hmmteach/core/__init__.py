@@ -23,7 +23,6 @@ from hmmteach.core.arithmetic import (
     LOGS,
     TIE_TOLERANCE,
     Arithmetic,
-    Held,
     Probabilities,
     log_floats,
 )
@@ -49,28 +48,3 @@ from hmmteach.core.rules import Pseudocounts, Rules
 from hmmteach.core.steps import Algorithm, Step, advance, closing_terms, possible, stacked
 from hmmteach.core.table import Table
 from hmmteach.core.viterbi import backtrack, best_endings, best_paths, viterbi_steps
-
-from typing import TYPE_CHECKING  # noqa
-
-if TYPE_CHECKING:  # TRANSITIONAL
-    from hmmteach.families import Family, Weighted
-held_likelihood = stored_likelihood  # TRANSITIONAL
-
-
-def meet(model: HMM, observed, forward, backward) -> ForwardBackward:  # type: ignore[no-untyped-def]
-    """TRANSITIONAL."""
-    alpha, beta = stacked(model, forward), stacked(model, backward)[::-1]
-    both = ForwardBackward(model, model.b(observed), alpha, beta)
-    both.check_possible()
-    return both
-
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        """TRANSITIONAL."""
-        import importlib
-
-        if name in ("Family", "Weighted"):
-            return getattr(importlib.import_module("hmmteach.families"), name)
-        raise AttributeError(name)

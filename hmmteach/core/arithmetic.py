@@ -47,16 +47,6 @@ class Arithmetic:
             return Context(prec=12, Emin=MIN_EMIN, Emax=MAX_EMAX).exp(Decimal(stored))
         return self.plain(stored)
 
-    @property
-    def hold(self) -> Callable[[Array], Array]:
-        """TRANSITIONAL."""
-        return self.store
-
-    @property
-    def release(self) -> Callable[[Array], Array]:
-        """TRANSITIONAL."""
-        return self.plain
-
 
 @dataclass(eq=False, slots=True)
 class Probabilities:
@@ -79,11 +69,11 @@ class Probabilities:
         """The transpose."""
         return Probabilities(self.array.T, self.arithmetic)
 
-    def sum(self, axis: int | None = 0) -> "Probabilities":  # TRANSITIONAL: the default is None
+    def sum(self, axis: int | None = None) -> "Probabilities":
         """The sum along an axis, or of every entry."""
         return Probabilities(self.arithmetic.sum(self._with_first(axis)), self.arithmetic)
 
-    def max(self, axis: int | None = 0) -> "Probabilities":  # TRANSITIONAL: the default is None
+    def max(self, axis: int | None = None) -> "Probabilities":
         """The maximum along an axis, or of every entry."""
         return Probabilities(self.arithmetic.max(self._with_first(axis)), self.arithmetic)
 
@@ -96,10 +86,6 @@ class Probabilities:
         columns = self.T
         return (columns / columns.sum(axis=0)).T.plain()
 
-    def released(self) -> Array:
-        """TRANSITIONAL."""
-        return self.plain()
-
     def _with_first(self, axis: int | None) -> Array:
         """The array with this axis first, since an arithmetic works along the first one."""
         if axis is None:
@@ -107,9 +93,6 @@ class Probabilities:
         if axis == 0:
             return np.asarray(self.array)
         return np.moveaxis(np.asarray(self.array), axis, 0)
-
-
-Held = Probabilities  # TRANSITIONAL
 
 
 def ones(like: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +18,6 @@ from hmmteach.inputs.batch import Batch, observe_all
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, with_known
 from hmmteach.inputs.probabilities import RowSums, checked
-
-if TYPE_CHECKING:  # TRANSITIONAL
-    from hmmteach.families import Family
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -178,17 +175,3 @@ class HMM(ModelValue, Displayable):
     def observe_all(self, sequences: Any) -> Batch:
         """Check a list of sequences, or one sequence on its own."""
         return observe_all(self.symbols, sequences, self.observe)
-
-    @property
-    def family(self) -> "Family | None":
-        """TRANSITIONAL."""
-        return None if self.symbols else self.emission
-
-    @property
-    def emitting(self) -> Array:
-        """TRANSITIONAL: `emitter.by_symbol`."""
-        return self.emitter.by_symbol  # type: ignore[attr-defined,no-any-return]
-
-    def hold(self, table: Array) -> Probabilities:
-        """TRANSITIONAL."""
-        return self.store(table)

@@ -59,10 +59,8 @@ class ForwardBackward:
         raise ImpossibleError(len(self.b) - 1, at_end=True)
 
 
-def forward_backward(model: HMM, b: Likelihoods | Observations) -> ForwardBackward:
+def forward_backward(model: HMM, b: Likelihoods) -> ForwardBackward:
     """Both sweeps over a sequence, which must be possible."""
-    if not isinstance(b, Likelihoods):  # TRANSITIONAL
-        b = model.b(b)
     alpha = stacked(model, forward_recursion(model, b))
     beta = stacked(model, backward_recursion(model, b))[::-1]
     both = ForwardBackward(model, b, alpha, beta)

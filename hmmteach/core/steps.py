@@ -76,9 +76,6 @@ class Step(Displayable):
     def __repr__(self) -> str:
         return f"Step({self.algorithm!r}, n={self.n}, values={self.values.tolist()})"
 
-    held_values = stored_values  # TRANSITIONAL
-    held_terms = stored_terms  # TRANSITIONAL
-
 
 def possible(steps: Iterable[Step]) -> Iterator[Step]:
     """Pass forward or Viterbi steps on, but raise at the first column that is all zero."""

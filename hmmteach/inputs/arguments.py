@@ -51,24 +51,3 @@ def check_seed(seed: Any) -> None:
     """A seed is a whole number, or None for a new result each time."""
     if seed is not None:
         check_counts(seed=seed)
-
-
-def __getattr__(name: str) -> Any:
-    """TRANSITIONAL: these are in hmmteach.core now."""
-    if name == "in_proportion":
-        return checked_model
-    if name == "exact_digits":
-        import math
-
-        return lambda tables, length: math.ceil(
-            sum(
-                math.log10(math.lcm(*{value.denominator for value in table.flat}))
-                * (length if table.ndim == 2 else 1)
-                for table in tables.values()
-            )
-        )
-    if name in ("Rules", "Pseudocounts", "affordable"):
-        import importlib
-
-        return getattr(importlib.import_module("hmmteach.core"), name)
-    raise AttributeError(name)

@@ -14,8 +14,6 @@ from hmmteach.inputs.observations import Observed
 
 Observer: TypeAlias = Callable[[Any], Observed]
 
-split_all, split_alike = splitting.split_all, splitting.split_alike  # TRANSITIONAL
-
 
 class Batch(Sequence[Observed]):
     """Sequences end to end: number s is observed[bounds[s] : bounds[s + 1]]. None is empty."""

@@ -10,7 +10,6 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, labels
 from hmmteach.inputs.labelled import check_one_order, in_order, labels_in
 from hmmteach.inputs.numbers import Array, exact, is_symbolic, read_only
-from hmmteach.inputs.rows import SUM_TOLERANCE as SUM_TOLERANCE  # TRANSITIONAL
 from hmmteach.inputs.rows import RowSums as RowSums
 from hmmteach.inputs.rows import Tables as Tables
 from hmmteach.inputs.rows import checked_rows, entry_name, is_not_one

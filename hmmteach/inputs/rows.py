@@ -114,18 +114,19 @@ def _check_sums(tables: Tables, states: tuple[Label, ...]) -> None:
     if not is_symbolic(tables["initial"][0]):  # sums of many fractions are slow
         tables = {name: table.astype(float, copy=False) for name, table in tables.items()}
     for name, totals in _sums(tables).items():
-        is_wrong = is_not_one(totals)
-        if not is_wrong.any():
-            continue
-        row = int(is_wrong.argmax())
-        total = float(_as_numbers(totals, otherwise=1.0)[row])
-        fault = f"{_row_name(name, row, tables, states)} sums to {total:.8g}, not 1."
-        if name != "initial" and not is_not_one(tables[name].sum(axis=0)).any():
-            meaning = "the state moved from" if name == "transition" else "the emitting state"
-            raise InputError(
-                f"{fault} The columns do sum to 1, so it looks transposed: a row is {meaning}."
-            )
-        raise InputError(
-            f'{fault} Correct it, or set row_sums="normalise" to rescale every row, '
-            'or row_sums="as typed" to use the numbers as typed.'
-        )
+        if is_not_one(totals).any():
+            raise InputError(_wrong_sum_message(name, totals, tables, states))
+
+
+def _wrong_sum_message(name: str, totals: Array, tables: Tables, states: tuple[Label, ...]) -> str:
+    """About the first row of this table whose total is not 1."""
+    row = int(is_not_one(totals).argmax())
+    total = float(_as_numbers(totals, otherwise=1.0)[row])
+    fault = f"{_row_name(name, row, tables, states)} sums to {total:.8g}, not 1."
+    if name != "initial" and not is_not_one(tables[name].sum(axis=0)).any():
+        meaning = "the state moved from" if name == "transition" else "the emitting state"
+        return f"{fault} The columns do sum to 1, so it looks transposed: a row is {meaning}."
+    return (
+        f'{fault} Correct it, or set row_sums="normalise" to rescale every row, '
+        'or row_sums="as typed" to use the numbers as typed.'
+    )

@@ -80,20 +80,3 @@ def with_stand_ins(
     if (end != 0).any():
         return tables | {"end": end}
     return tables
-
-
-def fold(
-    initial: Array, transition: Array, end: Array, silent: Iterable[int]
-) -> tuple[Array, Array, Array]:
-    """TRANSITIONAL: use `Folding(Chain(...)).folded`."""
-    J, silent = len(initial), list(silent)
-    moves = np.vstack([np.column_stack([transition, end]), np.append(initial, initial[0] * 0)])
-    for s in silent:
-        leaves = 1 - moves[s, s]
-        moves[s, s] *= 0
-        i, j = np.flatnonzero(moves[:, s] != 0), np.flatnonzero(moves[s] != 0)
-        moves[np.ix_(i, j)] += np.outer(moves[i, s], moves[s, j] / leaves)
-        moves[i, s] *= 0
-        moves[s, j] *= 0
-    kept = np.delete(np.arange(J), silent)
-    return moves[J, kept], moves[np.ix_(kept, kept)], moves[kept, J]

@@ -26,10 +26,14 @@ from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.progress import with_progress
-from hmmteach.training.result import Stop, free_parameters, observations_in
-from hmmteach.training.result import Training as Training  # TRANSITIONAL
-from hmmteach.training.result import collapsed_states as collapsed_states  # TRANSITIONAL
-from hmmteach.training.result import identical_states as identical_states  # TRANSITIONAL
+from hmmteach.training.result import (
+    Stop,
+    Training,
+    collapsed_states,
+    free_parameters,
+    identical_states,
+    observations_in,
+)
 
 MAX_EXACT_DIGITS = 30_000  # exact fractions multiply in size with each iteration
 ROUNDING = 1e-9  # the relative fall in the objective that floats can explain

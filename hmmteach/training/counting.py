@@ -14,9 +14,10 @@ from hmmteach.core.em import uncounted_rows
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, States, labels, labels_of
 from hmmteach.inputs.arguments import check_counts, checked_model
-from hmmteach.inputs.batch import Batch, observe_each, split_alike
+from hmmteach.inputs.batch import Batch, observe_each
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, observe
+from hmmteach.inputs.splitting import split_alike
 from hmmteach.progress import with_progress
 from hmmteach.training.pairs import paths_and_sequences
 from hmmteach.training.result import (

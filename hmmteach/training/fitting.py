@@ -220,12 +220,3 @@ def _bic_per_observation(run: Training) -> float:
     if isinstance(emitter, Gaussian) and emitter.sds.min() < 0.5:
         return math.inf
     return run.bic / run.length
-
-
-def __getattr__(name: str) -> Any:
-    """TRANSITIONAL: compare_states and StateComparison are in comparing.py."""
-    import importlib
-
-    if name not in ("compare_states", "StateComparison", "Candidate"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("hmmteach.training.comparing"), name)

@@ -10,8 +10,9 @@ from hmmteach.errors import InputError
 from hmmteach.families import Family, Gaussian, Poisson, family_named
 from hmmteach.inputs.alphabet import Alphabet, Label, alphabet_of, is_missing, labels_of
 from hmmteach.inputs.arguments import is_model
-from hmmteach.inputs.batch import Batch, observe_all, observe_each, split_all
+from hmmteach.inputs.batch import Batch, observe_all, observe_each
 from hmmteach.inputs.observations import Observed, is_number, observe
+from hmmteach.inputs.splitting import split_all
 
 MOST_FACES = 12  # whole numbers with more different values than this are not taken for labels
 

@@ -25,10 +25,7 @@ from hmmteach.core.forward import forward_recursion
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
-from hmmteach.training.entries import Entry as Entry  # TRANSITIONAL
-from hmmteach.training.entries import rescaled as rescaled  # TRANSITIONAL
-from hmmteach.training.entries import row_of, share_out
-from hmmteach.training.entries import with_entry as with_entry  # TRANSITIONAL
+from hmmteach.training.entries import Entry, row_of, share_out
 
 Point: TypeAlias = tuple[float, float]
 

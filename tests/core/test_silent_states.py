@@ -160,7 +160,8 @@ def test_the_silent_rows_of_the_trellis(problem):
     routes, b = listed(model, o), model.b(o)
     alphas = [None, *(step.column for step in ht.forward_steps(model, o))]
     deltas = [None, *(step.column for step in ht.viterbi_steps(model, o))]
-    onward = [b[step.n] * step.column for step in ht.backward_steps(model, o)][::-1] + [None]
+    betas = reversed(list(ht.backward_steps(model, o)))
+    onward = [*(b[step.n] * step.column for step in betas), None]
     for n in range(len(o) + 1):
         joint = silent_alpha(model, alphas[n]) * silent_beta(model, onward[n])
         best = silent_delta(model, deltas[n]) * silent_beta(model, onward[n])

@@ -114,13 +114,13 @@ def test_fit_finds_the_best_three_states(seed):
         (ex.earthquakes_counts, ht.Poisson),
         (ex.nile_flows, ht.Gaussian),
         (np.array(ex.nile_flows) / 7, ht.Gaussian),
-        (ex.casino_rolls, type(None)),
-        ([[*map(int, ex.casino_rolls)]], type(None)),
-        (["hot", "hot", "cold", None, "hot"], type(None)),
+        (ex.casino_rolls, ht.core.Table),
+        ([[*map(int, ex.casino_rolls)]], ht.core.Table),
+        (["hot", "hot", "cold", None, "hot"], ht.core.Table),
     ],
 )
 def test_fit_needs_only_data_and_a_number(data, family):
-    assert type(ht.fit(data, 2, starts=4).model.family) is family
+    assert type(ht.fit(data, 2, starts=4).model.emitter) is family
 
 
 def test_states_that_differ_only_in_spread():

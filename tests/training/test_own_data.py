@@ -52,8 +52,10 @@ class ChangingWait(Wait):
 )
 def test_a_family_may_be_written_in_any_usual_way(family, tmp_path):
     model, plain = ht.HMM(PI, A, family), ht.HMM(PI, A, Wait(rates=[0.1, 2]))
-    for train in (lambda m: ht.baum_welch(m, WAITS, 5), lambda m: ht.fit(WAITS, 2, m.family)):
-        np.testing.assert_allclose(train(model).model.family.rates, train(plain).model.family.rates)
+    for train in (lambda m: ht.baum_welch(m, WAITS, 5), lambda m: ht.fit(WAITS, 2, m.emission)):
+        np.testing.assert_allclose(
+            train(model).model.emission.rates, train(plain).model.emission.rates
+        )
     assert family.rates.tolist() == [0.1, 2]
     ht.save(model, tmp_path / "waits.toml")
     assert {ht.load(tmp_path / "waits.toml")} == {model}

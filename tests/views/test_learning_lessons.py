@@ -12,7 +12,7 @@ import hmmteach as ht
 from hmmteach import examples as ex
 from hmmteach.modelfile import from_toml
 from hmmteach.training.bound import lower_bound
-from hmmteach.training.landscape import with_entry
+from hmmteach.training.entries import with_entry
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 ICE, DIARY, ROLLS = ex.ice_cream, ex.ice_cream_diary, ex.casino_rolls

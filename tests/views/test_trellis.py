@@ -13,7 +13,7 @@ from markupsafe import Markup
 import hmmteach as ht
 from hmmteach import examples, views
 from hmmteach.notation.numerals import from_log
-from hmmteach.training.landscape import with_entry
+from hmmteach.training.entries import with_entry
 from hmmteach.views.display import mimebundle
 from hmmteach.views.drawing.lettering import plain
 from hmmteach.views.drawing.scene import Text, leaves
