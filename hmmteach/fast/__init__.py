@@ -8,7 +8,7 @@ Two backends have the same functions, and give the same answers:
 The other files serve both:
 
     backends        chooses which of them answers
-    emitting        b_j(o_n) along a batch
+    emitting        b_j(o_n) along a batch, and the counts to refit it
     powers          A^k without underflow, for looking ahead
     memory          how much memory is free
 """

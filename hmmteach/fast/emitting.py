@@ -1,5 +1,7 @@
 """How the backends read b_j(o_n). Any emitter gives logarithms; two kinds have a quicker way."""
 
+from typing import Any
+
 import numpy as np
 
 from hmmteach.core import HMM, Table
@@ -13,6 +15,16 @@ def log_b(model: HMM, observed: Observed) -> Array:
     if observed.known is None and not model.emitter.discrete:
         return model.emitter.log_table(observed.values).T  # `model.b` would copy it
     return np.asarray(model.b(observed)[:].array.T)
+
+
+def counts(model: HMM, observed: Observed, gamma: Array) -> Any:
+    """The emitter's counts, from γ as [n, j]."""
+    by_symbol = rows_by_symbol(model)
+    if by_symbol is None:
+        return model.emitter.count(observed.values, gamma)
+    # `count` would read all the observations once for each symbol.
+    totals = [np.bincount(observed.values, weights, len(by_symbol)) for weights in gamma.T]
+    return model.emitter.count_totals(np.arange(len(by_symbol)), np.array(totals).T)
 
 
 def has_few_rows(model: HMM, observed: Observed) -> bool:

@@ -69,12 +69,10 @@ class Observed:
 
     @cached_property
     def listed(self) -> ValueList:
-        """For symbols or counts: a short list with every value observed, and perhaps some others.
+        """For counts: a short list with every value observed, and perhaps some others.
 
         It is quicker to find than `distinct`, and its codes take fewer bytes.
         """
-        if self.symbols:
-            return ValueList(np.arange(len(self.symbols) + 1), self.values)
         values = self.values
         low = np.fmin.reduce(values)
         high = np.fmax.reduce(values)
@@ -169,24 +167,35 @@ def with_known(observed: Observed, states: tuple[Label, ...], known: Any) -> Obs
         known = old_labels[observed.known]
     N = len(observed.values)
     if isinstance(known, Mapping):
-        known = _as_path(known, N)
-    try:
-        x = known_indices(states, plain(known))
-    except InputError as error:
-        raise InputError(f"known: {error}") from None
+        x = _known_by_position(states, known, N)
+    else:
+        x = _known_on_path(states, known)
     if len(x) != N:
         raise InputError(f"known has {len(x)} entries, for {N} observations.")
     return replace(observed, known=read_only(x), states=states)
 
 
-def _as_path(known: Mapping[Any, Any], N: int) -> list[Any]:
-    """{1: "hot"} becomes [None, "hot", None], for N = 3."""
-    path = [None] * N
-    for n, state in known.items():
+def _known_on_path(states: tuple[Label, ...], path: Any) -> Array:
+    """The index of each state of a path, or −1 where it is not known."""
+    try:
+        return known_indices(states, plain(path))
+    except InputError as error:
+        raise InputError(f"known: {error}") from None
+
+
+def _known_by_position(states: tuple[Label, ...], known: Mapping[Any, Any], N: int) -> Array:
+    """The same from {n: state}, for N observations."""
+    for n in known:
         if not isinstance(n, int | np.integer) or not -N <= n < N:
             raise InputError(f"known has position {n!r}, but they run from 0 to {N - 1}.")
-        path[n] = state
-    return path
+    by_position = {n % N: state for n, state in known.items()}
+    x = np.full(N, -1, np.int32)
+    try:
+        x[list(by_position)] = known_indices(states, list(by_position.values()))
+    except InputError:
+        # Reading the whole path is slower, but then an error names the right position.
+        return _known_on_path(states, [by_position.get(n) for n in range(N)])
+    return x
 
 
 def is_number(item: object) -> bool:

@@ -21,6 +21,7 @@ import numpy as np
 
 from hmmteach.core import HMM, Counts
 from hmmteach.errors import ImpossibleError
+from hmmteach.fast import emitting
 from hmmteach.fast.compiled import kernels
 from hmmteach.fast.compiled.columns import END, START
 from hmmteach.fast.compiled.formats import FLOOR, TOP
@@ -102,7 +103,7 @@ def _beliefs(sweep: Sweep, fill: Callable[[Array, Array], int]) -> Array:
     `fill` returns the first row that it could not make because α is 0 there, or else −1.
     """
     beliefs = np.empty((sweep.N, sweep.tables.J))
-    alpha = sweep.tables.empty(sweep.length)
+    alpha = sweep.segment_table()
     column = sweep.new_column()
     [group] = sweep.groups()
     for first, stop in group.segments:
@@ -131,9 +132,12 @@ def _smooth(sweep: Sweep, group: Group, gamma: Array, tallies: Tallies) -> None:
     works_in_gamma = tables.is_scaled and tables.size == tables.J
     beta = sweep.new_column()
     for first, stop, alpha in replay_alpha(sweep, group, gamma[np.newaxis, group.begin :]):
-        sweep.backward(group.last_sequence, first, stop, beta, alpha, tallies)  # α becomes γ
-        if not works_in_gamma:
-            sweep.copy_rows(alpha, gamma[np.newaxis, first:], stop - first)
+        if works_in_gamma:
+            sweep.backward(group.last_sequence, first, stop, beta, alpha, alpha, tallies)
+        else:
+            padded = sweep.segment_table()
+            sweep.backward(group.last_sequence, first, stop, beta, alpha, padded, tallies)
+            sweep.drop_padding(padded, gamma[np.newaxis, first:stop])
 
 
 def posterior_pairs(model: HMM, batch: Batch) -> Array:
@@ -160,14 +164,13 @@ def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
 def _expectation(sweep: Sweep) -> tuple[Counts, float]:
     tables = sweep.tables
     J = tables.J
-    observed = sweep.batch.observed
     moves = aligned(1, 1, tables.backward_terms.weights.shape[2])
     at_ends = aligned(1, 2, tables.size)
     if sweep.is_streamed:
         gamma = np.empty((sweep.N, J))
         for group in sweep.groups():
             _smooth(sweep, group, gamma, Tallies(moves, at_ends, NOT_WANTED))
-        emitted = sweep.model.emitter.count(observed.values, gamma)
+        emitted = emitting.counts(sweep.model, sweep.batch.observed, gamma)
     else:
         visits = aligned(1, sweep.rows.b.shape[1], tables.size)
         for group in sweep.groups():
@@ -186,7 +189,7 @@ def _count(sweep: Sweep, group: Group, tallies: Tallies) -> None:
         storage = sweep.tables.empty(length)
     beta = sweep.new_column()
     for first, stop, alpha in replay_alpha(sweep, group, storage):
-        sweep.backward(group.last_sequence, first, stop, beta, alpha, tallies)
+        sweep.backward(group.last_sequence, first, stop, beta, alpha, NOT_WANTED, tallies)
 
 
 def _transition_counts(sweep: Sweep, moves: Array) -> Array:
@@ -206,6 +209,8 @@ def _transition_counts(sweep: Sweep, moves: Array) -> Array:
 
 def _emitted_by_row(sweep: Sweep, visits: Array) -> Any:
     """The emission's counts, from the sum of γ for each row of b, as [row, j]."""
+    if sweep.tables.by_code is not None:
+        return visits[:-1].T  # as `count_totals` would give, without copying a large table
     values = sweep.batch.observed.listed.values
     visits = visits[: len(values)]
     seen = visits.any(axis=1)  # the list may have values that were not observed
@@ -314,5 +319,5 @@ def precompile(model: HMM, batch: Batch) -> None:
         column = sweep.new_column()
         alpha = sweep.tables.empty(0)
         sweep.forward(0, 0, 0, column, alpha)
-        sweep.backward(0, 0, 0, column, alpha, NO_TALLIES)
-        sweep.copy_rows(alpha, alpha, 0)
+        sweep.backward(0, 0, 0, column, alpha, alpha, NO_TALLIES)
+        sweep.drop_padding(alpha, alpha)

@@ -53,7 +53,6 @@ from hmmteach.fast.compiled.lanes import (
     is_single,
     larger,
     load,
-    load_within_row,
     log_likelihood,
     lowest_bit,
     over_top,
@@ -149,6 +148,7 @@ def backward(
     carried: Array,
     scratch: Array,
     alpha: Array,
+    gamma: Array,
     moves: Array,
     at_ends: Array,
     visits: Array,
@@ -156,7 +156,8 @@ def backward(
     """Bring β back to meet `alpha`, and add to any counts. Returns False if out of range.
 
     `moves` gathers TOP · ξ for each edge, `at_ends` gathers γ_0 and γ_N, and `visits` gathers γ
-    for each row of b. If `visits` is not wanted, γ is written over `alpha` as plain floats.
+    for each row of b. If `visits` is not wanted, γ goes to `gamma` as plain floats. That may be
+    the same table as `alpha`.
     """
     width = width_of(spec)
     blocks = count_blocks(spec, carried)
@@ -179,17 +180,17 @@ def backward(
         for block in range(blocks):
             j = block * width
             alpha_n = load(spec, alpha, n - first, j)
-            gamma = alpha_n * load(spec, beta, 0, j) / likelihood
+            gamma_n = alpha_n * load(spec, beta, 0, j) / likelihood
             if visits.shape[1]:
-                add_floats(gamma, visits, codes[uint64(n - origin)], j)
+                add_floats(gamma_n, visits, codes[uint64(n - origin)], j)
             else:
-                store_floats(gamma, alpha, n - first, j)
+                store_floats(gamma_n, gamma, n - first, j)
             if not moves.shape[1]:
                 continue
             if n == begin:
-                add_floats(gamma, at_ends, START, j)
+                add_floats(gamma_n, at_ends, START, j)
             if n == last:
-                add_floats(gamma, at_ends, END, j)
+                add_floats(gamma_n, at_ends, END, j)
             else:
                 count_moves(spec, terms, source, times_top(alpha_n) / likelihood, block, moves)
 
@@ -421,9 +422,16 @@ def encode_logs(
             store_down(from_log(spec, logs, largest), b, m, j)
 
 
-def copy_rows(spec: Any, old: Array, new: Array, count: int) -> None:
-    """Copy the first `count` rows of plain floats, cut short or padded with 0 to fit `new`."""
-    for n in range(count):
-        store_floats_within_row(load_within_row(spec, old, n, 0), new, n, 0)  # often the only block
-        for j in range(width_of(spec), new.shape[2], width_of(spec)):
-            store_floats_within_row(load_within_row(spec, old, n, j), new, n, j)
+def drop_padding(spec: Any, padded: Array, table: Array) -> None:
+    """Fill a table of plain floats from the rows of another, which are padded to whole blocks."""
+    width = width_of(spec)
+    _, rows, J = table.shape
+    # Whole blocks are quicker to store. A row's padding lands in the next row, which then
+    # overwrites it. Only the last row must keep within its end.
+    for n in range(rows - 1):
+        store(load(spec, padded, n, 0), table, n, 0)  # often the only block
+        for j in range(width, J, width):
+            store(load(spec, padded, n, j), table, n, j)
+    if rows:
+        for j in range(0, J, width):
+            store_floats_within_row(load(spec, padded, rows - 1, j), table, rows - 1, j)

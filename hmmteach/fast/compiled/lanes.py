@@ -367,18 +367,6 @@ def load(_: Any, spec: Any, table: Any, row: Any, state: Any) -> Any:
 
 
 @primitive
-def load_within_row(_: Any, spec: Any, table: Any, row: Any, state: Any) -> Any:
-    """The same block, from a row that may end part of the way through it. The rest is 0."""
-
-    def read(place: _Place, plane: int, part: int) -> Vector:
-        pointer = place.vector(plane, part)
-        count = place.left_in_row(part)
-        return Vector.load_first(place.builder, pointer, spec.block.part_width, count)
-
-    return _loader(spec, (table, row, state), read)
-
-
-@primitive
 def broadcast(_: Any, spec: Any, table: Any, row: Any, state: Any) -> Any:
     """A block with the one entry table[:, row, state] in every lane."""
 

@@ -22,37 +22,31 @@ def replay_alpha(sweep: Sweep, group: Group, storage: Array | None = None) -> Re
     """
     if storage is None or not sweep.tables.is_scaled:
         return _recomputed(sweep, group)
-    if storage.shape[2] < sweep.tables.size:
-        return _stored_without_padding(sweep, group, storage)
     return _stored(sweep, group, storage)
 
 
 def _stored(sweep: Sweep, group: Group, storage: Array) -> Replay:
-    """The kernels work directly in the storage."""
-    parts = [(first, stop, storage[:, first - group.begin :]) for first, stop in group.segments]
-    column = sweep.new_column()
-    for first, stop, alpha in parts:
-        sweep.forward(group.first_sequence, first, stop, column, alpha)
-    return reversed(parts)
+    """The forward kernel writes into the storage.
 
-
-def _stored_without_padding(sweep: Sweep, group: Group, storage: Array) -> Replay:
-    """The kernels work in one padded segment, which is copied to the storage and back."""
-    alpha = sweep.tables.empty(sweep.length)
+    The storage's rows need not be padded. A row's padding then lands in the next row, which
+    overwrites it; and what the backward kernel reads in its place is multiplied by a β of 0.
+    """
+    is_padded = storage.shape[2] == sweep.tables.size
     column = sweep.new_column()
+    parts = []
     for first, stop in group.segments:
+        if stop < group.end or is_padded:
+            alpha = storage[:, first - group.begin :]
+        else:
+            alpha = sweep.segment_table()  # the last row has no next row for its padding
         sweep.forward(group.first_sequence, first, stop, column, alpha)
-        if stop < group.end:  # the last segment is wanted at once, so it stays where it is
-            sweep.copy_rows(alpha, storage[:, first - group.begin :], stop - first)
-    for first, stop in reversed(group.segments):
-        if stop < group.end:
-            sweep.copy_rows(storage[:, first - group.begin :], alpha, stop - first)
-        yield first, stop, alpha
+        parts.append((first, stop, alpha))
+    return reversed(parts)
 
 
 def _recomputed(sweep: Sweep, group: Group) -> Replay:
     """Only the column at the start of each segment is saved, and the rest is worked out again."""
-    alpha = sweep.tables.empty(sweep.length)
+    alpha = sweep.segment_table()
     column = sweep.new_column()
     saved_columns = []
     for first, stop in group.segments:

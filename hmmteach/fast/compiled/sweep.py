@@ -66,6 +66,7 @@ class Sweep:
 
     rows: EmissionRows
     _wide: "Sweep | None" = None
+    _segment_table: Array | None = None
 
     def __init__(self, model: HMM, batch: Batch, format_name: str, floor: float = 0.0) -> None:
         self.model = model
@@ -128,6 +129,12 @@ class Sweep:
             self._wide.logs = self.logs
         return self._wide
 
+    def segment_table(self) -> Array:
+        """A table to work in, with a row for each column of a segment. It is made only once."""
+        if self._segment_table is None:
+            self._segment_table = self.tables.empty(self.length)
+        return self._segment_table
+
     def new_column(self) -> Array:
         """A column for a kernel to carry from segment to segment. It starts as π."""
         return self.tables.start.copy()
@@ -162,7 +169,14 @@ class Sweep:
         raise OutOfRangeError
 
     def backward(
-        self, s: int, first: int, stop: int, beta: Array, alpha: Array, tallies: Tallies
+        self,
+        s: int,
+        first: int,
+        stop: int,
+        beta: Array,
+        alpha: Array,
+        gamma: Array,
+        tallies: Tallies,
     ) -> None:
         """Run `kernels.backward`."""
         in_range = run(
@@ -177,6 +191,7 @@ class Sweep:
             beta,
             self.scratch,
             alpha,
+            gamma,
             *tallies,
         )
         if not in_range:
@@ -221,10 +236,10 @@ class Sweep:
         if not has_path:
             raise self.impossibility(group)
 
-    def copy_rows(self, old: Array, new: Array, count: int) -> None:
-        """Run `kernels.copy_rows`, which adds or drops the padding."""
+    def drop_padding(self, padded: Array, table: Array) -> None:
+        """Run `kernels.drop_padding`."""
         spec = specialisation("scaled", math.gcd(WIDTH, self.tables.width), False)
-        run(kernels.copy_rows, spec.name, spec, old, new, count)
+        run(kernels.drop_padding, spec.name, spec, padded, table)
 
     def _data(self, first: int, stop: int) -> tuple[Array, Array, Array, int, Array]:
         """The kernels' arguments from `ends` to `bounds`, ready for n = first, …, stop − 1."""
@@ -247,7 +262,7 @@ class Sweep:
 
     def impossibility(self, group: Group) -> ImpossibleError:
         """The error for the first impossible sequence of a group that is known to have one."""
-        alpha = self.tables.empty(self.length)
+        alpha = self.segment_table()
         for s in range(group.first_sequence, group.last_sequence + 1):
             self.logs[s] = 0
             column = self.new_column()

@@ -135,17 +135,12 @@ class Vector:
         logs = _call(self.builder, f"llvm.log.v{self.width}f64", self.value.type, [self.value])
         return Vector(self.builder, logs)
 
-    @classmethod
-    def load_first(cls, builder: Any, pointer: Any, width: int, count: Any) -> "Vector":
-        """Load only the first `count` lanes from memory. The others are 0."""
-        zeros = ir.VectorType(ir.DoubleType(), width)([0.0] * width)
-        arguments = [pointer, _INT32(8), _first_lanes(builder, width, count), zeros]
-        name = f"llvm.masked.load.v{width}f64.p0"
-        return cls(builder, _call(builder, name, zeros.type, arguments))
-
     def store_first(self, pointer: Any, count: Any) -> None:
         """Store only the first `count` lanes, and leave the memory after them alone."""
-        arguments = [self.value, pointer, _INT32(8), _first_lanes(self.builder, self.width, count)]
+        indices = ir.VectorType(count.type, self.width)(list(range(self.width)))
+        counts = Vector.repeating(self.builder, count, self.width).value
+        mask = self.builder.icmp_signed("<", indices, counts)
+        arguments = [self.value, pointer, _INT32(8), mask]  # 8 is the alignment, in bytes
         _call(self.builder, f"llvm.masked.store.v{self.width}f64.p0", ir.VoidType(), arguments)
 
     def _arithmetic(self, instruction: str, other: Operand, **options: Any) -> "Vector":
@@ -161,12 +156,6 @@ class Vector:
         write = getattr(self.builder, instruction)
         bits = write(self.builder.bitcast(self.value, integers), integers([operand] * self.width))
         return Vector(self.builder, self.builder.bitcast(bits, self.value.type))
-
-
-def _first_lanes(builder: Any, width: int, count: Any) -> Any:
-    """A mask that is true in the lanes whose index is below `count`, an LLVM integer."""
-    indices = ir.VectorType(count.type, width)(list(range(width)))
-    return builder.icmp_signed("<", indices, Vector.repeating(builder, count, width).value)
 
 
 def _call(builder: Any, name: str, result_type: Any, arguments: list[Any]) -> Any:

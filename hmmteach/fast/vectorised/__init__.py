@@ -11,6 +11,7 @@ import numpy as np
 
 from hmmteach.core import HMM, LOGS, Counts
 from hmmteach.errors import ImpossibleError
+from hmmteach.fast import emitting
 from hmmteach.fast.vectorised.edges import FEW_TERMS, LOWEST, MANY_TERMS, edges_of
 from hmmteach.fast.vectorised.pieces import Pieces
 from hmmteach.inputs.batch import Batch
@@ -130,7 +131,7 @@ def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
         counts = Counts(
             initial=gamma[batch.bounds[:-1]].sum(axis=0),
             transition=moves,
-            emission=model.emitter.count(batch.observed.values, gamma),
+            emission=emitting.counts(model, batch.observed, gamma),
             end=gamma[batch.bounds[1:] - 1].sum(axis=0),
         )
         return counts, log_likelihood
