@@ -14,7 +14,14 @@ def log_b(model: HMM, observed: Observed) -> Array:
     """The logarithm of b_j(o_n) as [j, n]. It is −∞ where the state is known to be another."""
     if observed.known is None and not model.emitter.discrete:
         return model.emitter.log_table(observed.values).T  # `model.b` would copy it
-    return np.asarray(model.b(observed)[:].array.T)
+    logs: Array = model.emitter.b(observed)[:].array.T  # a new array, with a column for each n
+    if observed.known is not None:
+        n = np.flatnonzero(observed.known >= 0)
+        j = observed.known[n]
+        in_known_state = logs[j, n]
+        logs[:, n] = -np.inf
+        logs[j, n] = in_known_state
+    return logs
 
 
 def counts(model: HMM, observed: Observed, gamma: Array) -> Any:
