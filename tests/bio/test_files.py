@@ -171,7 +171,7 @@ def test_several_genbank_records(saved):
         ("ACGT\n", "add a line such as"),
         ("ACGT" * 10 + "\n>two\nAC\n", "line 1 holds a sequence"),
         (">one\n>two\nAC\n", "'one' has no sequence"),
-        (gzip.compress(FASTA.encode())[:-12], "cut short"),
+        (gzip.compress(FASTA.encode(), mtime=0)[:-12], "cut short"),
         (GENBANK[:-12], "cut short"),
         (GENBANK.replace("        1 atgaaatagc cttannnntt tcat\n", ""), "has no sequence"),
         (GENBANK.replace(" tcat", ""), "length 24, found 20"),
