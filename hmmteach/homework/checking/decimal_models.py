@@ -11,12 +11,16 @@ from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.decimals import decimals, normalised
 from hmmteach.homework.checking.own_numbers import Own, overlaid
-from hmmteach.inputs.numbers import Array
+from hmmteach.inputs.numbers import Array, read_only
 
 
 def tables_in_decimals(model: HMM) -> dict[str, Array]:
     """π, A, and any B and end, by name."""
-    return {name: decimals(table) for name, table in model.parameters.items()}
+
+    def convert() -> dict[str, Array]:
+        return {name: read_only(decimals(table)) for name, table in model.parameters.items()}
+
+    return dict(model.cached("decimals", convert))
 
 
 def folded(model: HMM, best_route: bool) -> HMM:
@@ -30,10 +34,12 @@ def as_the_student_has_it(given: HMM, own: Own, prior: Array | None) -> HMM:
     tables = {name: overlaid(table, own.get(("model", name))) for name, table in right.items()}
     if own and prior is not None:
         tables["initial"] = decimals(prior) @ tables["transition"]
-    # Some books let an end state lead to itself. In a model it leads nowhere.
-    tables["transition"][given.chain.ends] *= 0
-    if own and given.silent and not _can_be_folded(given, tables):
-        tables = right
+    if own and given.chain.silent:
+        # Some books let an end state lead to itself. In a model it leads nowhere.
+        tables["transition"] = tables["transition"].copy()
+        tables["transition"][given.chain.ends] *= 0
+        if not _can_be_folded(given, tables):
+            tables = right
     return given.with_valid_tables(tables)
 
 

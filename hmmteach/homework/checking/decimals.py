@@ -56,6 +56,8 @@ def log(number: Decimal, base: Base | None) -> Decimal:
 
 def logs(numbers: Array, base: Base | None) -> Array:
     """The `log` of each number in an array."""
+    if base is None:
+        return numbers
     return each(lambda number: log(number, base), numbers)
 
 

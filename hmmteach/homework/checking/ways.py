@@ -97,11 +97,11 @@ class WayOfWorking:
 
     def making(self, mistake: type[Any]) -> Self:
         """The same work, with this mistake in place of any other."""
-        return self._in_way(self._way._replace(kind=mistake))
+        return self._in_way(_Way(mistake, self.index, self.rounding, self.is_for_viterbi))
 
     def on(self, sequence: int) -> Self:
         """The same work, on the sequence with this index."""
-        return self._in_way(self._way._replace(sequence=sequence))
+        return self._in_way(_Way(type(self), sequence, self.rounding, self.is_for_viterbi))
 
     def folded_for(self, algorithm: Algorithm) -> Self:
         """The same work, whose `model` has the moves that this algorithm uses.
@@ -110,7 +110,7 @@ class WayOfWorking:
         """
         if not self.given.chain.silent:
             return self
-        return self._in_way(self._way._replace(is_for_viterbi=algorithm == "viterbi"))
+        return self._in_way(_Way(type(self), self.index, self.rounding, algorithm == "viterbi"))
 
     @property
     def for_viterbi(self) -> Self:
@@ -118,7 +118,7 @@ class WayOfWorking:
 
     def rounded_by(self, rounding: Rounding | None) -> Self:
         """The same work, with this rounding in place of any other."""
-        return self._in_way(self._way._replace(rounding=rounding))
+        return self._in_way(_Way(type(self), self.index, rounding, self.is_for_viterbi))
 
     def rounded_as(self, other: "WayOfWorking") -> Self:
         """The same work, rounded as the other is."""

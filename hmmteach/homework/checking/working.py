@@ -191,11 +191,14 @@ class Working(WayOfWorking):
         """The tables that have been computed so far."""
         return {}
 
+    @cached_property
+    def _every_b(self) -> Any:
+        """`b(n)` for each n. A mistake may change its shape, so this is a list and not an array."""
+        return [self._probabilities(self.b(n)) for n in range(len(self.observed))]
+
     def _columns(self, algorithm: Algorithm) -> Iterator[Array]:
         """The columns from the core's recursion, in its order."""
-        # A mistake may give b[n] another shape, so this is a list and not the core's `Likelihoods`.
-        b: Any = [self._probabilities(self.b(n)) for n in range(len(self.observed))]
-        for step in _RECURSIONS[algorithm](self.model, b):
+        for step in _RECURSIONS[algorithm](self.model, self._every_b):
             yield self.written_down(step.stored_values)
 
     def column(self, algorithm: Algorithm, n: int, previous: Array | None) -> Array:
@@ -204,9 +207,9 @@ class Working(WayOfWorking):
         if previous is None:
             return next(way._columns(algorithm))
         if algorithm == "backward":
-            weights = (way.model.a * way._probabilities(way.b(n + 1))).T
+            weights = (way.model.a * way._every_b[n + 1]).T
         else:
-            weights = way.model.a * way._probabilities(way.b(n))
+            weights = way.model.a * way._every_b[n]
         terms = advance(way._probabilities(previous), weights)
         column = terms.max(axis=0) if algorithm == "viterbi" else terms.sum(axis=0)
         return self.written_down(column.array)
