@@ -24,18 +24,18 @@ from hmmteach.core import HMM
 from hmmteach.inputs.numbers import Array
 
 
-class Place(NamedTuple):
+class PlaceInGene(NamedTuple):
     """Where a base lies in a gene."""
 
     strand: int  # +1 or −1
     name: str  # "start", "codon", "2", "3" or "stop"
 
 
-State: TypeAlias = frozenset[Place]
+State: TypeAlias = frozenset[PlaceInGene]
 
 # A gene's leftmost and rightmost codon, on each strand.
-LEFTMOST = {1: Place(1, "start"), -1: Place(-1, "stop")}
-RIGHTMOST = {1: Place(1, "stop"), -1: Place(-1, "start")}
+LEFTMOST = {1: PlaceInGene(1, "start"), -1: PlaceInGene(-1, "stop")}
+RIGHTMOST = {1: PlaceInGene(1, "stop"), -1: PlaceInGene(-1, "start")}
 
 # The fixed probabilities of the model.
 OPEN = 1 / 400  # a gene begins on a given strand, at a base between genes
@@ -135,7 +135,7 @@ def _emission_row(usage: Usage, state: State) -> Array:
     return row
 
 
-def _odds(usage: Usage, place: Place, contrast: float) -> Array:
+def _odds(usage: Usage, place: PlaceInGene, contrast: float) -> Array:
     """How much likelier each triplet is at this place than anywhere."""
     odds: Array = usage.at(place.name) / usage.anywhere
     if place.name == "codon":
@@ -154,7 +154,7 @@ def label(state: State) -> str:
 def states(overlaps: bool) -> tuple[State, ...]:
     """Every state of the model, in its order. The first is the state between genes."""
     names = ("start", "codon", "2", "3", "stop")
-    places = [Place(strand, name) for strand in (1, -1) for name in names]
+    places = [PlaceInGene(strand, name) for strand in (1, -1) for name in names]
     found: list[State] = [frozenset(), *(frozenset({place}) for place in places)]
     if overlaps:
         pairs = itertools.combinations(places, 2)
@@ -163,7 +163,7 @@ def states(overlaps: bool) -> tuple[State, ...]:
     return tuple(sorted(found, key=lambda state: (len(state), -sum(p.strand for p in state))))
 
 
-def _can_overlap(one: Place, other: Place) -> bool:
+def _can_overlap(one: PlaceInGene, other: PlaceInGene) -> bool:
     """Whether two genes may be at these places on the same base."""
     if one.strand == other.strand:
         return _base_in_codon(one) != _base_in_codon(other)  # their frames must differ
@@ -172,7 +172,7 @@ def _can_overlap(one: Place, other: Place) -> bool:
     return "start" not in names and names != {"stop"}
 
 
-def _base_in_codon(place: Place) -> int:
+def _base_in_codon(place: PlaceInGene) -> int:
     """1, 2 or 3, counting from the left."""
     return int(place.name) if place.name in ("2", "3") else 1
 
@@ -182,16 +182,16 @@ def _count_signals(state: State) -> int:
     return len([place for place in state if place.name in ("start", "stop")])
 
 
-def _next_places(place: Place, close: float) -> dict[Place | None, float]:
+def _next_places(place: PlaceInGene, close: float) -> dict[PlaceInGene | None, float]:
     """Where a gene may be at the next base, with the probabilities. None means that it is over."""
     strand = place.strand
     if place == RIGHTMOST[strand]:
         return {None: 1}
     if place.name == "2":
-        return {Place(strand, "3"): 1}
+        return {PlaceInGene(strand, "3"): 1}
     if place.name == "3":
-        return {Place(strand, "codon"): 1 - close, RIGHTMOST[strand]: close}
-    return {Place(strand, "2"): 1}
+        return {PlaceInGene(strand, "codon"): 1 - close, RIGHTMOST[strand]: close}
+    return {PlaceInGene(strand, "2"): 1}
 
 
 def _next_states(state: State) -> dict[State, float]:

@@ -13,7 +13,7 @@ import numpy as np
 from hmmteach.bio.genemodel import (
     LEFTMOST,
     RIGHTMOST,
-    Place,
+    PlaceInGene,
     Usage,
     first_guess,
     gene_model,
@@ -304,7 +304,7 @@ def _decode(model: HMM, observed: Observed, overlaps: bool) -> list[Gene]:
     for strand in (1, -1):
         places = {
             _LEFTMOST_CODON: LEFTMOST[strand],
-            _INNER_CODON: Place(strand, "codon"),
+            _INNER_CODON: PlaceInGene(strand, "codon"),
             _RIGHTMOST_CODON: RIGHTMOST[strand],
         }
         mark_of_state = np.zeros(len(all_states), np.uint8)

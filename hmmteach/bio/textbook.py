@@ -19,7 +19,7 @@ from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array, exact, is_symbolic
 
-Table: TypeAlias = dict[str, dict[str, Fraction]]
+TableByLabel: TypeAlias = dict[str, dict[str, Fraction]]
 
 MAX_MATCHES = 500
 EXACT_MATCHES = 30  # a longer profile's model is in floats, because fractions would be slow
@@ -85,7 +85,7 @@ class TextbookProfile(Displayable):
         return Counter(move for path in self.paths for move in itertools.pairwise(path))
 
     @cached_property
-    def transition(self) -> Table:
+    def transition(self) -> TableByLabel:
         """The probability of each move, as `transition[from][to]`, in fractions.
 
         With no pseudocount, a state that no row visits is left out.
@@ -101,7 +101,7 @@ class TextbookProfile(Displayable):
         return table
 
     @cached_property
-    def emission(self) -> Table:
+    def emission(self) -> TableByLabel:
         """What the match and insert states emit, as `emission[state][letter]`, in fractions.
 
         Uncertain letters are not counted. A state that saw only those emits all letters equally.

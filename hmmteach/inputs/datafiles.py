@@ -11,7 +11,7 @@ from hmmteach.inputs.alphabet import MISSING, Label
 from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.delimited import (
     MARKS,
-    Rows,
+    NumberedRows,
     count_filled,
     read_table,
     split_header,
@@ -114,7 +114,7 @@ def _header_and_lines(
 
 def _header_and_rows(
     path: PathLike, recogniser: Recogniser, column: str | int | None
-) -> tuple[list[str], Rows]:
+) -> tuple[list[str], NumberedRows]:
     """Read a workbook or a text file into cells, and find its header if it has one."""
     wanted = [squashed(column)] if isinstance(column, str) else []
     if Path(path).suffix.lower() == ".xlsx":
@@ -134,7 +134,7 @@ def _header_and_rows(
     return header, rows
 
 
-def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[str, Rows]:
+def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[str, NumberedRows]:
     """The separator and the rows of cells. `wanted` holds the heading asked for, if any."""
     # "1 120" may be one number, but only in a file that has some other separator than the space.
     spaces_may_group = not recogniser.symbols and any(mark in text for mark in "\t;|")
@@ -162,7 +162,9 @@ def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[s
     return separator, {number: [cell.strip() for cell in row] for number, row in rows.items()}
 
 
-def _find_header(rows: Rows, recogniser: Recogniser, wanted: list[str]) -> tuple[list[str], Rows]:
+def _find_header(
+    rows: NumberedRows, recogniser: Recogniser, wanted: list[str]
+) -> tuple[list[str], NumberedRows]:
     """The header, which is empty if there is none, and the rows below it."""
     listed = list(rows.values())
 
@@ -199,14 +201,14 @@ def _has_a_repeated_cell(row: list[str], below: Sequence[list[str]]) -> bool:
     return False
 
 
-def _has_decimal_commas(header: list[str], rows: Rows) -> bool:
+def _has_decimal_commas(header: list[str], rows: NumberedRows) -> bool:
     """Whether rows that were split at commas are really one column of numbers such as 0,5."""
     widths = {len(row) for row in rows.values()}
     is_one_column = len(header) == 1 or (not header and 1 in widths)
     return is_one_column and widths <= {1, 2}
 
 
-def _drop_footers(rows: Rows, recogniser: Recogniser, say: Callable[[str], None]) -> None:
+def _drop_footers(rows: NumberedRows, recogniser: Recogniser, say: Callable[[str], None]) -> None:
     """Remove the totals and remarks from the end of a table."""
     first_row = next(iter(rows.values()))
     while len(rows) > 1:
@@ -216,7 +218,7 @@ def _drop_footers(rows: Rows, recogniser: Recogniser, say: Callable[[str], None]
         say(f"The last row is left out: {' '.join(rows.pop(last_number))[:60]}")
 
 
-def _wrapped_lines(rows: Rows, recogniser: Recogniser) -> _Lines:
+def _wrapped_lines(rows: NumberedRows, recogniser: Recogniser) -> _Lines:
     """The lines of a file in which one sequence runs along each line, and on to the next."""
     lines = {number: "\n".join(cells).strip() for number, cells in rows.items()}
     for number, line in lines.items():

@@ -21,15 +21,15 @@ MARKS = "\t;,|"  # the possible separators; the first is the least likely to be 
 _HEADER_WITHIN = 30  # the header is looked for in this many rows, since a title may come first
 _LIMITS = f"the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
 
-Rows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
+NumberedRows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
 
 
 @dataclass(frozen=True)
-class Table:
+class FileTable:
     """The cells of a file: its header, and the rows below it, each as long as the header."""
 
     header: list[str]
-    rows: Rows
+    rows: NumberedRows
     delimiter: str
     overlong: Collection[int] = ()  # the rows that had extra empty cells at their ends
 
@@ -64,7 +64,9 @@ def count_filled(row: Iterable[str]) -> int:
     return len([cell for cell in row if cell])
 
 
-def split_rows(text: str, fits: Callable[[str], bool], marks: str = MARKS) -> tuple[str, Rows]:
+def split_rows(
+    text: str, fits: Callable[[str], bool], marks: str = MARKS
+) -> tuple[str, NumberedRows]:
     """The separator, and the cells of each row that is not empty.
 
     The separator is the one of `marks` that leaves the most text in cells that `fits` accepts:
@@ -117,8 +119,10 @@ def _parsed_rows(lines: list[str], mark: str) -> Iterator[tuple[int, list[str], 
 
 
 def split_header(
-    rows: Rows, known: Collection[str] = (), is_data: Callable[[list[str]], bool] | None = None
-) -> tuple[list[str], Rows]:
+    rows: NumberedRows,
+    known: Collection[str] = (),
+    is_data: Callable[[list[str]], bool] | None = None,
+) -> tuple[list[str], NumberedRows]:
     """The header, which is empty if there is none, and the rows below it. Titles are dropped.
 
     The header is the early row with the most `known` headings (as `squashed` writes them), and
@@ -142,7 +146,7 @@ def split_header(
     return rows[header], {number: row for number, row in rows.items() if number > last_above}
 
 
-def read_table(path: PathLike, headings: Collection[str]) -> Table:
+def read_table(path: PathLike, headings: Collection[str]) -> FileTable:
     """A CSV file or workbook that has a header, in which some of these headings are expected."""
     is_workbook = Path(path).suffix.lower() == ".xlsx"
     text = "" if is_workbook else read_text(path, MAX_BYTES)
@@ -169,10 +173,10 @@ def read_table(path: PathLike, headings: Collection[str]) -> Table:
             if row != header:  # files that were joined end to end repeat their header
                 body[number] = (row + [""] * width)[:width]
     overlong = {number for number, row in rows.items() if len(row) > width}
-    return Table(header, body, delimiter if len(header) > 1 else ",", overlong)
+    return FileTable(header, body, delimiter if len(header) > 1 else ",", overlong)
 
 
-def _workbook_rows(path: PathLike) -> Rows:
+def _workbook_rows(path: PathLike) -> NumberedRows:
     """The rows of the first sheet of an .xlsx file, as text."""
     import openpyxl
 

@@ -30,7 +30,7 @@ from hmmteach.symbolic.prover.counterexamples import Counterexample, search_for_
 from hmmteach.symbolic.prover.induction import holds_by_induction
 from hmmteach.symbolic.prover.separation import case_where_links_differ
 
-Status: TypeAlias = Literal["refuted", "undecided", "listed sizes", "proved"]  # worst first
+ClaimStatus: TypeAlias = Literal["refuted", "undecided", "listed sizes", "proved"]  # worst first
 
 # The limits of `expand`.
 MAX_JOINT_ENTRIES = 1_300
@@ -76,7 +76,7 @@ class ClaimVerdict(Displayable):
     """
 
     claim: Claim
-    status: Status
+    status: ClaimStatus
     counterexample: Counterexample | None = None
     up_to: int | None = None
     is_only_fault: bool = True
@@ -174,7 +174,7 @@ def verify(claim: str, where: str | None = None, *, notation: NotationLike = Non
         whole = read_claim(claim, where)
         verdicts = [decide(Claim(pair, whole.where)) for pair in itertools.pairwise(whole.sides)]
     unproved = [verdict for verdict in verdicts if not verdict.holds]
-    worst = min(verdicts, key=lambda verdict: get_args(Status).index(verdict.status))
+    worst = min(verdicts, key=lambda verdict: get_args(ClaimStatus).index(verdict.status))
     if worst.holds is False or len(verdicts) == 1:
         return replace(worst, is_only_fault=len(unproved) < 2)
     # The whole chain is shown only as far as each of its unproved equations is.

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hmmteach.course import EXERCISES
 from hmmteach.homework.classroom.assigning import assign
-from hmmteach.homework.classroom.copying import Comparison, numbers_in
+from hmmteach.homework.classroom.copying import PapersSideBySide, numbers_in
 from hmmteach.homework.classroom.students import Student
 from tests.homework.students import WRONG, Habits, Solver, honest
 
@@ -72,7 +72,7 @@ def flagged(assignment, papers):
         verdicts = [(e, {part: e.mark(part, boxes) for part in e.parts}) for e, boxes in exercises]
         marked[paper.code] = numbers_in(verdicts)
         alike.setdefault(repr(typed), []).append(paper)
-    comparison, place = Comparison(assignment, marked), assignment.papers.index
+    comparison, place = PapersSideBySide(assignment, marked), assignment.papers.index
     others = {place(paper): place(other) for paper, _, other in comparison.fitting_another()}
     copies = {assignment.papers[k].code for k in others}
     pairs = (pair for group in alike.values() for pair in comparison.sharing_errors(group, copies))

@@ -5,7 +5,7 @@ import random
 import msgspec
 import pytest
 
-from hmmteach.homework.classroom.copying import Comparison, numbers_in
+from hmmteach.homework.classroom.copying import PapersSideBySide, numbers_in
 from hmmteach.homework.classroom.slips import differences, misreadings
 from tests.benchmarks.copying import SETS, WEATHER, a_class, flagged, measure
 from tests.homework.students import WRONG, Flawless, Habits, honest
@@ -78,5 +78,5 @@ def test_a_paper_with_no_error_is_never_said_to_share_one():
         marked[paper.code] = numbers_in(
             (e, {part: e.mark(part, typed) for part in e.parts}) for e, typed in pairs
         )
-    found = Comparison(assignment, marked).sharing_errors([source, copy], copies=())
+    found = PapersSideBySide(assignment, marked).sharing_errors([source, copy], copies=())
     assert list(found) == [(copy, source)]

@@ -23,7 +23,7 @@ FEW_BOXES = 2  # an answer of up to so many boxes shows no working
 # "carried" is right, given the student's own earlier work; "unjudged" cannot be decided yet.
 Outcome: TypeAlias = Literal["right", "carried", "wrong", "blank", "unreadable", "unjudged"]
 Place: TypeAlias = tuple[int, int]  # the row and the column of a box
-Rows: TypeAlias = Sequence[Sequence[Any]]  # an answer as it was typed
+TypedRows: TypeAlias = Sequence[Sequence[Any]]  # an answer as it was typed
 
 _MINUS_INFINITY = re.compile(r"[-−–]\s*(∞|inf(inity)?)|(ln|log_?(2|10)?)\s*\(?0\)?", re.IGNORECASE)
 _DECIMAL = re.compile(r"[0-9]{1,20}(\.[0-9]{1,20})?(e-[0-9]{1,3})?")
@@ -76,7 +76,7 @@ def values_in(entries: Entries) -> dict[Place, Any]:
     return {place: entry.value for place, entry in entries.items() if entry.value is not None}
 
 
-def number_entries(rows: Rows) -> Entries:
+def number_entries(rows: TypedRows) -> Entries:
     """Read each box of an answer as a number."""
     entries = {}
     for r, row in enumerate(rows):
@@ -145,7 +145,7 @@ def _loosely_spelt(label: Label) -> str:
     return str(label).strip().casefold()
 
 
-def in_shape(rows: Any, shape: tuple[int, ...], layout: str) -> Rows:
+def in_shape(rows: Any, shape: tuple[int, ...], layout: str) -> TypedRows:
     """The rows of an answer, which must have this shape. `layout` describes it, for the error.
 
     An answer of one row or one column may be a flat list.

@@ -14,7 +14,7 @@ import numpy as np
 from hmmteach.core import best_endings, closing_terms, possible, viterbi_steps
 from hmmteach.core.routes import completed, emitting_path, stored_route_probability
 from hmmteach.homework.checking import credit
-from hmmteach.homework.checking.boxes import Cell, Entries, Entry, Place, Rows, choice_entry
+from hmmteach.homework.checking.boxes import Cell, Entries, Entry, Place, TypedRows, choice_entry
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.follow_through import carried_ways
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
@@ -56,7 +56,7 @@ def nearly_largest(
 # Viterbi's pointers
 
 
-def check_pointers(work: Working, rows: Rows, precision: Precision) -> Verdict:
+def check_pointers(work: Working, rows: TypedRows, precision: Precision) -> Verdict:
     """Mark ψ_n(j), which is in row n − 1. Where no path arrives, any pointer will do, or none."""
     states = work.given.states
     entries: Entries = {}

@@ -45,7 +45,7 @@ class FileIdentity(msgspec.Struct, frozen=True):
         return self.content == other.content
 
 
-class Arrivals:
+class ArrivedFiles:
     """The files of one run, before any person's decision about them.
 
     Attributes

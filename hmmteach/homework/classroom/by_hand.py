@@ -28,7 +28,7 @@ from hmmteach.homework.classroom.notices import Notice
 from hmmteach.homework.classroom.overrides import FILE as OVERRIDES
 from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.problems.answers import fingerprint
-from hmmteach.inputs.delimited import Table, read_table
+from hmmteach.inputs.delimited import FileTable, read_table
 from hmmteach.inputs.files import naming
 
 FILE = "by-hand.csv"  # the one such file that need not come from the page
@@ -230,7 +230,7 @@ def _note_wrong_names(folder: Path, read: list[Path]) -> Iterator[Notice]:
             yield Notice("not read", None, path.name, reason)
 
 
-def _table_of_marks(path: Path) -> Table | None:
+def _table_of_marks(path: Path) -> FileTable | None:
     """Read a table of marks. Any other file, such as a roster, gives None."""
     try:
         table = read_table(path, HEADER)
@@ -240,7 +240,7 @@ def _table_of_marks(path: Path) -> Table | None:
     return table if has_columns and table.rows else None
 
 
-def _stamp(table: Table) -> _Stamp | None:
+def _stamp(table: FileTable) -> _Stamp | None:
     """The table's stamp, which it has only if it was downloaded from the page."""
     for column, heading in enumerate(table.header):
         words = heading.split()
@@ -256,7 +256,7 @@ def _snapshot(digest: str, stamp: _Stamp | None, marks: MarksByHand) -> _Snapsho
 
 
 def _last_snapshot(
-    snapshots: dict[str, _Snapshot], name: str, digest: str, table: Table
+    snapshots: dict[str, _Snapshot], name: str, digest: str, table: FileTable
 ) -> _Snapshot | None:
     """The snapshot of this file from before it was edited or renamed. A new download has none."""
     stamp = _stamp(table)

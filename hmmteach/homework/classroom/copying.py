@@ -128,7 +128,7 @@ def _complements(verdict: Verdict) -> set[tuple[int, int]]:
     }
 
 
-class Comparison:
+class PapersSideBySide:
     """The papers of a class side by side, in tables with a row for each and a column for each box.
 
     In the private methods, `suspect` is the row of the student who may have copied, and `other` the

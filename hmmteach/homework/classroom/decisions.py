@@ -11,7 +11,7 @@ from hmmteach.errors import InputError
 from hmmteach.homework.classroom.assignment import Assignment
 from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.classroom.students import Student
-from hmmteach.inputs.delimited import Table, mark_text, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, mark_text, squashed, tidy
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.numbers import exact
 
@@ -52,7 +52,7 @@ class _MarkCell(NamedTuple):
 
 
 def read_decisions(
-    path: Path, table: Table, assignment: Assignment, roll: Roll
+    path: Path, table: FileTable, assignment: Assignment, roll: Roll
 ) -> Iterator[DecisionRow]:
     """Each row of the table that decides anything. `path` is for the error messages."""
     _check_header(path, table)
@@ -81,7 +81,7 @@ def read_decisions(
             yield DecisionRow(number, cells, decision, cell.states_maximum, cell.keep_code)
 
 
-def _check_header(path: Path, table: Table) -> None:
+def _check_header(path: Path, table: FileTable) -> None:
     """Columns may be missing or unknown, but not both: that is probably a misspelt heading."""
     headings = set(map(squashed, table.header)) - {""}
     unknown = headings - set(HEADER)
@@ -125,7 +125,7 @@ def _read_mark_cell(text: str, name: str, most: float) -> _MarkCell:
     return _MarkCell(_decimal(text, most))
 
 
-def _check_decimal_comma(table: Table, number: int) -> None:
+def _check_decimal_comma(table: FileTable, number: int) -> None:
     """Refuse a row in which a mark typed as 2,5 may have fallen into two cells."""
     column = table.column("mark")
     if table.delimiter != "," or column is None or column + 1 == len(table.header):

@@ -14,7 +14,7 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
-from hmmteach.homework.classroom.arrivals import Arrivals, FileIdentity
+from hmmteach.homework.classroom.arrivals import ArrivedFiles, FileIdentity
 from hmmteach.homework.classroom.decisions import EXCUSED, TOTAL
 from hmmteach.homework.classroom.history import FilesAtDecision, History
 from hmmteach.homework.classroom.overrides import FILE, Override
@@ -47,7 +47,7 @@ class FileChanges:
     """
 
     def __init__(
-        self, arrivals: Arrivals, overrides: Mapping[str, Override], history: History
+        self, arrivals: ArrivedFiles, overrides: Mapping[str, Override], history: History
     ) -> None:
         self._arrivals = arrivals
         self._overrides = overrides

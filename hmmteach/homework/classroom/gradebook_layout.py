@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom import roster
-from hmmteach.inputs.delimited import Table, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, squashed, tidy
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.numbers import exact
 
@@ -36,7 +36,7 @@ class GradebookLayout:
         The columns that say who each person is.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: FileTable) -> None:
         self.table = table
         self.is_canvas = roster.is_canvas(table)
         self.is_moodle = roster.is_moodle(table)

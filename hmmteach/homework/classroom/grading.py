@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from hmmteach.homework.checking.verdict import Suspects
-from hmmteach.homework.classroom.arrivals import Arrivals
+from hmmteach.homework.classroom.arrivals import ArrivedFiles
 from hmmteach.homework.classroom.assignment import Assignment, Paper, label
-from hmmteach.homework.classroom.copying import Comparison, CopiedVariant
+from hmmteach.homework.classroom.copying import CopiedVariant, PapersSideBySide
 from hmmteach.homework.classroom.decisions import TOTAL
 from hmmteach.homework.classroom.file_changes import FileChanges
 from hmmteach.homework.classroom.history import History
@@ -57,7 +57,7 @@ class Grading:
         self._history = history
         self._write_feedback = write_feedback
 
-        arrivals = Arrivals(assignment, roll, submissions)
+        arrivals = ArrivedFiles(assignment, roll, submissions)
         file_changes = FileChanges(arrivals, overrides, history)
         self.matching = Matching(arrivals, file_changes.named_files)
         self._reviews = file_changes.review(with_answers=self.matching.chosen)
@@ -112,7 +112,7 @@ class Grading:
     def _look_for_copies(self) -> None:
         """Report papers that answer a classmate's variant, and papers that share their errors."""
         numbers = {result.paper.code: result.numbers for result in self.results if result.numbers}
-        comparison = Comparison(self.assignment, numbers, self.matching.classmates_papers)
+        comparison = PapersSideBySide(self.assignment, numbers, self.matching.classmates_papers)
         copies = set()
         for copied in comparison.fitting_another():
             copies.add(copied.paper.code)

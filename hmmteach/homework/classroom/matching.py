@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hmmteach.homework.classroom.arrivals import Arrivals
+from hmmteach.homework.classroom.arrivals import ArrivedFiles
 from hmmteach.homework.classroom.assignment import Paper
 from hmmteach.homework.classroom.notices import Notice
 from hmmteach.homework.classroom.students import Student, comparable_id
@@ -42,7 +42,7 @@ class Matching:
         What a person must know about the files.
     """
 
-    def __init__(self, arrivals: Arrivals, named_files: Mapping[str, Submission]) -> None:
+    def __init__(self, arrivals: ArrivedFiles, named_files: Mapping[str, Submission]) -> None:
         self._arrivals = arrivals
         self._named_for = {file: arrivals.roll.with_id(who) for who, file in named_files.items()}
         self.chosen = dict(named_files)

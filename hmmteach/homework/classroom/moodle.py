@@ -12,7 +12,7 @@ the site's settings, and anonymous marking leaves out the second line:
 import re
 from dataclasses import replace
 
-from hmmteach.inputs.delimited import Table, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, squashed, tidy
 
 _FEWEST_COLUMNS = 7
 # A word and a number, where a student number such as ab123 has only a letter or two.
@@ -21,7 +21,7 @@ _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 _NAME_COLUMN = 1
 
 
-def is_worksheet(table: Table) -> bool:
+def is_worksheet(table: FileTable) -> bool:
     """Is the table Moodle's grading worksheet, most of whose rows start like "Participant 123"?
 
     An ordinary id can look like that too. So unless the word is "Participant", the table must also
@@ -47,7 +47,7 @@ def is_worksheet(table: Table) -> bool:
     )
 
 
-def participant_column(table: Table) -> int:
+def participant_column(table: FileTable) -> int:
     """The column of "Participant 123". It is the first, unless a heading shows otherwise."""
     for heading in ("identifier", "id"):
         column = table.column(heading)
@@ -56,7 +56,7 @@ def participant_column(table: Table) -> int:
     return 0
 
 
-def name_column(table: Table) -> int | None:
+def name_column(table: FileTable) -> int | None:
     """The column of names, which is the second. With anonymous marking there is none."""
     if participant_column(table) != 0 or len(table.header) <= _NAME_COLUMN + 1:
         return None
@@ -67,7 +67,7 @@ def name_column(table: Table) -> int | None:
     return _NAME_COLUMN if mostly_different else None
 
 
-def id_columns(table: Table) -> dict[str, int]:
+def id_columns(table: FileTable) -> dict[str, int]:
     """The columns of the ids that students know, by their English headings as `squashed`.
 
     An email address shows what it is, and only a username and an ID number can come before it.
@@ -83,7 +83,7 @@ def id_columns(table: Table) -> dict[str, int]:
     return {}
 
 
-def comments_column(table: Table) -> int | None:
+def comments_column(table: FileTable) -> int | None:
     """The column of feedback comments, if there is one: by its heading, or after the last dates."""
     columns = range(len(table.header))
     headed = [c for c in columns if re.search("feedback|[ck]omm?ent", squashed(table.header[c]))]
@@ -95,27 +95,27 @@ def comments_column(table: Table) -> int | None:
     return None
 
 
-def _cells(table: Table, column: int) -> list[str]:
+def _cells(table: FileTable, column: int) -> list[str]:
     return [tidy(row[column]) for row in table.rows.values()]
 
 
-def _filled(table: Table, column: int) -> list[str]:
+def _filled(table: FileTable, column: int) -> list[str]:
     """The column's cells, without those that are empty or "-"."""
     return [cell for cell in _cells(table, column) if cell.strip("-")]
 
 
-def _tells_apart(table: Table, column: int) -> bool:
+def _tells_apart(table: FileTable, column: int) -> bool:
     """Does each student have another value in this column?"""
     cells = [cell.casefold() for cell in _filled(table, column)]
     return len(set(cells)) == len(cells)
 
 
-def _holds_dates(table: Table, column: int) -> bool:
+def _holds_dates(table: FileTable, column: int) -> bool:
     """Is each cell a date, with a day, a year, an hour and a minute, or else Moodle's "-"?"""
     return all(cell == "-" or len(re.findall(r"\d+", cell)) >= 4 for cell in _cells(table, column))
 
 
-def _holds_maximum(table: Table, column: int) -> bool:
+def _holds_maximum(table: FileTable, column: int) -> bool:
     """Does every cell have the same whole number, written like "10.00"?"""
     cells = set(_cells(table, column))
     return len(cells) == 1 and bool(re.fullmatch(r"\d+[.,]0+", cells.pop()))

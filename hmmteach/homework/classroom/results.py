@@ -12,7 +12,7 @@ from hmmteach.homework.classroom.overrides import Override
 from hmmteach.homework.problems.exercise import Exercise
 
 # A student is "held" while their mark waits for a person, and is "missing" if nothing came.
-Status: TypeAlias = Literal["marked", "overridden", "excused", "missing", "held"]
+MarkStatus: TypeAlias = Literal["marked", "overridden", "excused", "missing", "held"]
 
 
 class MarkedProblem(NamedTuple):
@@ -82,7 +82,7 @@ class StudentResult:
     paper: Paper
     answered: Paper
     override: Override
-    status: Status
+    status: MarkStatus
     marks: dict[str, float] = field(default_factory=dict)
     mistakes: dict[str, Suspects] = field(default_factory=dict)
     by_hand: dict[str, Referral] = field(default_factory=dict)

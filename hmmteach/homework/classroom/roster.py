@@ -11,7 +11,7 @@ from hmmteach.homework.classroom.students import (
     moodle_alias,
     without_decimal_zero,
 )
-from hmmteach.inputs.delimited import Table, read_table, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, read_table, squashed, tidy
 from hmmteach.inputs.files import PathLike, naming
 
 # Headings, in order of preference.
@@ -34,7 +34,7 @@ class IdentityColumns(NamedTuple):
     names: list[int]  # one for the whole name, or one each for the first and the last name
 
 
-def is_canvas(table: Table) -> bool:
+def is_canvas(table: FileTable) -> bool:
     """Is the table a gradebook from Canvas, to judge by its headings?"""
     headings = list(map(squashed, table.header))
     if "id" in headings and ("sisuserid" in headings or "sisloginid" in headings):
@@ -46,7 +46,7 @@ def is_canvas(table: Table) -> bool:
     return headings[:2] == ["student", "id"] and has_an_assignment
 
 
-def is_moodle(table: Table) -> bool:
+def is_moodle(table: FileTable) -> bool:
     """Is the table a grading worksheet from Moodle?"""
     return not is_canvas(table) and moodle.is_worksheet(table)
 
@@ -68,7 +68,7 @@ def read_roster(path: PathLike) -> list[Student]:
         return list(students.values())
 
 
-def identity_columns(table: Table) -> IdentityColumns:
+def identity_columns(table: FileTable) -> IdentityColumns:
     """Find the columns of the ids and of the name. It is an error if there are none."""
     ids = {}
     for heading in _IDS:
@@ -83,7 +83,7 @@ def identity_columns(table: Table) -> IdentityColumns:
     return columns
 
 
-def _name_columns(table: Table) -> list[int]:
+def _name_columns(table: FileTable) -> list[int]:
     """The first and the last name, or else the whole name, or else whichever part there is."""
     parts = [table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES)]
     whole = table.column(*_NAMES)
@@ -92,7 +92,7 @@ def _name_columns(table: Table) -> list[int]:
     return [column for column in parts if column is not None]
 
 
-def _with_moodle_columns(table: Table, by_heading: IdentityColumns) -> IdentityColumns:
+def _with_moodle_columns(table: FileTable, by_heading: IdentityColumns) -> IdentityColumns:
     """Add the columns that only their position shows, because Moodle translated their headings."""
     participant = moodle.participant_column(table)
     ids = {heading: column for heading, column in by_heading.ids.items() if column != participant}
@@ -108,7 +108,7 @@ def _with_moodle_columns(table: Table, by_heading: IdentityColumns) -> IdentityC
     return IdentityColumns(preferred_first | {"identifier": participant}, names)
 
 
-def students_in(table: Table) -> dict[int, Student]:
+def students_in(table: FileTable) -> dict[int, Student]:
     """The student on each row that has one, by row number. Their id is the first in their row."""
     from_canvas = is_canvas(table)
     columns = identity_columns(table)
@@ -153,7 +153,9 @@ def _is_canvas_student(name: str, ids: dict[str, str]) -> bool:
     return "id" in ids and not is_test_student
 
 
-def _check_undamaged(table: Table, number: int, columns: IdentityColumns, identifier: str) -> None:
+def _check_undamaged(
+    table: FileTable, number: int, columns: IdentityColumns, identifier: str
+) -> None:
     """Refuse a row that a stray quote or a spreadsheet has spoilt."""
     cells = [table.rows[number][column] for column in [*columns.names, *columns.ids.values()]]
     if any(re.search(r"\n.*[,;\t]", cell) for cell in cells):

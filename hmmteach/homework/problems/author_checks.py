@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hmmteach.errors import InputError
-from hmmteach.homework.problems.problemset import Problem, Table
+from hmmteach.homework.problems.problemset import Problem, TableName
 from hmmteach.homework.questions.counting import CountQuestion
 from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.numeric import NumericQuestion
@@ -22,7 +22,7 @@ def check_table_is_given(problem: Problem, question: Question) -> None:
         )
 
 
-def _table_needed(question: Question) -> Table | None:
+def _table_needed(question: Question) -> TableName | None:
     """The table without which the question has no answer. A model with A has the others too."""
     if isinstance(question, CountQuestion):
         return "transition" if question.along == "best-path" else None

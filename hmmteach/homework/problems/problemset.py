@@ -75,8 +75,8 @@ ASKS = [str(kind.__struct_config__.tag) for kind in get_args(AnyQuestion)]
 Labels: TypeAlias = str | list[str | int | float]
 Length: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 Lengths: TypeAlias = Annotated[list[Length], msgspec.Meta(min_length=1, max_length=30)]
-Table: TypeAlias = Literal["initial", "prior", "transition", "emission", "end"]
-TABLES = get_args(Table)
+TableName: TypeAlias = Literal["initial", "prior", "transition", "emission", "end"]
+TABLES = get_args(TableName)
 
 # What is left of \beta, \frac, \times, \rho and the like, once TOML has read the backslash.
 _SPOILT_TEX = re.compile(r"[\x08\x0c]|\t(?:imes|heta|ext|o\b)|\r(?:ho|ight)")
@@ -92,7 +92,7 @@ class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=Tru
     notation: str | dict[str, Any] | None = None  # the one that it is written in
     parameters: dict[str, Annotated[list[float | str], msgspec.Meta(min_length=1)]] = {}
     model: str | dict[str, Any] | None = None
-    show: list[Table] | None = None
+    show: list[TableName] | None = None
     observations: Labels | None = None
     length: Length | Lengths | None = None
     path: Labels | None = None
@@ -114,7 +114,7 @@ class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=Tru
         """The questions by their letters: a, b, …."""
         return dict(zip(ascii_lowercase, self.question, strict=False))
 
-    def leaves_out(self, table: Table) -> bool:
+    def leaves_out(self, table: TableName) -> bool:
         """Whether its model lacks this table, as a model that is only counted from may."""
         return isinstance(self.model, dict) and table not in map(str.lower, self.model)
 

@@ -10,7 +10,7 @@ from hmmteach.errors import InputError
 from hmmteach.homework.checking.boxes import (
     Entries,
     Place,
-    Rows,
+    TypedRows,
     values_in,
 )
 from hmmteach.homework.checking.comparing_formulas import sample_points
@@ -71,7 +71,7 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
             return replace(self.precision(case), base="e").instruction()
         return self.precision(case).instruction()
 
-    def entries(self, case: Case, rows: Rows) -> Entries:
+    def entries(self, case: Case, rows: TypedRows) -> Entries:
         """What was typed in each box, read as a formula."""
         sheet_letters = self.form(case).choices
         entries = {}
@@ -88,7 +88,7 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
             entries[r, c] = entry
         return entries
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         form = self.form(case)
         keys = self.keys_by_place(case.unaided)
         true_numbers = _true_numbers(keys)

@@ -13,7 +13,7 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows, values_in
+from hmmteach.homework.checking.boxes import TypedRows, values_in
 from hmmteach.homework.checking.decimals import as_decimal
 from hmmteach.homework.checking.formulas import Key
 from hmmteach.homework.checking.own_numbers import Own, as_probability
@@ -66,7 +66,7 @@ class ChannelEmissionQuestion(AlgebraQuestion, frozen=True, kw_only=True):
     def keys(self, case: Case) -> list[list[Key]]:
         return _channel_keys(case, "emission_matrix")
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         if case.working is None or np.shape(case.tables["emission"]) != (2, 2):
             return {}
         table = np.full((2, 2), None, object)

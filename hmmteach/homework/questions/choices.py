@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Entry, Rows, choice_entry
+from hmmteach.homework.checking.boxes import Entry, TypedRows, choice_entry
 from hmmteach.homework.checking.credit import share_earned
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.author_formulas import asks_named_in
@@ -86,7 +86,7 @@ class ChoiceQuestion(Question, frozen=True, kw_only=True):
             raise InputError(f"right is {name!r}, which must name one option, by its letter.")
         return int(meant.pop())
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         form = self.form(case.unaided)
         right_options = self.right_options(case.unaided)
         right_by_own_numbers = []

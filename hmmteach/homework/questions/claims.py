@@ -7,7 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows, choice_entry
+from hmmteach.homework.checking.boxes import TypedRows, choice_entry
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.choices import TRUE_OR_FALSE, says_truth
@@ -57,7 +57,7 @@ class ClaimQuestion(Question, frozen=True, kw_only=True):
 
         read_claim(self.claim, self.where or None)
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         entry = choice_entry(rows[0][0], TRUE_OR_FALSE)
         is_right = entry.value is not None and says_truth(entry, bool(self.verdict().holds))
         cell = entry.judged(is_right)

@@ -9,7 +9,7 @@ import numpy as np
 
 from hmmteach.core import HMM, best_paths, viterbi_steps
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows, number_entries, values_in
+from hmmteach.homework.checking.boxes import TypedRows, number_entries, values_in
 from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO
 from hmmteach.homework.checking.miscounts import with_one_miscount
 from hmmteach.homework.checking.verdict import Verdict
@@ -99,7 +99,7 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
         columns = 1 if self.asks_for_parameters(case) else 0
         return [columns] * len(self.form(case).rows)
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         verdict = super().check(case, rows)
         wrong_rows = {row for row, _ in verdict.wrong}
         if len(wrong_rows) == 1:  # one miscount changes a whole row

@@ -10,7 +10,7 @@ from hmmteach import scoring
 from hmmteach.core import TIE_TOLERANCE, backtrack, held_path_probability, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking import paths
-from hmmteach.homework.checking.boxes import Entry, Rows, choice_entry, is_blank
+from hmmteach.homework.checking.boxes import Entry, TypedRows, choice_entry, is_blank
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import mistakes_in
 from hmmteach.homework.checking.own_numbers import Own
@@ -98,10 +98,10 @@ class PointersQuestion(Question, frozen=True, kw_only=True):
             choices=case.states,
         )
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         return paths.check_pointers(case.work, rows, _decoding_precision(case))
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         psi = [[choice_entry(typed, case.states).value for typed in row] for row in rows]
         return {(self.ask, case.work.index): np.array(psi, object)}
 
@@ -148,7 +148,7 @@ class BestPathQuestion(Question, frozen=True, kw_only=True):
             return QuestionForm(f"{prompt} Paste all its states, in order.", takes="text")
         return _state_at_each_time(case, prompt, "j^*_n")
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         if case.is_data:
             return _check_pasted_path(case.work, rows[0][0])
         return paths.check_best_path(case.work, [row[0] for row in rows], _decoding_precision(case))
@@ -236,7 +236,7 @@ class BestStatesQuestion(Question, frozen=True, kw_only=True):
         prompt = "Which state is the most probable at each time?"
         return _state_at_each_time(case, prompt, r"\hat x_n")
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         return paths.check_best_states(case.work, [row[0] for row in rows])
 
     def accepted(self, case: Case) -> Accepted:

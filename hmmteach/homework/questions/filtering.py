@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.homework.checking.boxes import Rows, number_entries, values_in
+from hmmteach.homework.checking.boxes import TypedRows, number_entries, values_in
 from hmmteach.homework.checking.decimals import each, written
 from hmmteach.homework.checking.numbers import check_numbers
 from hmmteach.homework.checking.own_numbers import Own
@@ -118,7 +118,7 @@ class ScaleFactorsQuestion(NumericQuestion, frozen=True, kw_only=True):
     def columns_worked(self, case: Case) -> list[float]:
         return [columns_remembered(case, n + 1) for n in range(len(case.times))]
 
-    def is_other_way_up(self, case: Case, rows: Rows) -> bool:
+    def is_other_way_up(self, case: Case, rows: TypedRows) -> bool:
         """Whether the student gave the reciprocals of what was asked.
 
         They did if most of their numbers lie on the other side of 1 from the true ones.
@@ -132,7 +132,7 @@ class ScaleFactorsQuestion(NumericQuestion, frozen=True, kw_only=True):
         ]
         return len(on_the_other_side) > len(typed) / 2
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         """Where Rabiner's notation meets the course's, the student may follow either."""
         as_asked = super().check(case, rows)
         if as_asked.correct or not case.has_reciprocal_scale:
@@ -145,7 +145,7 @@ class ScaleFactorsQuestion(NumericQuestion, frozen=True, kw_only=True):
             return other_way if self.is_other_way_up(case, rows) else as_asked
         return max(as_asked, other_way, key=lambda verdict: verdict.credit)
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         """Later parts carry on from the sums, whichever way up the student wrote them."""
         factors = self.own_numbers(rows)
         are_reciprocals = self.asks_reciprocals(case) != self.is_other_way_up(case, rows)

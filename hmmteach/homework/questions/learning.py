@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import decimals, written
 from hmmteach.homework.checking.grids import Grid
@@ -135,7 +135,7 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             topics.append("pseudocounts")
         return topics
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         verdict = super().check(case, rows)
         if "pseudocounts-everywhere" in verdict.suspects:
             return verdict.referred(_EVERY_COUNT)

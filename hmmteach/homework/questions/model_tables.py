@@ -6,7 +6,7 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case, fractions
@@ -77,7 +77,7 @@ class ModelQuestion(TableQuestion, frozen=True, kw_only=True):
     def columns_worked(self, case: Case) -> list[float]:
         return [0] * len(self.form(case).rows)
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         if self.asks_for_parameters(case):
             return {}
         return {("model", self.table): self.own_numbers(rows)}

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows, number_entries, number_entry
+from hmmteach.homework.checking.boxes import TypedRows, number_entries, number_entry
 from hmmteach.homework.checking.decimals import decimals
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import MISTAKES, Mistake, mistakes_in
@@ -137,7 +137,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
             return mistakes_in([f"data:{ask}"], case.model_work, usual)
         return mistakes_in(self.topics(), case.model_work, usual)
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         form = self.form(case)
         verdict = check_numbers(self.numbers(case), number_entries(rows), self.mistakes(case))
         labels = [int(n) for n in form.rows] if form.timed else form.rows
@@ -148,13 +148,13 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
         work = case.model_work.making(MISTAKES[mistake].working) if mistake else case.model_work
         return self.numbers(case).written(work)
 
-    def own_numbers(self, rows: Rows) -> Array:
+    def own_numbers(self, rows: TypedRows) -> Array:
         """What was typed, as probabilities. A box that nothing can carry on from gives None."""
         base = self.log_base()
         numbers = [[as_probability(number_entry(text).value, base) for text in row] for row in rows]
         return np.array(numbers, object)
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         indices = self.sequences(case)
         tables = np.split(self.own_numbers(rows), len(indices))
         return {(self.ask, k): table for k, table in zip(indices, tables, strict=True)}

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.decimals import log, written
 from hmmteach.homework.checking.own_numbers import Own, path_name
 from hmmteach.homework.checking.tolerance import Precision
@@ -83,7 +83,7 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
             probability = work.path_emissions(x).prod()
         return np.array([[log(probability, self.base)]])
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         if self.of != "both" or case.is_along_routes:
             return {}
         return {(path_name(self.indices(case)), case.work.index): self.own_numbers(rows)}

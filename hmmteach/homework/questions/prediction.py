@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
@@ -83,7 +83,7 @@ class PredictedQuestion(NumericQuestion, frozen=True, kw_only=True):
             return other.ahead <= self.ahead
         return other.ahead < self.ahead
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         now = self.now(case)
         return {
             (f"predicted {now + self.ahead}|{now}", case.model_work.index): self.own_numbers(rows)
@@ -149,7 +149,7 @@ class StationaryQuestion(NumericQuestion, frozen=True, kw_only=True):
     def columns_worked(self, case: Case) -> list[float]:
         return [1]
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         """The answer serves as π. Later parts ask for it only if the chain starts in it."""
         return {("model", "initial"): self.own_numbers(rows)}
 

@@ -11,7 +11,7 @@ from hmmteach.homework.checking.boxes import (
     Cell,
     Entries,
     Entry,
-    Rows,
+    TypedRows,
 )
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.sheet import QuestionForm
@@ -66,7 +66,7 @@ class TypedProof:
                 lines.append(f"= {after}  # {step.reason}")
         return [["\n".join(lines)]]
 
-    def check(self, rows: Rows) -> Verdict:
+    def check(self, rows: TypedRows) -> Verdict:
         """Mark a proof that is not blank."""
         text = str(rows[0][0])
         try:
@@ -134,7 +134,7 @@ class ShuffledProof:
             for position, step in enumerate(self.steps)
         ]
 
-    def check(self, rows: Rows) -> Verdict:
+    def check(self, rows: TypedRows) -> Verdict:
         """Write the choices out as a proof, and mark that."""
         form = self.form()
         entries = {(r, c): form.read(rows[r][c], c) for r, c in form.places}

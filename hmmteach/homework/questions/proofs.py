@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Cell, Rows, is_blank
+from hmmteach.homework.checking.boxes import Cell, TypedRows, is_blank
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.question import Question
@@ -92,7 +92,7 @@ class ProofQuestion(Question, frozen=True, kw_only=True):
             hints.append(self.goal.attempt("").hint)  # the hint for someone who has not begun
         return hints
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         if not self.order and is_blank(rows[0][0]):  # this needs no prover
             return Verdict({(0, 0): Cell("", "", "blank")}, 0)
         return self.task.check(rows)

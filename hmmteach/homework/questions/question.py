@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 import msgspec
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.tolerance import Accepted, Precision, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
@@ -108,7 +108,7 @@ class Question(
 
     # Marking
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         """Mark what was typed in the boxes."""
         raise NotImplementedError
 
@@ -127,7 +127,7 @@ class Question(
             return False
         return other.ask in self.uses
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         """The student's numbers, for another part to carry on from."""
         return {}
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
@@ -92,7 +92,7 @@ class PairsQuestion(NumericQuestion, frozen=True, kw_only=True):
             return xi.reshape(-1, len(case.states) ** 2)
         return np.asarray(xi[self.n])
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         if self.n is None:
             return super().own(case, rows)
         table = np.full((len(case.times) - 1, len(case.states) ** 2), None, object)

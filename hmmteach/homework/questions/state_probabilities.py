@@ -3,7 +3,7 @@
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows
+from hmmteach.homework.checking.boxes import TypedRows
 from hmmteach.homework.checking.own_numbers import Own
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.numeric import NumericQuestion
@@ -44,7 +44,7 @@ class StateProbabilities(NumericQuestion, frozen=True, kw_only=True):
             return QuestionForm(prompt, name, columns=case.states[states])
         return QuestionForm(prompt, name, case.times[times], case.states[states], timed=True)
 
-    def own(self, case: Case, rows: Rows) -> Own:
+    def own(self, case: Case, rows: TypedRows) -> Own:
         table = np.full((len(case.times), len(case.states)), None, object)
         table[self.asked_cells(case)] = self.own_numbers(rows)
         return {(self.ask, case.work.index): table}

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from hmmteach.core import Algorithm
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Rows, number_entries
+from hmmteach.homework.checking.boxes import TypedRows, number_entries
 from hmmteach.homework.checking.decimals import logs
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import Mistake
@@ -48,7 +48,7 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
     def numbers(self, case: Case) -> Grid:
         return trellis_grid(case.work, self.algorithm, self.precision(case))
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         return check_trellis(self.numbers(case), self.algorithm, number_entries(rows))
 
     def formula(self, case: Case) -> str:

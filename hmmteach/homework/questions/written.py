@@ -1,7 +1,7 @@
 """A question that is answered in words."""
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import Cell, Rows, is_blank
+from hmmteach.homework.checking.boxes import Cell, TypedRows, is_blank
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.question import Question
@@ -16,7 +16,7 @@ class WrittenQuestion(Question, frozen=True, kw_only=True):
             raise InputError("a written answer needs a text, which asks for it.")
         return QuestionForm(takes="text")
 
-    def check(self, case: Case, rows: Rows) -> Verdict:
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
         text = rows[0][0]
         if is_blank(text):
             return Verdict({(0, 0): Cell("", "", "blank")}, 0)

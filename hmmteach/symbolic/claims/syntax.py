@@ -41,7 +41,9 @@ class Variable(NamedTuple):
 
 
 Variables: TypeAlias = frozenset[Variable]
-Assignment: TypeAlias = Mapping[Variable, int]  # each variable's state or symbol, counted from 0
+VariableValues: TypeAlias = Mapping[
+    Variable, int
+]  # each variable's state or symbol, counted from 0
 
 
 class Index(NamedTuple):

@@ -18,11 +18,11 @@ from hmmteach.symbolic.claims.budget import TooHard
 from hmmteach.symbolic.claims.cases import all_cases
 from hmmteach.symbolic.claims.spelling import spelling
 from hmmteach.symbolic.claims.syntax import (
-    Assignment,
     Claim,
     Indices,
     Times,
     Variable,
+    VariableValues,
     free_variables,
     in_time_order,
     mentioned_variables,
@@ -63,7 +63,7 @@ class Expansion(Displayable):
     cases: tuple[Indices, ...]
     failure: Indices | None = None
     complete: bool = True
-    failing_assignment: Assignment | None = None
+    failing_assignment: VariableValues | None = None
 
     @property
     def agrees(self) -> bool:
@@ -156,7 +156,9 @@ def _general_model_for(claim: Claim, J: int, K: int, steps: int) -> "GeneralMode
     return general_model(J, symbols, steps, spelling(claim.notation).first_state_time)
 
 
-def _failing_assignment(claim: Claim, case: Indices, model: "GeneralModel") -> Assignment | None:
+def _failing_assignment(
+    claim: Claim, case: Indices, model: "GeneralModel"
+) -> VariableValues | None:
     """An assignment at which the sides are not the same function of the model's entries."""
     free = sorted(free_variables(Times(claim.sides), case))
     evaluator = ExpressionEvaluator(model.probability, model.sizes, operations=model)
@@ -169,7 +171,7 @@ def _failing_assignment(claim: Claim, case: Indices, model: "GeneralModel") -> A
     return None
 
 
-def _is_numbered_in_order(assignment: Assignment) -> bool:
+def _is_numbered_in_order(assignment: VariableValues) -> bool:
     """Do the states first appear in the order 0, 1, 2, …, and the symbols too?
 
     Renaming the states or the symbols only renames the model's entries. So it is enough to check

@@ -8,7 +8,6 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from hmmteach.symbolic.claims.syntax import (
-    Assignment,
     Expression,
     Indices,
     Over,
@@ -18,6 +17,7 @@ from hmmteach.symbolic.claims.syntax import (
     Sum,
     Times,
     Variable,
+    VariableValues,
     variables_in,
 )
 
@@ -52,11 +52,11 @@ class PlainOperations:
 class ExpressionEvaluator:
     """Evaluates expressions under one joint distribution."""
 
-    joint: Callable[[Assignment], Any]  # the probability that some variables have some values
+    joint: Callable[[VariableValues], Any]  # the probability that some variables have some values
     sizes: Mapping[str, int]  # how many values an "X" has, and how many a "Y" has
     operations: Operations = field(default_factory=PlainOperations)
 
-    def value(self, node: Expression, indices: Indices, assignment: Assignment) -> Any:
+    def value(self, node: Expression, indices: Indices, assignment: VariableValues) -> Any:
         """The value of an expression, when its letters and its variables have these values."""
         product, total = self.operations.product, self.operations.total
         match node:
@@ -82,7 +82,7 @@ class ExpressionEvaluator:
 
 def all_assignments(
     variables: Sequence[Variable], sizes: Mapping[str, int]
-) -> Iterator[Assignment]:
+) -> Iterator[VariableValues]:
     """Every way to give these variables values. `sizes` says how many each kind has."""
     choices = [range(sizes[variable.kind]) for variable in variables]
     for values in itertools.product(*choices):

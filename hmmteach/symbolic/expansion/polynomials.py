@@ -14,7 +14,7 @@ import sympy
 
 from hmmteach.core import HMM
 from hmmteach.symbolic.claims.budget import Budget
-from hmmteach.symbolic.claims.syntax import Assignment, Variable
+from hmmteach.symbolic.claims.syntax import Variable, VariableValues
 from hmmteach.symbolic.prover.powers import (
     denominator_factors,
     divide,
@@ -68,7 +68,7 @@ class GeneralModel:
 
     # The joint distribution
 
-    def probability(self, assignment: Assignment) -> Quotient:
+    def probability(self, assignment: VariableValues) -> Quotient:
         """The probability of an assignment: π · Π a · Π b, added up over the paths that fit."""
         key = frozenset(assignment.items())
         if key not in self._probabilities:
@@ -78,7 +78,7 @@ class GeneralModel:
             self._probabilities[key] = total
         return {self._probabilities[key]: 1}
 
-    def written_out(self, assignment: Assignment) -> sympy.Expr:
+    def written_out(self, assignment: VariableValues) -> sympy.Expr:
         """The same probability for a reader, with a term for each path and no brackets opened."""
         if not assignment:
             return sympy.S.One
@@ -88,7 +88,7 @@ class GeneralModel:
             terms.append(sympy.Mul(*(last_entries.get(entry, entry) for entry in entries)))
         return sympy.Add(*terms)
 
-    def _entries_along_paths(self, assignment: Assignment) -> Iterator[list[sympy.Symbol]]:
+    def _entries_along_paths(self, assignment: VariableValues) -> Iterator[list[sympy.Symbol]]:
         """For each path that fits the assignment, the entries whose product is its probability."""
         last_time = max((variable.time for variable in assignment), default=self.start)
         choices = []

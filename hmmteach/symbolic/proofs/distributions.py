@@ -12,11 +12,11 @@ from hmmteach.notation import Notation, get_notation
 from hmmteach.symbolic.claims.budget import TooHard
 from hmmteach.symbolic.claims.cases import representative_cases
 from hmmteach.symbolic.claims.syntax import (
-    Assignment,
     Claim,
     Indices,
     Times,
     Variable,
+    VariableValues,
     free_variables,
     in_time_order,
     mentioned_variables,
@@ -37,7 +37,7 @@ class Distribution(Displayable):
     indices: Indices
     variables: tuple[Variable, ...]
     table: Mapping[tuple[int, ...], Fraction]  # the probability of each row of 0s and 1s
-    assignment: Assignment
+    assignment: VariableValues
     left: Fraction
     right: Fraction
     notation: Notation = field(default_factory=get_notation, repr=False)
@@ -82,7 +82,7 @@ def _random_distribution(
     weights = {row: generator.randint(1, largest_weight) for row in rows}
     total = sum(weights.values())
 
-    def probability(assignment: Assignment) -> Fraction:
+    def probability(assignment: VariableValues) -> Fraction:
         wanted = [(variables.index(variable), value) for variable, value in assignment.items()]
         fitting = [row for row in weights if all(row[column] == value for column, value in wanted)]
         return Fraction(sum(weights[row] for row in fitting), total)

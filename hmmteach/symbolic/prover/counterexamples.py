@@ -20,13 +20,13 @@ from hmmteach.symbolic.claims.cases import all_cases, sampled_cases
 from hmmteach.symbolic.claims.solver import implies, smallest_solution
 from hmmteach.symbolic.claims.spelling import spelling
 from hmmteach.symbolic.claims.syntax import (
-    Assignment,
     Claim,
     Condition,
     Index,
     Indices,
     Times,
     Variable,
+    VariableValues,
     compared_indices,
     fixed_index,
     free_variables,
@@ -201,14 +201,16 @@ class _Evaluator:
         self.budget = budget
         self.known_values: dict[tuple[LinkFactor, tuple[int, ...]], Fraction] = {}
 
-    def product(self, powers: Iterable[tuple[LinkFactor, int]], assignment: Assignment) -> Fraction:
+    def product(
+        self, powers: Iterable[tuple[LinkFactor, int]], assignment: VariableValues
+    ) -> Fraction:
         """The value of a product of factors, each with its power."""
         values = [(self._factor(factor, assignment), power) for factor, power in powers]
         bits = sum(value.denominator.bit_length() * abs(power) for value, power in values)
         self.budget.spend(bits**2 // 100_000)  # reducing a fraction takes quadratic time
         return math.prod((value**power for value, power in values), start=Fraction(1))
 
-    def _factor(self, factor: LinkFactor, assignment: Assignment) -> Fraction:
+    def _factor(self, factor: LinkFactor, assignment: VariableValues) -> Fraction:
         """The value of one factor, which is worked out once for each value of its variables."""
         if isinstance(factor, Fraction):
             return factor
@@ -223,7 +225,7 @@ class _Evaluator:
             self.known_values[factor, own_values] = value
         return value
 
-    def _sum(self, factor: LinkSum, assignment: Assignment) -> Fraction:
+    def _sum(self, factor: LinkSum, assignment: VariableValues) -> Fraction:
         """Add up the terms, for every value of the summed variable if there is one."""
         assignments = [assignment]
         if factor.over:
@@ -232,7 +234,7 @@ class _Evaluator:
         pairs = itertools.product(factor.terms, assignments)
         return sum((self.product(term, one) for term, one in pairs), Fraction(0))
 
-    def _link(self, link: Link, assignment: Assignment) -> Fraction:
+    def _link(self, link: Link, assignment: VariableValues) -> Fraction:
         """The value of a link, by the forward recursion from its condition to its last variable."""
         model = self.model
         start = link.given.time if link.given else spelling().first_state_time
