@@ -1,5 +1,8 @@
 """Models of a genome's composition, and the sliding windows that they are compared with."""
 
+import math
+from numbers import Real
+
 import numpy as np
 
 from hmmteach.bio.sequences import BASES, LONG_GAP, UNKNOWN_BASE, Region, bases, normalised, runs
@@ -53,7 +56,9 @@ def cpg_model(island_length: float = 1_000, spacing: float = 100_000) -> HMM:
     >>> bio.cpg_model().states
     ('A+', 'C+', 'G+', 'T+', 'A-', 'C-', 'G-', 'T-')
     """
-    if not min(island_length, spacing) >= 1:
+    if not all(
+        isinstance(mean, Real) and 1 <= mean < math.inf for mean in (island_length, spacing)
+    ):
         raise InputError("island_length and spacing are mean lengths, so each is at least 1.")
     inside, outside = normalised(np.array([INSIDE, OUTSIDE]))
     leave, enter = 1 / island_length, 1 / spacing

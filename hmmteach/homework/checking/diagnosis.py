@@ -19,7 +19,8 @@ def diagnosed(
 
     `explained` holds the boxes that each mistake gives. A guess or a slip often fits one of the
     many mistakes in a box or two. So a mistake is sure only if it gives every number that was
-    written, and several of those are wrong.
+    written, and several of those are wrong. It is never sure if the boxes hold only filler, or if
+    misreading a symbol would give the same numbers.
     """
     most = max(map(len, explained.values()), default=0)
     suspects = tuple(name for name, places in explained.items() if len(places) == most)

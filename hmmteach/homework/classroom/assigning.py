@@ -185,7 +185,7 @@ def _could_be(listed: Student, roll: Roll, already_linked: set[Student]) -> Stud
     """A student with a paper who may be this seemingly new one, by their name or by their id."""
     kind = alias_kind(listed.aliases[0]) if listed.aliases else ""
     for namesake in roll.with_name(listed.name) - already_linked:
-        # Only another id of the same kind shows a namesake to be another person. Moodle's
+        # Only another alias of the same kind shows a namesake to be another person. Moodle's
         # numbers do not, since they change with each assignment.
         if kind == "moodle" or kind not in roll.alias_kinds(namesake):
             return namesake

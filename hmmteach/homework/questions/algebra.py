@@ -74,16 +74,17 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
     def entries(self, case: Case, rows: TypedRows) -> Entries:
         """What was typed in each box, read as a formula."""
         sheet_letters = self.form(case).choices
+        model_letters = case.entries.keys() - set(case.parameters)  # such as a12
         entries = {}
         for (r, c), key in self.keys_by_place(case).items():
             allowed = list(sheet_letters)
             # The model's entries may be left as letters, unless reading one off is the question.
-            if len(key.expression.operations) > 1:
-                allowed += key.known.keys() & (case.entries.keys() - set(case.parameters))
+            is_read_off = len(key.expression.operations) <= 1  # a lone letter or number
+            if not is_read_off:
+                allowed += model_letters & key.known.keys()
             entry = formula_entry(rows[r][c], allowed)
-            if (
-                entry.value is None
-            ):  # read it again, so that the error names only the sheet's letters
+            if entry.value is None:
+                # Read it again, so that the error names only the sheet's letters.
                 entry = formula_entry(rows[r][c], sheet_letters)
             entries[r, c] = entry
         return entries

@@ -41,9 +41,7 @@ class Variable(NamedTuple):
 
 
 Variables: TypeAlias = frozenset[Variable]
-VariableValues: TypeAlias = Mapping[
-    Variable, int
-]  # each variable's state or symbol, counted from 0
+VariableValues: TypeAlias = Mapping[Variable, int]  # the index of each one's state or symbol
 
 
 class Index(NamedTuple):

@@ -118,9 +118,8 @@ def _equalities(
         reason_before = line_before.reason
 
     reason = _with_remark(line.reason, line.words_below)
-    if (
-        not reason and opens_chain
-    ):  # an opening expression is no step, so its reason is for this one
+    # An opening expression is no step, so its reason is for this one.
+    if not reason and opens_chain:
         reason = reason_before
     equalities[-1] = equalities[-1]._replace(
         reason=reason,

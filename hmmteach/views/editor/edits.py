@@ -36,7 +36,7 @@ class Edits:
         self._files = DraftFiles(start)
         self.name = self._files.name
         self._latest = self._files.newest()  # the newest file that has been read or written here
-        self._kept = start  # the draft that the next run would open on
+        self._saved_draft = start  # the draft that the next run would open on
         self._resume()
         self.resumed = self.draft != start
         self.has_earlier_edits = False
@@ -51,8 +51,9 @@ class Edits:
         for path in paths[-MAX_RUNS:]:
             if saved := read_draft(path):
                 self.replace(saved)
+        # A draft that another editor wrote, as in a copied notebook, has yet to be saved as ours.
         if paths and self._files.is_own(paths[-1]):
-            self._kept = self.draft
+            self._saved_draft = self.draft
 
     def _offer_earlier_edits(self) -> None:
         """Let Undo reach this cell's last edits, though they began from another start."""
@@ -94,7 +95,7 @@ class Edits:
     @property
     def is_kept(self) -> bool:
         """Whether the next run of the cell would open on the current draft."""
-        return self.draft == self._kept
+        return self.draft == self._saved_draft
 
     def catch_up(self) -> bool:
         """Take on a newer draft that another tab has saved, and say whether there was one."""
@@ -106,11 +107,11 @@ class Edits:
             return False
         self.replace(draft)
         self._latest = newest
-        self._kept = self.draft
+        self._saved_draft = self.draft
         return True
 
     def keep(self) -> None:
         """Save the current draft, unless it is saved already."""
         if not self.is_kept:
             self._latest = self._files.write(self.draft)
-            self._kept = self.draft
+            self._saved_draft = self.draft
