@@ -55,7 +55,7 @@ def predicted(model: HMM, observed: Observed, ahead: int) -> Array:
     """P(X_{n+ahead} = j | Y_0, …, Y_n) as [n, j], given that the sequence lasts that long."""
     if ahead == 0:
         return filtered(model, observed)
-    log_lasting = None
+    log_lasting = None  # if the model can end, each state is weighted by its chance of lasting
     if model.end is None:
         moves = np.linalg.matrix_power(model.transition, ahead)
     else:
@@ -64,7 +64,7 @@ def predicted(model: HMM, observed: Observed, ahead: int) -> Array:
     try:
         beliefs: Array = _backends.answer(task, model, Batch.of([observed]), log_lasting, moves)
     except ImpossibleError as error:
-        position = error.position
+        position = error.position  # there, either no state is possible or none can last
     else:
         return beliefs
     filtered(model, observed)  # raises if the observations themselves are impossible

@@ -38,7 +38,9 @@ def labels(name: str, given: Iterable[Label]) -> tuple[Label, ...]:
     """
     if isinstance(given, Alphabet):
         return given
-    if not isinstance(given, Iterable) or isinstance(given, set | frozenset):
+    is_one_number = isinstance(given, np.ndarray) and given.ndim == 0
+    is_listed = isinstance(given, Iterable) and not is_one_number
+    if not is_listed or isinstance(given, set | frozenset | bytes | bytearray):
         raise InputError(f"{name} must be labels in order, such as a list, not {given!r}.")
     items = tuple(given)
     types = set(map(type, items))  # checking these is quicker than checking every item

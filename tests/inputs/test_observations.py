@@ -163,3 +163,9 @@ def test_no_row_or_column_is_taken_for_another(tmp_path):
         ht.read_observations(path)
     path.write_text("flow\n1.125\n2.250\n")
     assert ht.read_observations(path).tolist() == [1.125, 2.25]
+
+
+@pytest.mark.parametrize("states", [np.array(3), b"HT"])
+def test_states_that_only_look_like_a_list_are_refused(states):
+    with pytest.raises(ht.InputError, match="states must be labels in order"):
+        ht.HMM([1, 0], [[1, 0], [0, 1]], [[1], [1]], states=states)

@@ -79,6 +79,7 @@ def filtered(model: HMM, batch: Batch) -> Array:
 
 
 def _filtered(sweep: Sweep) -> Array:
+    """`filtered` in the sweep's format."""
     spec = sweep.tables.spec
     return _beliefs(sweep, partial(run, kernels.normalise, spec.name, spec, sweep.tables.ones))
 
@@ -89,6 +90,7 @@ def predicted(model: HMM, batch: Batch, log_weights: Array | None, moves: Array)
 
 
 def _predicted(sweep: Sweep, log_weights: Array | None, moves: Array) -> Array:
+    """`predicted` in the sweep's format. The product with `moves` is always in plain floats."""
     tables = sweep.tables
     plain = tables_of(sweep.model, "scaled")
     terms = plain.forward_terms if moves is plain.transition else plain.terms_of(moves)
@@ -146,9 +148,10 @@ def posterior_pairs(model: HMM, batch: Batch) -> Array:
 
 
 def _posterior_pairs(sweep: Sweep) -> Array:
+    """`posterior_pairs` in the sweep's format."""
     J = sweep.tables.J
     xi = np.empty((sweep.N - 1, J, J))
-    xi_rows = xi.reshape(1, -1, J)
+    xi_rows = xi.reshape(1, -1, J)  # the same memory, as the table that the kernel writes
     beta = sweep.new_column()
     [group] = sweep.groups()
     for first, stop, alpha in replay_alpha(sweep, group):
@@ -162,6 +165,11 @@ def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
 
 
 def _expectation(sweep: Sweep) -> tuple[Counts, float]:
+    """`expectation` in the sweep's format.
+
+    The emission's counts come from γ summed for each row of b. Streamed rows are not kept, so for
+    them the whole of γ is kept instead.
+    """
     tables = sweep.tables
     J = tables.J
     moves = aligned(1, 1, tables.backward_terms.weights.shape[2])
@@ -261,16 +269,18 @@ def sampled_paths(model: HMM, batch: Batch, labels: Array, count: int, seed: int
 
 
 def _sampled_paths(sweep: Sweep, labels: Array, count: int, seed: int | None) -> Array:
+    """`sampled_paths` in the sweep's format: all the paths go back together, a few n at a time."""
     tables = sweep.tables
     rng = np.random.default_rng(seed)
     paths = np.empty((sweep.N, count), labels.dtype)
     states = np.full(count, tables.J, np.intp)  # J stands for the end
+    # The kernel's working memory: the chances of X_n for each later state, and the n of each row.
     cumulative = np.empty((1, tables.J + 1, tables.size))
     made_for = np.empty(tables.J + 1, np.intp)
     steps_at_once = max(1, DRAWS_AT_ONCE // count)
     [group] = sweep.groups()
     for first, stop, alpha in replay_alpha(sweep, group):
-        for high in range(stop, first, -steps_at_once):
+        for high in range(stop, first, -steps_at_once):  # draw n = low, …, high − 1
             low = max(first, high - steps_at_once)
             uniforms = rng.random((high - low, count))
             drawn = np.empty(uniforms.shape, np.intp)

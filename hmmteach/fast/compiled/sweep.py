@@ -44,9 +44,9 @@ class Group(NamedTuple):
 class Tallies(NamedTuple):
     """The tables to which `kernels.backward` adds the expected counts."""
 
-    moves: Array
-    at_ends: Array
-    visits: Array
+    moves: Array  # one row, with the sum of TOP · ξ for each weight of each term
+    at_ends: Array  # two rows, with the sums of γ_0 and of γ_N
+    visits: Array  # the sum of γ for each row of b
 
 
 NO_TALLIES = Tallies(NOT_WANTED, NOT_WANTED, NOT_WANTED)
@@ -119,6 +119,7 @@ class Sweep:
         return groups
 
     def _segments(self, begin: int, end: int) -> list[tuple[int, int]]:
+        """Cut n = begin, …, end − 1 into segments, as pairs (first, stop)."""
         return [(n, min(n + self.length, end)) for n in range(begin, end, self.length)]
 
     def widened(self, group: Group) -> "Sweep":
@@ -144,7 +145,11 @@ class Sweep:
     def forward(
         self, s: int, first: int, stop: int, column: Array, alpha: Array, scores: bool = True
     ) -> None:
-        """Run `kernels.forward`. Columns that `logs` has counted already need `scores=False`."""
+        """Carry `column` over a segment that begins in sequence s, and fill in any `alpha`.
+
+        It adds the segment's part of ln L to `logs`. Columns that have been counted there already
+        need `scores=False`.
+        """
         in_range = run(
             kernels.forward,
             self.version,
@@ -178,7 +183,7 @@ class Sweep:
         gamma: Array,
         tallies: Tallies,
     ) -> None:
-        """Run `kernels.backward`."""
+        """Carry `beta` back over a segment, to give γ or add to the tallies."""
         in_range = run(
             kernels.backward,
             self.version,
@@ -198,7 +203,7 @@ class Sweep:
             raise OutOfRangeError
 
     def backward_pairs(self, first: int, stop: int, beta: Array, alpha: Array, xi: Array) -> None:
-        """Run `kernels.backward_pairs`."""
+        """Carry `beta` back over a segment, and write that segment's part of ξ."""
         in_range = run(
             kernels.backward_pairs,
             self.version,
@@ -219,7 +224,7 @@ class Sweep:
     def backtrack(
         self, group: Group, first: int, last: int, delta: Array, x: Array, from_best: bool
     ) -> None:
-        """Run `kernels.backtrack`."""
+        """Trace the best path x back from n = last to n = first, as `kernels.backtrack` says."""
         has_path = run(
             kernels.backtrack,
             self.version,
@@ -237,7 +242,7 @@ class Sweep:
             raise self.impossibility(group)
 
     def drop_padding(self, padded: Array, table: Array) -> None:
-        """Run `kernels.drop_padding`."""
+        """Fill a table of J columns from the first rows of a padded one."""
         spec = specialisation("scaled", math.gcd(WIDTH, self.tables.width), False)
         run(kernels.drop_padding, spec.name, spec, padded, table)
 

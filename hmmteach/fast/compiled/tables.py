@@ -158,6 +158,7 @@ class Tables:
         return np.zeros(self.size // self.width, np.int64)
 
     def _terms(self, matrix: Array, layout: Layout) -> Terms:
+        """Put each edge's probability from the matrix into its slot among the layout's weights."""
         weights = aligned(1, len(layout.source) * self.width)
         weights.put(layout.slots, matrix.take(layout.cells))
         if len(layout.relay_slots):

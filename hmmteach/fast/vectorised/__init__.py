@@ -12,7 +12,7 @@ import numpy as np
 from hmmteach.core import HMM, LOGS, Counts
 from hmmteach.errors import ImpossibleError
 from hmmteach.fast import emitting
-from hmmteach.fast.vectorised.edges import FEW_TERMS, LOWEST, MANY_TERMS, edges_of
+from hmmteach.fast.vectorised.edges import FEW_TERMS, LOWEST, MANY_TERMS, Edges, edges_of
 from hmmteach.fast.vectorised.pieces import Pieces
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
@@ -27,22 +27,22 @@ class Forward(NamedTuple):
     """The forward sweep of sequences that are all possible."""
 
     alpha: Array  # [j, n] α, or δ for Viterbi
-    closing: Array  # [j, sequence] its last column times β_N
+    endings: Array  # [j, sequence] α_N(j) · β_N(j), or the same with δ
     totals: Array  # [sequence] L, or the probability of the best path
 
 
 def _forward(pieces: Pieces, plus: np.ufunc = np.logaddexp) -> Forward:
     """Sweep forward, and raise an `ImpossibleError` for the first sequence that has no path."""
-    closing, alpha = pieces.sweep(edges_of(pieces.model, plus), keep=True)
+    endings, alpha = pieces.sweep(edges_of(pieces.model, plus), keep=True)
     alpha += pieces.log_b()
-    totals = pieces.totals(plus, closing)
+    totals = pieces.totals(plus, endings)
     is_impossible = totals == -np.inf
     if is_impossible.any():
         s = int(is_impossible.argmax())
         first, stop = pieces.bounds[s : s + 2].tolist()
         dead = _first_zero_column(alpha[:, first:stop])
         raise pieces.batch.impossibility(s, None if dead is None else first + dead)
-    return Forward(alpha, closing, totals)
+    return Forward(alpha, endings, totals)
 
 
 def _backward(pieces: Pieces) -> Array:
@@ -55,8 +55,8 @@ def log_likelihoods(model: HMM, batch: Batch) -> Array:
     """The logarithm of the likelihood of each sequence."""
     with _quietly():
         pieces = Pieces(model, batch)
-        closing = pieces.sweep(edges_of(model, np.logaddexp)).closing
-        return pieces.totals(np.logaddexp, closing)
+        endings = pieces.sweep(edges_of(model, np.logaddexp)).endings
+        return pieces.totals(np.logaddexp, endings)
 
 
 def filtered(model: HMM, batch: Batch, log_weights: Array | None = None) -> Array:
@@ -98,12 +98,12 @@ class Meeting(NamedTuple):
 
 
 def _meeting(model: HMM, batch: Batch) -> Meeting:
-    """Sweep both ways."""
+    """Sweep both ways, and give γ and the two factors of ξ."""
     pieces = Pieces(model, batch)
     alpha, _, totals = _forward(pieces)
     beta = _backward(pieces)
-    gamma, likelihoods = _normalised(alpha + beta)
-    alpha -= likelihoods
+    gamma, log_likelihoods = _normalised(alpha + beta)  # each n has the L of its own sequence
+    alpha -= log_likelihoods
     beta += pieces.log_b()
     leaving = alpha[:, :-1]
     leaving[:, batch.bounds[1:-1] - 1] = -np.inf  # no move joins one sequence to the next
@@ -123,11 +123,12 @@ def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
     """The expected counts and ln L, both summed over the sequences."""
     with _quietly():
         gamma, leaving, arriving, log_likelihood = _meeting(model, batch)
-        i, j = model.transition.nonzero()
+        i, j = model.transition.nonzero()  # the two ends of each edge
         a = np.log(model.transition[i, j, np.newaxis])
         moves = np.zeros((model.J, model.J))
         for part in _parts(leaving.shape[1], terms_each=len(i)):
-            moves[i, j] += np.exp(leaving[i, part] + a + arriving[j, part]).sum(axis=1)
+            xi = np.exp(leaving[i, part] + a + arriving[j, part])  # [edge, n]
+            moves[i, j] += xi.sum(axis=1)
         counts = Counts(
             initial=gamma[batch.bounds[:-1]].sum(axis=0),
             transition=moves,
@@ -140,17 +141,28 @@ def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
 def viterbi(model: HMM, batch: Batch) -> tuple[Array, Array]:
     """The state indices of the best paths, end to end, and the log probability of each."""
     with _quietly():
-        edges = edges_of(model, np.maximum)
-        delta, closing, totals = _forward(Pieces(model, batch), np.maximum)
+        forward = _forward(Pieces(model, batch), np.maximum)
+        pointers = _back_pointers(edges_of(model, np.maximum), forward.alpha)
+    # At its last n, a sequence takes the state with the best δ_N(j) · β_N(j), whatever state the
+    # next sequence starts in. So that state fills the whole row of pointers.
+    last_states = _first_best(forward.endings)  # [sequence]
+    last_positions = batch.bounds[1:] - 1
+    pointers[last_positions] = last_states[:, np.newaxis]
+    any_state = 0  # nothing follows the batch, and every pointer in its last row is the same
+    return _followed_back(pointers, any_state), forward.totals
+
+
+def _back_pointers(edges: Edges, delta: Array) -> Array:
+    """[n, j] is the state at n on the best path that has j at n + 1, from δ as [j, n]."""
     J, N = delta.shape
-    # psi[n, j] is the state at n on the best path that has j at n + 1.
-    psi = np.empty((N, J), np.uint8 if J <= 256 else np.uint32)
+    pointers = np.empty((N, J), np.uint8 if J <= 256 else np.uint32)
+    every_j = np.arange(J)
     for part in _parts(N, terms_each=edges.weights.size):
-        best_edges = _first_best(edges.terms(delta[:, part]))
-        psi[part] = edges.sources[best_edges.T, np.arange(J)]
-    # A sequence's last state does not depend on the sequence that comes after it.
-    psi[batch.bounds[1:] - 1] = _first_best(closing)[:, np.newaxis]
-    return _followed_back(psi, 0), totals
+        terms = edges.terms(delta[:, part])  # [edge, j, n]
+        best_edge = _first_best(terms).T  # [n, j]
+        # edges.sources[edge, j] is the state that an edge into j comes from.
+        pointers[part] = edges.sources[best_edge, every_j]
+    return pointers
 
 
 def sampled_paths(model: HMM, batch: Batch, labels: Array, count: int, seed: int | None) -> Array:
@@ -167,6 +179,7 @@ def sampled_paths(model: HMM, batch: Batch, labels: Array, count: int, seed: int
         paths = np.empty((len(alpha), count), labels.dtype)
         states = np.full(count, model.J)
         terms_each = count * arriving.size
+        # Drawing for every state is J times the arithmetic, and pays only while there is little.
         draw = _draw_every_choice if terms_each < 4 * FEW_TERMS else _draw_step_by_step
         for part in reversed(list(_parts(len(alpha), terms_each))):
             uniforms = rng.random(paths[part].shape)[::-1]  # the last n is drawn first
@@ -185,7 +198,10 @@ def _draw_step_by_step(alpha: Array, arriving: Array, uniforms: Array, states: A
 
 
 def _draw_every_choice(alpha: Array, arriving: Array, uniforms: Array, states: Array) -> Array:
-    """The same in a few numpy calls, by drawing X_n for every state that X_{n+1} could be."""
+    """What `_draw_step_by_step` gives, in only a few numpy calls.
+
+    It draws X_n for every state j that X_{n+1} could be, and then follows those choices back.
+    """
     log_weights = alpha[:, np.newaxis] + arriving  # [n, j, i]
     choices = _chosen(log_weights, uniforms.T[:, :, np.newaxis])  # [path, n, j]
     paths = [_followed_back(table, j) for table, j in zip(choices, states.tolist(), strict=True)]
@@ -193,7 +209,10 @@ def _draw_every_choice(alpha: Array, arriving: Array, uniforms: Array, states: A
 
 
 def _chosen(log_weights: Array, uniforms: Array) -> Array:
-    """The index along the last axis on which each number in [0, 1) falls, by its weight."""
+    """The index along the last axis on which each number in [0, 1) falls, by its weight.
+
+    With the weights 1 and 3, a number below 0.25 gives the index 0, and any other gives 1.
+    """
     top = log_weights.max(axis=-1, keepdims=True, initial=LOWEST)
     cumulative = np.exp(log_weights - top).cumsum(axis=-1)
     points = uniforms * cumulative[..., -1]

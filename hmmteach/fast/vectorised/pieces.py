@@ -26,7 +26,7 @@ from hmmteach.inputs.observations import Observed
 class Swept(NamedTuple):
     """What a sweep finds, as logarithms that leave out the offsets of b."""
 
-    closing: Array  # [j, sequence] α_N(j) · β_N(j)
+    endings: Array  # [j, sequence] α_N(j) · β_N(j)
     arriving: Array  # [j, n] α_n(j) without its factor b_j(o_n), if that was asked for
 
 
@@ -69,9 +69,9 @@ class Pieces:
         """The logarithm of b_j(o_n), less its offset, as [j, n]."""
         return self.b.take(self.codes, axis=1)
 
-    def totals(self, plus: np.ufunc, closing: Array) -> Array:
+    def totals(self, plus: np.ufunc, endings: Array) -> Array:
         """For each sequence, ln L or the log probability of its best path, from a sweep's end."""
-        totals: Array = plus.reduce(closing)
+        totals: Array = plus.reduce(endings)
         if self.offsets is not None:
             totals += np.add.reduceat(self.offsets, self.bounds[:-1])
         return totals
@@ -98,6 +98,7 @@ class Pieces:
         kept = np.empty((self.model.J, len(codes) if keep else 0))
         running = self.running.tolist()
         done = 0
+        # At each step `count` pieces are running, and the first `going_on` of them have a next n.
         for count, going_on in zip(running, [*running[1:], 0], strict=True):
             if keep:
                 kept[:, done : done + count] = columns
