@@ -83,6 +83,8 @@ def test_the_genetic_code_is_biopythons(sequence):
     "call",
     [
         lambda: bio.cpg_model(spacing=0),
+        lambda: bio.cpg_model(spacing=float("nan")),
+        lambda: bio.cpg_model("1000"),
         lambda: bio.gc_content("ACGT", 0),
         lambda: bio.gc_content("ACGT", 2.5),
         lambda: bio.cpg_islands_by_window("ACGT", 1),

@@ -173,7 +173,7 @@ class SilentSweeps(Sweeps):
         terms = {}
         first_column_of_row = 0 if is_silent else 1
         if n == first_column_of_row and self._can_start_in(j):
-            terms[len(self.labels)] = [Factor("initial", (j,))]
+            terms[self.outside_row] = [Factor("initial", (j,))]
         for i in self._rows_leading_to(n, j):
             cell = Factor("cell", (self.source_column(algorithm, n, j, i), i))
             terms[i] = [cell, Factor("transition", (i, j))]
@@ -189,7 +189,7 @@ class SilentSweeps(Sweeps):
             elif i in self.silent_rows and i in self.rows_in("backward", n):
                 terms[i] = [move, Factor("cell", (n, i))]
         if n == self.last_column and self._can_stop_in(j):
-            terms[len(self.labels)] = [Factor("end", (j,))]
+            terms[self.outside_row] = [Factor("end", (j,))]
         return terms
 
     def closing_factors(self, algorithm: Algorithm) -> dict[int, list[Factor]]:
