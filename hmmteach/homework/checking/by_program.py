@@ -57,7 +57,8 @@ class ByProgram(Working):
 
     def trained(self, table: str, steps: int, pseudocount: float) -> Array:
         """One table of the model after so many steps of Baum-Welch."""
-        start = _in_floats(self.reestimated({self.index: None}))
+        unknown_path = {self.index: None}
+        start = _in_floats(self.reestimated(unknown_path))
         all_steps = em_steps(start, [self.observed], pseudocounts=pseudocount)
         model = next(itertools.islice(all_steps, steps - 1, None)).model
         if table == "emission":

@@ -16,6 +16,7 @@ from hmmteach.inputs.numbers import Array
 MOST_DECIMALS = 12  # a typed formula may hold so many rounded numbers
 _ORDINARY_SIZES = [Fraction(1, 8), Fraction(1, 2), Fraction(4)]
 _NUDGE = 1e-7  # the step by which a slope is measured
+_NEWTON_STEPS = 6  # are enough, since the changes that are looked for are small
 
 
 def are_equal(typed: Expression, key: Expression, known: Mapping[str, Fraction]) -> bool:
@@ -33,6 +34,7 @@ def is_rational(expression: Expression) -> bool:
     """Whether it is made of + − × ÷ and whole powers alone, so that fractions work it out."""
     if not expression.letters.isdisjoint(CONSTANTS):
         return False
+    # Signs are left out, so that the step before the power in x^-2 is the 2.
     steps = [(name, text) for name, text in expression.operations if name != "negate"]
     for k, (name, _) in enumerate(steps):
         if name == "call":
@@ -59,7 +61,7 @@ def sample_points(
     Two different rational functions of this size agree at a random 96-bit point with a chance
     below 2^-80 (Schwartz-Zippel). Unlike expanding them, that takes no time whatever was typed.
     A root or a logarithm may have no value there, so it gets several points of ordinary size.
-    With a `count`, at least so many of those are tried.
+    With a `count`, any formula gets those, and at least so many of each size are tried.
     """
     formulae = [expression, *others]
     all_letters: set[str] = set()
@@ -103,6 +105,7 @@ def changes_to_make_equal(
     wherever it is tried, but no change to its numbers makes it the same. The changes are found by
     the Gauss-Newton method.
     """
+    # The index in `typed.operations` of each number that may be changed.
     places = [k for k, step in enumerate(typed.operations) if _may_be_rounded(*step)]
     if not 0 < len(places) <= MOST_DECIMALS:
         return None
@@ -118,10 +121,11 @@ def changes_to_make_equal(
     changes = np.zeros(len(places))
     nudges = np.eye(len(places)) * _NUDGE
     with np.errstate(all="raise", under="ignore"):
-        for _ in range(6):
+        for _ in range(_NEWTON_STEPS):
             errors = errors_after(changes)
             if abs(errors).max() < 1e-9:
                 return changes
+            # slopes[number, point] is how fast the error at that point moves with that number.
             slopes = np.array([(errors_after(changes + step) - errors) / _NUDGE for step in nudges])
             correction = np.linalg.lstsq(slopes.T, errors, rcond=1e-6)[0]
             changes = changes - correction

@@ -64,7 +64,7 @@ def _says_nothing(entry: Entry) -> bool:
     """Whether the box is blank, or holds a dash or a word such as "n/a"."""
     if entry.value is not None:
         return entry.value is UNDEFINED
-    is_blank = not entry.typed and not entry.note
+    is_blank = not entry.typed and not entry.note  # a box that cannot be read has a note
     return is_blank or entry.typed.strip() in _DASHES
 
 
@@ -74,7 +74,7 @@ def typed_values(entries: Entries) -> dict[Place, Decimal]:
 
 
 def is_filler(entries: Entries) -> bool:
-    """Whether the answer is the same number in every box, or nothing but zeros."""
+    """Whether the answer is the same number in each of several boxes, or nothing but zeros."""
     numbers = list(typed_values(entries).values())
     if len(set(numbers)) != 1:
         return False
@@ -121,9 +121,9 @@ def without_free_zeros(
         return verdict
     zero = LOG_OF_ZERO if base else 0
     typed = {place: number_entry(cell.typed).value for place, cell in verdict.cells.items()}
-    worked = [number for number in typed.values() if number not in (None, zero)]
-    to_be_worked = [number for number in truth.values() if number not in (zero, UNDEFINED)]
-    if len(worked) >= len(to_be_worked):
+    typed_nonzero = [number for number in typed.values() if number not in (None, zero)]
+    true_nonzero = [number for number in truth.values() if number not in (zero, UNDEFINED)]
+    if len(typed_nonzero) >= len(true_nonzero):  # so the zeros saved no work
         return verdict
 
     refused = [place for place in _carried_places(verdict) if typed[place] == zero]

@@ -29,10 +29,13 @@ def folded(model: HMM, best_route: bool) -> HMM:
 
 
 def as_the_student_has_it(given: HMM, own: Own, prior: Array | None) -> HMM:
-    """The model in decimals, with any tables of it that the student wrote. Silent states stay."""
+    """The model in decimals, with any tables of it that the student wrote. Silent states stay.
+
+    If the student's tables let a path stay in the silent states for ever, the right ones are used.
+    """
     right = tables_in_decimals(given)
     tables = {name: overlaid(table, own.get(("model", name))) for name, table in right.items()}
-    if own and prior is not None:
+    if own and prior is not None:  # π is the prior after one move, which is by the student's A
         tables["initial"] = decimals(prior) @ tables["transition"]
     if own and given.chain.silent:
         # Some books let an end state lead to itself. In a model it leads nowhere.
@@ -63,11 +66,15 @@ def with_direct_moves_only(model: HMM) -> HMM:
 
 
 def steady_distribution(weights: Array) -> Array:
-    """The distribution s for which s · weights is proportional to s."""
+    """The distribution s for which s · weights is proportional to s.
+
+    It is the left eigenvector of the largest eigenvalue, which repeated steps tend to.
+    """
     eigenvalues, eigenvectors = np.linalg.eig(weights.astype(float).T)
     largest, *others = np.argsort(-eigenvalues.real)
     is_repeated = np.isclose(eigenvalues[others], eigenvalues[largest]).any()
-    if eigenvalues[largest].real < 1e-12 or is_repeated:
+    dies_out = eigenvalues[largest].real < 1e-12  # it is 0, but for rounding
+    if dies_out or is_repeated:
         raise InputError("there is no one such distribution: it depends on the start.")
     distribution = normalised(eigenvectors[:, largest].real)
     return decimals(distribution.round(12) + 0.0)  # adding 0 turns −0 into 0

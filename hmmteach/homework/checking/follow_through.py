@@ -28,6 +28,7 @@ def carried_ways(work: Working) -> Iterator[Working]:
     names = {name for name, _ in work.own}
     trellises = names.intersection(SWEEPS)  # a student who wrote one has surely used it
     others = sorted(names - trellises)
+    # Each choice among the other answers, but not all of them (done above) and not nothing at all.
     fewest = 0 if trellises else 1
     for count in range(fewest, len(others)):
         for chosen in itertools.combinations(others, count):
@@ -62,7 +63,8 @@ def _through_unwritten_pairs(work: Working) -> Iterator[Working]:
     tables = _only(work.own, _MODEL_AND_TRELLISES)
     with suppress(ArithmeticError):
         xi = work.carrying_on(tables).pairs()
-        pairs: Own = {("pairs", work.index): normalised(xi.reshape(len(xi), -1))}
+        by_time_and_move = xi.reshape(len(xi), -1)  # as the question on ξ lays it out
+        pairs: Own = {("pairs", work.index): normalised(by_time_and_move)}
         yield work.carrying_on({**tables, **pairs})
         yield work.carrying_on({**work.own, **pairs})
 
@@ -87,7 +89,8 @@ def ways_with_implied_tables(work: Working) -> Iterator[Working]:
 
     with suppress(ArithmeticError):
         if work.has_own("filtered"):
-            yield with_implied("forward", normalised(work.beliefs() * beta), beta)
+            gamma_from_filter = normalised(work.beliefs() * beta)
+            yield with_implied("forward", gamma_from_filter, beta)
         if work.has_own("posterior"):
             yield with_implied("forward", work.gamma, beta)
             yield with_implied("backward", work.gamma, alpha)

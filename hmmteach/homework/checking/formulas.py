@@ -48,7 +48,7 @@ def formula_entry(typed: object, letters: Collection[str] | None = None) -> Entr
         return Entry(text, None, f"Cannot be read: {error}.")
     if used:
         return Entry(text or str(expression), expression, f"Read as {expression}")
-    return number_entry(typed)._replace(value=expression)
+    return number_entry(typed)._replace(value=expression)  # with the note that a number would get
 
 
 def _check_letters(used: set[str], allowed: Collection[str]) -> None:
@@ -134,12 +134,13 @@ class Key:
         if number == self.value:
             return True
         spare_digits = len(str(abs(self.value))) - 3
-        units = [10**k for k in range(1, spare_digits + 1)]
+        units = [10**k for k in range(1, spare_digits + 1)]  # 12345 may be rounded to 10s or 100s
         return any(number % unit == 0 and 2 * abs(number - self.value) <= unit for unit in units)
 
     def _equals_but_for_rounding(self, typed: Expression) -> bool:
         """Whether it would be the same formula, if its decimals were moved within the tolerance."""
         tolerance = FORMULA if self.precision.stated is None else self.precision.stated
+        # The share by which each number that the student worked out may be too high.
         errors_of_worked = [abs(x.high / x.true - 1) for x in self.worked.values() if x.true != 0]
         allowed = tolerance.share + max(errors_of_worked, default=0)
         # The student may have rounded what they worked out, before they put it in.
@@ -161,11 +162,11 @@ class Key:
         for name, text in self.expression.given(self.known).operations:
             if name in ("call", "divide", "letter") or "." in text:
                 return False
-        return abs(self.value) < 10**300
+        return abs(self.value) < 10**300  # nobody writes out a longer one
 
     @cached_property
     def is_log(self) -> bool:
-        """Whether it is so large a logarithm that two places say more than three figures."""
+        """Whether it is a logarithm so large that two decimal places are over three figures."""
         return self.expression.operations[-1] in _LOGS and abs(self.value) >= 10
 
     @cached_property
@@ -201,8 +202,9 @@ class Key:
     def tolerance(self) -> Tolerance:
         if self.is_count:
             return Tolerance()
-        if self.is_log or self.is_large_sum:
-            return replace(self.precision, base="e").tolerance(1, as_decimal(self.value))
+        if self.is_log or self.is_large_sum:  # both are asked for to two places, as ln L is
+            as_a_logarithm = replace(self.precision, base="e")
+            return as_a_logarithm.tolerance(columns=1, true=as_decimal(self.value))
         if self.precision.stated is not None:
             return self.precision.stated
         if self.is_nearly_one:

@@ -38,9 +38,9 @@ class Grid:
     work: Working  # the right way, with any earlier answers of the student's own
     values: Callable[[Working], Array]  # finds the grid's numbers by any way of working
     precision: Precision
-    columns: Sequence[float]  # for each row, how many columns of working lie behind it
-    # How much of the tolerance the rounding of its other boxes can pass on to one that is 1 minus
-    # them. That is little where the row is divided by its own sum.
+    columns_worked: Sequence[float]  # for each row, how many columns of working lie behind it
+    # A box that is found as 1 minus the others takes on their rounding errors. It may be out by an
+    # amount that is this part of the tolerance's share: by 0.01, if that is 2% and this is 0.5.
     passed_on: Decimal = Decimal("0.5")
     is_smoothed: bool = False  # it rests on α and β, which the student need not have shown
     old: Numbers = field(default_factory=dict)  # for an update, the table before the step
@@ -53,7 +53,7 @@ class Grid:
         for r, row in enumerate(self.values(way).tolist()):
             for c, exact in enumerate(row):
                 rounded = [table[r, c] for table in rounded_tables]
-                results[r, c] = _Result(exact, self.columns[r], rounded)
+                results[r, c] = _Result(exact, self.columns_worked[r], rounded)
         return results
 
     def intervals(self, way: Working) -> dict[Place, Interval]:
@@ -76,14 +76,15 @@ class Grid:
         zeros = credit.forced_zeros(self.truth, in_logs=bool(self.precision.base))
         ones = {place: ONE for place, old in self.old.items() if old == self.truth[place] == ONE}
         free = zeros | ones
-        return free if len(free) < len(self.truth) else zeros
+        return free if len(free) < len(self.truth) else zeros  # some box must carry the marks
 
     @cached_property
     def distributions(self) -> list[list[Place]]:
         """The groups of two or more boxes that sum to 1: its rows, or else the whole grid."""
         if self.precision.base:
             return []
-        rows = [[place for place in self.truth if place[0] == r] for r in range(len(self.columns))]
+        height = len(self.columns_worked)
+        rows = [[place for place in self.truth if place[0] == r] for r in range(height)]
         groups = [row for row in rows if _sums_to_one(self.truth, row, _NOISE)]
         if not groups and _sums_to_one(self.truth, list(self.truth), _NOISE):
             groups = [list(self.truth)]
@@ -92,7 +93,7 @@ class Grid:
     def tolerance_at(self, place: Place, true: Decimal = ZERO) -> Tolerance:
         """The tolerance of one box. That of a logarithm can depend on its `true` value."""
         row, _ = place
-        return self.precision.tolerance(self.columns[row], true)
+        return self.precision.tolerance(self.columns_worked[row], true)
 
     @cached_property
     def rule(self) -> str:
@@ -126,10 +127,10 @@ class Grid:
             return set()
 
     def impossible(self, typed: Numbers, earning: set[Place]) -> set[Place]:
-        """Those of the earning boxes that a student should see cannot be probabilities."""
+        """The earning boxes that are plainly no probabilities: over 1, or far from a sum of 1."""
         if not self.precision.is_probability:
             return set()
-        largest = ONE + self.precision.tolerance(max(self.columns)).share
+        largest = ONE + self.precision.tolerance(max(self.columns_worked)).share
         found = {place for place in earning if typed[place] > largest}
 
         def earns_with_a_wrong_sum(group: list[Place]) -> bool:
@@ -144,7 +145,7 @@ class Grid:
 
     def needs_one_more_digit(self) -> bool:
         """Whether the usual rounding can lead outside the interval of some box."""
-        if not self.work.roundings(self.precision):
+        if not self.work.roundings(self.precision):  # no errors of rounding add up here
             return False
         results = self._results(self.work.unaided).values()
         return any(self.precision.too_wide_interval(*result) is not None for result in results)
@@ -171,7 +172,7 @@ class Grid:
 
         There are none if the numbers are only read off, or if the author gave the tolerance.
         """
-        if self.precision.stated or not any(self.columns):
+        if self.precision.stated or not any(self.columns_worked):
             return []
         return self.distributions
 

@@ -122,13 +122,14 @@ def _explained_by_mistakes(
         grid = replace(grid, precision=replace(grid.precision, least=ZERO))
     worked = typed.keys() - grid.free.keys()
 
+    first_wrong = min(wrong)
     found: dict[str, set[Place]] = {}
     for way in grid.work.unaided_and_own():
         for mistake in mistakes:
             given = grid.given_by(way.making(mistake.working), typed)
             best_so_far = found.get(mistake.name, earning)
             explains_most = _holds_most_of(given, wrong) and _holds_most_of(given, worked)
-            if min(wrong) in given and explains_most and len(given) > len(best_so_far):
+            if first_wrong in given and explains_most and len(given) > len(best_so_far):
                 found[mistake.name] = given
     return found
 
@@ -172,7 +173,7 @@ def _is_in_proportion(grid: Grid, typed: Numbers, verdict: Verdict) -> bool:
     divided = dict(typed)
     for group in grid.distributions:
         if not all(place in typed and 0 <= typed[place] < 10**6 for place in group):
-            return False
+            return False  # a box is empty, or holds nothing that could be a weight
         total = sum(typed[place] for place in group)
         if total != 0 and abs(total - 1) > _ROUNDING_OF_A_SUM:
             divided |= {place: typed[place] / total for place in group}

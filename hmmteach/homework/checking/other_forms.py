@@ -45,7 +45,7 @@ class _NumberForm(NamedTuple):
         """Whether the typed number is this probability in this form, by a generous tolerance."""
         # Each column adds two logarithms, whose errors in the second place can all lean one way.
         least = LAST_PLACE * as_decimal(columns) if self.base else ZERO
-        precision = Precision(self.base, least=least, old_sheet=True)
+        precision = Precision(self.base, least=least, old_sheet=True)  # whose rule is the widest
         true = log(probability, self.base)
         return precision.interval(true, max(columns, 1)).accepts(typed / self.factor)
 
@@ -77,7 +77,8 @@ def in_other_form(
     is_mostly_filled_in = 2 * len(values_in(entries)) > len(entries)
     if not is_mostly_filled_in or is_filler(entries):
         return None
-    # The sheet says to write -inf, so that may have its minus sign where no other number has.
+    # A right −∞ is left out. The sheet says to write -inf, so it may have a minus sign where no
+    # other number has one.
     typed = {p: x for p, x in typed_values(entries).items() if x.is_finite() or x != truth[p]}
     if not typed:
         return None

@@ -27,11 +27,16 @@ def overlaid(worked: Array, own: Array | None) -> Array:
 
 def as_probability(typed: Decimal | None, base: Base | None) -> Decimal | None:
     """The probability that a box stands for, or None if no work can carry on from it."""
-    if typed is None or typed > 10**6:
+    if typed is None or typed > 10**6:  # such as `UNDEFINED`, or one that would overflow later
         return None
     if base is None and typed < 0:
         return None
     return antilog(typed, base)
+
+
+def prediction_name(then: int, now: int) -> str:
+    """The name under which a student's own prediction for time `then`, made at `now`, is kept."""
+    return f"predicted {then}|{now}"
 
 
 def path_name(x: Array) -> str:

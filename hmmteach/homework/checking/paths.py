@@ -24,6 +24,7 @@ from hmmteach.homework.checking.verdict import Suspects, Verdict
 from hmmteach.homework.checking.working import EXACT_TIE, Working
 from hmmteach.inputs.numbers import Array
 
+_THE_PATH = 0  # its index in what `_path_and_best_probability` returns
 NEARLY_BEST = "Another path is slightly more probable, but rounding can hide so small a difference."
 WRONG_ROUTE = (
     "The states that emit are those of a best path, but this is not its best route through the "
@@ -63,10 +64,9 @@ def check_pointers(work: Working, rows: TypedRows, precision: Precision) -> Verd
     for r, row in enumerate(rows):
         for j, typed in enumerate(row):
             entries[r, j] = choice_entry(typed, states)
-    unreached = {(r, j) for r, j in entries if work.unaided.table("viterbi")[r + 1, j] == 0}
-    if len(unreached) == len(entries):  # a whole table may not be left empty
-        unreached = set()
-    entries = credit.with_blanks_read(entries, dict.fromkeys(unreached, 0))
+    is_unreached = unreached_pointers(work)
+    unreached = {place for place in entries if is_unreached[place]}
+    entries = credit.with_blanks_read(entries, dict.fromkeys(unreached, 0))  # any state would do
 
     def given_by(way: Working, places: Iterable[Place]) -> set[Place]:
         return {
@@ -76,6 +76,7 @@ def check_pointers(work: Working, rows: TypedRows, precision: Precision) -> Verd
     right = unreached | given_by(work.unaided, entries.keys() - unreached)
     carried: set[Place] = set()
     if work.own and len(right) < len(entries):
+        # Where the student's own terms are all 0, any pointer would follow, so none is carried.
         reached = [(r, j) for r, j in entries.keys() - right if _terms(work, r + 1, j).any()]
         for way in _ways_to_their_table(work, precision):
             carried |= given_by(way, reached)
@@ -84,6 +85,14 @@ def check_pointers(work: Working, rows: TypedRows, precision: Precision) -> Verd
     share = credit.share_earned(cells, free=unreached)
     worked = [cell for place, cell in cells.items() if place not in unreached]
     return Verdict(cells, share, range(1, len(rows) + 1), states, is_work=_shows_work(worked))
+
+
+def unreached_pointers(work: Working) -> Array:
+    """For ψ as [n − 1, j], whether each box may stay empty because no path reaches its cell."""
+    is_unreached = np.asarray(work.unaided.table("viterbi")[1:] == 0)
+    if is_unreached.all():  # or a blank answer would earn full marks
+        return np.zeros_like(is_unreached)
+    return is_unreached
 
 
 def _terms(way: Working, n: int, j: int) -> Array:
@@ -99,7 +108,7 @@ def _pointers(work: Working, n: int, j: int, precision: Precision) -> set[int]:
         return best
     # After a slip in the largest term another one wins, and the student's cell shows which.
     own_cell = log(own_delta[n, j], precision.base)
-    in_own_cell = set()
+    in_own_cell = set()  # each state i whose term gives the student's δ_n(j)
     for i, term in enumerate(_terms(work, n, j) * work.b(n)[j]):
         if precision.interval(log(term, precision.base), columns=1).accepts(own_cell):
             in_own_cell.add(i)
@@ -146,7 +155,7 @@ def check_best_path(work: Working, path: Sequence[Any], precision: Precision | N
     right = is_nearly_best(work.unaided, x, precision) if precision else is_best(work, x)
     if right:
         verdict = _verdict_on_path(entries, right=True)
-        if precision and 0 not in largest(_own_and_best_probability(work.unaided, x)):
+        if precision and _THE_PATH not in largest(_path_and_best_probability(work.unaided, x)):
             verdict = replace(verdict, remarks=(NEARLY_BEST,))
     else:
         verdict = _verdict_on_other_path(work, entries, precision)
@@ -167,7 +176,8 @@ def check_best_route(work: Working, route: Sequence[int]) -> Verdict:
     if not verdict.correct:
         return verdict
     *_, last = viterbi_steps(model, work.observed)
-    if model.arithmetic.reaches(probability, model.arithmetic.max(closing_terms(last))):
+    best_probability = model.arithmetic.max(closing_terms(last))
+    if model.arithmetic.reaches(probability, best_probability):
         return verdict
     cells = verdict.cells_with("wrong", verdict.cells)
     return replace(verdict, cells=cells, credit=0.0, remarks=(WRONG_ROUTE,))
@@ -206,11 +216,13 @@ def is_best(work: Working, x: Sequence[int]) -> bool:
 
 def is_nearly_best(work: Working, x: Sequence[int], precision: Precision) -> bool:
     """Whether x is so nearly as probable as the best path that work by hand cannot tell."""
-    winners = nearly_largest(work, lambda way: _own_and_best_probability(way, x), precision, len(x))
-    return 0 in winners
+    winners = nearly_largest(
+        work, lambda way: _path_and_best_probability(way, x), precision, columns=len(x)
+    )
+    return _THE_PATH in winners
 
 
-def _own_and_best_probability(way: Working, x: Sequence[int]) -> Array:
+def _path_and_best_probability(way: Working, x: Sequence[int]) -> Array:
     """The probability of the path x, and then that of the best path."""
     return np.array([way.for_viterbi.path_probability(np.array(x)), way.best_probability()])
 
@@ -278,6 +290,6 @@ def check_best_states(work: Working, path: Sequence[Any]) -> Verdict:
     share = credit.share_earned(cells)
 
     suspects: Suspects = ()
-    if share < 1 and None not in x and is_best(work, x):
+    if share < 1 and None not in x and is_best(work, x):  # the student gave Viterbi's path
         suspects = tuple(mistake.name for mistake in mistakes_in(["best-states"], work))
     return Verdict(cells, share, range(len(x)), ("state",), suspects, may_fit_by_chance=True)

@@ -38,12 +38,13 @@ class Rounding(NamedTuple):
         )
 
     def with_formula_errors(self, log_b: Array, missing: Array, is_density: bool) -> Array:
-        """The table of ln b_j(o_n), with the errors of working each out in a few rounded steps.
+        """ln b_j(o_n) as [n, j], with the errors of working each out in a few rounded steps.
 
         `missing[n]` says that o_n is missing, so that there is nothing to work out.
         """
         is_worked_out = np.isfinite(log_b) & ~missing[:, np.newaxis]
         # Rounding inside an exponent counts for more, the further into the tail a density is.
-        exponent = log_b[is_worked_out].max(initial=-np.inf) - log_b if is_density else 0
+        log_of_highest = log_b[is_worked_out].max(initial=-np.inf)
+        exponent = log_of_highest - log_b if is_density else 0
         errors = np.where(is_worked_out, FORMULA_ERROR + EXPONENT_ERROR * exponent, 0)
         return np.asarray(log_b + self.direction * errors)

@@ -24,7 +24,8 @@ def special_case(grid: Grid, entries: Entries, verdict: Verdict) -> Verdict | No
         return verdict.unjudged(TOO_FEW_DIGITS)
 
     if verdict.wrong and verdict.suspects in ((), ("wrong-base",)):
-        other = in_other_form(verdict, entries, grid.truth, grid.precision.base, max(grid.columns))
+        columns = max(grid.columns_worked)
+        other = in_other_form(verdict, entries, grid.truth, grid.precision.base, columns)
         if other is not None:
             return other
 
@@ -74,6 +75,7 @@ def _may_be_coarsely_rounded(grid: Grid, typed: Numbers) -> bool:
         # In a table, each number also has the errors of those that it was worked from.
         allowed = unit if is_table else unit / 2
         if errors_may_add_up and number != 0:
+            # One digit fewer at every step makes every error ten times as large.
             allowed = max(allowed, 10 * grid.tolerance_at(place, true).width(true))
         if abs(number - true) > allowed:
             return False
@@ -99,14 +101,17 @@ def _may_be_coarse_throughout(
 def _is_coarse(grid: Grid, number: Decimal) -> bool:
     """Whether it has fewer than three figures, or as a logarithm, fewer than two decimal places."""
     if grid.precision.base:
-        return abs(number) < 1000 and number == round(number, 1)
+        return abs(number) < 1000 and number == round(number, 1)  # `round` fails on a huge one
     return len(number.normalize().as_tuple().digits) < 3
 
 
 def _unit_of_rounding(
     grid: Grid, number: Decimal, true: Decimal, nonzero: list[Decimal]
 ) -> Decimal:
-    """The unit to which `number` seems to be rounded, or 0 if `true` needed no such rounding."""
+    """The unit to which `number` seems to be rounded, or 0 if `true` needed no such rounding.
+
+    `nonzero` holds all the finite numbers of the answer that are not 0.
+    """
     # A 0 does not show its decimal places, but the other numbers of the answer do.
     evidence = nonzero if number == 0 else [number]
     unit = min(_unit_of_last_digit(grid, x) for x in evidence)

@@ -58,7 +58,7 @@ class Interval(NamedTuple):
         if self.width <= 2 * _LAST_DIGITS * abs(self.true) or not self.true.is_finite():
             return ""
         # Rounded inwards, so that both ends as they are shown are accepted.
-        place = Decimal(1).scaleb(self.width.adjusted() - 2)
+        place = unit_of_third_figure(self.width)
         low = self.low.quantize(place, ROUND_CEILING)
         high = self.high.quantize(place, ROUND_FLOOR)
         return f"{figures(low, 20)} to {figures(high, 20)}"
@@ -79,10 +79,16 @@ class Tolerance(NamedTuple):
         return max(abs(true) * self.share, self.amount)
 
     def around(self, true: Decimal, rounded: Iterable[Decimal] = ()) -> Interval:
-        """The interval around a true value, stretched to hold each of the `rounded` results."""
+        """The interval around a true value, stretched to hold each of the `rounded` results.
+
+        Each of those gets half of the tolerance around it. An infinite true value must be given
+        exactly, and so must a true 0 unless the tolerance is only an amount.
+        """
         if not true.is_finite() or (true == 0 and self.share):
             return Interval(true, true, true)
-        width = self.width(true) or abs(true) * _LAST_DIGITS
+        width = self.width(true)
+        if width == 0:
+            width = abs(true) * _LAST_DIGITS
         low = true - width
         high = true + width
         for value in rounded:
@@ -160,7 +166,8 @@ class Precision:
             highest = max(ONE - THIRD_PLACE, true + tolerance.width(true) / 2)
             low = max(low, ZERO)
             high = min(high, highest)
-        if self.base and columns and abs(true) < 100:  # −10.6 for −10.64 is no error of method
+        # −10.6 for −10.64 is no error of method. From 100 on, three figures leave no decimal place.
+        if self.base and columns and abs(true) < 100:
             low = min(low, THREE_FIGURES.plus(true))
             high = max(high, THREE_FIGURES.plus(true))
         return Interval(low, true, high)
@@ -193,7 +200,10 @@ class Precision:
         return typed == THREE_FIGURES.plus(typed) and abs(typed - true) <= furthest
 
     def _for_rounding(self, columns: float, true: Decimal) -> Tolerance:
-        """The tolerance that the usual rounding needs, if its errors fall by chance."""
+        """The tolerance that the usual rounding needs, if its errors fall by chance.
+
+        With no columns the random walk is 0, and only the rounding of the result is allowed for.
+        """
         if not self.base:
             return Tolerance(_random_walk(columns, self.base) or ONE_ROUNDING, self.least)
         columns *= self.terms
@@ -206,7 +216,7 @@ class Precision:
 
     def _furthest(self, true: Decimal, columns: float) -> Decimal:
         """The distance beyond which a wrong answer could not be told from a rounded one."""
-        if self.old_sheet or columns <= 1:  # the student was not asked for one more digit
+        if self.old_sheet or columns <= 1:  # no limit, since no extra digit is ever asked for
             return Decimal("Infinity")
         share = FURTHEST * math.sqrt(columns)
         if self.base:

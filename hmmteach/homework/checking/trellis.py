@@ -37,7 +37,9 @@ def trellis_grid(work: Working, algorithm: Algorithm, precision: Precision) -> G
         return logs(way.table(algorithm), precision.base)
 
     # The column that the algorithm reaches first has one column of working, the next has two, …
-    columns_worked = [place_in_order + 1 for place_in_order in work.times(algorithm)]
+    columns_worked = list(range(1, len(work.observed) + 1))
+    if algorithm == "backward":
+        columns_worked.reverse()
     return Grid(work, values, precision, columns_worked)
 
 
@@ -65,6 +67,7 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     special = special_case(grid, entries, verdict)
     if special is not None:
         return special
+    # One book teaches this "mistake", so a person decides on a table that follows it throughout.
     if verdict.suspects == ("normalised-start",) and explained["normalised-start"] == typed.keys():
         return verdict.unjudged(AS_IN_A_BOOK)
 
@@ -168,7 +171,7 @@ def _following_from(
         return logs(other.column(algorithm, n, before)[np.newaxis], grid.precision.base)
 
     # The step is marked as a question of its own, with one row and one column of working.
-    step = Grid(way, values, grid.precision, columns=[1])
+    step = Grid(way, values, grid.precision, columns_worked=[1])
     numbers = {(0, j): typed[n, j] for j in range(way.given.J) if (n, j) in typed}
     return {(n, j) for _, j in step.given_by(way, numbers)}
 
@@ -188,13 +191,17 @@ def _to_go_on_from(
     typed: Numbers,
     missed: set[Place],
 ) -> _ColumnBefore:
-    """The two versions of column n. `expected` fills in for the cells that cannot be used."""
+    """The two versions of column n, as probabilities, from which the next column may follow.
+
+    `expected` is what one step from the column before gives. It fills in for the cells that cannot
+    be used. `missed` holds the cells of column n that earn nothing.
+    """
     column = _column(way, n)
     own = np.array([as_probability(typed.get(p), grid.precision.base) for p in column], object)
     for_blanks = expected * 0 if grid.free else expected  # in a sparse table, a blank may mean 0
     written = overlaid(for_blanks, own)
 
-    for _, j in missed:
+    for _, j in missed:  # without its own number, a wrong cell takes the expected one
         own[j] = None
     corrected = overlaid(expected, own)
 
@@ -242,7 +249,10 @@ def _cells_given_by_each_mistake(
     for mistake in mistakes_in([algorithm], grid.work):
         with suppress(ArithmeticError):  # a mistake can leave 0/0
             way = grid.work.making(mistake.working)
-            yield mistake, _cells_given_by(grid, way, algorithm, typed, set(), must_explain)
+            given = _cells_given_by(
+                grid, way, algorithm, typed, right=set(), must_explain=must_explain
+            )
+            yield mistake, given
 
 
 # Whether the table is work on this problem

@@ -62,7 +62,7 @@ class WayOfWorking:
         self.rounding: Rounding | None = None
         self.is_for_viterbi = False  # a move is its best route through silent states, not their sum
         self.own: Own = {}
-        self._without_own: Self | None = None
+        self._without_own: Self | None = None  # if it has `own`, a working that has none
         # The workings with the same `own` share this, so that each is made and computed only once.
         self._ways: dict[_Way, Any] = {_Way(type(self)): self}
 
@@ -119,10 +119,6 @@ class WayOfWorking:
     def rounded_by(self, rounding: Rounding | None) -> Self:
         """The same work, with this rounding in place of any other."""
         return self._in_way(_Way(type(self), self.index, rounding, self.is_for_viterbi))
-
-    def rounded_as(self, other: "WayOfWorking") -> Self:
-        """The same work, rounded as the other is."""
-        return self.rounded_by(other.rounding)
 
     # The student's own numbers
 

@@ -51,7 +51,7 @@ from hmmteach.homework.checking.decimals import (
     log,
     normalised,
 )
-from hmmteach.homework.checking.own_numbers import overlaid, path_name
+from hmmteach.homework.checking.own_numbers import overlaid, path_name, prediction_name
 from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.ways import WayOfWorking
@@ -85,9 +85,9 @@ class Working(WayOfWorking):
     def roundings(self, precision: Precision) -> list["Working"]:
         """The same work in each way of rounding whose errors can add up, as with 0.167 for 1/6."""
         found = []
-        if not self.reads_b_from_a_table:
+        if not self.reads_b_from_a_table:  # each b comes from a formula, too low or too high
             found += [Rounding(precision, direction=-1), Rounding(precision, direction=1)]
-        elif precision.base or self.unaided.right._has_long_entries:
+        elif precision.base or self.unaided.right._has_long_entries:  # copying rounds them
             found.append(Rounding(precision))
         if len(self.observed) > SHORT and not self.is_mistaken:
             found.append(Rounding(precision, at_each_step=True))
@@ -104,7 +104,7 @@ class Working(WayOfWorking):
 
     def tables(self) -> dict[str, Array]:
         """π, A, and any B and end, over the states that emit."""
-        if self.is_mistaken:
+        if self.is_mistaken:  # a mistake starts from these, and its own `tables` changes them
             return self.right.model.parameters
         model = self.unfolded_model if self.own else self.given
         tables = tables_in_decimals(folded(model, self.is_for_viterbi))
@@ -135,14 +135,14 @@ class Working(WayOfWorking):
         """b_j(o_n) as [n, j], if this is what the states emit."""
         observed = self.observed
         if self.reads_b_from_a_table:
-            b = emitter.b(observed)[:].plain()
+            b = emitter.b(observed)[:].plain()  # [:] takes the rows of all the times
         else:
             log_b = emitter.log_table(observed.values)
             if self.rounding:
                 is_density = not emitter.discrete
                 log_b = self.rounding.with_formula_errors(log_b, observed.missing, is_density)
             b = each(lambda logarithm: antilog(as_decimal(logarithm), "e"), log_b)
-        if observed.known is not None:
+        if observed.known is not None:  # where the state is known, every other state gets 0
             b = b * observed.allowed(self.given.J).astype(object)
         return self._own_or("emissions", b)
 
@@ -177,7 +177,7 @@ class Working(WayOfWorking):
 
     def table(self, algorithm: Algorithm) -> Array:
         """α, β or δ as [n, j], with the student's own number wherever they wrote one."""
-        if algorithm not in self.sweeps:
+        if algorithm not in self.sweeps:  # the mistake is not made in this table
             return self.right.table(algorithm)
         if algorithm not in self._trellises:
             columns = list(self.folded_for(algorithm)._columns(algorithm))
@@ -206,6 +206,7 @@ class Working(WayOfWorking):
         way = self.folded_for(algorithm)
         if previous is None:
             return next(way._columns(algorithm))
+        # weights[k, j] leads from cell k of the previous column to cell j of this one.
         if algorithm == "backward":
             weights = (way.model.a * way._every_b[n + 1]).T
         else:
@@ -226,7 +227,7 @@ class Working(WayOfWorking):
     def check_possible(self) -> None:
         """Raise, and say where, if the observations cannot occur."""
         if not (self.table("forward")[-1] * self.model.stopping).any():
-            forward_backward(self.given, self.given.b(self.observed))
+            forward_backward(self.given, self.given.b(self.observed))  # which raises the error
 
     # Probabilities of the whole sequence
 
@@ -287,7 +288,10 @@ class Working(WayOfWorking):
 
     @cached_property
     def scaled(self) -> Array:
-        """The scaled forward algorithm's columns, each before it is divided by its sum."""
+        """The scaled forward algorithm's columns as [n, j], each before it is divided by its sum.
+
+        Each follows from the student's own filter at the time before, where they wrote one.
+        """
         own = self.own_table("filtered")
         columns = [self.column("forward", 0, None)]
         for n in range(1, len(self.observed)):
@@ -322,8 +326,10 @@ class Working(WayOfWorking):
         """P(X_{n+ahead} = j | Y_0, …, Y_n), by way of any nearer prediction of the student's."""
         belief = self.belief(n)
         for step in range(1, ahead + 1):
-            belief = self._own_or(f"predicted {n + step}|{n}", belief @ self.model.transition)
-        return belief if self.model.end is None else normalised(belief)
+            belief = self._own_or(prediction_name(n + step, n), belief @ self.model.transition)
+        if self.model.end is None:
+            return belief
+        return normalised(belief)  # given that the chain has not stopped by then
 
     def emitted(self, belief: Array) -> Array:
         """The distribution of the symbol, from that of its state."""
@@ -338,15 +344,17 @@ class Working(WayOfWorking):
     # Smoothing
 
     @cached_property
-    def both(self) -> ForwardBackward:
-        b = Likelihoods(Probabilities(self.emissions, EXACT), np.arange(len(self.observed)))
+    def _alpha_and_beta(self) -> ForwardBackward:
+        """α and β as `table` gives them, in the form from which the core finds γ and ξ."""
+        row_of_each_time = np.arange(len(self.observed))
+        b = Likelihoods(Probabilities(self.emissions, EXACT), row_of_each_time)
         alpha = self._probabilities(self.table("forward"))
         beta = self._probabilities(self.table("backward"))
         return ForwardBackward(self.model, b, alpha, beta)
 
     def unnormalised_posterior(self) -> Array:
         """α_n(j) · β_n(j), or any other numbers that are proportional to γ_n at each n."""
-        return np.asarray(self.both.joint.array)
+        return np.asarray(self._alpha_and_beta.joint.array)
 
     def posterior(self) -> Array:
         """γ as [n, j]: from α and β, or by adding up the student's own ξ where they have it."""
@@ -363,9 +371,10 @@ class Working(WayOfWorking):
 
     def pairs(self) -> Array:
         """ξ as [n, i, j], divided by the student's own L if they have one."""
+        worked = self._alpha_and_beta
         if self.has_own("likelihood"):
-            return np.asarray(self.both.xi * (self.both.L.array / self.L))
-        return self.both.xi
+            return np.asarray(worked.xi * (worked.L.array / self.L))
+        return worked.xi
 
     @cached_property
     def gamma(self) -> Array:
@@ -402,15 +411,16 @@ class Working(WayOfWorking):
 
     def ratio(self, table: str, paths: Paths, pseudocount: float) -> Ratio:
         """The counts and the totals whose quotients are one new table of probabilities."""
-        rules = Rules(pseudocounts=dict.fromkeys(Counts._fields, as_decimal(pseudocount)))
+        in_every_table = dict.fromkeys(Counts._fields, as_decimal(pseudocount))
+        rules = Rules(pseudocounts=in_every_table)
         ratio = ratios(self.reestimated(paths), self.pooled(paths), rules)[table]
         is_by_own_gamma = _are_unknown(paths) and self.has_own("posterior") and not pseudocount
         if not is_by_own_gamma or self.given.chain.silent:  # γ has no column for a silent state
             return ratio
         # The books' formulae use γ as it stands, even where the student's does not sum to 1.
-        if table == "initial":
+        if table == "initial":  # π is the mean of γ_0 over the sequences
             return Ratio(ratio.numerator, np.full_like(ratio.denominator, Decimal(len(paths))))
-        if table == "transition":
+        if table == "transition":  # row i is divided by Σ_n γ_n(i)
             gammas = [self.on(k).gamma for k in paths]
             if self.model.end is None:  # then no state is left at the last time
                 gammas = [gamma[:-1] for gamma in gammas]

@@ -22,9 +22,7 @@ from hmmteach.inputs.safe_write import write_atomically
 FORMAT = 1
 MAX_BYTES = 2_000_000
 MAX_PAGE_BYTES = 10_000_000  # since a page also holds the questions
-PAGE_ENDING = (
-    "-answers.html"  # how a page's name ends, since it must differ from the worksheet's own
-)
+PAGE_ENDING = "-answers.html"  # of a page's name, which must differ from the worksheet's own
 
 # What a student types cannot look like these, because a page has each "<" of it escaped.
 _LABEL = re.compile(r'<div\s+data-hmm-label="([^"]*)"')

@@ -40,12 +40,13 @@ def all_that_is_told(problem: Problem, shown_tables: Sequence[str]) -> str:
     A text gives a parameter's value by `{{p}}`. Wherever the student learns a value in another way,
     the same double braces are added here.
     """
+    # The student knows a parameter that has only one value, or that is in a table on the sheet.
     known = [name for name, values in problem.parameters.items() if len(values) == 1]
     if isinstance(problem.model, str):  # a model that is given by name shows its parameters
         known += problem.parameters
     elif problem.model is not None:
         tables = {name.lower(): table for name, table in problem.model.items()}
-        for name in shown_tables:
+        for name in shown_tables:  # a table's own braces would end the double ones too soon
             known.append(str(tables.get(name)).replace("{", " ").replace("}", " "))
     texts = [problem.preface, problem.text, *(question.text for question in problem.question)]
     texts += ["{{ " + text + " }}" for text in known]

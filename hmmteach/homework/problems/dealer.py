@@ -39,7 +39,7 @@ class Dealer:
         dice = Dice("")
         with suppress(InputError):
             draw(self.problem, dice)
-        return dice.rolled
+        return dice.rolled  # even a draw that fails shows whether the dice were used
 
     def deal(self, seed: str) -> Exercise:
         """The first draw that is good enough, or else the best."""
@@ -49,6 +49,7 @@ class Dealer:
             seed = f"{seed}/{self.problem.id}"
             for exercise in self._posable_draws(seed, TRIES):
                 allowed = self._blind_spots_allowed
+                # Finding blind spots is slow, so the search stops at one too many.
                 if len(exercise.blind_spots(most=allowed + 1)) <= allowed:
                     return exercise
             return min(self._posable_draws(seed, TRIES), key=lambda one: len(one.blind_spots()))
@@ -77,13 +78,15 @@ class Dealer:
         allowed = None
         for exercise in self._posable_draws("pilot", PILOT):
             name = repr(exercise.variant)
-            if name not in counts:
+            if name not in counts:  # counting stops at `allowed`, which a higher count cannot lower
                 counts[name] = len(exercise.blind_spots(most=allowed))
             if len(counts) >= rank:
                 allowed = sorted(counts.values())[rank - 1]
             if allowed == 0:
                 break
-        return max(counts.values()) if allowed is None else allowed
+        if allowed is None:  # there are fewer variants than `rank`, so all of them are needed
+            return max(counts.values())
+        return allowed
 
     def _has_few_variants(self) -> bool:
         """Whether twenty draws already repeat themselves often."""

@@ -72,6 +72,7 @@ def _laid_out(given: Mapping[str, Any]) -> dict[str, Any]:
     if tables.keys().isdisjoint({"initial", "prior", "transition"}):
         tables |= _placeholder_tables(tables)
 
+    # The labels of each table's columns. π, a prior and the end have only an entry for each state.
     columns = {"transition": tables["states"], "emission": tables.get("symbols")}
     for key in TABLES:
         if key in may_be_by_label:
@@ -104,7 +105,7 @@ def _placeholder_tables(tables: Mapping[str, Any]) -> dict[str, Any]:
         move = _uniform(J)
     transition = [move] * J
     if is_silent[-1]:
-        transition[-1] = [0] * J
+        transition[-1] = [0] * J  # no move leaves the end state
     placeholders = {"initial": initial, "transition": transition}
     if "emission" not in tables:
         placeholders["emission"] = [_uniform(len(tables["symbols"]))] * is_silent.count(False)

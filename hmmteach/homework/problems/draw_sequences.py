@@ -106,6 +106,6 @@ def _as_measured(values: list[float], model: HMM) -> list[float]:
     states = np.arange(model.J).repeat(100)
     hundred_from_each = model.emission.draw(np.random.default_rng(0), states).reshape(-1, 100)
     narrowest = hundred_from_each.std(axis=1).min()
-    places = 1 - math.floor(math.log10(narrowest * 2))
+    places = 1 - math.floor(math.log10(narrowest * 2))  # 1 for a spread from 0.5 to 5
     # A value is never rounded to 0, which a distribution of positive numbers cannot emit.
     return [round(x, places) or x for x in values]

@@ -57,7 +57,7 @@ class Exercise:
         self.parts = problem.parts
         self.notation: Notation = get_notation(problem.shown_in)
         self._model = model
-        self._marking = Marking(self, {})
+        self._marking = Marking(self, {})  # of the boxes that were marked last
 
     @cached_property
     def case(self) -> Case:
@@ -213,6 +213,7 @@ class Exercise:
     def _steps_towards(self, question: Question, case: Case) -> list[WorkedTable]:
         """The tables that the question rests on, for each sequence that it is about."""
         steps = [self._in_the_asked_base(step) for step in question.rests_on(case)]
+        # The sequences are numbered from 1. None leaves the case as it is.
         numbers: list[int | None] = [None]
         if steps and case.has_observations:
             numbers = [k + 1 for k in question.sequences(case)]

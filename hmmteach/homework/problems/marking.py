@@ -2,6 +2,8 @@
 
 A part that is wrong may still follow from the student's own answer to another part, and then it
 earns its marks. Where the checker cannot tell whether it follows, a person is asked to decide.
+
+A part is named by its letter, so `name < part` says that it comes earlier on the sheet.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -103,6 +105,8 @@ class Marking:
     def _doubts(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why the boxes that seem wrong may be right, or may follow."""
         work = _sure_work(earlier)
+
+        # Would it earn more if each doubtful power of 10 were read in the other way?
         respelt = {name: with_powers_of_ten(text) for name, text in self.typed.items()}
         as_meant = Marking(self.exercise, respelt)
         if respelt != self.typed and as_meant._check(part, work).credit > verdict.credit:
@@ -143,11 +147,13 @@ class Marking:
                 )
 
         # A slip in α or β would have shown in an earlier γ or ξ.
-        is_first = all(self.parts[name].ask not in ("posterior", "pairs") for name in earlier)
+        has_no_earlier_gamma = all(
+            self.parts[name].ask not in ("posterior", "pairs") for name in earlier
+        )
         # One that spoils a single row costs that row, as it would in a table that is seen.
         is_spread = verdict.is_work is None or len({row for row, _ in verdict.wrong}) > 1
         is_hidden = hides_slips(question, self.parts.values())
-        if is_hidden and is_first and is_spread and verdict.is_unexplained_table:
+        if is_hidden and has_no_earlier_gamma and is_spread and verdict.is_unexplained_table:
             yield "It may come from one slip in a table that the checker cannot see."
 
     def _sharing_unseen_tables(self, part: str) -> Iterator[str]:
@@ -174,7 +180,7 @@ class Marking:
         return found
 
     def _earlier(self, part: str) -> dict[str, Verdict]:
-        """The verdict on each other part that this one may carry on from."""
+        """The verdict on each part that this one may carry on from, even one later on the sheet."""
         if self.exercise.problem.data:
             return {}
         question = self.parts[part]
@@ -204,7 +210,7 @@ class Marking:
             with self.exercise.working_on(part) as (question, case):
                 tables = question.own(case, self.exercise.sheet.filled(part, self.typed))
             for key, table in tables.items():
-                if any(number is not None for number in table.flat):
+                if any(number is not None for number in table.flat):  # it is not all blank
                     own[key] = overlaid(own[key], table) if key in own else table
         return own
 

@@ -101,6 +101,7 @@ class Practice:
         for number in range(first_new, first_new + NEW_VARIANT_TRIES):
             if self.exercise(index, number).variant not in seen:
                 return self.go_to(index, number)
+        # No new numbers were found, so go on to the old variant after the current one.
         following = (seen.index(self.current(index).variant) + 1) % len(seen)
         return self.go_to(index, attempts[following].number)
 
@@ -121,12 +122,15 @@ class Practice:
         for key in saved.answers:
             name, _, code = key.rpartition("/")
             if name.endswith(f"/{problem.id}"):
-                answered[name].add(code.rstrip("+"))
+                answered[name].add(code.rstrip("+"))  # `key` says why it may end in a "+"
         for name, codes in answered.items():
             self._put_back(index, _numbers_reached(saved, name), codes)
 
     def _put_back(self, index: int, numbers: range, answered: set[str]) -> None:
-        """Give each answered variant that is no longer dealt the number whose seed draws it."""
+        """Give each answered variant that is no longer dealt the number whose seed draws it.
+
+        `answered` holds the fingerprints of the variants that have answers.
+        """
         problem = self.problems.problem[index]
         dealt = {number: fingerprint(self._deal(index, number).variant) for number in numbers}
         lost = answered - set(dealt.values())

@@ -167,6 +167,7 @@ def parse_problems(
         raise InputError(f"{count} problems have the id {commonest!r}.")
     problems.title = problems.title or name
 
+    # A set is read in the notation that it is `written` in, and may be `shown` in another.
     shown = _settings_of(notation)
     named = problems.notation
     if _names_a_file(named):

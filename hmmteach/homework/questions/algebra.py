@@ -93,19 +93,20 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         form = self.form(case)
         keys = self.keys_by_place(case.unaided)
         true_numbers = _true_numbers(keys)
+        # The zeros of a table take no work, and may be left blank. One row is not such a table.
         zeros = forced_zeros(true_numbers, in_logs=False) if len(form.rows) > 1 else {}
         entries = with_blanks_read(self.entries(case.unaided, rows), dict.fromkeys(zeros, read(0)))
         typed = values_in(entries)
 
         right = _accepted_places(keys, typed)
-        carried = self._right_by_own_numbers(case, typed, right)
+        earning = self._right_by_own_numbers(case, typed, right)
         # A number over 1, where the truth looks like a probability, is for a person to judge.
-        over_one = {
-            p for p in carried - right if 0 < true_numbers.get(p, 0) < 1 and _is_over_one(typed[p])
-        }
-        carried = carried - over_one
+        like_probabilities = {place for place, true in true_numbers.items() if 0 < true < 1}
+        carried = earning - right
+        over_one = {place for place in carried & like_probabilities if _is_over_one(typed[place])}
+        earning = earning - over_one
         cells = {
-            place: entry.judged(place in right, place in carried)
+            place: entry.judged(place in right, carried=place in earning)
             for place, entry in entries.items()
         }
 
@@ -113,7 +114,7 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         is_same_everywhere = len(cells) > 1 and len({cell.typed for cell in cells.values()}) == 1
         if credit < 1 and is_same_everywhere:  # that takes no work
             credit = 0
-        wrong = typed.keys() - carried
+        wrong = typed.keys() - earning
         has_wrong_base = any(
             _is_right_in_another_base(keys[place], typed[place]) for place in wrong
         )
@@ -147,14 +148,15 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         super().check_posable(case)
         for key in itertools.chain(*self.keys(case)):
             with naming("the answer cannot be worked out"):
-                next(sample_points(key.expression, key.known))
+                next(sample_points(key.expression, key.known))  # which raises if it has no value
 
     def answer(self, case: Case) -> list[list[str]]:
         def shown(key: Key) -> str:
-            if key.letters or key.expression.letters & set(self.form(case).choices):
+            has_a_letter_of_the_sheet = key.expression.letters & set(self.form(case).choices)
+            if key.letters or has_a_letter_of_the_sheet:
                 return str(key.with_numbers())
-            is_whole = key.value.denominator == 1 and abs(key.value) < 10**30
-            return str(key.value) if is_whole else figures(key.value, 6)
+            is_short_and_whole = key.value.denominator == 1 and abs(key.value) < 10**30
+            return str(key.value) if is_short_and_whole else figures(key.value, 6)
 
         return [list(map(shown, row)) for row in self.keys(case)]
 
@@ -172,6 +174,7 @@ class AlgebraQuestion(Approximate, frozen=True, kw_only=True):
         return Accepted(rule([widest], is_stretched), intervals)
 
     def blind_spots(self, case: Case) -> Iterator[str]:
+        """It is "zero" if the author's tolerance is so wide that 0 would pass in every box."""
         if self.precision(case).stated is None:
             return
         nonzero = [key for key in self.number_keys(case).values() if key.value != 0]

@@ -48,7 +48,7 @@ _ASK_OF = {
 _NAMES = "|".join([*_TABLE_OF, *_ASK_OF])
 _REFERENCE = re.compile(rf"(?<![A-Za-z])(?P<name>{_NAMES})\[(?P<labels>[^][]*)\]")
 _SHORT_NAME = re.compile(r"(a|b|pi|π)_?\d")
-_IN_DOUBLE_BRACES = re.compile(r"\{\{(?P<formula>[^{}]+)\}\}")
+IN_DOUBLE_BRACES = re.compile(r"\{\{(?P<formula>[^{}]+)\}\}")  # a text shows its value
 
 
 def filled_in(case: "Case", text: str) -> str:
@@ -59,9 +59,10 @@ def filled_in(case: "Case", text: str) -> str:
     def value(found: re.Match[str]) -> str:
         with naming(found[0]):
             key = case.key(found["formula"])
+            # A number that is worked out is rounded. A given one is exact, if that is short.
             return figures(key.value) if key.worked else typed(key.value)
 
-    return _IN_DOUBLE_BRACES.sub(value, text)
+    return IN_DOUBLE_BRACES.sub(value, text)
 
 
 def read_key(case: "Case", text: str, letters: Collection[str], labels: Mapping[str, str]) -> Key:
@@ -96,8 +97,9 @@ def read_key(case: "Case", text: str, letters: Collection[str], labels: Mapping[
     if case.tables:
         text = _REFERENCE.sub(as_new_letter, text)
     expression = read(text)
-    for letter in expression.letters - {*case.parameters, *known, *letters}:
-        if letter in case.entries:
+    has_a_meaning = {*case.parameters, *known, *letters}
+    for letter in expression.letters - has_a_meaning:
+        if letter in case.entries:  # it is a short name, such as a12
             known[letter] = case.entries[letter]
     return Key(expression, known | dict(case.parameters), intervals)
 

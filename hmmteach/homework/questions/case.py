@@ -64,9 +64,12 @@ class Case:
         is_data: bool,
     ) -> "Case":
         """The same case, with a model and the sequences that the sheet shows."""
-        sequences = [model.observe(o) if o else _no_observations(model) for o, _ in shown]
+        sequences = [
+            model.observe(observations) if observations else _no_observations(model)
+            for observations, _ in shown
+        ]
         named_paths = [by_state(path) if model.silent else path for _, path in shown]
-        if tables["emission"] == "states":
+        if tables["emission"] == "states":  # a plain chain, which emits its own states
             paths = [_path_of_a_plain_chain(observed) for observed in sequences]
         else:
             paths = [_emitting_path(model, labels) for labels in named_paths]
@@ -210,7 +213,7 @@ class Case:
             return self
         work = self.model_work
         routes = dict(enumerate(self.named_paths)) if path is None else {work.index: path}
-        routes = {k: labels for k, labels in routes.items() if labels}
+        routes = {k: labels for k, labels in routes.items() if labels}  # by index of the sequence
         if not any(self._names_a_silent_state(labels) for labels in routes.values()):
             return self
         working, found = along_routes(work, routes)

@@ -74,7 +74,7 @@ class ChoiceQuestion(Question, frozen=True, kw_only=True):
             intervals = [case.key(str(text)).interval for text in self.largest]
         largest_first = sorted(range(len(intervals)), key=lambda k: -intervals[k].true)
         best = intervals[largest_first[0]]
-        threshold = (best.low + best.true) / 2
+        threshold = (best.low + best.true) / 2  # rivals share errors, so get half the tolerance
         return [k for k in largest_first if intervals[k].true >= threshold]
 
     def _option_named(self, name: str) -> int:
@@ -89,7 +89,7 @@ class ChoiceQuestion(Question, frozen=True, kw_only=True):
     def check(self, case: Case, rows: TypedRows) -> Verdict:
         form = self.form(case.unaided)
         right_options = self.right_options(case.unaided)
-        right_by_own_numbers = []
+        right_by_own_numbers = []  # only a choice with `largest` carries on from other parts
         for own_case in case.carried_cases():
             with suppress(ArithmeticError, InputError):  # their numbers may give no answer at all
                 right_by_own_numbers += self.right_options(own_case)

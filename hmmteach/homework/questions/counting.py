@@ -47,7 +47,9 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
         if self.table != "transition":
             raise InputError("along silent states, count the transition or the emission.")
         states = range(len(chain.states))
-        return np.delete(states, chain.ends), np.delete(states, chain.begins)
+        can_be_left = np.delete(states, chain.ends)
+        can_be_entered = np.delete(states, chain.begins)
+        return can_be_left, can_be_entered
 
     def paths(self, case: Case) -> dict[int, Array | None]:
         if self.along == "best-path":
@@ -103,7 +105,7 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
         verdict = super().check(case, rows)
         wrong_rows = {row for row, _ in verdict.wrong}
         if len(wrong_rows) == 1:  # one miscount changes a whole row
-            verdict = replace(verdict, may_fit_by_chance=True)
+            verdict = replace(verdict, may_fit_by_chance=True)  # so no other mistake is sure
             if verdict.credit and not self.asks_for_parameters(case):
                 typed = values_in(number_entries(rows))
                 counts, totals = self.counts_and_totals(case)

@@ -106,21 +106,14 @@ class PointersQuestion(Question, frozen=True, kw_only=True):
         return {(self.ask, case.work.index): np.array(psi, object)}
 
     def accepted(self, case: Case) -> Accepted:
-        if self.may_stay_empty(case).any():
+        if paths.unreached_pointers(case.work).any():
             return Accepted(f"{_NO_PATH} {_NEAR_TIES}")
         return Accepted(_NEAR_TIES)
-
-    def may_stay_empty(self, case: Case) -> Array:
-        """For each box, whether it may stay empty because no path reaches its cell."""
-        is_unreached = np.asarray(case.work.unaided.table("viterbi")[1:] == 0)
-        if is_unreached.all():  # or a blank answer would earn full marks
-            return np.zeros_like(is_unreached)
-        return is_unreached
 
     def answer(self, case: Case) -> list[list[str]]:
         steps = list(viterbi_steps(case.model, case.work.observed))[1:]
         rows = [[case.states[min(tied, default=0)] for tied in step.survivors] for step in steps]
-        for n, j in np.argwhere(self.may_stay_empty(case)):
+        for n, j in np.argwhere(paths.unreached_pointers(case.work)):
             rows[n][j] = ""
         return rows
 

@@ -140,7 +140,7 @@ class ScaleFactorsQuestion(NumericQuestion, frozen=True, kw_only=True):
         grid = self.numbers(case)
         inverted = replace(grid, values=lambda work: 1 / grid.values(work))
         other_way = check_numbers(inverted, number_entries(rows), self.mistakes(case))
-        other_way = replace(other_way, rows=range(len(rows)))
+        other_way = replace(other_way, rows=range(len(rows)))  # label each box with its time
         if other_way.credit == as_asked.credit:  # then only the explanation is at stake
             return other_way if self.is_other_way_up(case, rows) else as_asked
         return max(as_asked, other_way, key=lambda verdict: verdict.credit)
@@ -148,6 +148,7 @@ class ScaleFactorsQuestion(NumericQuestion, frozen=True, kw_only=True):
     def own(self, case: Case, rows: TypedRows) -> Own:
         """Later parts carry on from the sums, whichever way up the student wrote them."""
         factors = self.own_numbers(rows)
+        # Either reciprocals were asked for, or the student turned the sums over, but not both.
         are_reciprocals = self.asks_reciprocals(case) != self.is_other_way_up(case, rows)
         if are_reciprocals:
             factors = each(lambda c: 1 / c if c else None, factors)

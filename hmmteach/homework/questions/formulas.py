@@ -9,7 +9,7 @@ from typing import Any, Literal
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.formulas import Key
 from hmmteach.homework.questions.algebra import AlgebraQuestion
-from hmmteach.homework.questions.author_formulas import asks_named_in
+from hmmteach.homework.questions.author_formulas import IN_DOUBLE_BRACES, asks_named_in
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm
@@ -18,7 +18,6 @@ from hmmteach.inputs.files import naming
 from hmmteach.inputs.spelling import FUNCTIONS
 
 _LETTER = r"[^\W\d_]\d*"  # in any alphabet, and perhaps numbered, as in p0
-_FILLED_IN = r"\{\{([^{}]+)\}\}"  # {{p}}, which a text shows as the value of p
 
 
 class FormulaQuestion(AlgebraQuestion, frozen=True, kw_only=True):
@@ -121,17 +120,17 @@ def _check_functions(formula: str, unknown_letters: set[str]) -> None:
 
 def _letters_with_values_in(text: str) -> set[str]:
     """The letters whose values a text shows, in {{…}}."""
-    filled_in = " ".join(re.findall(_FILLED_IN, text))
+    filled_in = " ".join(IN_DOUBLE_BRACES.findall(text))
     return set(re.findall(_LETTER, filled_in.replace("_", "")))
 
 
 def _letters_named_in(text: str) -> set[str]:
     """The letters that a text names: all those in its formulas, and any that stand alone."""
-    text = re.sub(_FILLED_IN, " ", text)
+    text = IN_DOUBLE_BRACES.sub(" ", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda command: " " + _greek_letter(command[1]), text)
     # p₀, p_0 and p_{0} all become p0, and a_{1,2} becomes a12.
     text = re.sub(r"[_{}]|(?<=\d),(?=\d\})", "", unicodedata.normalize("NFKC", text))
-    formulas = " ".join(re.findall(r"\$+[^$]+\$|`[^`]+`", text))
+    formulas = " ".join(re.findall(r"\$+[^$]+\$|`[^`]+`", text))  # in dollars, or in backticks
     standing_alone = re.findall(rf"(?<![^\W\d]){_LETTER}\b", text)
     return {*re.findall(_LETTER, formulas), *standing_alone}
 

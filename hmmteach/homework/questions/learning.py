@@ -105,7 +105,7 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             return replace(precision, stated=tolerance)
         # A mean near 0 is a small difference of large terms, and has the errors of those.
         size = np.nanmean(abs(self.observations(case)))
-        return replace(precision, least=_to_one_figure(size / 200))
+        return replace(precision, least=_to_one_figure(size / 200))  # one rounding of a term: 0.5%
 
     def observations(self, case: Case) -> Array:
         """The values of all its sequences, one after another."""
@@ -146,7 +146,7 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
     def counts_and_totals(self, case: Case) -> tuple[Array, Array]:
         """The two tables whose quotient, box by box, is the answer."""
         ratio = case.work.ratio(self.table, self.paths(case), self.pseudocount)
-        counts, totals = np.broadcast_arrays(*ratio)
+        counts, totals = np.broadcast_arrays(*ratio)  # a row's total is repeated for each box
         return self.asked_part_of(counts, case), self.asked_part_of(totals, case)
 
     def arithmetic(self, case: Case) -> str:

@@ -109,8 +109,9 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
             lambda work: decimals(self.values(case, work)),
             self.precision(case),
             columns,
-            Decimal("0.2" if self.is_normalised else "0.5"),
-            self.is_smoothed,
+            # Dividing by their own sum cancels most of the errors that the boxes share.
+            passed_on=Decimal("0.2" if self.is_normalised else "0.5"),
+            is_smoothed=self.is_smoothed,
         )
 
     def instruction(self, case: Case) -> str:
@@ -132,7 +133,7 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
 
     def mistakes(self, case: Case, usual: bool = False) -> list[Mistake]:
         """The known mistakes that could explain a wrong answer; or only the `usual` ones."""
-        if case.is_data:
+        if case.is_data:  # L shares the mistakes that are listed for its logarithm
             ask = "log-likelihood" if self.ask == "likelihood" else self.ask
             return mistakes_in([f"data:{ask}"], case.model_work, usual)
         return mistakes_in(self.topics(), case.model_work, usual)
@@ -156,18 +157,19 @@ class NumericQuestion(Approximate, frozen=True, kw_only=True):
 
     def own(self, case: Case, rows: TypedRows) -> Own:
         indices = self.sequences(case)
-        tables = np.split(self.own_numbers(rows), len(indices))
+        tables = np.split(self.own_numbers(rows), len(indices))  # of several, each has one row
         return {(self.ask, k): table for k, table in zip(indices, tables, strict=True)}
 
     def blind_spots(self, case: Case) -> Iterator[str]:
         if case.is_data:
             return
         grid = self.numbers(case)
+        # A share of the true value never reaches 0, but an amount can.
         may_allow_an_amount = grid.precision.stated is not None or self.log_base() is not None
         if may_allow_an_amount and grid.accepts_zero():
             yield "zero"
         # The tolerance grows with the square root of the number of columns.
-        wider = replace(grid, columns=[CLEAR_MISS**2 * n for n in grid.columns])
+        wider = replace(grid, columns_worked=[CLEAR_MISS**2 * n for n in grid.columns_worked])
         if wider.accepts_equal_shares():
             yield "equal-probabilities"
         for mistake in self.mistakes(case, usual=True):

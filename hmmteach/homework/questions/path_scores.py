@@ -152,6 +152,7 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
                 return example_named(self.background)
             K = len(self.background or case.symbols)
             probabilities = self.background or [f"1/{K}"] * K
+            # A model of one state emits each symbol independently.
             return HMM([1], [[1]], [probabilities], symbols=case.model.symbols)
 
     def form(self, case: Case) -> QuestionForm:
@@ -175,10 +176,11 @@ class LogOddsQuestion(NumericQuestion, frozen=True, kw_only=True):
     def probabilities(self, case: Case, work: Working) -> tuple[Any, Any]:
         """The probability under the model, and that under the background."""
         x = self.scored_path(case, work)
+        # Along routes, a sequence has a gap at each silent state. The background gets no gaps.
         observed = (case.original or case).work.sequences[work.index]
         # The background is worked as the model is: by hand or by program, and rounded alike.
         background = type(case.work).of(self.background_model(case), observed.labels)
-        under_background = background.rounded_as(work).likelihood()
+        under_background = background.rounded_by(work.rounding).likelihood()
         under_model = work.L if x is None else work.path_probability(x)
         return under_model, under_background
 

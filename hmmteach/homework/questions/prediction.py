@@ -7,7 +7,7 @@ import numpy as np
 
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.boxes import TypedRows
-from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.own_numbers import Own, prediction_name
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
 from hmmteach.homework.questions.filtering import FilteredQuestion, columns_remembered
@@ -85,9 +85,8 @@ class PredictedQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     def own(self, case: Case, rows: TypedRows) -> Own:
         now = self.now(case)
-        return {
-            (f"predicted {now + self.ahead}|{now}", case.model_work.index): self.own_numbers(rows)
-        }
+        name = prediction_name(now + self.ahead, now)
+        return {(name, case.model_work.index): self.own_numbers(rows)}
 
     def topics(self) -> list[str]:
         topics = [self.ask, f"{self.ask}:{self.of}"]

@@ -186,7 +186,7 @@ class ShuffledProof:
         ends_at_right_side = last_choice is not None and self.positions[last_choice] == count - 1
         if ends_at_right_side:
             right_rows += len(list(itertools.takewhile(bool, reversed(justified))))
-        return min(right_rows / count, 1)
+        return min(right_rows / count, 1)  # in a whole proof, both runs count every row
 
 
 def _judged_box(entry: Entry, step: ProofStep | None, is_reason: bool) -> Cell:

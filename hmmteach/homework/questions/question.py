@@ -92,8 +92,9 @@ class Question(
         form = self.form(case)
         notation = get_notation()
         prompt = notation.prose(form.prompt)
-        index = 0
+        index = 0  # of the sequence whose observations head the boxes
         has_several = len(case.paths) > 1
+        # A form with no name, as a choice has, does not ask for a quantity of one sequence.
         if has_several and form.name and len(self.sequences(case)) == 1:
             index = case.work.index
             prompt = f"Sequence {index + 1}: {prompt}"
@@ -165,7 +166,10 @@ class Question(
     # Is it fit to hand out?
 
     def blind_spots(self, case: Case) -> Iterator[str]:
-        """The usual mistakes that could still earn full marks in this case."""
+        """The name of each usual mistake that could still earn full marks in this case.
+
+        The guesses "zero" and "equal-probabilities" count too, although `MISTAKES` lacks them.
+        """
         return iter(())
 
     def check_posable(self, case: Case) -> None:

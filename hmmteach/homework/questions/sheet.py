@@ -96,7 +96,7 @@ def by_symbol(path: Sequence[str], silent: Collection[str]) -> tuple[str, ...]:
     With B, D and E silent, the path B M1 D M2 E becomes ("B → M1 → D", "M2 → E").
     """
     emitting = [k for k, state in enumerate(path) if state not in silent]
-    starts = [0, *emitting[1:], len(path)]
+    starts = [0, *emitting[1:], len(path)]  # of each entry, and then the end of the last
     return tuple(THEN.join(path[start:stop]) for start, stop in pairwise(starts))
 
 

@@ -125,6 +125,7 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     @property
     def algorithm(self) -> str:
+        """The trellis that it is part of, under the name that a `TrellisQuestion` has for that."""
         return self.of
 
     @property

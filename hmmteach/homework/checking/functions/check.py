@@ -141,7 +141,7 @@ def _try_every_example(
     shown = Trial(form.algorithm, 0, wanted=form.words)  # until there are prints to show
     for example in chain(usual, improbable_examples(function, form), extra):
         trial = first_trial if example is usual[0] else compare(function, form, example)
-        if example not in extra and is_only_too_long(trial):
+        if example not in extra and is_only_too_long(trial):  # the user's own input must pass
             continue
         if not trial.correct:
             trial = explained(replace(trial, passed=passed), function, form, example)

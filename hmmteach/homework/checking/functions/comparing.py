@@ -72,6 +72,7 @@ def _has_reciprocal_factors(form: ReturnForm, returned: Any) -> bool:
     if len(parts) != 2:
         return False
     factors = as_floats(parts[1])
+    # The sum of a column is a probability, so only its reciprocal can be over 1.
     return factors is not None and bool((factors > 1 + RELATIVE).any())
 
 
@@ -89,7 +90,7 @@ def _with_result_judged(trial: Trial, form: ReturnForm, example: Example) -> Tri
         if values is None or values.shape != truth.shape:
             error = _on_the_wrong_shape(form, name, trial.returned, values, truth)
             return replace(trial, fault="shape", error=error)
-        if name == "best-path" and _is_a_best_path(example, values):
+        if name == "best-path" and _is_a_best_path(example, values):  # it may be one that ties
             return replace(trial, expected=values.astype(int).tolist())
         for indices in np.argwhere(_wrong_numbers(name, values, example)).tolist():
             wrong.append((name, *indices))

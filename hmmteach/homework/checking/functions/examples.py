@@ -47,7 +47,7 @@ class Example:
 
     def __init__(self, model: HMM, observations: Observations, feature: str = "") -> None:
         check_is_three_tables(model)
-        self.model = model.folded  # which is all that three tables can hold of any silent states
+        self.model = model.folded  # three tables have no place for silent states
         self.observed = model.observe(observations)
         self.feature = feature
         self._logs: dict[str, Array] = {}
@@ -80,6 +80,7 @@ class Example:
     def log_of_path(self, path: Array) -> float:
         """The logarithm of the joint probability of a path and the observations."""
         model = self.floats
+        # A model of floats holds its probabilities as logarithms.
         return float(held_path_probability(model, model.b(self.observed), path.astype(int)))
 
     def truth(self, name: str) -> Array:
@@ -143,8 +144,9 @@ def _short_examples() -> list[Example]:
 
 def _plain(rng: random.Random) -> Iterator[Example]:
     """Inputs with two or three states and symbols, from the shortest on."""
-    for length, copies in ((1, 2), (2, 6), (3, 4), (4, 2), (6, 2)):
-        for J, K, _ in itertools.product((2, 3), (2, 3), range(copies)):
+    draws_by_length = {1: 2, 2: 6, 3: 4, 4: 2, 6: 2}  # for each J and K
+    for length, draws in draws_by_length.items():
+        for J, K, _ in itertools.product((2, 3), (2, 3), range(draws)):
             yield _random_example(rng, J, K, length)
     for length, K in itertools.product((8, 10), (2, 3)):
         yield _random_example(rng, 2, K, length)
@@ -174,7 +176,7 @@ def _with_small_numbers(rng: random.Random) -> Iterator[Example]:
     for length, J, K, _ in itertools.product((2, 3, 4), (2, 3), (2, 3), range(4)):
         plain = _random_example(rng, J, K, length, zeros=True)
         tables = [table.copy() for table in plain.arguments[:3]]
-        for table in tables:
+        for table in tables:  # make about half of the entries very small, and normalise again
             table *= np.reshape(rng.choices((1, SMALL), k=table.size), table.shape)
             table /= table.sum(axis=-1, keepdims=True)
         yield Example(HMM(*tables).as_floats(), plain.observed.values, "very small probabilities")

@@ -72,10 +72,11 @@ RETURNS = {algorithm: in_words(forms_of(algorithm)) for algorithm in ALGORITHMS}
 
 
 def chosen_form(forms: list[ReturnForm], returned: Any) -> ReturnForm:
-    """The form that the function seems to aim at, by the dimensions of what it returned."""
+    """The form that fits the dimensions of what was returned, or else the first form."""
     values = as_floats(returned)
     if values is not None:
-        name = {0: "likelihood", 2: "table"}.get(values.ndim)
+        name_by_dimensions = {0: "likelihood", 2: "table"}
+        name = name_by_dimensions.get(values.ndim)
         for form in forms:
             if form.name == name:
                 return form

@@ -24,7 +24,7 @@ class _Draws(NamedTuple):
 
     name: str  # of the table
     table: Array
-    rows: Array  # from which each draw was made
+    rows: Array  # the row from which each draw was made, as [sample, n] or as a flat list
     outcomes: Array  # the column that each draw gave
     when: str = ""  # which draws these are, if they are not all, as in " at n = 2"
 
@@ -36,7 +36,7 @@ def first_discrepancy(model: HMM, samples: Array, mistake: str | None = None) ->
     with what a sampler that makes the mistake would give.
     """
     for draws in _groups_of_draws(model, samples, mistake):
-        counts = np.zeros(draws.table.shape)
+        counts = np.zeros(draws.table.shape)  # counts[i, j] is how often row i gave column j
         np.add.at(counts, (draws.rows, draws.outcomes), 1)
         totals = counts.sum(axis=1, keepdims=True)
         is_too_far = abs(counts - totals * draws.table) > _allowed_error(draws.table, totals)

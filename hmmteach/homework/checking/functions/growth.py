@@ -14,8 +14,9 @@ def lists_paths(function: Function) -> bool:
     if _run_on_length(function, 10).lines > 12 * _run_on_length(function, 5).lines:
         return True
     # numpy can list the paths in one line, which cannot be stopped. But they take up memory.
-    half_a_float_for_each_path = 4 * 2**15
-    return _peak_bytes(function, 15) > half_a_float_for_each_path
+    length = 15
+    paths: int = 2**length
+    return _peak_bytes(function, length) > 4 * paths  # which is half a float for each path
 
 
 def _run_on_length(function: Function, length: int) -> CallResult:

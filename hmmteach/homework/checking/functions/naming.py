@@ -65,6 +65,7 @@ def suspect_behind(function: Function, form: ReturnForm) -> Suspect | None:
             elif not is_right:
                 times_wrong[suspect] += 1
     fitting = [suspect for suspect, count in times_wrong.items() if count >= SEVERAL]
+    # Several suspects may be forms of one mistake, and then they count as one.
     explanations = {(suspect.mistake, suspect.hint) for suspect in fitting}
     return fitting[0] if len(explanations) == 1 else None
 

@@ -143,8 +143,10 @@ def remember(function: Function, form: ReturnForm) -> str:
             folder.write(path.name, data)
     except InputError as error:
         return f"It could not be kept for later lessons: {error}"
-    aside = "".join(f" The file that was there is now {other.name}." for _, other in folder.kept)
-    return f"Later lessons will use it. It is kept in {path.as_posix()}.{aside}"
+    message = f"Later lessons will use it. It is kept in {path.as_posix()}."
+    for _, moved_to in folder.kept:  # an earlier file that was moved aside, and not replaced
+        message += f" The file that was there is now {moved_to.name}."
+    return message
 
 
 def _without_line_numbers(message: str) -> str:

@@ -29,7 +29,10 @@ class Mistake:
 
     @property
     def shows_in_a_chain(self) -> bool:
-        """Whether it changes anything where there is only one path, whose sum is its maximum."""
+        """Whether it can show in a plain chain.
+
+        That has only one path, so a mistake in adding or comparing terms changes nothing there.
+        """
         return self.working.arithmetic is Working.arithmetic
 
     @property
@@ -73,7 +76,8 @@ def mistake(
 ) -> Callable[[WorkingClass], WorkingClass]:
     """A decorator that enters a subclass of `Working` in `MISTAKES`.
 
-    `usual_in` and `also_in` list its topics, with spaces between them.
+    `usual_in` and `also_in` list its topics, with spaces between them. Variants are drawn until
+    the mistake changes the answer in the first of those, and it is looked for in both.
     """
 
     def enter(working: WorkingClass) -> WorkingClass:
