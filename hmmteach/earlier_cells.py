@@ -54,11 +54,11 @@ def earlier_cells_that_define(
 def _places(source: str, cell_id: str | None) -> Iterator[tuple[list[_Cell], int]]:
     """Each notebook in which the running cell may be, with its place among the code cells."""
     notebooks = _notebooks()
-    is_known = notebooks == [_named_notebook()]
+    is_named = notebooks == [_named_notebook()]  # copies of a notebook share their cells' ids
     for path in notebooks:
         cells = _code_cells(path)
         ids = [cell.id for cell in cells]
-        if is_known and cell_id and cell_id in ids:  # so an edit that is not saved does no harm
+        if is_named and cell_id and cell_id in ids:  # so an edit that is not saved does no harm
             yield cells, ids.index(cell_id)
             continue
         for place, cell in enumerate(cells):

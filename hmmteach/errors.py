@@ -9,7 +9,8 @@ T = TypeVar("T")
 class Times:
     """How a message names a place in a sequence: as the trellis beside it is headed."""
 
-    first: Callable[[], int] = int  # 0, until `hmmteach.notation` puts its own here
+    # Gives the number of the first time. int() is 0, until `hmmteach.notation` puts its own here.
+    first: Callable[[], int] = int
 
     @classmethod
     def named(cls, n: int) -> str:
@@ -59,7 +60,9 @@ class ImpossibleError(InputError):
 
     def __init__(self, position: int, at_end: bool = False, sequence: int | None = None) -> None:
         super().__init__(position, at_end, sequence)
-        self.position, self.at_end, self.sequence = position, at_end, sequence
+        self.position = position
+        self.at_end = at_end
+        self.sequence = sequence
         self._time = Times.named(position)  # the notation may have changed when this is read
 
     def among(self, index: int, count: int) -> "ImpossibleError":

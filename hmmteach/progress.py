@@ -34,6 +34,7 @@ def _watched(items: Iterator[T], description: str, total: int) -> Iterator[T]:
             yield item
             if time.monotonic() > deadline and done < total:
                 yield from _with_bar(items, description, total, done)
+                return
     finally:
         _under_way.clear()
 

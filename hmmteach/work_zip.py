@@ -25,7 +25,7 @@ from hmmteach.unzipping import COMMENT, MAX_BYTES, can_travel, is_saved_work, un
 
 # What a program made and will make again, so that nobody needs to be told that it is left out.
 _CACHES = ("__pycache__", "__MACOSX", ".ipynb_checkpoints", ".DS_Store", ".hmmteach-")
-_LOADED = "hmmteach-loaded"
+_LOADED = "hmmteach-loaded"  # the job under which `Folder` records a load
 
 
 @dataclass
@@ -177,10 +177,11 @@ def load_work(
                     is_the_same = path.is_file() and unrun(zipped) == unrun(local)
                 if is_the_same:
                     already_here.add(name)
-                if nothing_is_lost:
+                if nothing_is_lost:  # so the local file need not be kept under another name
                     write_atomically(path, zipped, private=name in private)
                 else:
                     work.write(name, zipped, private=name in private)
+        # What was set aside to make way for a private file is probably private too.
         for path, other in work.kept:
             if path.relative_to(folder).as_posix() in private:
                 other.chmod(0o600)
@@ -285,6 +286,7 @@ def _merged_answers(other: bytes, preferred: bytes) -> tuple[bytes, bool]:
     try:
         under, over = json.loads(other), json.loads(preferred)
         both = merged(under, over)
-        return as_jupyter_writes(both), both == merged(over, under)
+        agree = both == merged(over, under)  # then it makes no difference which is preferred
+        return as_jupyter_writes(both), agree
     except (ValueError, RecursionError):
         return preferred, False

@@ -11,5 +11,5 @@ def collect_garbage_rarely() -> None:
     A class makes millions of small objects, and looking for cycles among them is slow.
     """
     thresholds = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000)  # new objects between two looks
     click.get_current_context().call_on_close(lambda: gc.set_threshold(*thresholds))

@@ -69,7 +69,8 @@ def lab(
         click.echo(message)
     click.echo(f"The course is in {folder}")
     if not copy_only:
-        _start_jupyterlab(folder, next(iter(course)), options)
+        first_notebook = next(iter(course))
+        _start_jupyterlab(folder, first_notebook, options)
 
 
 def _start_jupyterlab(folder: Path, first_notebook: str, options: list[str]) -> None:
@@ -99,7 +100,7 @@ def _save(folder: Path, file: Path, allowed: tuple[Path, ...]) -> None:
     work = gather_work(folder, shipped(), allowed)
     if file.resolve().is_relative_to(folder):  # nobody expects a zip to hold itself
         work.left_out.pop(file.resolve().relative_to(folder).as_posix(), None)
-    # It may have come from the live site, and hold work that is nowhere else.
+    # The earlier zip may have come from the live site, and hold work that is nowhere else.
     if is_taken and not _has_nothing_but(file, work.files):
         moved = _move_aside(file)
         click.echo(f"The earlier {file.name} is kept as {moved.name}.")

@@ -85,7 +85,7 @@ def solve(
         raise InputError(
             f"{observations} holds {len(sequences)} sequences, but {algorithm} takes one."
         )
-    click.get_current_context().with_resource(using(notation))
+    click.get_current_context().with_resource(using(notation))  # until the command ends
     if output:
         from hmmteach.views.export.animations import save_animation
 

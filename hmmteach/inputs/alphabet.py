@@ -23,11 +23,12 @@ _MOST_LISTED = 40  # labels, in a message
 _SEPARATORS = " \t\r\n,;"
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _BASES = ("ACGT", "ACGU")
+_AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 # IUPAC's letters for an uncertain base or residue, which count as missing in these alphabets.
 _UNCERTAIN = {
     "ACGT": "NXRYSWKMBDHV",
     "ACGU": "NXRYSWKMBDHV",
-    "ACDEFGHIKLMNPQRSTVWY": "XBZJUO",
+    _AMINO_ACIDS: "XBZJUO",
 }
 
 
@@ -105,9 +106,9 @@ def words(text: str) -> list[str]:
 
 
 class Alphabet(tuple[Label, ...]):
-    """Labels in order. A label's code is its index, and a missing observation's is their number.
+    """Labels in order. A label's code is its index, and a missing observation's is `len(self)`.
 
-    Anything else is read as the label `unknown`, if there is one.
+    Any other item is *foreign*. It is read as the label `unknown` if there is one, or else refused.
     """
 
     noun = "symbols"
@@ -145,7 +146,7 @@ class Alphabet(tuple[Label, ...]):
 
     def _biological_codes(self) -> dict[object, int]:
         """For bases and amino acids: an uncertain letter is missing, and T is the same as U."""
-        if len(self) > 20 or self.noun != "symbols" or not self.is_of_letters:
+        if len(self) > len(_AMINO_ACIDS) or self.noun != "symbols" or not self.is_of_letters:
             return {}
         capitals = [str(label).upper() for label in self]
         letters = "".join(sorted(capitals))
@@ -161,7 +162,7 @@ class Alphabet(tuple[Label, ...]):
         if isinstance(given, np.ndarray) and given.shape[1:] == (1,):
             given = given[:, 0]
         largest = _largest_natural(given)
-        if largest < self._count_own_codes:
+        if largest < self._count_own_codes:  # an array of integers that are codes already
             return read_only(given.astype(self._code_type))
 
         is_sequence = isinstance(given, Iterable) and not isinstance(given, Set | Mapping)
@@ -176,7 +177,7 @@ class Alphabet(tuple[Label, ...]):
         codes: Array
         if isinstance(given, str) and self._letter_table and given.isascii():
             codes = np.frombuffer(given.encode().translate(*self._letter_table), np.uint8)
-        elif largest < 2**16:
+        elif largest < 2**16:  # few enough values for a table with the code of each
             values = range(int(largest) + 1)
             code_of_value = map(self.codes.get, values, itertools.repeat(self._foreign_code))
             codes = np.fromiter(code_of_value, self._code_type).take(given)
@@ -226,11 +227,11 @@ class Alphabet(tuple[Label, ...]):
         """The codes, with each foreign item read as the unknown symbol, or else refused."""
         if not len(codes):
             raise InputError(f"The sequence of {self.noun} is empty.")
-        position = int(codes.argmax())
+        position = int(codes.argmax())  # foreign codes are the largest, so this finds one if any
         foreign = self._foreign_code
         if codes[position] < foreign:
             return codes
-        if self.unknown is None or codes[position] > foreign:
+        if self.unknown is None or codes[position] > foreign:  # see `_loose_code` for the latter
             raise self._foreign_error(self._items(given)[position], position)
         return np.where(codes == foreign, self.codes[self.unknown], codes).astype(self._code_type)
 
@@ -261,6 +262,7 @@ class Alphabet(tuple[Label, ...]):
         if self.is_of_letters:
             separators = "".join(mark for mark in _SEPARATORS if mark not in texts)
             return re.compile(f"[^{separators}]" if separators else "(?s).")
+        # Labels of several words come first, from the longest. Each must end where a word does.
         has_separator = re.compile(f"[{_SEPARATORS}]").search
         phrases = sorted(filter(has_separator, texts), key=len, reverse=True)
         choices = [rf"{re.escape(phrase)}(?![^{_SEPARATORS}])" for phrase in phrases]
@@ -269,7 +271,7 @@ class Alphabet(tuple[Label, ...]):
     @cached_property
     def _letter_table(self) -> tuple[bytes, bytes] | None:
         """For `bytes.translate`: each byte's code, and the bytes to delete. Only for letters."""
-        if len(self) > 250 or not self.is_of_letters:
+        if len(self) > 250 or not self.is_of_letters:  # every code must fit in a byte
             return None
         table = bytes(self.codes.get(chr(byte), self._foreign_code) for byte in range(256))
         separators = "".join(mark for mark in _SEPARATORS if mark not in self.codes)
@@ -314,7 +316,7 @@ def known_indices(states: tuple[Label, ...], path: Any) -> Array:
 
 
 def state_labels(states: tuple[Label, ...], x: Array) -> Array:
-    """The label of each state index."""
+    """The label of each state index in x."""
     names = _label_array(states)
     return x if names is None else read_only(names[x])
 
@@ -345,7 +347,7 @@ def _listed_numbers(text: str) -> list[str] | None:
 
     It gives None for any other text, such as "1010 0110".
     """
-    if len(text) >= 100_000:
+    if len(text) >= 100_000:  # nobody typed this, and splitting it would be slow
         return None
     items = re.findall(f"[^{_SEPARATORS}]+", text)
     singles = [item for item in items if len(item) == 1]

@@ -16,6 +16,11 @@ def is_model(given: object) -> bool:
     return hasattr(given, "emitter") and not isinstance(given, type)
 
 
+def is_family(given: object) -> bool:
+    """Is it a family of emissions, such as a `Poisson`? As in `is_model`, a method shows that."""
+    return hasattr(given, "log_density")
+
+
 def checked_model(model: T) -> T:
     """The first argument of every algorithm, which must be a model."""
     if is_model(model):

@@ -57,7 +57,10 @@ class Batch(Sequence[Observed]):
             yield self.observed[first:stop]
 
     def impossibility(self, s: int, n: int | None) -> ImpossibleError:
-        """The error for sequence s, whose paths all die at n in the batch, or else cannot end."""
+        """The error for sequence s, whose paths all die at position n of the whole batch.
+
+        If n is None, some paths reach the last observation, but none may end there.
+        """
         first, stop = self.bounds[s : s + 2].tolist()
         if n is None:
             error = ImpossibleError(stop - 1 - first, at_end=True)
@@ -95,14 +98,14 @@ def observe_all(symbols: tuple[Label, ...], given: Any, observe: Observer) -> Ba
     """Check several sequences, or one on its own."""
     is_list = isinstance(given, list | tuple)
     if is_list and len(given) == 1 and type(given[0]) is np.ndarray:
-        return Batch.of([observe(given[0])])
+        return Batch.of([observe(given[0])])  # a common case, made quick
     if splitting.is_one_sequence(given):
         return Batch.of([observe(given)])
     items = splitting.outer_items(given, are_numbers=not symbols)
     if any(_is_sequence(item, symbols) for item in items):
         return observe_each(symbols, items, observe)
     if is_list and len(items) > 1 and all(isinstance(x, str) and len(x) == 1 for x in items):
-        raise splitting.ambiguity_error(items, "one symbol")
+        raise splitting.ambiguity_error(items, "one symbol")  # such as ["a", "b"]
     return Batch.of([observe(items)])
 
 
@@ -129,7 +132,8 @@ def _observe_joined(symbols: tuple[Label, ...], sequences: Any, observe: Observe
     except (TypeError, ValueError):
         return None
     # A string with separators has fewer observations than characters, which spoils the bounds.
-    if len(observed) == bounds[-1] and (bounds[1:] > bounds[:-1]).all():
+    has_right_bounds = len(observed) == bounds[-1]
+    if has_right_bounds and (bounds[1:] > bounds[:-1]).all():  # and no sequence is empty
         return Batch(observed, bounds)
     return None
 
@@ -146,7 +150,7 @@ def _joined(symbols: tuple[Label, ...], sequences: Any) -> Any:
     if types == {str} and symbols and alphabet_of(symbols).is_of_letters:
         return "".join(sequences)
     if types == {Observed}:
-        have_same_states = len({o.states for o in sequences} - {()}) < 2
+        have_same_states = len({o.states for o in sequences if o.states}) < 2
         have_these_symbols = all(o.symbols is symbols or o.symbols == symbols for o in sequences)
         if have_same_states and have_these_symbols:
             return Batch.of(sequences).observed

@@ -10,6 +10,7 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label
 from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.delimited import (
+    HEADER_WITHIN,
     MARKS,
     NumberedRows,
     count_filled,
@@ -23,6 +24,7 @@ from hmmteach.inputs.observations import Observed, observe
 from hmmteach.inputs.recognising import Recogniser, counts_up, without_thousands_marks
 
 MAX_BYTES = 20_000_000
+_ROWS_COMPARED = 200  # a row is compared with so many below it, to tell whether it is a header
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #REF! is not a comment
 
 # The observations on each line of a file, by the line's number. A "\n" parts those of one line.
@@ -63,6 +65,7 @@ def read_observations(path: PathLike, column: str | int | None = None) -> Any:
     if numbers.mostly_reads(cells):
         return _observed(path, (), lines).values.copy()
     words = [None if cell == MISSING else cell for cell in cells]
+    # Among words, a heading looks like data. A first word that never comes again may be one.
     if not header and column is None and words.count(words[0]) == 1:
         raise InputError(
             f"{path}: is {words[0]!r} a heading? If so, pass column={words[0]!r}; if not, column=1."
@@ -96,6 +99,7 @@ def _header_and_lines(
             _drop_footers(rows, recogniser, say)
 
         columns = list(zip_longest(*rows.values(), fillvalue=""))
+        # In a table the sequence runs down one column. Otherwise it may run along the lines.
         is_table = len(rows) > 1 and (has_several_headings or any(map(counts_up, columns)))
         if column is None and len(columns) > 1 and not is_table:
             return header, _wrapped_lines(rows, recogniser)
@@ -119,7 +123,7 @@ def _header_and_rows(
     wanted = [squashed(column)] if isinstance(column, str) else []
     if Path(path).suffix.lower() == ".xlsx":
         table = read_table(path, wanted)
-        if recogniser.is_data(table.header, list(table.rows.values())):
+        if recogniser.is_data(table.header, list(table.rows.values())):  # it has no header
             return [], {0: table.header} | table.rows
         return table.header, table.rows
 
@@ -155,7 +159,7 @@ def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[s
         else:
             lines.append(line)
     text = "\n".join(lines)
-    if '"' in recogniser.characters:
+    if '"' in recogniser.characters:  # quote every cell, so that the CSV reader keeps that symbol
         text = re.sub(f"[^{marks}\n]+", lambda cell: '"' + cell[0].replace('"', '""') + '"', text)
 
     separator, rows = split_rows(text, fits, marks)
@@ -172,7 +176,7 @@ def _find_header(
         if any(squashed(cell) in wanted for cell in row):
             return False
         index = listed.index(row)
-        below = listed[index + 1 : index + 201]
+        below = listed[index + 1 : index + 1 + _ROWS_COMPARED]
         if not below:
             return True
         if index == 0 and not row[0] and below[0][0] == "0":
@@ -182,7 +186,7 @@ def _find_header(
             return True  # a second row of headings would not be repeated in its columns
         return recogniser.is_data(row, below)
 
-    early_cells = [cell for row in listed[:30] for cell in row]
+    early_cells = [cell for row in listed[:HEADER_WITHIN] for cell in row]
     present = (cell for cell in early_cells if recogniser.cleaned(cell) != MISSING)
     if recogniser.symbols or any(map(recogniser.reads, present)):
         return split_header(rows, wanted, is_data)
@@ -250,7 +254,7 @@ def _requested_column(header: list[str], count: int, column: str | int) -> int:
 def _only_data_column(
     header: list[str], columns: Sequence[Sequence[str]], recogniser: Recogniser
 ) -> int:
-    """The index of the only column that holds mostly observations."""
+    """The index of the only column that is in use, or else that holds mostly observations."""
     found = [k for k, cells in enumerate(columns) if any(cells) or _heading(header, k)]
     if len(found) > 1:
         with_data = [k for k in found if any(columns[k]) and not counts_up(columns[k])]

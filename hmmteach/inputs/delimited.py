@@ -18,7 +18,7 @@ MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
 MAX_COLUMNS = 2_000
 MARKS = "\t;,|"  # the possible separators; the first is the least likely to be part of a cell
-_HEADER_WITHIN = 30  # the header is looked for in this many rows, since a title may come first
+HEADER_WITHIN = 30  # the header is looked for in this many rows, since a title may come first
 _LIMITS = f"the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
 
 NumberedRows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
@@ -41,11 +41,6 @@ class FileTable:
                 return headings.index(name)
         return None
 
-    def cell(self, row: list[str], *names: str) -> str:
-        """A row's tidy cell under the first of these headings that the table has, or else ""."""
-        column = self.column(*names)
-        return "" if column is None else tidy(row[column])
-
 
 def tidy(cell: str) -> str:
     """A cell without stray spaces, and without the ="…" or ' that keeps it as text in Excel."""
@@ -57,6 +52,11 @@ def tidy(cell: str) -> str:
 def squashed(text: str) -> str:
     """Only the letters and digits, in lower case and without accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
+def without_decimal_zero(cell: str) -> str:
+    """Turn "123.0", which is how some programs write a whole number, into "123"."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell)
 
 
 def count_filled(row: Iterable[str]) -> int:
@@ -78,7 +78,7 @@ def split_rows(
     def score(mark: str) -> tuple[int, int]:
         """The characters in cells that fit; and, to break a tie, the rows that the mark splits."""
         characters = rows_split = 0
-        for _, cells, _ in islice(_parsed_rows(lines, mark), _HEADER_WITHIN):
+        for _, cells, _ in islice(_parsed_rows(lines, mark), HEADER_WITHIN):
             fitting = "".join(cell for cell in cells if cell and fits(cell.strip()))
             characters += len([letter for letter in fitting if letter not in marks + " "])
             if len(cells) > 1 and mark != " ":
@@ -133,7 +133,7 @@ def split_header(
         known_headings = [cell for cell in rows[number] if squashed(cell) in known]
         return len(known_headings), count_filled(rows[number])
 
-    candidates = list(islice(rows, _HEADER_WITHIN))
+    candidates = list(islice(rows, HEADER_WITHIN))
     if is_data:
         candidates = list(takewhile(lambda number: not is_data(rows[number]), candidates))
     if not candidates:
@@ -153,7 +153,7 @@ def read_table(path: PathLike, headings: Collection[str]) -> FileTable:
     with naming(path):
         if is_workbook:
             delimiter, rows = ",", _workbook_rows(path)
-        elif text.count("\n") > 50 * MAX_ROWS:
+        elif text.count("\n") > 50 * MAX_ROWS:  # too many even if cells hold several lines
             raise InputError(_LIMITS)
         else:
             delimiter, rows = split_rows(text, lambda cell: squashed(cell) in headings)
@@ -173,7 +173,9 @@ def read_table(path: PathLike, headings: Collection[str]) -> FileTable:
             if row != header:  # files that were joined end to end repeat their header
                 body[number] = (row + [""] * width)[:width]
     overlong = {number for number, row in rows.items() if len(row) > width}
-    return FileTable(header, body, delimiter if len(header) > 1 else ",", overlong)
+    if len(header) == 1:  # one column shows no delimiter, so take the usual one
+        delimiter = ","
+    return FileTable(header, body, delimiter, overlong)
 
 
 def _workbook_rows(path: PathLike) -> NumberedRows:
@@ -183,8 +185,8 @@ def _workbook_rows(path: PathLike) -> NumberedRows:
     try:
         with closing(openpyxl.load_workbook(Path(path), read_only=True, data_only=True)) as book:
             sheet = book.worksheets[0]
-            sheet.reset_dimensions()
-            values = islice(sheet.iter_rows(values_only=True), 5 * MAX_ROWS)
+            sheet.reset_dimensions()  # some programs record a wrong size for the sheet
+            values = islice(sheet.iter_rows(values_only=True), 5 * MAX_ROWS)  # many may be empty
             rows = (["" if cell is None else str(cell) for cell in row] for row in values)
             return {n: row for n, row in enumerate(rows, start=1) if any(map(str.strip, row))}
     except Exception as error:  # a damaged workbook fails in a dozen ways

@@ -141,7 +141,8 @@ def read(typed: object) -> Expression:
         bottom = Operation("number", str(Decimal(number.denominator)))
         return Expression((top, bottom, Operation("divide")))
     is_finite = isinstance(typed, numbers.Real) and math.isfinite(typed)
-    if is_finite or isinstance(typed, str | Decimal) or hasattr(typed, "free_symbols"):
+    is_from_sympy = hasattr(typed, "free_symbols")
+    if is_finite or is_from_sympy or isinstance(typed, str | Decimal):
         return _parse(str(typed))
     raise InputError(f"{reprlib.repr(typed)} is not a number")
 
@@ -265,8 +266,8 @@ def _call(function: str, x: Fraction) -> Fraction:
         return Fraction(_KEPT.exp(_decimal(x)))
     if x <= 0:
         raise InputError("only a positive number has a logarithm")
-    base = 1 if function == "ln" else _WORKING.ln(int(function.removeprefix("log")))
-    return Fraction(_KEPT.divide(_WORKING.ln(_decimal(x)), base))
+    ln_of_base = 1 if function == "ln" else _WORKING.ln(int(function.removeprefix("log")))
+    return Fraction(_KEPT.divide(_WORKING.ln(_decimal(x)), ln_of_base))
 
 
 def _decimal(x: Fraction) -> Decimal:

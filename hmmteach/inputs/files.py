@@ -52,6 +52,7 @@ def read_text(path: PathLike, max_bytes: int) -> str:
 def parse_toml(text: str) -> dict[str, Any]:
     """The table that a TOML text holds. An error comes with advice on the usual mistakes."""
     try:
+        # StringIO turns every kind of line end into "\n", since TOML refuses a lone "\r".
         return tomllib.loads(io.StringIO(text, newline=None).read())
     except ValueError as error:
         advice = (

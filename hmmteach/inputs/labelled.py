@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.inputs.arguments import is_family
 
 
 def labels_in(tables: Mapping[str, Any]) -> tuple[list[Any], list[Any]]:
@@ -93,11 +94,13 @@ def _axes(table: Any) -> tuple[list[Any], list[Any]]:
     """The labels of the rows, and of the columns. Either list is empty if there are none."""
     if table is None or type(table) is np.ndarray:
         return [], []
-    if hasattr(table, "log_density"):  # a family
+    if is_family(table):
         return list(table._labels), []
     if hasattr(table, "iloc"):
         named = [[] if _is_numbered(axis) else list(axis) for axis in table.axes]
-        return named[0], named[1] if len(named) > 1 else []
+        if len(named) == 1:  # a Series has no columns
+            return named[0], []
+        return named[0], named[1]
     if isinstance(table, Mapping):
         return list(table), _labels_of_entries(table.values())
     if isinstance(table, list | tuple):
@@ -110,12 +113,12 @@ def _labels_of_entries(rows: Iterable[Any]) -> list[Any]:
 
 
 def _is_numbered(axis: Any) -> bool:
-    """pandas numbers an axis from 0 if it was given no labels."""
+    """Is the axis numbered from 0, as pandas does if it was given no labels?"""
     return type(axis).__name__ == "RangeIndex" and (axis.start, axis.step) == (0, 1)
 
 
 def _distinct(labels: Iterable[Any]) -> list[Any]:
-    """A file's keys are text, so 1 and "1" are one label."""
+    """The labels in order, each once. A file's keys are text, so 1 and "1" are one label."""
     first: dict[str, Any] = {}
     for label in labels:
         first.setdefault(str(label), label)

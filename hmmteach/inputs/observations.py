@@ -20,6 +20,7 @@ from hmmteach.inputs.alphabet import (
     state_indices,
 )
 from hmmteach.inputs.numbers import Array, exact, read_only
+from hmmteach.inputs.spelling import UNCLEAR_COMMA
 
 MAX_VALUE = 1e100  # so that a square stays a float
 MISSING_WORDS = (MISSING, "", "na", "n/a", "#n/a", "nan", "<na>", "null")
@@ -37,9 +38,9 @@ class ValueList(NamedTuple):
 class Observed:
     """A checked sequence.
 
-    `values[n]` is the index of o_n in `symbols`, or K if o_n is missing. With no symbols it is the
-    number o_n itself, or NaN. `known[n]` is −1, or a state known in advance, by its index in
-    `states`.
+    `values[n]` is the index of o_n in `symbols`, or `len(symbols)` if o_n is missing. With no
+    symbols it is the number o_n itself, or NaN. `known[n]` is the index in `states` of a state that
+    is known in advance, or else −1.
     """
 
     symbols: tuple[Label, ...]
@@ -76,11 +77,13 @@ class Observed:
         values = self.values
         low = np.fmin.reduce(values)
         high = np.fmax.reduce(values)
-        if not (high < _TWO_BYTE_CODES and high - low < len(values) / 2):
+        are_close_together = high < _TWO_BYTE_CODES and high - low < len(values) / 2
+        if not are_close_together:
             counts, codes = self.distinct
             code_type = np.uint16 if len(counts) <= _TWO_BYTE_CODES else np.uint32
             return ValueList(counts, codes.astype(code_type))
-        # The counts lie close together, so list all those between them, which needs no sorting.
+        # List every count from low to high, which needs no sorting. A count's code is then
+        # count − low, and the code after the last stands for a missing one.
         counts = np.arange(low, high + 1)
         missing = self.missing
         if np.count_nonzero(missing):
@@ -164,7 +167,7 @@ def with_known(observed: Observed, states: tuple[Label, ...], known: Any) -> Obs
             return observed
         # Its known states are numbered for another model, so they are read again by their labels.
         old_labels = np.array([*(observed.states or states), None], object)
-        known = old_labels[observed.known]
+        known = old_labels[observed.known]  # −1 picks the None at the end
     N = len(observed.values)
     if isinstance(known, Mapping):
         x = _known_by_position(states, known, N)
@@ -184,7 +187,7 @@ def _known_on_path(states: tuple[Label, ...], path: Any) -> Array:
 
 
 def _known_by_position(states: tuple[Label, ...], known: Mapping[Any, Any], N: int) -> Array:
-    """The same from {n: state}, for N observations."""
+    """As `_known_on_path`, from {n: state}, for N observations. n = −1 is the last of them."""
     for n in known:
         if not isinstance(n, int | np.integer) or not -N <= n < N:
             raise InputError(f"known has position {n!r}, but they run from 0 to {N - 1}.")
@@ -203,7 +206,7 @@ def is_number(item: object) -> bool:
     try:
         _number(item, 0)
     except InputError as error:
-        return "could be" in str(error)
+        return UNCLEAR_COMMA in str(error)
     return True
 
 
@@ -243,7 +246,7 @@ def _numbers(given: Any) -> Array:
     if not isinstance(given, Iterable) or isinstance(given, Set | Mapping | bytes):
         raise InputError(f"Expected a list of numbers, not {reprlib.repr(given)}.")
     items = given if isinstance(given, np.ndarray | list | tuple) else list(given)
-    if isinstance(items, np.ndarray) and items.dtype.kind in "mMc":
+    if isinstance(items, np.ndarray) and items.dtype.kind in "mMc":  # times, dates or complex
         raise InputError(f"The observations are {items.dtype}, and not plain numbers.")
     try:
         values = np.array(items, float)
@@ -278,6 +281,7 @@ def _split_numbers(text: str) -> list[str]:
     items = re.split(r"\s*;\s*|,?\s+", text.strip().rstrip(",;"))
     if len(items) == 1 and items[0].count(",") == 1 and "." not in text:
         raise InputError(f"{items[0]!r} could be one number or two: use a point, or a space.")
+    # In "1,2,3" the commas separate the numbers, and in "1,5 2,5" they are decimal commas.
     commas_separate = len(items) == 1 or any(item.count(",") > 1 for item in items)
     return ",".join(items).split(",") if commas_separate else items
 

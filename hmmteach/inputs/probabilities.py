@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, labels
+from hmmteach.inputs.arguments import is_family
 from hmmteach.inputs.labelled import check_one_order, in_order, labels_in
 from hmmteach.inputs.numbers import Array, exact, is_symbolic, read_only
 from hmmteach.inputs.rows import RowSums as RowSums
@@ -24,7 +25,7 @@ class CheckedModel(NamedTuple):
     """The arguments of `HMM`, as arrays. All but `emission` have rows for the silent states."""
 
     states: tuple[Label, ...]
-    silent: tuple[int, ...]
+    silent: tuple[int, ...]  # indices in `states`
     symbols: Alphabet
     initial: Array
     transition: Array
@@ -55,7 +56,7 @@ def checked(
     silent_at = silent_indices(states, silent)
     emitting = tuple(label for j, label in enumerate(states) if j not in silent_at)
     family = None
-    if hasattr(given["emission"], "log_density"):
+    if is_family(given["emission"]):
         family = _checked_family(given.pop("emission"), emitting, symbols)
         symbols = ()
 
@@ -66,15 +67,15 @@ def checked(
         tables = with_stand_ins(tables, states, silent_at)
     tables = checked_rows(tables, states, row_sums)
     if row_sums == "normalise":
-        row_sums = "check"
+        row_sums = "check"  # the rows now sum to 1, so a copy of the model needs no rescaling
 
-    if prior is not None:
+    if prior is not None:  # it is for the time before the first observation, so take one step
         tables["initial"] = tables["initial"] @ tables["transition"]
         if is_not_one(tables["initial"].sum(keepdims=True)).any():
             row_sums = "as typed"  # π rightly lacks the chance that the sequence is empty
     if family is not None:
         tables = in_floats(tables)
-    elif silent_at:
+    elif silent_at:  # take the stand-ins out again
         tables["emission"] = np.delete(tables["emission"], silent_at, axis=0)
     if unknown is None:
         unknown = getattr(symbols, "unknown", None)
@@ -92,7 +93,10 @@ def checked(
 
 
 def _states(given: dict[str, Any], states: Iterable[Label] | None) -> tuple[Label, ...]:
-    """Those that were listed, or else those that the tables name, or else 0, 1, 2, …"""
+    """The states that were listed, or else those that the tables name, or else 0, 1, 2, …
+
+    An `emission` from which no model can be made is refused first.
+    """
     if "transition" not in given or "emission" not in given:
         raise InputError(
             "A model needs initial, transition and emission. For a plain Markov chain, whose "
@@ -101,7 +105,7 @@ def _states(given: dict[str, Any], states: Iterable[Label] | None) -> tuple[Labe
     emission = given["emission"]
     if isinstance(emission, type):
         raise InputError(f"Give {emission.__name__} its parameters, one value per state.")
-    if hasattr(emission, "log_density") and not getattr(emission, "parameters", None):
+    if is_family(emission) and not getattr(emission, "parameters", None):
         raise InputError(f"{type(emission).__name__} must be a subclass of ht.Family.")
     if states is not None:
         return labels("states", states)
@@ -117,6 +121,7 @@ def _states(given: dict[str, Any], states: Iterable[Label] | None) -> tuple[Labe
 
 
 def _checked_family(family: Any, emitting: tuple[Label, ...], symbols: Any) -> Any:
+    """The family with its parameters in the order of the emitting states."""
     if symbols is not None and labels("symbols", symbols):
         raise InputError(f"{type(family).__name__} emits numbers, so leave out the symbols.")
     return family.for_states(emitting)
@@ -127,6 +132,7 @@ def _laid_out(
 ) -> tuple[Tables, tuple[Label, ...]]:
     """The tables as arrays, with a row for every state, and the symbols."""
     if isinstance(given.get("emission"), str) and given["emission"].lower() == "states":
+        # In a plain Markov chain, each state emits its own label.
         named = [label for j, label in enumerate(states) if j not in silent]
         given["emission"] = np.eye(len(named), dtype=int)
     else:
@@ -136,7 +142,7 @@ def _laid_out(
     elif named:
         symbols = labels("symbols", named)
 
-    columns = {"transition": states, "emission": symbols}
+    columns = {"transition": states, "emission": symbols}  # the other two tables are vectors
     rows = {name: in_order(name, t, states, columns.get(name)) for name, t in given.items()}
     if silent and "emission" in rows:
         rows["emission"] = with_silent_rows(rows["emission"], len(states), silent)
@@ -151,7 +157,7 @@ def _laid_out(
 def _table(name: str, given: Any) -> Array:
     """As an array of floats if it was given as numpy floats, and otherwise of what was typed."""
     parts = given if isinstance(given, list | tuple) and given else [given]
-    if hasattr(parts[0], "log_density") or (name == "emission" and isinstance(given, str)):
+    if is_family(parts[0]) or (name == "emission" and isinstance(given, str)):
         raise InputError(
             'emission is a table, "states", or one family for all the states, such as '
             f"ht.Poisson(rates=[10, 30]); not {reprlib.repr(given)}."
@@ -180,7 +186,7 @@ def _are_float_arrays(parts: Sequence[Any]) -> bool:
 
 
 def _check_row_lengths(name: str, table: Array) -> None:
-    """Of rows of different lengths, numpy makes a flat array of lists."""
+    """Refuse rows of different lengths, of which numpy has made a flat array of lists."""
     if table.ndim != 1 or not all(isinstance(row, Sized) for row in table):
         return
     for index, row in enumerate(table):
@@ -219,6 +225,7 @@ def _one_kind(tables: Tables) -> Tables:
     if any(is_symbolic(value) for table in typed for value in table.flat):
         import sympy
 
+        # Multiplying by sympy's 1 turns a Fraction into a sympy number.
         convert = np.frompyfunc(lambda value: sympy.S.One * exact(value), 1, 1)
         return {name: convert(table) for name, table in tables.items()}
     if len(typed) < len(tables):

@@ -8,7 +8,7 @@ from itertools import islice
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label
-from hmmteach.inputs.delimited import squashed, tidy
+from hmmteach.inputs.delimited import squashed, tidy, without_decimal_zero
 from hmmteach.inputs.observations import MISSING_WORDS, is_number, observe
 
 _SUMMARY_NAMES = ("total", "totals", "grandtotal", "sum", "mean", "average")
@@ -32,7 +32,7 @@ class Recogniser:
         self.symbols = symbols
         self.characters = set("".join(map(str, symbols)))  # all that occur in the symbols
         self._names = {str(symbol).lower() for symbol in symbols}
-        self.reads = cache(self._reads)
+        self.reads = cache(self._reads)  # a file has the same few cells many times
 
     def _reads(self, text: str) -> bool:
         """Whether the text can be read as observations."""
@@ -59,7 +59,7 @@ class Recogniser:
             return cell
         if cell.lower() in MISSING_WORDS:
             return MISSING
-        return re.sub(r"^(\d+)\.0$", r"\1", cell)  # pandas writes 6 as 6.0 if a value is missing
+        return without_decimal_zero(cell)  # pandas writes 6 as 6.0 if a value is missing
 
     def is_data(self, row: list[str], below: Sequence[list[str]]) -> bool:
         """Whether a row holds observations, perhaps with a typing mistake, and not headings."""
@@ -84,10 +84,10 @@ class Recogniser:
         if len(words[0]) > 1 and len(below) > 1 and all(len(later[0]) == 1 for later in below[1:]):
             return False
         if self.reads("\n".join(row).lower()):
-            return words not in (["dna"], ["rna"])
+            return words not in (["dna"], ["rna"])  # D, R and N are letters for uncertain bases
         letters = "".join(words)
         known = [letter for letter in letters if letter in self._names]
-        if len(known) > len(letters) / 2:
+        if len(known) > len(letters) / 2:  # data with a typing mistake
             return True
         return len(row) > 1 and any(cell.lower() in self._names for cell in row)
 

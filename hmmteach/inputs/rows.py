@@ -106,7 +106,8 @@ def _normalised(tables: Tables, states: tuple[Label, ...]) -> Tables:
             row = int(is_positive.argmin())
             place = _row_name(name, row, tables, states)
             raise InputError(f"{place} sums to {totals[row]}, so it cannot be normalised.")
-    sums["end"] = sums["transition"]
+    sums["end"] = sums["transition"]  # an end entry is a part of that row
+    # Transposing makes the division go by rows, and leaves a vector as it is.
     return {name: np.ascontiguousarray((table.T / sums[name]).T) for name, table in tables.items()}
 
 

@@ -82,7 +82,7 @@ class Folder:
         Whether to delete the unedited files of an earlier run that this run does not write.
     essence : callable
         Gives the part of a file that counts. A change to any other part, such as a notebook's
-        outputs, is not an edit.
+        outputs, is not an edit. By default the whole file counts.
 
     Attributes
     ----------
@@ -103,8 +103,8 @@ class Folder:
         self._drafts: dict[str, _Draft] = {}
         self._vacated: list[str] = []
         # Digests by name. A run that was killed leaves the old and the new, parted by a space.
-        self._before = self._recorded()
-        self._now: dict[str, str] = {}
+        self._before = recorded_digests(self._record)
+        self._now: dict[str, str] = {}  # the digests of what this run writes
 
     def write(
         self, name: str, content: str | bytes, private: bool = False, essential: bool = False
@@ -169,15 +169,10 @@ class Folder:
         finally:
             self._swap.close()
 
-    def _recorded(self) -> dict[str, str]:
-        """The digests in the folder's record, by name. A damaged record counts as empty."""
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode(self._record.read_bytes(), type=dict[str, str])
-        return {}
-
     def _commit(self) -> None:
         """Put all the drafts in place, remove the files that are out of date, and record it."""
-        self._before = self._recorded()  # another run may have finished while this one worked
+        # Another run may have finished while this one worked.
+        self._before = recorded_digests(self._record)
         for name, draft in self._drafts.items():
             self._plan_to_write(name, draft)
         # A page from an earlier run would pass for a current one.
@@ -205,7 +200,7 @@ class Folder:
         if is_same and not (draft.private and _others_may_read(path)):
             return
         is_edited = bool(old) and not is_same and not self._wrote(name, old)
-        if draft.essential:
+        if draft.essential:  # it must never be absent, so an edited one is copied and not moved
             if is_edited:
                 self._swap.replace(self._aside(path), self._swap.draft(path, old, draft.private))
             self._swap.replace(path, draft.path)
@@ -233,7 +228,7 @@ class Folder:
     def _is_ours(self, name: str) -> bool:
         """Whether this job wrote the file, and nobody has edited it since."""
         path = self.path / name
-        if not path.resolve().is_relative_to(self.path.resolve()):
+        if not path.resolve().is_relative_to(self.path.resolve()):  # by a link, or by ".."
             return False
         old = _contents(path)
         return bool(old) and self._wrote(name, old)
@@ -259,6 +254,13 @@ class Folder:
             if (self.path / ".hmmteach-delivered" / receipt).exists():
                 return True
         return False
+
+
+def recorded_digests(record: Path) -> dict[str, str]:
+    """The digests in a `Folder`'s record, by name. A missing or damaged record has none."""
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(record.read_bytes(), type=dict[str, str])
+    return {}
 
 
 def _contents(path: PathLike) -> bytes:

@@ -18,14 +18,19 @@ def silent_indices(states: tuple[Label, ...], silent: Any) -> list[int]:
     named = {str(name): True for name in silent if name is not None}
     if not named:
         return []
-    indices = [j for j, is_silent in enumerate(in_order("silent", named, states)) if is_silent]
+    # As a table by label, the names are checked, and every other state gets a 0.
+    flags = in_order("silent", named, states)
+    indices = [j for j, is_silent in enumerate(flags) if is_silent]
     if len(indices) == len(states):
         raise InputError("Every state is silent, so the model emits nothing.")
     return indices
 
 
 def with_silent_rows(emission: Any, J: int, silent: list[int]) -> Any:
-    """A silent state's row may be left out, or None, or empty, or zeros. This makes it zeros."""
+    """The emission table with a row for each of the J states, and zeros in the silent ones.
+
+    A person may leave all those rows out, or give each as None, as [] or as zeros.
+    """
     if not isinstance(emission, list | tuple | np.ndarray):
         return emission
     rows: list[Any] = list(emission)
@@ -65,8 +70,9 @@ def with_stand_ins(
     """Give the silent states rows that pass the usual checks.
 
     Each emits the first symbol, until those rows are taken out again. One that leads to no other
-    state is an end state, and its end probability becomes 1.
+    state is an end state, and its end probability becomes 1. The arrays are changed in place.
     """
+    # Here `* 0` and `+= 1` keep the model's kind of number, where a plain 0 or 1 would not.
     end = tables.get("end", tables["initial"] * 0)
     for s in silent:
         if "emission" in tables:

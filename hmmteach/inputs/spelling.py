@@ -7,6 +7,7 @@ from typing import Any
 from hmmteach.errors import InputError
 
 FUNCTIONS = ("ln", "log2", "log10", "exp", "sqrt", "cbrt")
+UNCLEAR_COMMA = "the comma could mark decimals or thousands"  # why "1,200" is refused
 
 _SIGNS = str.maketrans("−–—·⋅∙×∗÷⁄∕[]{}", "---*****///()()") | {ord("√"): "sqrt", ord("∛"): "cbrt"}
 # Each is a pattern and its replacement. In a pattern, [^\W\d_] is a letter of any alphabet.
@@ -33,7 +34,7 @@ _UNCLEAR = {
 _THOUSANDS = re.compile(
     r"(?<![\w.,])[1-9]\d{0,2}(?:(?:,\d{3}){2,}|,\d{3}(?=\.\d)|(?: \d{3})+)(?![\d,])"
 )
-_UNCLEAR_COMMA = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d|[eE]|\s*\*\s*10\s*\^)")
+_ONE_COMMA = re.compile(r"(?<![\w.,])[1-9]\d{0,2},\d{3}(?!\d|[eE]|\s*\*\s*10\s*\^)")
 _X_FOR_TIMES = re.compile(r"(?<=[\d)%])\s*[xX]\s*(?=[\d.(]|ln|log|exp|sqrt|e\^)")
 _FUNCTION_OR_CONSTANT = re.compile("|".join([*FUNCTIONS, "[eEπ]"]))
 
@@ -60,11 +61,9 @@ def refuse_unclear(text: str) -> None:
 
 def _without_thousands_marks(text: str) -> str:
     text = _THOUSANDS.sub(lambda number: re.sub("[, ]", "", number[0]), text)
-    if unclear := _UNCLEAR_COMMA.search(text):
+    if unclear := _ONE_COMMA.search(text):
         as_decimal, as_whole = unclear[0].replace(",", "."), unclear[0].replace(",", "")
-        raise InputError(
-            f"the comma could mark decimals or thousands, so it could be {as_decimal} or {as_whole}"
-        )
+        raise InputError(f"{UNCLEAR_COMMA}, so it could be {as_decimal} or {as_whole}")
     return text
 
 

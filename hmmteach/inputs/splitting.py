@@ -66,7 +66,7 @@ def _items_of(given: Any) -> Any:
 def is_one_sequence(given: Any) -> bool:
     """Whether it cannot be several sequences, as a string or a column of numbers cannot."""
     dtype = getattr(given, "dtype", None)
-    holds_numbers_or_times = getattr(dtype, "kind", "O") in "biufmMc"
+    holds_numbers_or_times = getattr(dtype, "kind", "O") in "biufmMc"  # numpy's letters for them
     if holds_numbers_or_times:
         return given.shape[1:] in ((), (1,))
     if hasattr(given, "columns") or isinstance(given, str | Observed | bytes):
@@ -113,7 +113,10 @@ def as_list(sequences: Any) -> list[Any]:
 
 
 def _strings_are_sequences(items: list[Any], are_labels: bool) -> bool:
-    """Whether each string is a sequence, like "GATTACA", or one observation, like "hot"."""
+    """Whether each string is a sequence, like "GATTACA", and not one observation, like "hot".
+
+    With `are_labels`, a string such as "12" is never a measurement. If nothing decides, it raises.
+    """
     if not items or not all(isinstance(item, str) for item in items):
         return False
     if len(items) == 1:
@@ -127,13 +130,13 @@ def _strings_are_sequences(items: list[Any], are_labels: bool) -> bool:
     are_digits = all(map(str.isdigit, first_items))
     numbers = list(filter(is_number, first_items))
     are_measurements = not are_labels and len(numbers) > len(first_items) / 2
-    if are_measurements and not (are_digits and are_long):
+    if are_measurements and not (are_digits and are_long):  # a long run of digits is a sequence
         return False
     are_dna = mean_length > 3 and set("".join(first_items).upper()) <= set("ACGTUN")
     if are_long or are_dna:
         return True
     some_repeat = len({item.strip().lower() for item in items}) < len(items)
-    if some_repeat:
+    if some_repeat:  # as observations do, and whole sequences hardly ever
         return False
     if are_digits or any(" " in item.strip() for item in items):
         return True

@@ -89,6 +89,7 @@ class Swap:
         during, after : bytes
             What it holds from before the first change, and from after the last.
         """
+        # The first and the last move replace the record. Undoing the last restores `during`.
         first = self._move_over(record, self.draft(record, during, private=True))
         backup = self.draft(record, during, private=True)
         last = _Move(self.draft(record, after, private=True), record, record, backup)

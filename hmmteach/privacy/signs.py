@@ -30,12 +30,16 @@ _SIGNS = (
     _Sign("a quiz with its answers", "<?xml", (r"<quiz>", r"<question type=")),
     _Sign("a quiz with its answers", "<?xml", (r"<questestinterop",)),
 )
+# The label, as in "owner": {…} in a worksheet, or "worksheet": {…} in an answers file.
 _OWNER = re.compile(r"""['"](owner|worksheet)['"]:\s*\{([^{}]*)\}""")
 _SEED = re.compile(r"[0-9a-f]{16}\s*")  # as `assign` and `exam` choose one
 
 
 def sign_reason(text: str) -> Reason | None:
-    """Why this text is private, if hmmteach wrote it for a lecturer or for one student."""
+    """Why this text is private, if hmmteach wrote it for a lecturer or for one student.
+
+    That includes a person's own practice answers and functions, and a seed on its own.
+    """
     start = text.lstrip()
     if start.startswith(OWN_FUNCTION_HEADING):
         return OWN_FUNCTION
@@ -58,7 +62,7 @@ def _of_one_student(text: str) -> Reason | None:
     unescaped = re.sub("&quot;|&#34;", '"', text)  # as a page's attribute holds it
     for key, fields in _OWNER.findall(unescaped):
         owner = dict(re.findall(r"""['"](assignment|code)['"]:\s*['"]([^'"]*)""", fields))
-        if len(owner) == 2:
+        if "assignment" in owner and "code" in owner:
             what = "a student's worksheet" if key == "owner" else "a student's answers"
             is_sure = text.lstrip().lower().startswith(("{", _PAGE, _WORKSHEET_CELL))
             return Reason(what, is_sure, paper=(owner["assignment"], owner["code"]))

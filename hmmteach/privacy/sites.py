@@ -1,14 +1,11 @@
 """Knowing the files that `export` wrote, so that they are never taken for a person's work."""
 
 import hashlib
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from hmmteach.errors import InputError
-from hmmteach.inputs.safe_write import check_replaceable
+from hmmteach.inputs.safe_write import check_replaceable, recorded_digests
 
 LIVE = "live"  # the folder for all of a site but its pages
 JOB = "hmmteach-site"  # which names that folder's record
@@ -37,7 +34,7 @@ class Exports:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._recorded = cache(_recorded)
+        self._recorded = cache(recorded_digests)
 
     def site_that_wrote(self, name: str) -> Path | None:
         """The site's folder, or None if a person made or edited the file. Both are relative."""
@@ -51,16 +48,9 @@ class Exports:
 
     def _wrote(self, live: Path, file: Path) -> bool:
         """Did an export write this file as it now is? `file` is a path from the folder `live`."""
-        digests = self._recorded(live)
+        digests = self._recorded(live / f".{JOB}.json")
         if digests:
             digest = hashlib.sha256((live / file).read_bytes()).hexdigest()
             return digest in digests.get(file.as_posix(), "").split()
         # The record is hidden, and often lost in a copy. A person's files are then under files/.
         return (live / "hmmteach" / "site.js").is_file() and not file.is_relative_to("files")
-
-
-def _recorded(live: Path) -> dict[str, str]:
-    """The digests of what exports wrote into the folder, by file. It is empty with no record."""
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode((live / f".{JOB}.json").read_bytes(), type=dict[str, str])
-    return {}

@@ -45,7 +45,7 @@ class _Mention(NamedTuple):
 def students_reason(
     classes: Collection[Collection[KnownStudent]], text: str, one_is_enough: bool
 ) -> Reason | None:
-    """Why a text is private, if it lists students or gives one's mark.
+    """Why a text is private, if it lists students, gives one's mark or, on request, names one.
 
     Parameters
     ----------
@@ -110,7 +110,7 @@ class _SearchableText:
         return mentions + self._without_chance_ids(single_words)
 
     def has_a_mark_after(self, words: Collection[str]) -> bool:
-        """Does a small number closely follow any of these words?"""
+        """Does a number that could be a mark closely follow any of these words?"""
         for place, word in enumerate(self._words):
             if word in words:
                 following = self._words[place + 1 : place + 1 + MARK_WITHIN]

@@ -49,7 +49,7 @@ def table_reason(text: str) -> Reason | None:
     is_a_table = 2 * len(even_rows) > len(rows)  # prose and code split into rows of any length
     for headings, what in _KNOWN_TABLES.items():
         if set(headings) <= set(header):
-            return Reason(what, is_sure=is_a_table or not rows)
+            return Reason(what, is_sure=is_a_table or not rows)  # a header alone is such a file
     # A student may head their notes with their own name, as a word or as a table in Markdown.
     is_a_heading = len(rows) == 1 and (len(header) == 1 or "" in header)
     if is_a_table and not is_a_heading and _is_about_people(header, even_rows):

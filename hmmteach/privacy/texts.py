@@ -55,7 +55,8 @@ def is_binary(start: bytes) -> bool:
 def _as_text(data: bytes) -> str:
     """Whatever text can be read from the bytes. A database or a tar file may have some in it."""
     if data.isascii() or is_binary(data):
-        return data.decode(errors="replace")  # or scattered letters would join up into words
+        # Other bytes are replaced and not dropped, or scattered letters would join up into words.
+        return data.decode(errors="replace")
     try:
         return decode(data)
     except InputError:
@@ -97,7 +98,7 @@ def _sheets(file: IO[bytes]) -> Iterator[str]:
 
     with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book:
         for sheet in book.worksheets:
-            sheet.reset_dimensions()
+            sheet.reset_dimensions()  # some programs record a wrong size for the sheet
             rows = list(islice(sheet.iter_rows(values_only=True), ROWS))
             width = max(map(len, rows), default=0)
             lines = []

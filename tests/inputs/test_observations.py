@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hmmteach as ht
+from hmmteach.inputs.observations import is_number
 from tests.needs import needs
 
 casino, nile = ht.examples.casino, ht.examples.nile
@@ -169,3 +170,9 @@ def test_no_row_or_column_is_taken_for_another(tmp_path):
 def test_states_that_only_look_like_a_list_are_refused(states):
     with pytest.raises(ht.InputError, match="states must be labels in order"):
         ht.HMM([1, 0], [[1, 0], [0, 1]], [[1], [1]], states=states)
+
+
+def test_an_unclear_number_is_a_number_but_words_from_its_error_are_not():
+    assert is_number("1,200")
+    assert not is_number("could be")
+    assert not is_number("the comma could mark decimals or thousands")

@@ -135,6 +135,7 @@ class ArrivedFiles:
         if self.roll.with_name(sender.name) or sender.alias in self.roll.strangers:
             return True
         if not self._could_be_canvas_name(sender):
+            # The name is odd, so the number must be that of the worksheet's own student.
             student = self._student_by_alias.get(sender.alias)
             return student is not None and student == self.author(file)
         # The sender is unknown, so it depends on whether the file is part of a download.
@@ -149,6 +150,7 @@ class ArrivedFiles:
         return not is_the_assignments and not re.search(r"[\d\s.]", sender.name)
 
     def _identity(self, file: Submission) -> FileIdentity:
+        """What a later run recognises the file by. Only a platform or a folder gives a sender."""
         if file in self.from_platform:
             student = self._student_by_alias.get(self._senders[file].alias)
         else:
@@ -178,7 +180,7 @@ class ArrivedFiles:
         All the sender's files must have the same author, and no other anonymous sender's may.
         """
         name_counts = Counter(person.name for person in self._people.values())
-        authors: dict[str, set[Student]] = defaultdict(set)
+        authors: dict[str, set[Student]] = defaultdict(set)  # by the sender's alias
         for file in self.from_platform:
             sender = self._senders[file]
             if sender.alias in self._student_by_alias:
@@ -187,7 +189,7 @@ class ArrivedFiles:
             if author and self._is_anonymous(sender, name_counts):
                 authors[sender.alias].add(author)
 
-        sender_counts: Counter[Student] = Counter()
+        sender_counts: Counter[Student] = Counter()  # how many sent files of each author's
         for students in authors.values():
             sender_counts.update(students)
         identified = {}
@@ -197,6 +199,7 @@ class ArrivedFiles:
         return identified
 
     def _is_anonymous(self, sender: Sender, name_counts: Counter[str]) -> bool:
+        """Is the sender's name hidden? `name_counts` says how many senders have each name."""
         if not sender.name:
             return True
         # An anonymous download from Moodle in another language gives everyone the same name.

@@ -134,6 +134,7 @@ def _check_only_corrected(earlier: Assignment, assignment: Assignment) -> None:
 def _deal_papers(assignment: Assignment, students: Sequence[Student]) -> None:
     """Add a paper to the assignment for each of these students."""
     dealers = [Dealer(problem) for problem in assignment.problems.problem]
+    # A paper's code is made only from what its student sees, so it gives away no seed or key.
     visible = [what_is_asked(assignment), wording(assignment)]
     taken_stems = {paper.stem.casefold() for paper in assignment.papers}
 

@@ -90,7 +90,7 @@ class _Stamp(NamedTuple):
 class _Snapshot(msgspec.Struct):
     """A file as it was last read. Whatever differs from this, a person has edited since."""
 
-    digest: str
+    digest: str  # of the file's bytes
     download: str  # empty, if the file has no stamp
     seen: list[str]
     versions: dict[str, str]  # by the decision's fingerprint
@@ -131,7 +131,7 @@ class Ledger(msgspec.Struct):
         Gives what a person must know about those files.
         """
         notices = []
-        earlier = dict(self.snapshots)
+        earlier = dict(self.snapshots)  # as the last run left them
         paths = sorted(folder.glob(DOWNLOADS))
         for path in paths:
             with naming(path):
@@ -150,9 +150,9 @@ class Ledger(msgspec.Struct):
             rows = list(read_decisions(path, table, assignment, roll))
             if stamp and stamp.assignment != self.assignment:
                 raise InputError(f"{path} holds marks for another assignment. Move it out.")
-            before = _last_snapshot(earlier, path.name, digest, table) or _as_downloaded(
-                stamp, rows
-            )
+            before = _last_snapshot(earlier, path.name, digest, table)
+            if before is None:  # the file has not been read yet
+                before = _as_downloaded(stamp, rows)
             marks = self._with_versions(path, digest, rows, before, assignment)
             self.marks = self.marks.merged(marks)
             self.snapshots[path.name] = _snapshot(digest, stamp, marks)
@@ -190,7 +190,7 @@ class Ledger(msgspec.Struct):
 
     def _note_marks_in_no_file(self, paths: list[Path]) -> Iterator[Notice]:
         """Say how many marks only the ledger still has, if any."""
-        in_files: set[str] = set()
+        in_files: set[str] = set()  # the fingerprints of decisions
         for path in paths:
             if path.name in self.snapshots:
                 in_files.update(self.snapshots[path.name].versions)
@@ -262,6 +262,7 @@ def _last_snapshot(
     stamp = _stamp(table)
     download = stamp.download if stamp else ""
     is_from_a_page = stamp is not None or table.column("answer") is not None
+    # Under the same name it is the same file, unless another download has taken its place.
     if name in snapshots and (snapshots[name].download == download or not is_from_a_page):
         return snapshots[name]
     if stamp:  # it may be a download that was read under another name
@@ -281,7 +282,7 @@ def _as_downloaded(stamp: _Stamp | None, rows: list[DecisionRow]) -> _Snapshot:
         version, _, checksum = row.cells[stamp.column].strip("# ").partition("-")
         if version in stamp.seen and checksum == _checksum(row.decision):
             key = fingerprint(row.decision)
-            versions[key] = max(version, versions.get(key, ""))
+            versions[key] = max(version, versions.get(key, ""))  # of equal rows, as in `merged`
     return _Snapshot(digest="", download=stamp.download, seen=stamp.seen, versions=versions)
 
 

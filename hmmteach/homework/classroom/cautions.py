@@ -47,7 +47,7 @@ def cautions(assignment: Assignment) -> Iterator[str]:
 
 
 def _blind_spots(exercises: Sequence[Exercise]) -> dict[str, list[str]]:
-    """For each mistake, the questions that fail to catch it."""
+    """For each mistake, the questions that fail to catch it. "zero" is the answer 0."""
     places = defaultdict(list)
     for index, exercise in enumerate(exercises):
         for part, mistake in sorted(exercise.blind_spots()):

@@ -24,12 +24,13 @@ from hmmteach.homework.problems.variant import Variant
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation.numerals import Base
 
-FALSE_ALARMS = 0.01  # the most that an honest class may be expected to have
+# Two numbers *fit* if their relative difference is below CLOSE.
 CLOSE = 0.012  # the relative difference that rounding makes between two right answers
-SHARE = 0.75  # of the numbers typed in a problem, that must fit
-FEWEST = 3  # different wrong numbers that must fit
-SLIPS = 2  # in reading one problem, that an honest student may make
-LEAST_CHANCE = 0.03  # that one number fits, however rare it is in this class
+FALSE_ALARMS = 0.01  # the most reports that an honest class may be expected to get
+SHARE = 0.75  # a problem fits if this share of the numbers typed in it do
+FEWEST = 3  # a report needs this many different wrong numbers that fit
+SLIPS = 2  # the most slips that an honest student makes in reading one problem
+LEAST_CHANCE = 0.03  # the least chance that one number fits, however rare it is in this class
 SAME_SLIP = 0.01  # the least chance that two students go wrong in the same way in one problem
 SHORT = 12  # observations, up to which two different variants may have the same answers
 
@@ -116,7 +117,7 @@ def _log_size(typed: str, base: Base | None) -> float:
 
 
 def _complements(verdict: Verdict) -> set[tuple[int, int]]:
-    """The last box of each typed row that sums to 1. Such a box follows from the others."""
+    """The place of the last box of each typed row that sums to 1. It follows from the others."""
     rows = defaultdict(list)
     for (row, _), cell in verdict.cells.items():
         log_size = min(_log_size(cell.typed, None), 1)  # or a huge number would overflow
@@ -161,7 +162,7 @@ class PapersSideBySide:
         self._row_by_code = {paper.code: row for row, paper in enumerate(self._papers)}
         self._boxes = sorted({box for of_paper in numbers.values() for box in of_paper.key})
         self._problem_of_column = np.array([box.problem for box in self._boxes])
-        # An honest class has about this many pairs of students in which to find a match.
+        # Every pair of students could give a false alarm, so one match must be this unlikely.
         pairs = len(self._papers) ** 2
         self._most_chance = FALSE_ALARMS / pairs
 
@@ -187,6 +188,7 @@ class PapersSideBySide:
     ) -> Iterator[tuple[Paper, Paper]]:
         """Each identical paper whose errors another repeats beyond chance, with that other.
 
+        The `identical` papers all have the same text in every box, so any one serves as the other.
         `copies` has the codes of the papers that fit another's variant. That explains why they are
         the same as its owner's paper, so they cast no doubt on a paper that is no copy.
         """
@@ -233,8 +235,12 @@ class PapersSideBySide:
     def _is_beyond_chance(
         self, suspect: int, other: int, problems: list[int], sources: Array
     ) -> bool:
-        """Do the suspect's wrong numbers fit the other's row too well for chance and slips?"""
-        chances = {}
+        """Do the suspect's wrong numbers fit the other's row too well for chance and slips?
+
+        Each problem has a chance of fitting innocently. The problems are taken to be independent,
+        so those chances are multiplied.
+        """
+        chances = {}  # by problem
         shared_numbers = 0
         for problem in problems:
             parts = self._shared_columns(suspect, other, problem, sources)
@@ -272,12 +278,13 @@ class PapersSideBySide:
     ) -> float:
         """The chance that a classmate taken at random has the suspect's numbers in these columns.
 
-        The parts of a problem follow from one another, so only the least likely part counts.
+        `parts` is from `_shared_columns`. The parts of a problem follow from one another, so only
+        the least likely part counts.
         """
         chance = 1.0
         for columns in parts:
             close = abs(sources[:, columns] - self._typed[suspect, columns]) < CLOSE
-            close[[suspect, other]] = False
+            close[[suspect, other]] = False  # only the rest of the class shows what is usual
             chance_of_each = np.maximum(close.mean(axis=0), LEAST_CHANCE)
             chance = min(chance, chance_of_each.prod())
         return chance
@@ -286,6 +293,8 @@ class PapersSideBySide:
         """The chance that a classmate taken at random has what a slip or two gave the suspect."""
         fits = self._fits(suspect, problem, sources)
         if self._papers[suspect].variants[problem] == self._papers[other].variants[problem]:
+            # With the same variant, both must have made the same slip. The rest show how often
+            # that happens.
             fits[[suspect, other]] = False
             return max(float(fits.mean()), SAME_SLIP)
         return float(fits.mean())
@@ -299,7 +308,7 @@ class PapersSideBySide:
         if self._assignment.problems.problem[problem].data:  # a file is not copied out by eye
             return False
         for misread in misreadings(own):
-            if differences(misread, theirs) < SLIPS:
+            if differences(misread, theirs) < SLIPS:  # the misreading was one slip already
                 return True
             if len(own.observations) <= SHORT and self._has_answers_to(suspect, problem, misread):
                 return True
@@ -312,5 +321,6 @@ class PapersSideBySide:
             key = numbers_in([(exercise, {})]).key
         except (ArithmeticError, InputError):  # a misread problem may have no answer
             return False
+        # The key was made from this exercise alone, so its boxes are numbered as problem 0.
         row = self._as_row({box._replace(problem=problem): size for box, size in key.items()})
         return bool(self._fits(suspect, problem, np.array([row]))[0])

@@ -131,8 +131,9 @@ def _check_decimal_comma(table: FileTable, number: int) -> None:
     if table.delimiter != "," or column is None or column + 1 == len(table.header):
         return
     heading = squashed(table.header[column + 1])
-    if heading not in ("comment", "file", ""):
+    if heading not in ("comment", "file", ""):  # any other column may rightly hold a number
         return
+    # Split at its comma, 2,5 leaves "2" in the mark's cell and "5" at the start of the next.
     whole, rest = (cell.strip() for cell in table.rows[number][column : column + 2])
     is_only_decimals = re.fullmatch(r"\d+\s*%?( (out )?of [\d.]+)?", rest)
     has_a_cell_too_many = number in table.overlong and rest[:1].isdigit()

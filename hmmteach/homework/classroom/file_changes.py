@@ -52,6 +52,7 @@ class FileChanges:
         self._arrivals = arrivals
         self._overrides = overrides
         self._history = history
+        # By student id, the files that are or may be theirs, before any override.
         self._possible_files: dict[str, list[Submission]] = defaultdict(list)
         for file in arrivals.files:
             owners = arrivals.possible_owners(file)
@@ -114,11 +115,10 @@ class FileChanges:
         for paper in self._arrivals.assignment.papers:
             student_id = paper.student.id
             files[student_id] = self._present_files(student_id)
-            decided = {
-                name: self._recorded(student_id, name)
-                or self._files_at_new_decision(student_id, name)
-                for name in self._decision_fingerprints(student_id)
-            }
+            decided = {}  # by the decision's name, the files for which it was made
+            for name in self._decision_fingerprints(student_id):
+                recorded = self._recorded(student_id, name)
+                decided[name] = recorded or self._files_at_new_decision(student_id, name)
             review = self._review_student(student_id, decided, student_id in with_answers)
             for name in review.kept:  # from now on, that decision is for the present files
                 named = self._named_file(student_id)
@@ -198,6 +198,7 @@ class FileChanges:
         seen = list(self._history.files.get(student_id, now))
         if named and (name == NAMED_FILE or name in self._overrides[student_id].file_beside):
             seen.append(named)
+        # If nothing has changed, record the present names, which later messages will use.
         files = seen if self._changes(seen, now) else now
         return FilesAtDecision(self._decision_fingerprints(student_id)[name], files, named)
 
@@ -208,7 +209,10 @@ class FileChanges:
         return self._lost_files.get(student_id)
 
     def _present_files(self, student_id: str) -> list[FileIdentity]:
-        """The files that the student sent, that may be theirs, or that are named for them."""
+        """The files that the student sent, that may be theirs, or that are named for them.
+
+        One that only may be theirs is left out if an override names it for somebody else.
+        """
         files = []
         for file in self._possible_files[student_id]:
             is_named_for_someone = file in self.named_files.values()
@@ -232,6 +236,7 @@ class FileChanges:
             if not any(map(new.is_same, then)):
                 is_replacement = any(old.short_name == new.short_name for old in gone)
                 changes.append(f"{new.name} {'was replaced' if is_replacement else 'is new'}")
+        # A file that they had, and that somebody else has now handed in, is a change too.
         for old in gone:
             for other in self._arrivals.identities.values():
                 if other.content == old.content and not other.is_same(old):

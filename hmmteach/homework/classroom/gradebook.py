@@ -43,6 +43,7 @@ class Gradebook:
                 self._column = self._layout.column_for(assignment.name, title)
             self._maximum = self._layout.maximum(self._column, title)
         self.heading = self._table.header[self._column]
+        # A column with no maximum, or with a maximum of 0, takes the marks unscaled.
         self.out_of = float(exact(self._maximum or 0)) or assignment.out_of
         self.uploaded = 0
         self.zeros = 0
@@ -68,7 +69,7 @@ class Gradebook:
             if student.id not in row_numbers:
                 continue
             row = list(self._table.rows[row_numbers[student.id]])
-            existing = tidy(row[self._column]).strip("-")
+            existing = tidy(row[self._column]).strip("-")  # "-" stands for no grade
             if not self._may_upload(grading, result, existing, uploaded_before.get(student.id, [])):
                 continue
             mark = self._mark(result)
@@ -90,7 +91,11 @@ class Gradebook:
     def _may_upload(
         self, grading: Grading, result: StudentResult, existing: str, ours_before: list[str]
     ) -> bool:
-        """Is there a mark to upload, and would it replace nothing that a teacher entered?"""
+        """Is there a mark to upload, and would it replace nothing that a teacher entered?
+
+        `existing` is the student's cell in the export, and `ours_before` is their entry in
+        `History.uploaded`. Where a person must act on a refusal, the grading gets a notice.
+        """
         student = result.paper.student
         mark = self._mark(result)
         if not mark:
@@ -212,7 +217,8 @@ def _note(grading: Grading, student: Student | None, reason: str) -> None:
 
 def _is_same_mark(cell: str, mark: str) -> bool:
     """Does the cell show this mark, to the two decimal places that a platform keeps?"""
+    rounding = 0.00501  # half of the last place, and a little more for the error of floats
     try:
-        return abs(float(cell.replace(",", ".")) - float(mark.replace(",", "."))) < 0.00501
-    except ValueError:
+        return abs(float(cell.replace(",", ".")) - float(mark.replace(",", "."))) < rounding
+    except ValueError:  # one of them is empty, or a word such as EX
         return cell.upper() == mark

@@ -96,7 +96,7 @@ class GradebookLayout:
         return [column - 1 for column in after_the_first_three if self._has_one_number(column)]
 
     def _columns_for_set(self, name: str, title: str) -> list[int]:
-        """The columns that the set's name or title stands over, or else the next best."""
+        """The columns headed by the set's name or title, or else by a short title or "Grade"."""
         columns = self._columns_titled([name, title])
         # "Markov models: homework 1" may be headed "Homework 1", if a name such as hw1 agrees.
         after_colon = title.rpartition(":")[2]
@@ -142,7 +142,7 @@ class GradebookLayout:
         """
         cells = {tidy(row[column]) for row in self.maximum_rows(column)}
         maximum_column = self.table.column(*_MAXIMUM_COLUMNS)
-        if self.is_moodle:
+        if self.is_moodle:  # whatever its language, the maximum comes after the grade
             cells = self._peoples_cells(maximum_column or column + 1)
         elif not cells and maximum_column == column + 1:
             cells = self._peoples_cells(maximum_column)
@@ -151,13 +151,15 @@ class GradebookLayout:
         with naming("the maximum grade cannot be read"):
             if len({exact(cell, arithmetic=False) for cell in cells}) > 1:
                 raise InputError("it differs from row to row.")
-        return max(cells, default="")
+        return max(cells, default="")  # they are all one number, perhaps as both "20" and "20.0"
 
     def maximum_rows(self, column: int) -> list[list[str]]:
         """The rows, such as Canvas's "Points Possible", that give a number but are no person's."""
         rows = []
         for number, row in self.table.rows.items():
             identity_cells = [row[c] for c in self.identity_columns if row[c].strip()]
+            # A row of maxima has one label. One with a name and an id is a person's, even if they
+            # are not among `people`, as Canvas's test student is not.
             is_a_person = number in self.people or len(identity_cells) >= 2
             if not is_a_person and re.search(r"\d", row[column]):
                 rows.append(row)

@@ -127,7 +127,10 @@ class Grading:
                 self._note_about_file("identical", paper.student, reason)
 
     def _hold_copy(self, copied: CopiedVariant) -> None:
-        """Take away the total of a paper that fits another variant, until a person accepts it."""
+        """Take away the total of a paper that fits another variant, until a person accepts it.
+
+        Naming the file accepts it. A total that a person gave stays, and so does "EX".
+        """
         result = self._result_by_id[copied.paper.student.id]
         if result.status == "excused" or result.override.file:
             return

@@ -148,6 +148,8 @@ class History(msgspec.Struct):
         last_answers = self.answers.get(student_id)
         if last_answers:
             return last_answers.get(name, present_answer)
+        # No answers were recorded. A mark that stands for "nothing came" is for no answer,
+        # so that it stops counting when a file arrives.
         if last_answers is None:  # this is the first run
             means_nothing_came = name == TOTAL and mark == 0
         else:  # the last run had no file of theirs
@@ -166,6 +168,8 @@ class History(msgspec.Struct):
         `answers` is as for `find_given_for`, and `worth` has what each question is worth now.
         """
         recorded = self.given_out_of.get(student_id, {})
+        # By name, the answer beside which a mark was given, where that is known: from the mark's
+        # own row, or from an earlier run that recorded the answer but not the full marks.
         answers_seen = {
             name: given.answer
             for name, given in self.given_for.get(student_id, {}).items()

@@ -103,6 +103,7 @@ class Matching:
         self._note("unmatched", None, file, reason)
 
     def _why_unmatched(self, sender: Sender | None) -> str:
+        """Why a file has no owner, continuing a sentence that begins "The file"."""
         if sender is None:
             return "matches nobody on the roster."
         namesakes = self._arrivals.roll.with_name(sender.name)

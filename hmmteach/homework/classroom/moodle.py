@@ -30,8 +30,8 @@ def is_worksheet(table: FileTable) -> bool:
     in_english = table.column("identifier") is not None
     if not in_english and len(table.header) < _FEWEST_COLUMNS:
         return False
-    words = set()
-    rows = {}  # without any that somebody has added, such as one of totals
+    words = set()  # those before the number, of which a worksheet has only one
+    rows = {}  # the participants', without any that somebody has added, such as one of totals
     column = participant_column(table)
     for number, row in table.rows.items():
         participant = _PARTICIPANT.fullmatch(tidy(row[column]))
@@ -60,10 +60,10 @@ def name_column(table: FileTable) -> int | None:
     """The column of names, which is the second. With anonymous marking there is none."""
     if participant_column(table) != 0 or len(table.header) <= _NAME_COLUMN + 1:
         return None
-    if squashed(table.header[_NAME_COLUMN]).startswith("stat"):
+    if squashed(table.header[_NAME_COLUMN]).startswith("stat"):  # Status, Statut, Stato and so on
         return None
     cells = _cells(table, _NAME_COLUMN)
-    mostly_different = 2 * len(set(cells)) > len(cells)
+    mostly_different = 2 * len(set(cells)) > len(cells)  # as names are, and statuses are not
     return _NAME_COLUMN if mostly_different else None
 
 
@@ -78,7 +78,8 @@ def id_columns(table: FileTable) -> dict[str, int]:
     for email in range(first, min(first + len(headings_from_email), len(table.header))):
         addresses = _filled(table, email)
         if addresses and all(_EMAIL.fullmatch(address) for address in addresses):
-            columns = zip(headings_from_email, range(email, _NAME_COLUMN, -1), strict=False)
+            columns_from_email = range(email, _NAME_COLUMN, -1)
+            columns = zip(headings_from_email, columns_from_email, strict=False)
             return {heading: c for heading, c in columns if _tells_apart(table, c)}
     return {}
 
@@ -105,7 +106,7 @@ def _filled(table: FileTable, column: int) -> list[str]:
 
 
 def _tells_apart(table: FileTable, column: int) -> bool:
-    """Does each student have another value in this column?"""
+    """Do no two students have the same value in this column?"""
     cells = [cell.casefold() for cell in _filled(table, column)]
     return len(set(cells)) == len(cells)
 

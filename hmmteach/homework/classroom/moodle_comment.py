@@ -62,6 +62,7 @@ def renewed(existing: str, ours: Comment, earlier: Iterable[str]) -> str:
     found = [match for match in searches if match]
     if not found:
         return existing
+    # A whole earlier comment is preferred to the list of marks in it, so that its remark goes too.
     longest = max(found, key=lambda match: len(match[0]))
     before, after = existing[: longest.start()], existing[longest.end() :]
     has_remark_already = re.search(rf"(?<!\w){re.escape(ours.remark)}(?!\w)", f"{before} {after}")

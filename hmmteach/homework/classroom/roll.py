@@ -63,9 +63,9 @@ class Roll:
     ) -> dict[Place, Student]:
         """Find which student each person of another list is, where that is beyond doubt.
 
-        Ids decide. A name decides only if one person on each side has it, and ids cannot decide:
-        either the two have no kind of id in common, or no id of that kind fits anyone while at
-        least `fewest_names` names do.
+        Ids decide, unless the name is another student's. A name alone decides only if one person
+        on each side has it, and ids cannot decide: either the two have no kind of id in common, or
+        no id of that kind fits anyone while at least `fewest_names` names do.
         """
         linked: dict[Place, Student] = {}
         by_name_only: dict[Place, Student] = {}
@@ -74,7 +74,10 @@ class Roll:
             matches = self._matches_by_id(person)
             namesakes = self.with_name(person.name)
             if matches:
-                student = _only(matches.keys() & namesakes if namesakes else set(matches))
+                candidates = set(matches)
+                if namesakes:  # a name that is on the roll must agree with the id
+                    candidates &= namesakes
+                student = _only(candidates)
                 if student:
                     linked[place] = student
                     # Without a name, Canvas's number may equal an ordinary id by chance.
@@ -87,10 +90,15 @@ class Roll:
         is_same_class = len(by_name_only) >= fewest_names
         for place, student in by_name_only.items():
             common = self._kinds_in_common(student, people[place])
-            if times_matched[student] > 1 or common & reliable_kinds:
+            # If a kind of id fits other people, and not these two, then they only share a name.
+            ids_contradict = bool(common & reliable_kinds)
+            if times_matched[student] > 1 or ids_contradict:
                 continue
             # Moodle numbers its participants afresh in each assignment, so its numbers may differ.
-            if common <= {"moodle"} or (is_same_class and "canvas" not in common):
+            has_no_id_to_compare = common <= {"moodle"}
+            # The two lists may use different sorts of id, but a person has one number in Canvas.
+            may_be_other_ids = is_same_class and "canvas" not in common
+            if has_no_id_to_compare or may_be_other_ids:
                 linked[place] = student
         return linked
 
@@ -129,6 +137,7 @@ class Roll:
             return students
         for alias in canvas_aliases:
             students += self._by_alias.get(alias.removeprefix("canvas:"), ())
+        # A student whose own Canvas number is known, and differs, is somebody else.
         return [student for student in students if "canvas" not in self.alias_kinds(student)]
 
 

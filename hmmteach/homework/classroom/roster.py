@@ -5,13 +5,8 @@ from typing import NamedTuple
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom import moodle
-from hmmteach.homework.classroom.students import (
-    Student,
-    comparable_id,
-    moodle_alias,
-    without_decimal_zero,
-)
-from hmmteach.inputs.delimited import FileTable, read_table, squashed, tidy
+from hmmteach.homework.classroom.students import Student, comparable_id, moodle_alias
+from hmmteach.inputs.delimited import FileTable, read_table, squashed, tidy, without_decimal_zero
 from hmmteach.inputs.files import PathLike, naming
 
 # Headings, in order of preference.
@@ -52,7 +47,7 @@ def is_moodle(table: FileTable) -> bool:
 
 
 def read_roster(path: PathLike) -> list[Student]:
-    """The students in a file. One who is listed twice, with the same id and name, counts once."""
+    """The students in a file. One who is listed twice, with both an id and a name, counts once."""
     table = read_table(path, HEADINGS)
     with naming(path):
         students: dict[str, Student] = {}
@@ -63,7 +58,7 @@ def read_roster(path: PathLike) -> list[Student]:
                 students[identifier] = student
             elif earlier.name != student.name:
                 raise InputError(f"row {number}: {student.id} is also the id of {earlier.name}.")
-            elif student.id == student.name:
+            elif not student.has_name:  # with names alone, this may be a second person
                 raise InputError(f"row {number}: {student.name} comes twice. Add an id column.")
         return list(students.values())
 

@@ -158,7 +158,7 @@ class StudentMarker:
                 del self._override.marks[name]
 
     def _still_counts(self, name: str) -> bool:
-        """Is a person's mark for the present answer, and out of the present full marks?"""
+        """Is a person's mark for the present answer, if any, and out of the present full marks?"""
         result = self._result
         if result.answers and result.given_for[name].answer != result.answers[name]:
             return False

@@ -9,7 +9,7 @@ import re
 
 import msgspec
 
-from hmmteach.inputs.delimited import tidy
+from hmmteach.inputs.delimited import tidy, without_decimal_zero
 
 
 class Student(msgspec.Struct, frozen=True):
@@ -33,12 +33,8 @@ def comparable_id(identifier: str) -> str:
 
     Excel drops the zeros at the front of a number, so they never count. Nor does letter case.
     """
-    return without_decimal_zero(tidy(identifier)).casefold().lstrip("0") or identifier
-
-
-def without_decimal_zero(identifier: str) -> str:
-    """Turn "123.0", which is how some programs write a whole number, into "123"."""
-    return re.sub(r"^(\d+)\.0$", r"\1", identifier)
+    plain = without_decimal_zero(tidy(identifier)).casefold()
+    return plain.lstrip("0") or identifier  # an id of nothing but zeros stays as it is
 
 
 def moodle_alias(participant: str) -> str:
@@ -57,6 +53,7 @@ def alias_kind(alias: str) -> str:
 def known_ids(student: Student) -> list[str]:
     """The ids that the student knows. Students do not know a platform's internal number."""
     known = [alias for alias in student.aliases if alias_kind(alias) in ("id", "email")]
+    # The first alias is made from `student.id`, so it shows whether that id is such a number.
     as_internal_number = (f"canvas:{comparable_id(student.id)}", moodle_alias(student.id))
     if student.aliases and student.aliases[0] in as_internal_number:
         return known

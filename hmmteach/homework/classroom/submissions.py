@@ -88,7 +88,7 @@ class Submission:
             who = ""
         elif found := _CANVAS.fullmatch(path.name):
             alias = f"canvas:{found['number']}"
-            who = found["name"] or "?"
+            who = found["name"] or "?"  # an empty name would mean that marking is anonymous
         else:
             return None
         # Canvas hands feedback back under the name of this file.
