@@ -63,6 +63,7 @@ def cpg_model(island_length: float = 1_000, spacing: float = 100_000) -> HMM:
     inside, outside = normalised(np.array([INSIDE, OUTSIDE]))
     leave, enter = 1 / island_length, 1 / spacing
     return HMM(
+        # The path starts inside or outside an island in proportion to their mean lengths.
         initial=normalised(np.repeat([enter, leave], 4)),
         transition=np.block(
             [[(1 - leave) * inside, leave * outside], [enter * inside, (1 - enter) * outside]]
@@ -137,7 +138,8 @@ def cpg_islands_by_window(dna: str, window: int = MIN_ISLAND) -> list[Region]:
     codes = bases(dna)
     c, g = _window_sums(codes == _C, window), _window_sums(codes == _G, window)
     cpg = _window_sums((codes[:-1] == _C) & (codes[1:] == _G), window - 1)
-    # Both tests are in whole numbers, so that rounding cannot decide a tie.
+    # Each array has an entry for each place where a window can start. The tests are in whole
+    # numbers (0.6 is 3/5), so that rounding cannot decide a tie.
     is_gc_rich = 2 * (c + g) > window
     is_cpg_rich = 5 * cpg * window > 3 * c * g
     covered = np.zeros(len(codes), bool)
@@ -198,6 +200,7 @@ def pair_ratios(dna: str) -> Array:
     codes = bases(dna)
     # Each pair gets one number from 0 to 24. The fifth row and column are the uncertain bases.
     pairs = np.bincount(codes[:-1] * 5 + codes[1:], minlength=25).reshape(5, 5)[:4, :4]
+    # Chance would give a pair (its row's total · its column's total) / (all pairs) times.
     margins = np.outer(pairs.sum(axis=1), pairs.sum(axis=0))
     return np.asarray(pairs * pairs.sum() / np.maximum(margins, 1))
 

@@ -29,7 +29,10 @@ MAX_MATCHES = 2_000
 
 
 class Moves(NamedTuple):
-    """The probabilities of leaving position k, as one row for each k but the last."""
+    """The probabilities of leaving each kind of state at position k of a profile.
+
+    Each array is [k, where to], for every k but the last. The comments name its columns.
+    """
 
     match: Array  # to the next match, to this insert, to the next delete
     insert: Array  # to the next match, to this insert
@@ -134,6 +137,7 @@ def row_weights(matches: Array) -> Array:
 
     These are Henikoff and Henikoff's (1994) position-based weights, scaled to a mean of 1. Each
     column is shared equally among its distinct letters, and a letter's share among its rows.
+    `matches` is the table of codes as [row, match column], and a gap counts as one more letter.
     """
     weights = np.zeros(len(matches))
     for column in matches.T:
@@ -148,6 +152,7 @@ def match_emissions(matches: Array, weights: Array, pseudocounts: float, alphabe
     In a protein, the pseudocounts go to the amino acids that tend to replace those in the column.
     """
     K = len(alphabet)
+    # The codes from K up are uncertain letters and gaps, which are not counted.
     counts = np.array([np.bincount(column, weights, minlength=K)[:K] for column in matches.T])
     counts[counts.sum(axis=1) == 0] = background(alphabet)  # a column of uncertain letters
     if alphabet == AMINO_ACIDS:
@@ -162,29 +167,33 @@ def moves(table: Array, columns: Array, weights: Array, pseudocounts: float) -> 
 
     The gaps at the two ends of a row are not counted as deletions: the row is only shorter.
     """
-    # These two are indexed by [row, match column].
+    running_total = np.cumsum(table != GAP, axis=1, dtype=np.int32)  # of each row's residues
+
+    # These four are indexed by [row, match column].
     present = table[:, columns] != GAP
-    running_total = np.cumsum(table != GAP, axis=1, dtype=np.int32)
     residues_so_far = running_total[:, columns]
-    has_begun = residues_so_far > 0
-    has_more = residues_so_far - present < running_total[:, -1:]
+    has_begun = residues_so_far > 0  # the row has a residue here or earlier
+    has_more = residues_so_far - present < running_total[:, -1:]  # it has one here or later
 
     # The rest are indexed by [row, k], for the move from match column k to the next.
     is_counted = has_begun[:, :-1] & has_more[:, 1:]
     here, there = present[:, :-1], present[:, 1:]
-    between = np.diff(residues_so_far, axis=1) - there
-    inserted = np.where(here, between, 0)  # only a match state leads to an insert state
-    inserts = inserted > 0
+    residues_between = np.diff(residues_so_far, axis=1) - there
+    insert_length = np.where(here, residues_between, 0)  # only a match state leads to an insert
+    has_insert = insert_length > 0
+
+    # How often each row makes each move, as [where to, row, k]. A row that enters an insert state
+    # leaves it once, and stays in it for each further residue.
     counts = Moves(
-        match=np.array([here & there & ~inserts, inserts, here & ~there & ~inserts]),
-        insert=np.array([inserts, np.maximum(inserted - 1, 0)]),
+        match=np.array([here & there & ~has_insert, has_insert, here & ~there & ~has_insert]),
+        insert=np.array([has_insert, np.maximum(insert_length - 1, 0)]),
         delete=np.array([~here & there, ~here & ~there]),
     )
 
     strength = max(pseudocounts, 1e-12)  # a state that no row visits still needs a way out
     probabilities = []
     for count, prior in zip(counts, _PRIOR, strict=True):
-        weighted = weights @ np.where(is_counted, count, 0)
+        weighted = weights @ np.where(is_counted, count, 0)  # [where to, k]
         probabilities.append(normalised(weighted.T + strength * prior))
     return Moves(*probabilities)
 

@@ -54,7 +54,10 @@ _START_SHARES = {"ATG": 0.8, "GTG": 0.13, "TTG": 0.07}
 
 
 class Usage(NamedTuple):
-    """The probability of each triplet anywhere, and at three places in a gene on its own strand."""
+    """The probability of each triplet anywhere, and at three places in a gene on its own strand.
+
+    Each array has an entry for each of SYMBOLS before UNCERTAIN: the codons, and the starred ones.
+    """
 
     anywhere: Array
     start: Array
@@ -89,11 +92,13 @@ def first_guess(o: Array, code: int) -> Usage:
     seen = np.bincount(o, minlength=len(SYMBOLS))[:UNCERTAIN] + 1.0
     anywhere = normalised(seen + seen[MIRROR[:UNCERTAIN]])  # on both strands
 
-    # For each triplet: how much commoner its amino acid is in proteins than in this DNA at random.
+    # For each triplet: the number of its amino acid, where a stop comes last, and how much commoner
+    # that amino acid is in proteins than in this DNA at random.
     meanings = genetic_code(code).meanings
     amino_acid = np.array([(AMINO_ACIDS + "*").index(meanings[CODONS[codon]]) for codon in CODON])
     in_proteins = np.append(BACKGROUND, 0)  # a stop is never inside a protein
-    enrichment = (in_proteins / np.bincount(amino_acid, anywhere))[amino_acid]
+    at_random = np.bincount(amino_acid, anywhere)
+    enrichment = (in_proteins / at_random)[amino_acid]
     is_stop = enrichment == 0
 
     # A start codon's share is divided among its numbers of stars as they are seen anywhere.
@@ -101,7 +106,7 @@ def first_guess(o: Array, code: int) -> Usage:
     return Usage(
         anywhere,
         start=start_share * anywhere / np.bincount(CODON, anywhere)[CODON],
-        codon=normalised(anywhere * np.sqrt(enrichment)),
+        codon=normalised(anywhere * np.sqrt(enrichment)),  # halfway from this DNA to proteins
         stop=normalised(np.where(is_stop, anywhere, 0)),
     )
 
@@ -109,6 +114,7 @@ def first_guess(o: Array, code: int) -> Usage:
 def gene_model(usage: Usage, overlaps: bool = True) -> HMM:
     """The HMM for this usage of triplets, with or without the states where two genes overlap."""
     all_states = states(overlaps)
+    # The weight of starting in a state depends only on how many genes the state is in.
     initial_by_genes = {0: 1, 1: CUT, 2: 0}
     return HMM(
         normalised(np.array([initial_by_genes[len(state)] for state in all_states])),
@@ -127,16 +133,17 @@ def _emission_row(usage: Usage, state: State) -> Array:
     row[:UNCERTAIN] = normalised(math.prod(odds, start=usage.anywhere))
     # An uncertain triplet is never a start or a stop. A break may take the place of either, which
     # gives a partial gene, but it is never a codon inside a gene.
-    is_signal = _count_signals(state) > 0
-    if not is_signal:
+    is_start_or_stop = any(place.name in ("start", "stop") for place in state)
+    if not is_start_or_stop:
         row[UNCERTAIN] = RARE
     if all(place.name != "codon" for place in state):
-        row[BREAK] = RARE * (CUT / OPEN) if is_signal else RARE
+        # Opening a gene costs OPEN, and closing one about as much. Cutting one off should cost CUT.
+        row[BREAK] = RARE * (CUT / OPEN) if is_start_or_stop else RARE
     return row
 
 
 def _odds(usage: Usage, place: PlaceInGene, contrast: float) -> Array:
-    """How much likelier each triplet is at this place than anywhere."""
+    """How much likelier each triplet is here than anywhere. `contrast` weakens a codon's odds."""
     odds: Array = usage.at(place.name) / usage.anywhere
     if place.name == "codon":
         odds = odds**contrast
@@ -177,11 +184,6 @@ def _base_in_codon(place: PlaceInGene) -> int:
     return int(place.name) if place.name in ("2", "3") else 1
 
 
-def _count_signals(state: State) -> int:
-    """The number of the state's places that are a start codon or a stop codon."""
-    return len([place for place in state if place.name in ("start", "stop")])
-
-
 def _next_places(place: PlaceInGene, close: float) -> dict[PlaceInGene | None, float]:
     """Where a gene may be at the next base, with the probabilities. None means that it is over."""
     strand = place.strand
@@ -198,7 +200,8 @@ def _next_states(state: State) -> dict[State, float]:
     """The weight of each move from a state: its genes move on by one base, and one may begin."""
     close = CLOSE_OVERLAP if len(state) == 2 else CLOSE
     weights: defaultdict[State, float] = defaultdict(float)
-    for moves in itertools.product(*(_next_places(place, close).items() for place in state)):
+    choices_by_gene = [_next_places(place, close).items() for place in state]
+    for moves in itertools.product(*choices_by_gene):  # a (next place, probability) for each gene
         moved = frozenset(place for place, _ in moves if place is not None)
         probability = math.prod(p for _, p in moves)
         weights[moved] += probability

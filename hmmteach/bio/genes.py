@@ -66,7 +66,8 @@ CODE_SAMPLE_BASES = 40_000
 CODE_BAR, CODE_BAR_PER_BASE = 10, 1e-3
 # `_decode` marks each base at which a codon of a gene begins. Every other base is marked 0.
 _LEFTMOST_CODON, _INNER_CODON, _RIGHTMOST_CODON = 1, 2, 3
-_GENE_MARKS = re.compile(b"[\1\2]\2*\3?")  # a gene in one frame, which may lack either end
+# Read as bytes along one frame, a gene's marks are 1 2 2 … 2 3. It may lack the 1 or the 3.
+_GENE_MARKS = re.compile(b"[\1\2]\2*\3?")
 
 
 class Prediction(list[Gene], Displayable):
@@ -254,6 +255,7 @@ def find_genes(
 
     model = gene_model(usage, overlaps)
     genes = [gene for gene in _decode(model, observed, overlaps) if _is_convincing(gene)]
+    # Codes 4 and 25 have the same stops, so only the genes' own codons can tell them apart.
     if chosen == 4 and not code and _tga_is_glycine(observed.values, genes):
         chosen = 25
     return Prediction(genes, records, model, observed, usage, chosen)
@@ -264,7 +266,8 @@ def _sample(observed: Observed, size: int) -> Observed:
     if len(observed) <= size:
         return observed
     pieces = [piece[: size // 20] for piece in np.array_split(observed.values, 20)]
-    return Observed(SYMBOLS, np.pad(pieces, [(0, 0), (0, SPACER)], constant_values=BREAK).ravel())
+    each_with_breaks_after = np.pad(pieces, [(0, 0), (0, SPACER)], constant_values=BREAK)
+    return Observed(SYMBOLS, each_with_breaks_after.ravel())
 
 
 def _likeliest_code(observed: Observed) -> int:
@@ -295,11 +298,12 @@ def _tga_is_glycine(o: Array, genes: Iterable[Gene]) -> bool:
 
 
 def _decode(model: HMM, observed: Observed, overlaps: bool) -> list[Gene]:
-    """The genes on the Viterbi path, in order of position."""
+    """The genes on the Viterbi path, in order of position. `overlaps` is as for `gene_model`."""
     path = viterbi(model, observed).indices.astype(np.uint8)
     all_states = states(overlaps)
     with np.errstate(divide="ignore"):
-        bits = np.log2(model.emission / model.emission[0])  # against the state between genes
+        # The log-odds as [state, triplet], against state 0, which is the one between genes.
+        bits = np.log2(model.emission / model.emission[0])
     genes: list[Gene] = []
     for strand in (1, -1):
         places = {
@@ -311,6 +315,7 @@ def _decode(model: HMM, observed: Observed, overlaps: bool) -> list[Gene]:
         bits_of_mark = {}
         for mark, place in places.items():
             mark_of_state[[place in state for state in all_states]] = mark
+            # A gene is scored as if it stood alone, even where it overlaps another.
             bits_of_mark[mark] = bits[all_states.index(frozenset({place}))]
         marks = looked_up(mark_of_state, path)
         genes += _marked_genes(marks, observed.values, strand, bits_of_mark)

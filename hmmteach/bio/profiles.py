@@ -134,15 +134,19 @@ class Profile(Displayable):
         # The moves inside a domain.
         a = np.zeros((J, J))
         a[np.ix_(matches, matches)] = self.deletions[:, :-1]
-        a[matches[:-1], matches[1:]] = self.moves.match[:, 0]
-        a[matches[:-1], inserts] = self.moves.match[:, 1]
-        a[inserts, matches[1:]] = self.moves.insert[:, 0]
-        a[inserts, inserts] = self.moves.insert[:, 1]
+        match_to_match, match_to_insert, _ = self.moves.match.T
+        insert_to_match, insert_to_insert = self.moves.insert.T
+        a[matches[:-1], matches[1:]] = match_to_match
+        a[matches[:-1], inserts] = match_to_insert
+        a[inserts, matches[1:]] = insert_to_match
+        a[inserts, inserts] = insert_to_insert
 
         # A domain is entered at M1 and left at Mm, unless it is a fragment.
         entering = np.zeros(J)
         entering[matches] = FRAGMENT / m
         entering[matches[0]] += 1 - FRAGMENT
+        # An earlier match state also leaves by deleting all the rest. The share for fragments comes
+        # on top of a state's other moves, which is why the rows are normalised below.
         leaving = np.append(self.deletions[:-1, -1], 1) + FRAGMENT / m
 
         # Half of the time nothing comes before a domain.
@@ -231,7 +235,8 @@ class Profile(Displayable):
         That model draws letters from the background, and stops after each with probability LEAVE.
         """
         by_code = np.log(np.append(self.background, 1))  # an uncertain letter has probability 1
-        of_letters = np.add.reduceat(by_code[codes], lengths.cumsum() - lengths)
+        starts = lengths.cumsum() - lengths
+        of_letters = np.add.reduceat(by_code[codes], starts)  # one sum for each protein
         of_length = (lengths - 1) * math.log1p(-LEAVE) + math.log(LEAVE)
         return np.asarray(of_letters + of_length)
 
@@ -277,13 +282,16 @@ class Profile(Displayable):
             to_match, to_delete = self.moves.delete[k]
             jumps[:, k + 1] = reached * to_match
             reached *= to_delete
-            reached[k] = self.moves.match[k, 2]
+            reached[k] = self.moves.match[k, 2]  # from match k straight to the next delete
         jumps[:, m] = reached
         return np.where(jumps < NEGLIGIBLE, 0, jumps)
 
 
 def _is_surely_dna(letters: str) -> bool:
-    """A short or repetitive protein may hold only A, C, G and T, so those are let through."""
+    """Whether the letters look like DNA, number 30 or more, and are of at least four kinds.
+
+    A, C, G and T are amino acids too, so a short or repetitive protein may hold only those.
+    """
     if len(letters) < 30 or not is_dna(letters[:30], 0.8):  # the opening is quick to test
         return False
     return is_dna(letters) and len(set(letters)) > 3

@@ -172,7 +172,7 @@ def _check_widths(names: list[str], rows: list[str], advice: str) -> None:
 def _unzipped(path: PathLike, count: int) -> bytes:
     """The first `count` bytes of a file, unzipped if it is a gzip file."""
     with Path(checked_path(path)).open("rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
+        if not file.peek(2).startswith(b"\x1f\x8b"):  # how every gzip file begins
             return file.read(count)
         try:
             return gzip.GzipFile(fileobj=file).read(count)
@@ -189,6 +189,7 @@ def _text(path: PathLike) -> str:
 
 def _records(text: str) -> list[Record]:
     """The records of a file in any of the formats, with their gaps and letter case as written."""
+    # Reading through StringIO turns every kind of line ending into "\n".
     text = io.StringIO(text.replace("\N{NO-BREAK SPACE}", " "), newline=None).read()
     opening = _find_opening(text)
     file_format = str(opening.lastgroup)

@@ -183,6 +183,7 @@ def textbook_profile(
         raise InputError(f"pseudocount must be a number, 0 or more, not {pseudocount!r}.")
     table, alphabet = estimation.encoded(rows, alphabet)
     chosen = _match_columns(table, columns)
+    # After the alphabet comes the code of an uncertain letter, and GAP is the last code of all.
     letter_of_code = np.array(list((alphabet + "?").ljust(estimation.GAP + 1, "-")))
     texts = tuple("".join(row) for row in letter_of_code[table])
     return TextbookProfile(texts, alphabet, chosen, added)

@@ -26,12 +26,17 @@ CODON = np.array([CODONS.index(symbol[:3]) for symbol in SYMBOLS[:UNCERTAIN]])
 
 _BINDING_SITE = bases("AGGAGG")
 _SITE_OFFSETS = range(10, 17)  # how far before the start codon the site may begin
+# _IS_START[strand][k] says whether symbol k is a start codon, without stars, on that strand.
 _IS_START = {1: np.isin(SYMBOLS, START_CODONS), -1: np.isin(SYMBOLS, _REVERSE_STARTS)}
+# For each codon that can have stars, its symbol with one. Those with two and three come next.
 _WITH_ONE_STAR = np.array([SYMBOLS.index(c + "*") if c in _STARRED else 0 for c in CODONS])
 
 
 def triplets(records: Sequence[Array]) -> Observed:
-    """One symbol for each base of the records, with SPACER breaks between one and the next."""
+    """One symbol for each base of the records, with SPACER breaks between one and the next.
+
+    Each record is an array of codes, as `bases` gives it.
+    """
     spacer = np.full(SPACER, UNKNOWN_BASE, np.uint8)
     joined = np.concatenate([part for record in records for part in (record, spacer)])
     dna = joined[: 2 - SPACER]  # two bases of the last spacer complete the last two triplets
@@ -68,12 +73,14 @@ def _stars(dna: Array, strand: int) -> Array:
     padded = np.pad(on_strand, reach, constant_values=UNKNOWN_BASE)
 
     # longest[p] is the most bases in a row that match, if the site begins at padded[p].
-    run = longest = np.zeros(count + reach, np.uint8)
+    longest = np.zeros(count + reach, np.uint8)
+    run = np.zeros_like(longest)  # the matches in a row that end at the site's base k
     for k, base in enumerate(_BINDING_SITE):
         matches = padded[k : k + len(run)] == base
         run = (run + 1) * matches  # a mismatch ends the run; np.where would be much slower
         longest = np.maximum(longest, run)
 
+    # For the triplet at p, take the best of the sites that begin at p − offset.
     best = reduce(np.maximum, [longest[reach - offset :][:count] for offset in _SITE_OFFSETS])
     stars = best.clip(2, 5) - 2
     return np.ascontiguousarray(stars if strand == 1 else stars[::-1])

@@ -98,7 +98,8 @@ class Signs(NamedTuple):
     ) -> str:
         """The whole of a cell's arithmetic, from the written parts of its `Recipe`.
 
-        `terms` is None in the first column. `more` says that a further factor will follow.
+        `terms` is None in the column where the recursion starts, which for backward is the last.
+        `more` says that a further factor will follow, so that a sum needs brackets.
         """
         if terms is None:
             return self.product(*shared)
@@ -133,6 +134,7 @@ def typeset_cell(
     zero = "-inf" if base else "0"
 
     def written(factor: Factor) -> str:
+        """The factor's number as text, or its logarithm if there is a base."""
         if factor.table == "cell":
             time, state = factor.at
             return _written_entry(table[time][state])
@@ -152,9 +154,9 @@ def typeset_cell(
     for term in terms.values():
         if all(written(factor) != zero for factor in term if factor.table == "cell"):
             products.append(signs.product(*map(written, term)))
-    first_column = len(observed) - 1 if algorithm == "backward" else 0
+    start_column = len(observed) - 1 if algorithm == "backward" else 0
     shared_numbers = [written(factor) for factor in shared]
-    working = signs.cell(algorithm, None if n == first_column else products, shared_numbers)
+    working = signs.cell(algorithm, None if n == start_column else products, shared_numbers)
 
     name = get_notation(notation).symbol(algorithm, n, model.states[j])
     if base:

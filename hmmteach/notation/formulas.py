@@ -161,7 +161,8 @@ def _in_logs(latex: str, base: Base) -> str:
     log = _log(base)
     latex = _FACTOR.sub(lambda factor: f"{log} {factor[0]}", latex).replace("= 1", "= 0")
     latex = latex.replace(r"\cdot", "+").replace(r"\,/\,", "-")
-    # What a maximum is taken over is now a sum, so it needs brackets: max [ a + b ].
+    # What a maximum is taken over is now a sum, so it needs brackets: max [ a + b ]. Viterbi's
+    # step, which ends in b_j(o_n), has brackets already: the second line moves them inside the max.
     latex = re.sub(r"(?<=\\max_\w )(.* \+ .*?)$(?<!o_n\))", r"\\left[ \1 \\right]", latex)
     latex = re.sub(r"\\left\[ (\\max_\w)", r"\1 \\left[", latex)
 

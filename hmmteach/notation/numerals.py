@@ -1,7 +1,7 @@
 """Writing a number.
 
-`figures` and `typed` give text that can be typed back in. The others give `Markup`, which a page
-and a picture can both show. All of them round a half upwards, as people do on paper.
+`figures` and `typed` give text that can be typed back in. The other writers give `Markup`, which a
+page and a picture can both show. All of them round a half upwards, as people do on paper.
 """
 
 import math
@@ -17,7 +17,7 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Number, is_symbolic
 
 Base: TypeAlias = Literal[2, "e", 10]
-LONGEST_FRACTION = 10**10
+LONGEST_FRACTION = 10**10  # a denominator this large is too long to read
 _LN_10 = math.log(10)
 
 
@@ -58,14 +58,14 @@ def _decimal(value: Number, digits: int) -> Decimal:
 
 
 def figures(value: Number, digits: int = 4) -> str:
-    """To so many significant figures, but with every digit before the point: 0.0345, 1048576."""
+    """To so many significant figures, as 0.0345 or 1.2e-7. Below 10⁹, every whole digit is kept."""
     if isinstance(value, float) and 0 < abs(value) < 1 and digits < 10:
         # This is the commonest case, and Decimal is slow. The factor makes a half round up.
         return f"{value * (1 + 1e-12):.{digits}g}".replace("e-0", "e-")
     number = _decimal(value, digits)
     if not number.is_finite() or number == 0:
         return str(float(number) + 0.0).removesuffix(".0")  # adding 0.0 turns -0.0 into 0.0
-    exponent = number.adjusted()
+    exponent = number.adjusted()  # the power of ten of its leading digit
     if digits <= exponent < 9:
         digits = exponent + 1
     rounded = _context(digits).normalize(number)
@@ -76,13 +76,13 @@ def figures(value: Number, digits: int = 4) -> str:
 def typed(value: Number, digits: int = 6) -> str:
     """Exactly if that is short, as 0.95 or 1/6, and otherwise to so many figures."""
     if isinstance(value, Fraction | float) and 0 < value < 1:
-        # A model with a family of emissions holds floats, in which 1/3 loses its last digits.
+        # A model may hold 1/3 as a float, so look for a short fraction within rounding error.
         nearest = Fraction(value).limit_denominator(999)
         if math.isclose(nearest, value, rel_tol=1e-14) and nearest != 0:
             value = nearest
     if isinstance(value, Fraction | int) and abs(value.numerator) < 10**15:
         if 10**12 % value.denominator == 0:  # it has at most 12 decimal places
-            return figures(value, 27)
+            return figures(value, 15 + 12)  # enough for every digit, on both sides of the point
         if value.denominator < 1000:
             return str(value)
     return figures(value, digits)
@@ -105,12 +105,12 @@ def decimal(value: Number, digits: int = 4) -> Markup:
 
 def from_log(log: float, digits: int = 4) -> Markup:
     """The number whose natural logarithm is given, so that nothing shows as 0 through underflow."""
-    if abs(log) < 700 or not math.isfinite(log):
+    if abs(log) < 700 or not math.isfinite(log):  # a float can hold up to about exp(709)
         return decimal(math.exp(log), digits)
     if abs(log) > 1e12:  # a float this large cannot give the number's leading digits
         return Markup(f"exp({decimal(log, digits)})")
     exponent, rest = divmod(log / _LN_10, 1)
-    mantissa = f"{10**rest * (1 + 1e-11):.{digits}g}"
+    mantissa = f"{10**rest * (1 + 1e-11):.{digits}g}"  # the factor makes a half round up
     if float(mantissa) == 10:  # 9.9999 was rounded up
         return _typeset(f"1e{exponent + 1:.0f}")
     return _typeset(f"{mantissa}e{exponent:.0f}")

@@ -118,7 +118,7 @@ class Translator:
             return self._symbols["path"]
         if head in _LETTERS:
             return self._symbols[_LETTERS[head]]
-        if head in _INDEXED and head != "a":
+        if head in _INDEXED and head != "a":  # without two states, an a is only a letter
             setting = _INDEXED[head].setting
             return leading_letter(self._symbols[setting]) or self._filled(setting, _USUAL_INDICES)
         return head

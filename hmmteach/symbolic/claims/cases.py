@@ -58,7 +58,10 @@ def _can_be_completed(claim: Claim, case: Indices) -> bool:
 
 
 def sampled_cases(claim: Claim, values: list[int], count: int) -> list[Indices]:
-    """Up to `count` allowed cases with these values, spread evenly over all that there are."""
+    """Up to `count` allowed cases with these values, spread evenly over all that there are.
+
+    The search stops after 50 tries for each case wanted, since the conditions may allow very few.
+    """
     letters = claim.letters
     total = len(values) ** len(letters)
     cases: list[Indices] = []
@@ -80,14 +83,17 @@ def representative_cases(claim: Claim) -> list[Indices]:
     """One case for each arrangement of the claim's letters and numbers along the time axis.
 
     An arrangement is their order and the gaps between them. All gaps from a certain size up count
-    as one, because a wider gap only makes a run of variables longer.
+    as one, because a wider gap only makes a run of variables longer. Raises TooHard if there are
+    too many choices to pick from.
     """
     indices = [*indices_in(*claim.sides), *compared_indices(claim.where)]
     numbers = sorted({0, *(index.offset for index in indices if not index.letter)})
     offsets = [0, *(index.offset for index in indices if index.letter)]
+    # Letters this far apart have two times between their indices, whatever the offsets are.
     widest_gap = max(offsets) - min(offsets) + 3
 
     letter_count = len(letters_in(*claim.sides))
+    # The letters lie furthest from a number when they stand in a row, each after the widest gap.
     reach = widest_gap * letter_count
     values: set[int] = set()
     for number in numbers:

@@ -105,11 +105,13 @@ def _product_between(first: Any, last: Any) -> Product | None:
     letter = unused + BOUND
 
     # An index that changes is written with the product's letter. The others stay as they are.
+    # `with_indices` meets the indices in the order of `pairs`, so each takes the next of these.
     general_indices = (
         start if start == end else Index(letter, start.offset - low.offset) for start, end in pairs
     )
     body = with_indices(first, lambda index: next(general_indices, index))
     product = Product(letter, low, high, body, dotted=True)
+    # So far the pattern is only a guess from the first factor. It must give both factors back.
     if product.factor_at(low) == first and product.factor_at(high) == last:
         return product
     return None

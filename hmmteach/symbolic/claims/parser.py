@@ -80,7 +80,7 @@ def parse_conditions(text: str | None) -> Conditions:
 @cache
 def _grammar(notation: Notation) -> Lark:
     """A parser for `grammar.lark`, with the three terminals that depend on the notation."""
-    any_variable = "|".join(map(re.escape, sorted(variable_names(notation), key=len, reverse=True)))
+    any_variable = shorthand.any_of(variable_names(notation))
     text = Path(__file__).with_name("grammar.lark").read_text("utf-8")
     text += f"KIND.1: /{any_variable}/\n"
     text += f"LETTER: /(?!{any_variable})[A-Za-z]/\n"
@@ -195,7 +195,7 @@ class _ClaimBuilder(Transformer[Token, Any]):
 
     def path_sum(self, name: Token, first: Index, *rest: Any) -> terms.BigOperator:
         """A sum over j_0, …, j_N, or over j_n alone."""
-        last_name, last = rest[-2:]
+        last_name, last = rest[-2:]  # both are None if there are no dots
         if last is not None and last_name != name:
             raise MeaninglessText(
                 f"Dots stand between two values of one name, as in {name}_0, …, {name}_N."
@@ -214,14 +214,11 @@ class _ClaimBuilder(Transformer[Token, Any]):
             raise MeaninglessText(
                 "A claim speaks of all values at once: write a letter, or no value."
             )
-        if (
-            name in ("S", "s", "v")
-            and index
-            and index.letter
-            and not index.offset
-            and index != run.first
-        ):
-            return replace(run, value=index.letter)  # the j in S_j names a state, and not a time
+        # In Rabiner's S_j and v_k, the letter below names a state or a symbol, and not a time.
+        if index and name in ("S", "s", "v"):
+            is_bare_letter = bool(index.letter) and not index.offset
+            if is_bare_letter and index != run.first:
+                return replace(run, value=index.letter)
         if not run.is_single or index not in (None, run.first):
             raise MeaninglessText(
                 "Give a variable a value as in X_n = j or Y_n = o_n, or give it none."
@@ -229,6 +226,7 @@ class _ClaimBuilder(Transformer[Token, Any]):
         return replace(run, value=f"{name}_" if index else str(name))
 
     def variable(self, name: Token, *times: Any) -> VariableRun:
+        """X_n, which has one time, or X[m..n], which has two with dots between them."""
         return VariableRun(_kind_of(name), times[0], times[-1])
 
     def sequence(self, name: Token) -> VariableRun:

@@ -84,6 +84,7 @@ def _check_size(claim: Claim) -> None:
         )
     if max(map(_product_depth, claim.sides)) > MAX_NESTED_PRODUCTS:
         raise InputError(f"Products may be nested {MAX_NESTED_PRODUCTS} deep, and no deeper.")
+    # With every letter at 0, only the numbers that were typed make a product long.
     all_zero = dict.fromkeys(claim.letters, 0)
     factors = max(_longest_product(side, all_zero) for side in claim.sides)
     if factors > MAX_PRODUCT:
@@ -91,7 +92,7 @@ def _check_size(claim: Claim) -> None:
 
 
 def _longest_product(node: Expression, indices: Indices) -> int:
-    """The number of factors in the longest product, at these index values."""
+    """The number of factors in the longest product here, with nested products multiplied out."""
     if not isinstance(node, Product):
         return max((_longest_product(child, indices) for child in children(node)), default=1)
     if _product_depth(node) == 1:
@@ -183,7 +184,11 @@ def _turned_upwards(ranged: Ranged, where: Conditions, stops_at_N: bool) -> Rang
 
 
 def _runs_downwards(ranged: VariableRun | Product, where: Conditions, stops_at_N: bool) -> bool:
-    """Did the author mean this range to count down, as opposed to being sometimes empty?"""
+    """Did the author mean this range to count down, as opposed to being sometimes empty?
+
+    It *can rise by* k if `where` allows last ≥ first + k, and *can fall by* k if it allows
+    first ≥ last + k. `stops_at_N` says that the claim has no variable after time N.
+    """
     first, last = ranged.first, ranged.last
 
     def can_rise_by(steps: int) -> bool:
@@ -208,6 +213,7 @@ def _runs_downwards(ranged: VariableRun | Product, where: Conditions, stops_at_N
     shortest_fall = 1 if last == first_index() else 2
     if not can_rise_by(2) and can_fall_by(shortest_fall):
         return True
+    # Dots, as in X_n, …, X_3, may be a little longer upwards, if downwards they have no limit.
     return ranged.dotted and not can_rise_by(4) and can_fall_by(10**6)
 
 

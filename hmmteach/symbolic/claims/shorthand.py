@@ -2,7 +2,8 @@
 
 Each is parsed as the probability that it stands for, so the rest of the checker never meets one.
 Its letters, and the order of its indices, come from a template in the current notation. There
-each index has a *role*: in α_{#time}(#state), the roles are "time" and "state".
+each index has a *role*, which is the name of its place in the template: in α_{#time}(#state), the
+roles are "time" and "state".
 """
 
 import itertools
@@ -14,6 +15,7 @@ from typing import NamedTuple, TypeAlias
 
 from hmmteach.notation import Notation, get_notation
 from hmmteach.notation.inline import as_html, as_text
+from hmmteach.notation.translation import PLACE
 from hmmteach.symbolic.claims.spelling import variable_names
 from hmmteach.symbolic.claims.syntax import (
     Index,
@@ -108,7 +110,9 @@ def _ways_to_type(letter: str, setting: str) -> set[str]:
 
 def _roles(notation: Notation, setting: str) -> tuple[str, ...]:
     """The role of each index of a symbol. A digit, as in Durbin's a_{0k}, has the role "zero"."""
+    # The setting as written still has its #first and #last. A default one is not among those.
     template = notation.settings.get(setting) or notation[setting]
+    # #hidden and the other three stand for a variable's letter, and not for an index.
     found = re.findall(r"#(?!hidden|observed|path|value)([a-z]+)|\d", template)
     return tuple(role or "zero" for role in found)
 
@@ -131,10 +135,10 @@ def symbol_pattern(notation: Notation) -> str:
 
 def _any_name(templates: Sequence[_SymbolTemplate]) -> str:
     """A regular expression for the name of any of these symbols."""
-    return _any_of(frozenset[str]().union(*(template.names for template in templates)))
+    return any_of(frozenset[str]().union(*(template.names for template in templates)))
 
 
-def _any_of(texts: Iterable[str]) -> str:
+def any_of(texts: Iterable[str]) -> str:
     """A regular expression for any of these texts, which tries the longest first."""
     return "|".join(map(re.escape, sorted(texts, key=lambda text: (-len(text), text))))
 
@@ -162,7 +166,7 @@ def _typed_indices(text: str) -> Iterator[_TypedIndex]:
     """The indices in what follows a symbol's name: "_j(o_{n+1})" has j and o_{n+1}."""
     text = re.sub(r"\\(left|right|mid|,)", " ", text)
     text = re.sub(r"\bS_(?=[a-z])|(?<=_)S_", "", text)  # Rabiner's S_j is the state j
-    known_names = _any_of({*variable_names(get_notation()), get_notation().text("o")})
+    known_names = any_of({*variable_names(get_notation()), get_notation().text("o")})
     # A known name may be followed directly by its time. Any other letter needs a _ or a [.
     name = rf"({known_names})_?[\[{{(]?|([A-Za-z])(?:_\{{?|\[)"
     for known_name, other_name, time in re.findall(rf"(?:{name})?({_TIME})", text):
@@ -234,7 +238,7 @@ def _time_of_first_state(setting: str, by_role: _IndicesByRole) -> Index | None:
     for role in ("time", "symbol", "next", *timed_states):
         if role in by_role:
             time = by_role[role].subscript
-            return time.plus(-1) if role in ("next", "to") else time
+            return time.plus(-1) if role in ("next", "to") else time  # those two are at n + 1
     return UNKNOWN_TIME if setting == "transition" else None
 
 
@@ -276,6 +280,7 @@ def symbol_latex(node: Probability) -> str:
     notation = get_notation()
     if not node.symbol or not _symbol_letter(notation, node.symbol):
         return ""
+    # The earlier state must come first, and a transition has it after the |.
     runs = node.given + node.of if node.symbol == "transition" else own_runs(node)
     states = [run for run in runs if run.kind == "X"]
     now = states[0].first
@@ -295,7 +300,7 @@ def symbol_latex(node: Probability) -> str:
         "to": _state_latex(states[-1]),
         "symbol": f"{notation['value']}_{{{now}}}",
     }
-    filled = re.sub("#([a-z]+)", lambda role: by_role[role[1]], template)
+    filled = PLACE.sub(lambda role: by_role[role[1]], template)
     return re.sub(r"_\{(\w),([a-z])\}", r"_{\1\2}", filled)  # a_{i,j} needs no comma
 
 

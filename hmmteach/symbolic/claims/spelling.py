@@ -40,6 +40,7 @@ def spelling(notation: Notation | None = None) -> Spelling:
 
 @cache
 def _spelling(notation: Notation) -> Spelling:
+    # A notation that writes π as Russell and Norvig do has, like theirs, a state at time 0.
     starts_with_prior = notation["initial"] == get_notation("russell-norvig")["initial"]
     return Spelling(
         kinds={"X": notation.text("X"), "Y": notation.text("Y")},

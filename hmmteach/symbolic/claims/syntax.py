@@ -89,7 +89,8 @@ class VariableRun:
     kind: str
     first: Index
     last: Index
-    value: str = field(default="", compare=False)  # "j" in X_n = j, and "o_" in Y_n = o_n
+    # The value is "j" in X_n = j, and "o_" in Y_n = o_n, where the _ says that it has the time too.
+    value: str = field(default="", compare=False)
     dotted: bool = field(default=False, compare=False)  # it was typed as Y_m, …, Y_N
 
     @property

@@ -122,7 +122,10 @@ class Expansion(Displayable):
 def expand_claim(
     claim: Claim, N: int = 3, J: int = 2, K: int = 2, steps: int = QUICK_STEPS
 ) -> Expansion:
-    """Check each case whose variables lie in the first N + 1 times, the shortest first."""
+    """Check each case whose variables lie in the first N + 1 times, the shortest first.
+
+    If the claim has six letters or more, they go no further than the second time.
+    """
     model = _general_model_for(claim, J, K, steps)
     first_time = spelling(claim.notation).first_symbol_time
     highest_value = first_time + (N if len(claim.letters) < 6 else 1)  # or there are too many cases

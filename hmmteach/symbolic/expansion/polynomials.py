@@ -116,8 +116,9 @@ class GeneralModel:
     def total(self, terms: Iterable[Quotient]) -> Quotient:
         """A sum, with the common factors and the common denominator kept outside it."""
         self.budget.spend(20)
-        terms = [term for term in terms if self.ring.zero not in term]
+        terms = [term for term in terms if self.ring.zero not in term]  # a factor 0 makes a term 0
         all_factors = itertools.chain(*terms)
+        # With each factor's lowest power taken out, no term has a denominator left.
         common = {factor: min(term.get(factor, 0) for term in terms) for factor in all_factors}
         bracket = self.ring.zero
         for term in terms:
@@ -127,6 +128,7 @@ class GeneralModel:
     def equal(self, left: Quotient, right: Quotient) -> bool:
         """Are two quotients the same function of the model's entries?"""
         zero = self.ring.zero
+        # A factor 0 cannot be cancelled. Then both must be 0, with that factor above the line.
         if zero in left or zero in right:
             return left.get(zero, 0) > 0 and right.get(zero, 0) > 0
         ratio = divide(left, right)

@@ -263,6 +263,7 @@ def viterbi(model: HMM = examples.clinic, observations: Observations | None = No
     is_best = all_paths[tuple(model.states[j] for j in path)] == max(all_paths.values())
     checks.append(Check(r"\text{the backtracked path}", is_best))
 
+    # The example is the cell in which the best path ends. `by_last_state` is now that of time N.
     j = path[-1]
     example = (
         WorkedLine(
@@ -297,7 +298,7 @@ def _probabilities_by_last_state(model: HMM, o: Observations) -> list[list[Fract
 
 def _decimal_latex(value: Fraction) -> str:
     """A number to five figures, since decimals are easier to compare. The check itself is exact."""
-    mantissa, _, exponent = numerals.figures(value, 5).replace("−", "-").partition("e")
+    mantissa, _, exponent = numerals.figures(value, 5).partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 

@@ -154,6 +154,7 @@ def maximisation(observations: str = "121", J: int = 2) -> Identity:
     step = symbolic_em_step(observations, J)
     general = step.general
     new = {entry: sympy.Dummy(positive=True) for entry in general.entries}  # the entries θ of λ*
+    # v_s is the same product as u_s, with the new entries in place of the old.
     Q: sympy.Expr = sum(u * sympy.expand_log(sympy.log(u.xreplace(new))) for u in step.u)
     checks = []
     for row in general.rows:

@@ -94,7 +94,8 @@ def _parsed_line(
 def _is_stray(later_lines: list[ProofLine], follows_a_side: bool, follows_a_chain: bool) -> bool:
     """Is a line that holds only an expression out of place?
 
-    It is in place if the next line carries on from it, or if it stands after a gap.
+    It is in place if the next line carries on from it, or is a gap. Otherwise it is out of place
+    if it follows a side with no gap between, or if an equation follows it before any chain began.
     """
     if not later_lines:
         return follows_a_side
@@ -190,6 +191,7 @@ def _with_reasons_shared(equalities: list[Equality]) -> list[Equality]:
 
 def _split_reason(reason: str, count: int) -> list[str]:
     """A reason for each of `count` steps: its parts if it has that many, or else all of it."""
+    # Commas alone are tried first, because a rule's own name may have an "and" in it.
     for separator in (r"[,;]", r"[,;]?\s(?:and then|and|then)\s|[,;]"):
         parts = [part.strip() for part in re.split(separator, reason)]
         if len(parts) == count:

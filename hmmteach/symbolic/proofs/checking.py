@@ -124,6 +124,7 @@ def _check_layout(layout: ProofLayout, given: Conditions, may_use: MayUse) -> Pr
     allowed = allowed_rules(
         may_use, proving, default=PROPOSITION_NAMES, with_assumptions=not proving
     )
+    # No short cut may give a whole proposition in one step. Any other claim may be so given.
     goal = conclusion if proving else None
     steps = max(checked_placements(equalities, allowed, goal), key=placement_score)
     if layout.doubt and any(step.is_false for step in steps):

@@ -57,6 +57,7 @@ def _factorisation_of_top(ratio: AlgebraForm, may_shorten: RuleTest) -> Factoris
     if not bottom or has_repeats or not sides_agree:
         return None
 
+    # These variables stand only after a |, so the joint probability itself is conditional on them.
     known_throughout = free_in(top + bottom) - set(variables)
     above = _shortenings(top, known_throughout, may_shorten)
     below = _shortenings(bottom, known_throughout, may_shorten)
@@ -83,6 +84,7 @@ def _shortenings(
             if not factor.given <= known:
                 continue
             budget.spend(1)
+            # The chain rule would make the factor conditional on all that is known so far.
             change: AlgebraForm = divide({Conditional(factor.of, known): 1}, {factor: 1})
             if change and not may_shorten(change):
                 continue
@@ -106,6 +108,7 @@ def once_or_twice(rule: RuleTest, equations: Sequence[Claim] = ()) -> RuleTest:
         if rule(ratio):
             return True
         ratio = under_shared_sums(ratio)
+        # Guess what the first use did, and see whether the rest of the ratio is a second use.
         first_uses = itertools.chain(
             (part for part in _choices_of_factors(ratio) if rule(part)),
             (dict(instance) for instance in instances_near(ratio, equations) if instance),

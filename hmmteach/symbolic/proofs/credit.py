@@ -70,6 +70,7 @@ def measure_progress(
             own_edges += _edges(step, JUSTIFIED_COST if step.justified else UNEXPLAINED_COST, keys)
 
     worked_route = min(_all_routes(worked_edges, left, right), key=len)
+    # The number of worked steps from the claim's left side to each later node of the worked proof.
     distances = {edge.end: count for count, edge in enumerate(worked_route, start=1)}
     routes = _all_routes(worked_edges + own_edges, left, right)
     best = min(routes, key=lambda route: (_steps_left(route, distances), len(route)))

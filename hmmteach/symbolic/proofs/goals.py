@@ -145,7 +145,7 @@ class Goal:
 
     def _allowed_rules(self, may_use: MayUse) -> tuple[str, ...]:
         """The rules that may be cited. By default, none that gives the whole claim at once."""
-        whole = RuleMatcher(self.claim)
+        whole = RuleMatcher(self.claim)  # this takes the whole claim as one step
         must_derive_assumptions = self._proposition or whole.follows_by(
             [CONDITIONAL_INDEPENDENCE], allowed=(*ALWAYS_ALLOWED, *BOOK_ASSUMPTIONS)
         )
@@ -191,6 +191,7 @@ class Goal:
     def _advice_on_may_use(self, step: ProofStep) -> str:
         """For an author whose own step is refused: the entry in `may_use` that would allow it."""
         judged = step.justification
+        # There is no use in suggesting a rule that is allowed already, or the claim itself.
         unusable = (*self.allowed, f"Proposition {self._proposition}")
         optional = (*PROPOSITION_NAMES, *BOOK_ASSUMPTIONS, D_SEPARATION)
         candidates = [name for name in optional if name not in unusable]

@@ -19,7 +19,7 @@ def without_repeats(guesses: Iterable[Guess]) -> list[Guess]:
 
 
 def each_readable(read: Callable[[Guess], Result], guesses: Iterable[Guess]) -> Iterator[Result]:
-    """What `read` makes of each guess that it accepts. If there is none, its error is raised."""
+    """What `read` makes of each guess that it accepts. If it refuses all, raise the first error."""
     errors = []
     is_any_read = False
     for guess in guesses:

@@ -35,7 +35,7 @@ def letterings(chains: list[EqualityChain], claim: Claim, typed_text: str) -> It
     used: set[str] = set()
     for equality in itertools.chain(*chains):
         used.update(equality.claim.letters)
-    foreign = sorted(used - set(claim.letters))
+    foreign = sorted(used - set(claim.letters))  # the proof has these, and the claim does not
     N = spelling().last
     if not re.search(f"{N}(?![A-Za-z])", typed_text):  # β and γ bring N in, though nobody typed it
         used.discard(N)
@@ -48,6 +48,7 @@ def letterings(chains: list[EqualityChain], claim: Claim, typed_text: str) -> It
     for version in versions:
         yield Lettering(version, doubt)
 
+    # Last come the guesses that the proof has n + 1 or n − 1 where the claim has n.
     for version, letter, shift in itertools.product(versions, letters_in(*claim.sides), (1, -1)):
         shifted = _with_letter_replaced(version, letter, Index(letter, shift))
         if _has_an_end_like_a_side(shifted, claim, letter):

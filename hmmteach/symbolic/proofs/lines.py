@@ -20,8 +20,10 @@ _WRAPPING = re.compile(
     re.IGNORECASE,
 )
 _GAP = re.compile(r"=?\s*(\.{3,}|…|\?+|\\[lcv]?dots)")  # a line that is yet to be found
+# A reason at the end of a line, as in "&& \text{(Bayes)}" or "(chain rule)".
 _REASON_IN_LATEX = re.compile(r"(?:&+|\\q?quad)\s*\\text\{\(?([^{}]*?)\)?\}[\s\\]*$")
 _WORDS_IN_BRACKETS = re.compile(r"\s[(\[]([^][()_|=]+)[)\]]$")
+# A line of prose. It starts with a word of two letters or more, perhaps after "I" or "A".
 _ONLY_WORDS = re.compile(r"([IA] )?[^\W\d_]{2,}([\s.,:;!'’-]+[^\W_]+)*[.,:;!]*")
 
 # A *loose* line is an expression that starts with neither = nor an operator. These are the guesses
@@ -140,7 +142,8 @@ class _LayoutBuilder:
         )
         last = self.lines[-1]
         # A reason ends a line, and to write the first expression again is to start again.
-        looks_like_new_line = bool(last.reason) or self.lines[1].text.startswith(maths)
+        first_line = self.lines[1]
+        looks_like_new_line = bool(last.reason) or first_line.text.startswith(maths)
         if self.guess == "as it looks" and not looks_like_new_line:
             last.text = last.text.rstrip(".… ")  # dots at its end may only say that more follows
             self._append_to_line(maths, reason)

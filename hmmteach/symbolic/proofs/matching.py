@@ -75,13 +75,15 @@ class RuleMatcher:
 
     def follows_by(self, cited: Sequence[str], allowed: Collection[str]) -> str:
         """What to call the step, if it uses each cited rule and no other. Otherwise empty."""
+        # For each cited name, the rules that it may stand for.
         meanings = [allowed_meanings(name, allowed) for name in cited]
         if not cited or not all(meanings):
             return ""
         single_fits = [self.first_fit(rules) for rules in meanings]
-        if all(single_fits):
+        if all(single_fits):  # the step does one thing, and each name is a right name for it
             return single_fits[0]
 
+        # Otherwise it may do several things, and each name must then account for one of them.
         candidates = list(itertools.chain(*meanings))
         uses = self._uses_side_by_side(candidates)
         if not _is_each_name_used(meanings, uses) and self._may_take_short_cut():

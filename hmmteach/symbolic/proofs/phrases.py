@@ -56,9 +56,9 @@ RULE_SENTENCES = {
     rf"|is independent of the (past|future)),? given ({PRESENT_STATE}|_x)"
     rf"|\b(future|everything after \w+) {_ONLY_ON} {PRESENT_STATE}"
     r"|\bpast does(n't| not) matter",
-    PROPOSITION_NAMES[0]: r"\bearlier states add nothing",
-    PROPOSITION_NAMES[2]: r"\blater states add nothing",
-    PROPOSITION_NAMES[4]: r"\b(one symbol can be peeled|peel(ing)?) off( (one|the first) symbol)?",
+    "Proposition 1": r"\bearlier states add nothing",
+    "Proposition 3": r"\blater states add nothing",
+    "Proposition 5": r"\b(one symbol can be peeled|peel(ing)?) off( (one|the first) symbol)?",
     MARKOV: rf"\b{PRESENT_STATE} sums up the past",
     CUTTING: r"\bknown (state|step) cuts (it|the sequence) in two( as well)?",
 }

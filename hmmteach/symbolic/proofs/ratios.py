@@ -42,7 +42,11 @@ def is_use_of(rule: RuleTest, ratio: AlgebraForm) -> bool:
 
 
 def open_sums(ratio: AlgebraForm) -> OpenedSums | None:
-    """Take the sum signs off, since Σ_V f = Σ_V g if f = g. None if that cannot be done."""
+    """Take the sum signs off, since Σ_V f = Σ_V g if f = g. None if that cannot be done.
+
+    It goes inwards, a layer of sums at a time, and stops at a layer where the top sums over more
+    than the bottom. If the bottom sums over something that the top does not, the ratio is empty.
+    """
     while sums := [factor for factor in ratio if isinstance(factor, Summation)]:
         if not all(one.over and abs(ratio[one]) == 1 for one in sums):
             return None  # it has a + or a sum that is squared
@@ -50,6 +54,7 @@ def open_sums(ratio: AlgebraForm) -> OpenedSums | None:
         bottom = _summed_variables([one for one in sums if ratio[one] == -1])
         if top is None or bottom is None or free_in(ratio) & (top | bottom):
             return None  # a variable would stand for two different things
+        # Multiplying by body ÷ sum puts each sum's body in its place, above or below the bar.
         bodies_for_sums = [({one: -1, **one.body}, ratio[one]) for one in sums]
         ratio = product_of_powers((ratio, 1), *bodies_for_sums)
         if top > bottom:
@@ -124,7 +129,7 @@ def stated_independence(ratio: AlgebraForm) -> Independence | None:
 
 
 def unrelated_parts(ratio: AlgebraForm) -> list[AlgebraForm]:
-    """The ratio, split into the smallest parts such that no two have a variable before the |.
+    """The ratio, split into the smallest parts such that no two share a variable before a |.
 
     P(A | B) P(C | D) / P(A) P(C) has a part for A and a part for C. A ratio that holds anything
     but probabilities has no parts.

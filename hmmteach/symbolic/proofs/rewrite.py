@@ -102,7 +102,10 @@ def _changes_only_conditions(ratio: AlgebraForm) -> bool:
 
 @lru_cache(maxsize=256)
 def _remaining_ratios(claim: Claim) -> list[AlgebraForm] | None:
-    """The ratio in each case where algebra does not make it 1. None if no case can be tested."""
+    """The ratio in each case where algebra does not make it 1.
+
+    The result is None if the claim has no cases, or is too large to test in all of them.
+    """
     budget = Budget(ALGEBRA_STEPS)
     try:
         cases = representative_cases(claim)

@@ -15,7 +15,7 @@ from hmmteach.symbolic.prover.powers import multiply, without_factor
 
 def conditional_probability(ratio: AlgebraForm) -> bool:
     """P(S | T, C) = P(S, T | C) / P(T | C), which is the chain rule with two factors."""
-    return chain_rule(ratio) and len(under_shared_sums(ratio)) == 3
+    return chain_rule(ratio) and len(under_shared_sums(ratio)) == 3  # the whole and its two factors
 
 
 def chain_rule(ratio: AlgebraForm) -> bool:
@@ -84,6 +84,7 @@ def _bayes_with_sum_below(ratio: AlgebraForm) -> bool:
     if joint is None or not joint.of > S:
         return False
     posterior = Conditional(S, joint.given | (joint.of - S))
+    # If the step is Bayes' rule, its ratio is posterior · Σ_S f ÷ f.
     return multiply(without_factor(ratio, sums[0]), f) == {posterior: 1}
 
 
@@ -94,6 +95,7 @@ def markov_chain(ratio: AlgebraForm) -> bool:
         return False
     if any(variable.kind != "X" for variable in stated.first | stated.second | stated.given):
         return False
+    # All the variables are states, so to compare two of them is to compare their times.
     earlier, later = sorted((stated.first, stated.second), key=min)
     return any(max(earlier) < present < min(later) for present in stated.given)
 

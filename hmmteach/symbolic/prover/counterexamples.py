@@ -84,7 +84,11 @@ class _CaseResult(NamedTuple):
 
 
 def search_for_counterexample(claim: Claim, suspect: Indices | None) -> SearchResult:
-    """Try the `suspect` case, where the links are known to differ, and then short and long ones."""
+    """Try the `suspect` case, where the links are known to differ, and then short and long ones.
+
+    A case stays *open* if its sides were neither shown to be equal nor found to differ. The more
+    cases are open, the less work the next one gets.
+    """
     letters = letters_in(*claim.sides)
     if suspect or not letters:
         result = _examine(claim, suspect or {}, tries=8, budget=Budget(STEPS_FOR_A_LIKELY_CASE))
@@ -108,6 +112,7 @@ def search_for_counterexample(claim: Claim, suspect: Indices | None) -> SearchRe
             if not result.is_equal:
                 open_sizes.append(_size(case))
 
+    # The sides are known to be equal only below the smallest open case.
     up_to = min([limit, *(size - 1 for size in open_sizes)])
     is_any_shown = bool(short_cases) and _size(short_cases[0]) <= up_to
     all_short = [Condition(Index(letter), "<=", fixed_index(limit)) for letter in letters]
@@ -118,6 +123,7 @@ def search_for_counterexample(claim: Claim, suspect: Indices | None) -> SearchRe
 
 
 def _size(case: Indices) -> int:
+    """The largest index value in a case."""
     return max(case.values())
 
 
@@ -154,7 +160,7 @@ def _try_models(
     free = in_time_order(free_variables(Times(claim.sides), case))
     generator = random.Random(0)
     for (J, K), attempt in itertools.product(MODEL_SIZES, range(tries)):
-        model = simple_model(J, K, seed=attempt // 2)
+        model = simple_model(J, K, seed=attempt // 2)  # each model gets two assignments
         labels = {"X": model.states, "Y": model.symbols}
         if attempt == 0:  # the easiest assignment for a reader to check
             assignment = dict.fromkeys(free, 0)

@@ -36,7 +36,10 @@ def holds_by_induction(claim: Claim) -> bool:
 
 
 def _is_shown_to_be_one(ratio: Expression, where: Conditions, inductions_left: int) -> bool:
-    """Try to show that the ratio is 1: directly, or else by induction on a product's last index."""
+    """Try to show that the ratio is 1, by comparing its links.
+
+    Only if that method cannot handle it, try induction on the last index of each product.
+    """
     ratio = _short_products_written_out(ratio)
     with suppress(TooHard):
         return case_where_links_differ(Claim((ratio, Fraction(1)), where)) is None
@@ -48,10 +51,11 @@ def _is_shown_to_be_one(ratio: Expression, where: Conditions, inductions_left: i
 
 
 def _induction_on(letter: str, ratio: Expression, where: Conditions, inductions_left: int) -> bool:
-    """Show that the ratio is the same at v as at v − 1, and is 1 in each base case."""
+    """Show that the ratio is the same when the letter is v as at v − 1, and 1 in each base case."""
     previous = Index(letter, -1)
     unchanging = {"", *letters_in(ratio)} - {letter}
     products = [node for node in walk(ratio) if isinstance(node, Product)]
+    # These products gain one factor when the letter goes up by 1.
     growing = [p for p in products if p.last.letter == letter and p.first.letter in unchanging]
 
     # The step is taken where both v and v − 1 are allowed, and no growing product is empty.

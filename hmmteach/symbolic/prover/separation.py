@@ -94,7 +94,10 @@ def _quotient(top: SymbolicSet, bottom: SymbolicSet) -> JointForm:
 
 
 def _links_cancel(form: JointForm, where: Conditions, touching: SymbolicSet | None = None) -> bool:
-    """Do all the form's links cancel in every case? `touching` asks only of links with these."""
+    """Do all the form's links cancel in every case?
+
+    If `touching` is given, only the links that have one of those variables need to cancel.
+    """
     return not form or solve(where, uncancelled_link_script(form, touching)) is None
 
 
