@@ -139,7 +139,7 @@ def _keep_sum_at_most_1(moved: Slider, other: Slider) -> None:
 def channel_scene(run: channel.Transmission, curves: Sequence[str]) -> Scene:
     """The bits sent and received, above a chart of the named beliefs."""
     count = len(run.sent)
-    tick_step = 5 * (1 + count // 80)
+    tick_step = 5 * (1 + count // 80)  # a multiple of 5 that gives at most 16 ticks
     chart = Chart(
         (-0.5, count - 0.5),
         (0, 1),
@@ -202,7 +202,7 @@ def _bits_scene(run: channel.Transmission, chart: Chart) -> Scene:
 def _row_of_bits(
     label: Markup, bits: Sequence[int], changed: list[int], chart: Chart, y: float
 ) -> list[Shape]:
-    """A label and a box for each bit, which is dark for a 1 and red at the `changed` times."""
+    """A label, and a box for each bit. A box is dark for a 1, and red at the `changed` times."""
     width = chart.x(1) - chart.x(0)
     shapes: list[Shape] = [Text(LEFT_MARGIN - 6, y, label, 12, "muted", "end")]
     for n, bit in enumerate(bits):
@@ -221,7 +221,7 @@ def _row_of_bits(
 def channel_forecast(p: float = 0.1, q: float = 0.2, f: float = 0.95) -> LiveView:
     """Plot the belief that the bit k steps ahead is 1, when nothing more is received.
 
-    It is p / (p + q) + (1 − p − q)^k (f − p / (p + q)).
+    It is p / (p + q) + (1 − p − q)^k (f − p / (p + q)). If p = q = 0, it stays at f.
 
     Parameters
     ----------
@@ -253,9 +253,10 @@ def channel_forecast(p: float = 0.1, q: float = 0.2, f: float = 0.95) -> LiveVie
 
 def forecast_scene(p: Fraction, q: Fraction, f: Fraction) -> Scene:
     """A chart of the prediction against the number of steps ahead, and of its limit."""
+    # The present is time 0 of a chain that starts from the belief f. The noise plays no part.
     chain = channel.model(p=p, q=q, a=f, p0=1, p1=0).as_floats()
     nothing_received = [None] * len(FORECAST_STEPS)
-    beliefs = core.filtered(chain, nothing_received)[:, 1]
+    beliefs = core.filtered(chain, nothing_received)[:, 1]  # of the bit 1, at each step
     chart = Chart(
         (0, FORECAST_STEPS[-1]),
         (0, 1),

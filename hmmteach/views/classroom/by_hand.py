@@ -66,7 +66,7 @@ def by_hand_page(grading: Grading, ledger: Ledger) -> str:
 
 
 def _section(name: str, worth: float, results: list[StudentResult]) -> Markup:
-    """One question, with a card for each of these students."""
+    """One question, with a card for each of these students. `name` is such as "Q2b"."""
     first = results[0].by_hand[name]
     variants = (result.by_hand[name].exercise.variant for result in results)
     is_same_for_all = all(variant == first.exercise.variant for variant in variants)
@@ -104,6 +104,7 @@ def _card(result: StudentResult, name: str, worth: float, asked_above: bool) -> 
 
     # The boxes hold only what was given by hand, so that no override is ever copied into it.
     decisions = result.override.by_hand.get(name, [])
+    # Several decisions disagree with each other. One that names no answer holds for any.
     is_for_this_answer = len(decisions) == 1 and decisions[0].answer in ("", referral.fingerprint)
     still_counts = is_for_this_answer and not result.is_outdated_by_hand(name)
     return _CARD.format(

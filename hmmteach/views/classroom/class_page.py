@@ -34,7 +34,7 @@ class CutPaper(NamedTuple):
 def class_data(assignment: Assignment, papers: Sequence[CutPaper]) -> dict[str, object]:
     """What worksheet.js needs in order to find a student's paper and put it together."""
     papers = sorted(papers)  # by their codes, since the roster's order would tell whose each is
-    piece_numbers: dict[str, int] = {}
+    piece_numbers: dict[str, int] = {}  # each different piece, numbered as it first appears
     numbered_papers = []
     for code, pieces in papers:
         numbers = [piece_numbers.setdefault(piece, len(piece_numbers)) for piece in pieces]
@@ -73,8 +73,8 @@ def _places_by_hash(
     places = {key: place for key, place in by_internal_number.items() if key not in by_known_id}
     for key, candidates in by_known_id.items():
         if len(candidates) == 1:
-            [places[key]] = candidates
-    return dict(sorted(places.items()))
+            places[key] = candidates.pop()
+    return dict(sorted(places.items()))  # so that the order does not follow the roster
 
 
 def _normalised(identifier: str) -> str:

@@ -27,6 +27,7 @@ def write_exam(folder: Path, assignment: Assignment, papers: Sequence[Paper]) ->
     """Write an exam with no name on it and, if there are any `papers`, one for each student."""
     _check_same_numbers(folder)
     seed = assignment.record.seed
+    # The paper with no name has the numbers of a student whose id is empty.
     unnamed = [Dealer(problem).deal(f"{seed}/") for problem in assignment.problems.problem]
     with Folder(folder, "examined") as written, using(assignment.notation):
         written.write(_SEED_FILE, f"{seed}\n", private=True, essential=True)
@@ -60,7 +61,7 @@ def _write_data(written: Folder, exercises: Sequence[Exercise]) -> None:
 
 
 def _check_same_numbers(folder: Path) -> None:
-    """Refuse to give an exam that may have been printed solutions with other numbers."""
+    """Refuse a folder whose exam an older rule drew: new solutions would not fit its printouts."""
     for path in (folder / "exam.tex", folder / "solutions.tex"):
         if path.is_file() and DEALT.encode() in path.read_bytes():
             return

@@ -18,8 +18,6 @@ from hmmteach.views.homework.solutions import rule, solution
 _BEFORE_THE_TEACHER = Markup(
     '<p class="hmm-muted">The automatic check found this, before a teacher looked:</p>'
 )
-
-
 _OTHER_NUMBERS = (
     "Your file answers a worksheet with other numbers than the one that was assigned to you. "
     "A teacher accepted it, so it is marked with the numbers that you used."
@@ -53,7 +51,7 @@ def _question(
     exercise = problem.exercise
     name = label(index, part)
     content = []
-    if problem.verdicts:
+    if problem.verdicts:  # there are none if no file was marked
         given_full_marks = result.override.marks.get(name, 0) >= exercise.parts[part].marks
         content.append(_judged_answer(exercise, part, problem.verdicts[part], given_full_marks))
     content.append(_teachers_note(result.override, name))

@@ -108,7 +108,7 @@ def _histogram(totals: list[float], out_of: float) -> Scene:
         width=460,  # so that it fits on a phone
         x_label="% of the marks",
         y_label="students",
-        y_ticks=ticks(0, top, 4, True),
+        y_ticks=ticks(0, top, most=4, whole=True),
     )
     chart.bars([10 * tenth + 5 for tenth in counts], counts.values(), width=9)
     tenths = ", ".join(str(counts[tenth]) for tenth in range(10))

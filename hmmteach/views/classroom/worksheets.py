@@ -30,6 +30,9 @@ _ASK_FOR_ID = Markup(
     '<div id="hmm-unknown" class="hmm-note hmm-bad" role="alert" hidden></div>'
     '<p id="hmm-whose" hidden></p>'
 )
+_STORAGE_WARNING = Markup(  # worksheet.js writes its text
+    '<div id="hmm-storage" class="hmm-note hmm-bad hmm-unsaved" role="alert" hidden></div>'
+)
 _BAR = Markup(
     '<div class="hmm-bar" hidden><div id="hmm-message" class="hmm-note hmm-plain" role="alert" '
     'hidden></div><div class="hmm-actions">'
@@ -89,8 +92,7 @@ def _fillable_page(assignment: Assignment, whose: Markup, problems: Markup, data
         Markup(f"<style>{asset('classroom/worksheet.css')}</style>"),
         _PREVIEW,
         Markup('<div id="hmm-framed" class="hmm-note hmm-plain" hidden></div>'),
-        Markup('<div id="hmm-storage" class="hmm-note hmm-bad hmm-unsaved" role="alert" hidden>'),
-        Markup("</div>"),
+        _STORAGE_WARNING,
         whose,
         tag(
             '<p>{}. {} <span class="hmm-on-screen">{}</span></p>',

@@ -14,6 +14,7 @@ _TOTALS = {"total", "totals", "sum", "row sum", "σ", "∑"}
 _NOT_A_ROW = re.compile(r"[\s|:+=]*-{3}[-\s|:+=]*|\s*sep=.\s*|\s*#.*")
 _LATEX = re.compile(r"\\(begin|end)\{\w+\}(\{[lcr| ]+\})?|\\(hline|toprule|midrule|bottomrule)")
 _ITEM = re.compile(r'"[^"]*"|[^\s,/\[\]]+(?:\s*/\s*[\d.]+)?')  # in a Python or MATLAB list
+_FRACTION_START = re.compile(r"[-−+]?\d*[.,/]\d")  # as in 0.7, 0,7 or 7/10
 
 
 class Pasted(NamedTuple):
@@ -41,7 +42,7 @@ def read_pasted(text: str, known: Collection[str] = (), expected: int = 0) -> Pa
     table = _with_headings_apart(_names_first(rows), known)
     _check_rectangular(table)
     table = _without_total_row(table, known)
-    return _without_total_row(table.transposed(), known).transposed()
+    return _without_total_row(table.transposed(), known).transposed()  # the same for a column
 
 
 def _with_headings_apart(rows: list[list[str]], known: Collection[str]) -> Pasted:
@@ -56,7 +57,7 @@ def _with_headings_apart(rows: list[list[str]], known: Collection[str]) -> Paste
     if width == 1 or not (leaves_room or _are_names(first_column)):
         return Pasted(rows, None, header)
     if header and len(header) >= width:
-        header = header[1:]
+        header = header[1:]  # without its corner cell
     return Pasted([row[1:] for row in rows], first_column, header)
 
 
@@ -84,12 +85,12 @@ def _split(text: str) -> list[list[str]]:
     lines = [re.sub(r" */ *", "/", line).replace(" %", "%") for line in lines]
     with_clear_separators = [line for line in numeric if re.search(r"[\t;|]", line)]
     if len(with_clear_separators) > len(numeric) / 2:
-        marks = "\t;|"
+        separators = "\t;|"
     elif _commas_separate(lines):
-        marks = ","
+        separators = ","
     else:
-        marks = " "
-    _, cells = split_rows("\n".join(lines), _is_number, marks)
+        separators = " "
+    _, cells = split_rows("\n".join(lines), _is_number, separators)
     return [[cell.strip() for cell in row] for row in cells.values()]
 
 
@@ -119,7 +120,10 @@ def _commas_separate(lines: Sequence[str]) -> bool:
 
 
 def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
-    """The rows without empty ones, empty margins, or lines of words above and below the table."""
+    """The rows without empty ones, empty margins, or lines of words above and below the table.
+
+    A table that is `expected` cells wide, and has no names, keeps its blank outer columns.
+    """
     rows = [row for row in rows if any(row)]
     numeric = [i for i, row in enumerate(rows) if _is_row_of_numbers(row)]
     if not numeric:
@@ -134,8 +138,8 @@ def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
 
     if all(len(row) == expected and not _are_names(row) for row in rows):
         return rows
-    used = [j for j in range(width) if any(row[j] for row in rows if j < len(row))]
-    return [row[used[0] : used[-1] + 1] for row in rows]
+    filled_columns = [j for j in range(width) if any(row[j] for row in rows if j < len(row))]
+    return [row[filled_columns[0] : filled_columns[-1] + 1] for row in rows]
 
 
 def _names_first(rows: list[list[str]]) -> list[list[str]]:
@@ -174,7 +178,7 @@ def _has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     """Whether the first row holds the columns' names. `known` holds the names of the states."""
     top, *below = rows
     corner, *rest = top
-    if _are_names(rest or top):
+    if _are_names(rest or top):  # the corner says nothing, unless it is the only cell
         return True
 
     # Symbols are often numbered, as the faces of a die are, and then they look like a row.
@@ -208,7 +212,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
 def _are_names(cells: Sequence[str]) -> bool:
     """Whether the cells hold some words, and no fractions. A slip such as 0.7x is not a word."""
     words = [cell for cell in cells if cell and not cell.isdecimal()]
-    return bool(words) and not any(re.match(r"[-−+]?\d*[.,/]\d", w) or _is_number(w) for w in words)
+    return bool(words) and not any(_FRACTION_START.match(w) or _is_number(w) for w in words)
 
 
 def _is_number(cell: str) -> bool:

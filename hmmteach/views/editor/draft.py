@@ -83,6 +83,7 @@ class Draft(msgspec.Struct):
         chain, emitter = model.chain, model.emitter
         _check_size(model.J, model.K, len(chain.silent))
         has_end = _needs_end_column(chain)
+        # `moves` has the end probabilities as its last column, and π as its last row.
         leaving = chain.moves[:-1] if has_end else chain.transition
         draft = cls(
             states=list(map(str, chain.states)),
@@ -193,6 +194,7 @@ class Draft(msgspec.Struct):
             old = self.spelt_in
             self.spelt_in = list(map(str, new))
             if old != self.spelt_in and len(old) == len(new):
+                # Read the text by the old names, and write the same indices by the new ones.
                 codes = observe(tuple(old), self.observations).values
                 self.observations = written_out(Observed(new, codes))
 
@@ -224,7 +226,7 @@ class Draft(msgspec.Struct):
     def offer_silent_states(self, wanted: bool) -> None:
         """Show or hide the boxes that make a state silent. Hiding them makes every state emit."""
         if wanted:
-            self.silent = self.silent_indices
+            self.silent = self.silent_indices  # an empty list, if it was unset
         else:
             _check_size(len(self.states), len(self.symbols))
             self.silent = msgspec.UNSET
@@ -238,7 +240,8 @@ class Draft(msgspec.Struct):
     def add(self, noun: str) -> None:
         """Add a state or a symbol at the end, with a name like those of the others."""
         names = self.names(noun)
-        if all(name.isdecimal() and len(name) < 9 for name in names):
+        are_numbered = all(name.isdecimal() and len(name) < 9 for name in names)
+        if are_numbered:
             new = str(max(map(int, names)) + 1)
             if self.whole_labels[noun]:
                 self.whole_labels[noun].append(new)
@@ -268,12 +271,12 @@ class Draft(msgspec.Struct):
         self._respell_observations()
 
     def _arrange_states(self, names: Sequence[str], sources: Sources) -> None:
-        """A new state emits, and at first it moves only to itself."""
+        """`arrange` for states. A new state emits, and at first it moves only to itself."""
         silent = [j for j, old in enumerate(sources) if old in self.silent_indices]
         _check_size(len(names) - len(silent), len(self.symbols), len(silent))
         columns = list(sources)
         if self.has_end:
-            columns.append(len(self.states))
+            columns.append(len(self.states))  # the end column stays last
 
         transition, emission = [], []
         for j, old in enumerate(sources):
@@ -376,6 +379,7 @@ def _unused_name(noun: str, names: list[str]) -> str:
 
 
 def _check_size(J: int, K: int, silent: int = 0) -> None:
+    """Refuse too many states that emit (J), symbols (K), or silent states."""
     advice = "Build a larger model with hmmteach.HMM, or in a model file."
     if J > MAX_STATES or K > MAX_SYMBOLS:
         raise InputError(

@@ -50,6 +50,7 @@ class DraftFiles:
         self._notebook = _digest(notebook.encode())
         self._owner = self._cell + self._notebook
         self._last_written: Path | None = None
+        # The page keeps its journal of typing under this name. No file has it.
         self.name = str(self._folder / f"{self._start}-{self._owner}")
 
     def to_resume(self) -> list[Path]:
@@ -66,7 +67,8 @@ class DraftFiles:
             return copied
         lost = _unclaimed(paths, self._folder.parent)
         lost = [path for path in lost if not self._is_of_this_cell(path)]
-        return [path for path in lost if path.stem.endswith(self._notebook)] or lost
+        lost_in_this_notebook = [path for path in lost if path.stem.endswith(self._notebook)]
+        return lost_in_this_notebook or lost
 
     def newest(self) -> Path | None:
         """The newest file of this editor, which may have been written from another tab."""
@@ -79,7 +81,7 @@ class DraftFiles:
         if not self._cell:
             return None
         own = filter(self.is_own, self._folder.glob("*-*-*.json"))
-        return max(own, key=lambda path: path.name.partition("-")[2], default=None)
+        return max(own, key=_name_from_time_on, default=None)
 
     def is_own(self, path: Path) -> bool:
         """Whether this editor wrote the file, in this run or an earlier one."""
@@ -121,6 +123,11 @@ def _owner_of(path: Path) -> str:
     return path.stem.rpartition("-")[2]
 
 
+def _name_from_time_on(path: Path) -> str:
+    """A file's name without START. Such names sort in the order in which they were written."""
+    return path.name.partition("-")[2]
+
+
 def _age(path: Path) -> tuple[int, str | int]:
     """A key that sorts the oldest file first. Files with no TIME come before all the others."""
     if path.stem.count("-") == 2:
@@ -129,10 +136,11 @@ def _age(path: Path) -> tuple[int, str | int]:
 
 
 def _request() -> dict[str, Any]:
-    """The message that has the kernel run this cell."""
+    """The message that has the kernel run this cell. It is empty outside a notebook."""
     shell = get_ipython()
+    in_jupyter = getattr(shell, "parent_header", None)
     in_browser = getattr(getattr(shell, "kernel", None), "_parent_header", None)
-    return getattr(shell, "parent_header", None) or in_browser or {}
+    return in_jupyter or in_browser or {}
 
 
 def _cells(notebook: Path) -> list[tuple[str, str]]:
@@ -152,17 +160,19 @@ def _running_cell(notebook: Path, start: str) -> str:
     editor = _MadeEditor(code, request["header"]["msg_id"], start)
     _made.append(editor)
     cell_id = request.get("metadata", {}).get("cellId") or _guess_cell_id(notebook, code)
-    return f"{_digest(cell_id.encode())}{_made.count(editor)}_"
+    number = _made.count(editor)  # 2 for the second editor with this start in this run of the cell
+    return f"{_digest(cell_id.encode())}{number}_"
 
 
 def _guess_cell_id(notebook: Path, code: str) -> str:
     """The running cell's id in an export, which does not send it.
 
-    An export runs each cell once, in order. So the k-th run of this code is its k-th cell.
+    An export runs each cell once, in order. So the k-th run of this code is its k-th cell, or its
+    last cell if there are fewer. The id is "" if no saved cell has this code.
     """
     runs = len({editor.run for editor in _made if editor.code == code})
     ids = [cell_id for cell_id, saved in _cells(notebook) if saved == code]
-    return ids[:runs][-1] if ids else ""
+    return ids[min(runs, len(ids)) - 1] if ids else ""
 
 
 def _unclaimed(paths: list[Path], folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from hmmteach.views.editor.draft import Draft
 from hmmteach.views.editor.draft_files import DraftFiles, read_draft
 
-MAX_UNDONE = 500
+MAX_UNDONE = 500  # steps that Undo can go back
 MAX_RUNS = 20  # Undo reaches the last drafts of this many earlier runs
 
 

@@ -90,10 +90,10 @@ class edit(Panel):
     def _answer(self, message: Message) -> None:
         """Act on a message from the page, and send it the form as it now is."""
         with self.reporting():
-            if message["act"] != "sync":
-                self.session.act(message["act"], message["place"], message.get("text", ""))
-            else:
+            if message["act"] == "sync":  # no button was pressed
                 self.session.catch_up()
+            else:
+                self.session.act(message["act"], message["place"], message.get("text", ""))
             self.form.html = _form(self.session)
 
     def _share(self) -> None:
@@ -106,6 +106,7 @@ class edit(Panel):
         old_model, old_observed = self.inputs.model, self.inputs.observed
         if model != old_model or observed.labels != old_observed.labels:
             if len(observed) == len(old_observed) and model.J == old_model.J:
+                # The editor has no boxes for known states, so they are kept while they still fit.
                 observed = replace(observed, known=old_observed.known)
             self._shared = model, observed  # set first, so that `_follow` leaves the form alone
             self.inputs.value = self._shared

@@ -69,6 +69,7 @@ def _upright(draft: Draft, name: str, table: Pasted) -> Pasted:
 
 def _without_silent_rows(draft: Draft, table: Pasted) -> Pasted:
     """Drop the rows of zeros or blanks that a pasted B has for the silent states."""
+    # `states` gives each pasted row's state, or None for a name that the draft does not have.
     if table.row_names:
         states = [_index(name, draft.states) for name in table.row_names]
     elif len(table.rows) == len(draft.states):
@@ -79,7 +80,7 @@ def _without_silent_rows(draft: Draft, table: Pasted) -> Pasted:
     for i, (state, row) in enumerate(zip(states, table.rows, strict=True)):
         if state is None or state not in draft.silent_indices:
             kept.append(i)
-        elif any(cell.strip("0.,-–—") for cell in row):
+        elif any(cell.strip("0.,-–—") for cell in row):  # more than zeros, dashes and blanks
             raise InputError(
                 f"State {draft.states[state]!r} is silent, yet has a row of emissions."
             )
@@ -91,26 +92,33 @@ def _without_silent_rows(draft: Draft, table: Pasted) -> Pasted:
 
 def _make_room(draft: Draft, name: str, table: Pasted) -> Pasted:
     """Give the draft the table's states and symbols. The result has the draft's own headings."""
+    if name == "emission":
+        return _make_room_for_emissions(draft, table)
+    if name == "transition":
+        return _make_room_for_transitions(draft, table)
+    _adopt(draft, "states", table.column_names, len(table.rows[0]))
+    return table
+
+
+def _make_room_for_emissions(draft: Draft, table: Pasted) -> Pasted:
+    """The rows of B give the states that emit, and its columns give any symbols."""
     height, width = len(table.rows), len(table.rows[0])
     headings = table.column_names
-    if name == "initial":
-        _adopt(draft, "states", headings, width)
-        return table
+    is_whole_table = height >= len(draft.emitting_indices) or bool(table.row_names)
+    _adopt(draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices))
+    if draft.emits_symbols:
+        _adopt(draft, "symbols", headings, width if is_whole_table else 0)
+    elif headings:  # "rates" is headed "rate"
+        return table._replace(column_names=[word.removesuffix("s") for word in headings])
+    return table
 
-    if name == "emission":
-        is_whole_table = height >= len(draft.emitting_indices) or bool(table.row_names)
-        _adopt(
-            draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices)
-        )
-        if draft.emits_symbols:
-            _adopt(draft, "symbols", headings, width if is_whole_table else 0)
-        elif headings:  # "rates" is headed "rate"
-            return table._replace(column_names=[word.removesuffix("s") for word in headings])
-        return table
 
-    states = headings
-    if headings and _is_end_heading(headings[-1], [*draft.states, *(table.row_names or ())]):
-        states = headings[:-1]
+def _make_room_for_transitions(draft: Draft, table: Pasted) -> Pasted:
+    """The rows or columns of A give the states. A last column may hold the end probabilities."""
+    height, width = len(table.rows), len(table.rows[0])
+    states = table.column_names
+    if states and _is_end_heading(states[-1], [*draft.states, *(table.row_names or ())]):
+        states = states[:-1]
         table = table._replace(column_names=[*states, "end"])
         draft.set_end(True)
     is_square = width == height or (draft.has_end and width == height + 1)
@@ -131,7 +139,10 @@ def _is_end_heading(heading: str, states: Sequence[str]) -> bool:
 
 
 def _adopt(draft: Draft, noun: str, names: Sequence[str] | None, count: int) -> None:
-    """Take on the pasted names, if any is new. With no names, grow to `count` states or symbols."""
+    """Take on the pasted names, if any is new. With no names, grow to `count` states or symbols.
+
+    Without names nothing is removed, so a `count` of 0 leaves the draft as it is.
+    """
     old = draft.names(noun)
     if not names:
         for _ in range(count - len(old)):

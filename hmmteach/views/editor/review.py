@@ -134,6 +134,7 @@ class Review:
         return family_named(str(self.draft.family))(**parameters)
 
     def _model(self, initial: list[Fraction], leaving: _Numbers, emission: Any) -> HMM:
+        """`leaving` is A, with the end probabilities as one more column if the draft has them."""
         draft = self.draft
         states = draft.labels("states")
         symbols = self._symbols()

@@ -49,7 +49,7 @@ class Session:
         self.to_replace: Path | None = None
         self._written: dict[Path, bytes] = {}  # what Save last wrote to each file
         if not os.environ.get(EXPORTING):
-            self.act("keep")
+            self.act("keep")  # a draft that was resumed from another editor's file becomes ours
 
     @property
     def model(self) -> HMM:
@@ -102,12 +102,12 @@ class Session:
             case "start again":
                 self.history.replace(self.history.start)
             case "keep" | "cancel":
-                pass
+                pass  # `act` keeps the draft, and drops any question, after every action
             case "open":
                 self._open(self._path())
             case "save":
                 self._save(self._path(), replace=False)
-            case "replace":
+            case "replace":  # it asks again if the file's name has changed since the question
                 self._save(self._path(), replace=asked_about == self._path())
             case _:
                 with self.history.changing(place if action == "type" else None) as draft:
@@ -141,7 +141,10 @@ class Session:
                 draft.observations = self._sampled(self.model)
 
     def _sampled(self, model: HMM) -> str:
-        """New observations from the model, at least as many as there are now."""
+        """New observations from the model, as many as there are now, and at least SAMPLE_LENGTH.
+
+        A model with end probabilities may stop sooner.
+        """
         length = max(SAMPLE_LENGTH, len(self.review.observed or ()))
         drawn = sample(model, length).observations
         if not model.emitter.discrete:  # three figures of their range are enough to read
@@ -179,7 +182,7 @@ class Session:
         model_alone = modelfile.to_toml(self.model)
         data = f"{model_alone}\n{_OBSERVATIONS} {comment}\n".encode()
         with naming(path):
-            existing = path.read_bytes() if path.exists() else data
+            existing = path.read_bytes() if path.exists() else data  # a new file loses nothing
         loses_nothing = existing in (data, model_alone.encode(), self._written.get(path.resolve()))
         if not loses_nothing and not replace:
             self.to_replace = path

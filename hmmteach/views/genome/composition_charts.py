@@ -84,7 +84,7 @@ def base_pairs(genomes: Mapping[str, str]) -> Scene:
         title="Neighbouring bases: observed / expected",
         x_ticks=dict(enumerate(pairs)),
     )
-    bar_width = 0.8 / len(ratios)
+    bar_width = 0.8 / len(ratios)  # the bars of one pair share 0.8 of the room between two ticks
     for index, (name, row) in enumerate(ratios.items()):
         centres = np.arange(len(pairs)) - 0.4 + (index + 0.5) * bar_width
         chart.bars(centres, row, state_colour(index), name, bar_width)

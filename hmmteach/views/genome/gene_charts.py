@@ -82,7 +82,7 @@ def _strand_with_frames(
     own_frames = [region for region in open_frames if region.strand == strand]
     open_codons = {at for region in own_frames for at in range(region.start, region.end, 3)}
     starts = {region.start if is_forward else region.end - 3 for region in own_frames}
-    for n in range(len(dna) - 2):
+    for n in range(len(dna) - 2):  # n counts along the strand as it is read, and `at` from the left
         at = n if is_forward else len(dna) - 3 - n
         label = "start" if at in starts else translate(as_read[n : n + 3]).replace("*", "stop")
         x, frame_y = FRAMES_LEFT + at * base_width, frame_ys[n % 3]
@@ -113,6 +113,7 @@ def codon_usage(prediction: Prediction) -> Scene:
     How much commoner each of the 64 triplets is as a codon than anywhere.
     """
     odds = prediction.usage.codon_odds
+    # Each codon's amino acid, or "*" for a stop. Like `odds`, they are in the order of CODONS.
     meanings = list(genetic_code(prediction.code).meanings.values())
     # Amino acids take two colours in turn, so that the codons of each stand out as a group.
     colours = {
@@ -173,8 +174,8 @@ def lengths(
     bin_width = edges[1]
     counts = {name: np.histogram(each, edges)[0] for name, each in sizes.items()}
     first = next(iter(sizes.values()))
-    share_longer = (1 - 1 / first.mean()) ** edges
-    expected = len(first) * (share_longer[:-1] - share_longer[1:])
+    share_longer = (1 - 1 / first.mean()) ** edges  # than each edge, if the lengths are geometric
+    expected = len(first) * (share_longer[:-1] - share_longer[1:])  # the count in each bin
 
     top = max(1, *(each.max() for each in counts.values()))
     if geometric:

@@ -21,7 +21,7 @@ WIDTH = 820
 LOGO_LEFT = 44
 COLUMNS_PER_LINE = 45
 COLUMN_WIDTH = 17
-LOWEST_LETTER = 1.5  # pixels
+LOWEST_LETTER = 1.5  # the least height, in pixels, at which a letter is drawn
 
 
 class Chemistry(NamedTuple):
@@ -157,7 +157,7 @@ def letter_stack(
 
     Those that are too small to read make a grey foot.
     """
-    heights = profile.match[k - 1] * height
+    heights = profile.match[k - 1] * height  # for each letter of the alphabet; k counts from 1
     colours = letter_colours(profile.alphabet)
     foot = float(heights[heights < LOWEST_LETTER].sum())
     shapes: list[Shape] = [Box(x - width / 2, bottom - foot, width, foot, "line")]

@@ -95,6 +95,7 @@ def _profile_layout(profile: Profile) -> Content:
 def _textbook_profile_layout(profile: TextbookProfile) -> Content:
     moves = []
     for state, row in profile.transition.items():
+        # A state leads to at most one state of each kind, M, I or D. The end counts as an M.
         by_kind = {"M" if to == "end" else to[0]: fraction(p) for to, p in row.items()}
         moves.append([state, *(by_kind.get(kind, "0") for kind in "MID")])
     emissions = []
@@ -142,7 +143,10 @@ def _domain_layout(hit: Hit, domain: Domain) -> Content:
 
 
 def _hit_columns(hit: Hit, domain: Domain) -> Iterator[_HitColumn]:
-    """The path names no delete states, so each match state that it skips is a deletion."""
+    """A column for each residue of a domain, and for each match state that its path skips.
+
+    The path has a state such as "M12" or "I12" for each residue, and names no delete states.
+    """
     consensus = hit.profile.consensus
     last_match = int(domain.path[0][1:])
     for residue, state in zip(hit.protein[domain.start : domain.end], domain.path, strict=True):
@@ -157,6 +161,7 @@ def _hit_columns(hit: Hit, domain: Domain) -> Iterator[_HitColumn]:
 
 
 def _likeness(profile: Profile, k: int, residue: str) -> str:
+    """The `likeness` of a `_HitColumn`, for a residue that match state k emits."""
     if residue == profile.consensus[k - 1]:
         return "|"
     index = profile.alphabet.find(residue)

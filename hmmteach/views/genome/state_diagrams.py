@@ -60,7 +60,7 @@ def _labelled_arrow(
 
     The label stands a share `along` of the way, and `left` pixels to the left of the arrow.
     """
-    k = round(along * (len(path) - 2))
+    k = round(along * (len(path) - 2))  # the share is of the path's points, not of its length
     step = path[k + 1] - path[k]
     place = path[k] + left * TO_THE_LEFT * step / abs(step)
     ink = "ink" if colour == "muted" else colour
@@ -112,6 +112,7 @@ def gene_diagram(prediction: Prediction) -> Scene:
 
 
 def _gene_move(source: str, target: str, probability: float) -> list[Shape]:
+    """The arrow between two states of the gene model. Each kind has its label where it fits."""
     tail, tip = _GENE_STATES[source], _GENE_STATES[target]
     side = -1 if "−" in source + target else 1  # the reverse strand mirrors the forward one
     if source == target:
@@ -273,7 +274,7 @@ def _bridge(tail: complex, tip: complex, top: float) -> list[complex]:
     right_centre = complex(tip.real - radius, top + radius)
     left_corner = left_centre - quarter_turn
     right_corner = right_centre - 1j * quarter_turn
-    # The many points here draw the label, which goes by their count, to the right-hand end.
+    # A label's place is a share of the points. With so many here, it lands near the right corner.
     across = np.linspace(right_corner[0] - 60, right_corner[0], 30, endpoint=False)
     down = np.linspace(right_centre + radius, tip, 60)[1:]
     return list(np.hstack([tail, left_corner, across, right_corner, down]).tolist())
@@ -342,6 +343,7 @@ class row_as_path(LiveView):
         return shapes
 
     def _place(self, state: str) -> complex:
+        """Where a state such as "M2" is drawn: deletes on top, then inserts, and then the rest."""
         if state == "begin":
             position = 0
         elif state == "end":
@@ -356,7 +358,7 @@ class row_as_path(LiveView):
         return complex(x, 216)
 
     def _moves(self, path: Sequence[str]) -> list[Shape]:
-        """An arrow for every move that some row makes. Those of the path are heavy."""
+        """An arrow for every move that some row makes, with its count. The path's are heavy."""
         shapes = []
         taken = set(itertools.pairwise(path))
         for move, count in self.profile.moves.items():

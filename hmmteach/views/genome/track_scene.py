@@ -33,7 +33,19 @@ _STRAND_COLOURS = {1: state_colour(0), -1: state_colour(1), 0: "muted"}
 
 
 class Tracks:
-    """Each group of states has a row of `posterior` and a row of `on_path`, with a column per n."""
+    """The numbers behind the tracks, for the whole sequence. Each group of states has a track.
+
+    Attributes
+    ----------
+    names : list of str
+        The name of each group.
+    path : array [n]
+        The index of the Viterbi path's state at each position.
+    on_path : array [group, n]
+        Whether that state is in the group.
+    posterior : array [group, n]
+        The probability that the state at n is in the group.
+    """
 
     def __init__(
         self,
@@ -89,7 +101,10 @@ class Viewport:
         return self.start + min(max(share, 0), 1) * self.length
 
     def outline(self, values: Array, bottom: float, height: float) -> list[Point]:
-        """The outline of a bar for each pixel, as high as the mean of its values, from 0 to 1."""
+        """The outline of a bar for each pixel, as high as the mean of the values under it.
+
+        `values` has a number from 0 to 1 for each position of the whole sequence.
+        """
         bins = Bins(self.end, TRACK_WIDTH, self.start)
         edges = LEFT + (bins.edges - self.start) / self.length * TRACK_WIDTH
         tops = (bottom - height * bins.means(values)).round(1)
@@ -109,10 +124,10 @@ def overview(tracks: Tracks) -> list[Shape]:
 
 
 def track_scene(
-    tracks: Tracks, window: Viewport, overview: Sequence[Shape], mark: int | None = None
+    tracks: Tracks, window: Viewport, overview_shapes: Sequence[Shape], mark: int | None = None
 ) -> Scene:
     """Everything in the window, under the overview. A dashed line shows the position `mark`."""
-    shapes = [*overview, *_window_on_overview(window, len(tracks))]
+    shapes = [*overview_shapes, *_window_on_overview(window, len(tracks))]
     y = float(TRACKS_TOP + 4)
     for index in range(len(tracks.names)):
         shapes.append(Group(_group_track(tracks, index, window), dy=y))
@@ -155,8 +170,8 @@ def _axis(window: Viewport, notation: Notation, y: float) -> list[Shape]:
         _row_name(f"position {notation.text('n')}", y + 15),
     ]
     first, last = notation.shown(window.start), notation.shown(window.end - 1)
-    for time, label in ticks(first, last + 0.5, 7, whole=True).items():
-        x = window.x(time - notation.first + 0.5)
+    for time, label in ticks(first, last + 0.5, most=7, whole=True).items():
+        x = window.x(time - notation.first + 0.5)  # the middle of that position
         half_width = text_width(label, 12) / 2
         label_x = min(max(x, LEFT + half_width - 4), WIDTH - half_width)  # inside the picture
         shapes += [Line([(x, y), (x, y + 4)], "muted"), Text(label_x, y + 15, label, 12, "muted")]
@@ -217,6 +232,7 @@ def _lane(regions: Sequence[Region], strand: int, window: Viewport) -> list[Shap
         is_tip_in_view = region.start >= window.start if strand < 0 else region.end <= window.end
         head_length = min(6, (right - left) / 2) if is_tip_in_view else 0
         neck = tip - strand * head_length
+        # A five-sided arrow. None ends it, so that one Area can hold them all.
         outline += [(tail, y - 7), (neck, y - 7), (tip, y), (neck, y + 7), (tail, y + 7), None]
         if region.name and text_width(region.name, 10) + 10 < right - left:
             names.append(Text((left + right) / 2, y, region.name, 10, "paper"))
@@ -225,7 +241,7 @@ def _lane(regions: Sequence[Region], strand: int, window: Viewport) -> list[Shap
 
 def _letters(tracks: Tracks, window: Viewport) -> list[Shape]:
     """The symbols, once there is room for them."""
-    room = TRACK_WIDTH / window.length
+    room = TRACK_WIDTH / window.length  # pixels for each position
     if room < 9:
         return []
     labels = [str(label) for label in tracks.observed[window.start : window.end].labels]

@@ -133,7 +133,10 @@ class tracks(Panel):
         self.children = [controls, self.surface, self.problem, self.caption]
 
     def show(self, start: float, end: float) -> None:
-        """Move the window to these positions, as far as it stays on the sequence."""
+        """Move the window to these positions, as far as it stays on the sequence.
+
+        A window of fewer than NARROWEST positions is widened about its centre.
+        """
         length = min(max(round(end - start), NARROWEST), len(self.data))
         first = min(max(round((start + end - length) / 2), 0), len(self.data) - length)
         self.window = Viewport(first, first + length)
@@ -145,7 +148,8 @@ class tracks(Panel):
     def move(self, how: str, around: float | None = None) -> None:
         """Go "left" or "right", zoom "in" or "out", or show the "whole".
 
-        A zoom keeps the position `around` in its place: by default the mark, or else the centre.
+        A zoom keeps the position `around` in its place. By default that is the mark if it is in
+        view, or else the centre.
         """
         window = self.window
         if how == "whole":

@@ -11,11 +11,7 @@ from hmmteach.homework.problems.answers import AnswerFile
 from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.inputs.safe_write import write_new
 from hmmteach.notation import Notation, using
-from hmmteach.views.blocks import (
-    Content,
-    Paragraph,
-    Stack,
-)
+from hmmteach.views.blocks import Content, Paragraph, Stack
 from hmmteach.views.homework import grids, sheets
 from hmmteach.views.homework.markup import joined, tag
 from hmmteach.views.html.style import stylesheet
@@ -63,7 +59,7 @@ class AnswerWidget(Panel):
         self.boxes = Boxes(AnswerStore(file), self.receive)
         self._has_appeared = False
         self.shown: dict[str, Sheet] = {}  # each problem that has been open, by its key
-        self.children = [self.problem, self.boxes]
+        self.children = [self.problem, self.boxes]  # `problem` is the Panel's line for an error
         with self.reporting(), using(self.notation):
             self.draw()
 
@@ -166,5 +162,6 @@ class AnswerWidget(Panel):
                     entry = form.read(typed[name], column)
                     is_unreadable = entry.value is None and bool(entry.note)
                     notes[name] = [entry.note, is_unreadable]
+        # A patch gives new HTML to the part of the page that its CSS selector finds.
         patches = {".hmm-standing": escape(self.status())}
         self.boxes.send({"problem": key, "saved": typed, "notes": notes, "patches": patches})

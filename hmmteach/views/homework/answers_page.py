@@ -14,10 +14,7 @@ from hmmteach.homework.checking.boxes import Place
 from hmmteach.homework.problems.answers import FORMAT, Answers, PageLabel, Worksheet
 from hmmteach.homework.questions.sheet import Sheet, box
 from hmmteach.notation import get_notation, using
-from hmmteach.views.blocks import (
-    Content,
-    Stack,
-)
+from hmmteach.views.blocks import Content, Stack
 from hmmteach.views.homework import grids, sheets
 from hmmteach.views.homework.markup import joined, tag
 from hmmteach.views.html.style import asset, document
@@ -65,7 +62,10 @@ class AnswersPage:
 
     @cached_property
     def _layout(self) -> tuple[list[tuple[str, str]], list[str]]:
-        """Each problem and box in the order of the page, and the HTML around their texts."""
+        """The (problem, box) of each box in the order of the page, and the HTML around them.
+
+        The HTML is one piece before the first box's text, and one after each box's text.
+        """
         worksheet = self.worksheet
         boxes: list[tuple[str, str]] = []
 

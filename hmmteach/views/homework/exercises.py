@@ -68,9 +68,11 @@ class exercises(AnswerWidget):
     ) -> None:
         self.practice = Practice(problems, answers, notation)
         path = self.practice.path
+        # A set is public if there is no reason to keep it private, such as that it is graded.
         self._is_public = set_reason(read_text(path, MAX_BYTES), path.name) is None
         self.dealt: dict[str, Exercise] = {}  # each variant that has been open, by its key
-        self.hints: Counter[tuple[str, str]] = Counter()  # how many are given, by key and part
+        # How many hints are given, by key and part. One more than there are means the solution.
+        self.hints: Counter[tuple[str, str]] = Counter()
         self.earned: dict[tuple[str, str], float] = {}  # by key and part, as last checked
         self._ticked: set[str] = set()  # the keys whose ticks are on show
         titles = [problem.title or problem.id for problem in self.practice.problems.problem]
@@ -116,9 +118,10 @@ class exercises(AnswerWidget):
         if not self.earned:
             return ""
         problems = self.practice.problems.problem
+        # Only a problem that has been open can have marks, so the others need not be dealt.
         opened = {problems.index(exercise.problem) for exercise in self.dealt.values()}
-        current = {self.practice.key(self.practice.current(index)) for index in opened}
-        earned = [marks for (key, _), marks in self.earned.items() if key in current]
+        current_keys = {self.practice.key(self.practice.current(index)) for index in opened}
+        earned = [marks for (key, _), marks in self.earned.items() if key in current_keys]
         if not earned:
             return ""
         total = sum(question.marks for problem in problems for question in problem.question)
@@ -270,4 +273,4 @@ def _algorithm_to_watch(exercise: Exercise, part: str) -> str | None:
         return "posterior"
     if isinstance(question, TrellisQuestion | SilentCellsQuestion):
         return question.algorithm
-    return question.uses[0] if question.uses else None
+    return question.uses[0] if question.uses else None  # such as "forward", on which it rests

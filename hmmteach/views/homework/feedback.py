@@ -129,7 +129,7 @@ def _about_the_other_cells(verdict: Verdict) -> Iterator[str]:
 
 def _cell_name(verdict: Verdict, place: Place) -> Markup:
     """In bold: a trellis cell's symbol, such as α₁(hot), or else the box's row and column."""
-    r, c = place
+    r, c = place  # in a trellis, the time and the state
     row = verdict.rows[r]
     column = verdict.columns[c]
     if verdict.trellis:
@@ -149,6 +149,7 @@ def _on_the_trellis(verdict: Verdict, wrong: Place) -> Content:
     n, j = wrong
     times = range(len(work.observed))
     states = range(len(verdict.columns))
+    # The window is centred on the wrong cell, as far as it stays within the trellis.
     start = max(0, min(n - WINDOW // 2, len(times) - WINDOW))
     # An edge is the time at which it arrives, the state that it leaves, and the one it enters.
     if algorithm == "backward":

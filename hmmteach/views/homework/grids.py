@@ -48,7 +48,7 @@ def grid(form: QuestionForm, sheet: Sheet, fill: Filler) -> Section:
     if form.takes == "text" and len(form.places) == 1:
         return Section(fill((0, 0)), css="hmm-text")
     name = _name(form.name)
-    if form.rows == form.columns == ("",):
+    if form.rows == form.columns == ("",):  # one box, with no headings
         label = Stack(name, " = ") if form.name else ""
         return Section(label, fill((0, 0)), css="hmm-single")
 
@@ -72,7 +72,7 @@ def _name(tex: str) -> Content:
 def _observations_of(form: QuestionForm, sheet: Sheet) -> tuple[str, ...]:
     if not sheet.sequences:
         return sheet.observations
-    _name, observations, _path = sheet.sequences[form.sequence]
+    _, observations, _ = sheet.sequences[form.sequence]
     return observations
 
 
@@ -108,8 +108,12 @@ def choices(form: QuestionForm) -> str:
     """What a menu would offer, for a reader who has only paper."""
     if form.takes != "choice":
         return ""
-    menus = dict(zip(form.columns, form.column_choices, strict=False)) or {"box": form.choices}
-    return " ".join(f"For each {name}, choose from: {', '.join(x)}." for name, x in menus.items())
+    menus = {"box": form.choices}
+    if form.column_choices:
+        menus = dict(zip(form.columns, form.column_choices, strict=False))
+    return " ".join(
+        f"For each {name}, choose from: {', '.join(menu)}." for name, menu in menus.items()
+    )
 
 
 # Fillers

@@ -53,7 +53,8 @@ class progress(LiveView):
         super().__init__(self.draw)
         # As a form, it also brings in what was typed in a lesson that closed before it was saved.
         actions = {"refresh": self.redraw, "changed": self.redraw}
-        self.form = AnswerForm(self, action_button("refresh", "Refresh"), {}, "", answers, actions)
+        refresh = action_button("refresh", "Refresh")
+        self.form = AnswerForm(self, refresh, opening={}, record="", path=answers, actions=actions)
         self.children = [self.form, *self.children]
 
     def draw(self) -> Content:
@@ -100,14 +101,15 @@ class progress(LiveView):
 def _commonest_mistakes(made: Mapping[str, Any], titles: dict[str, str]) -> Iterator[Content]:
     """A card for each, with the problems in which it was made.
 
-    `made` lists the questions for each mistake, as SET/PROBLEM/FINGERPRINT/PART.
+    `made` lists the questions for each mistake, as SET/PROBLEM/FINGERPRINT/PART. `titles` gives
+    each problem's title by its id.
     """
     counts = Counter({name: len(questions) for name, questions in made.items() if name in MISTAKES})
     if counts:
         yield Paragraph(bold("The mistakes that you make most"))
     for name, count in counts.most_common(COMMONEST):
-        ids = [question.split("/")[-3] for question in sorted(made[name])]
-        where = "; ".join(dict.fromkeys(titles.get(one, one) for one in ids))
+        problem_ids = [question.split("/")[-3] for question in sorted(made[name])]
+        where = "; ".join(dict.fromkeys(titles.get(one, one) for one in problem_ids))  # each once
         how_often = "Once" if count == 1 else f"{count} times"
         yield Section(
             bold(headline(MISTAKES[name]), "."),

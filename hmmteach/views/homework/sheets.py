@@ -161,7 +161,10 @@ def given(sheet: Sheet) -> Content:
 
 
 def _model_tables(model: Mapping[str, Any]) -> Iterator[Content]:
-    """Each table is cached on its own, since a class shares tables far more often than models."""
+    """Each table that a sheet shows of its model, drawn from a model that has only that table.
+
+    Each is cached on its own, since a class shares tables far more often than models.
+    """
     for names in (["prior"], ["initial"], ["transition", "end"], ["emission"]):
         if any(name in model for name in names):
             piece = {key: model[key] for key in ("states", "symbols", *names) if key in model}

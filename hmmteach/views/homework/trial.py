@@ -29,7 +29,7 @@ UNFOLDED_LINES = 10  # if the function printed more lines than this, they are fo
 
 @layout.register
 def _trial_layout(trial: Trial) -> Content:
-    if trial.fault == "skeleton":
+    if trial.fault == "skeleton":  # the function has not been written yet, so nothing is wrong
         return Note(with_code(trial.message))
     if trial.helper_trial is not None:  # the fault lies in a function that this one calls
         return Stack(

@@ -14,16 +14,16 @@ from hmmteach.views.homework.answer_widget import AnswerWidget
 from hmmteach.views.homework.answers_page import AnswersPage
 
 
-def _file_for(sheet: Worksheet) -> AnswerFile:
+def _file_for(handed_out: Worksheet) -> AnswerFile:
     """The file that the notebook's own text tells the student to hand in: a page, or JSON.
 
     A page starts from any answers that an earlier copy of the notebook saved as JSON.
     """
-    if not sheet.file.endswith(PAGE_ENDING):
-        return AnswerFile(sheet.file, sheet.owner)
-    page = AnswerFile(sheet.file, sheet.owner, AnswersPage(sheet).filled)
+    if not handed_out.file.endswith(PAGE_ENDING):
+        return AnswerFile(handed_out.file, handed_out.owner)
+    page = AnswerFile(handed_out.file, handed_out.owner, AnswersPage(handed_out).filled)
     if not page.path.exists():
-        earlier = AnswerFile(sheet.file.removesuffix(PAGE_ENDING) + ".json", sheet.owner)
+        earlier = AnswerFile(handed_out.file.removesuffix(PAGE_ENDING) + ".json", handed_out.owner)
         with suppress(InputError):  # that file is another worksheet's, and is left alone
             for problem, boxes in earlier.read().answers.items():
                 page.enter(problem, boxes)

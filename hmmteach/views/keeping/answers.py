@@ -44,6 +44,7 @@ def keep_journal(path: str, journal: str) -> None:
     """
     typed = msgspec.json.decode(journal, type=list[Typed])
     refused = keep(AnswerStore(AnswerFile(path)), typed)
+    # No box is on show in which to offer a choice, so every refused text is set aside.
     for entry in typed:
         if entry.id in refused:
             set_aside(entry, entry.text)

@@ -52,7 +52,7 @@ class Typed(msgspec.Struct):
     displaced: list[str] = []
 
     def may_replace(self, saved: str) -> bool:
-        """Whether the saved text is one that the page knew of.
+        """Whether the saved text is empty, or is one that the page knew of.
 
         An entry can be days old, and must not replace what was typed somewhere else since then.
         """
@@ -155,7 +155,10 @@ class KeptBoxes(anywidget.AnyWidget):
             self.failure = ""
 
     def _give_receipt(self, ticket: str | None, offered: list[Typed]) -> None:
-        """Tell the page which of the entries that it offered can leave its journal."""
+        """Tell the page which of the entries that it offered can leave its journal.
+
+        The `ticket` came with the page's message, and goes back to show which one is answered.
+        """
         handled = [entry.id for entry in offered if entry.id in self._handled]
         self.saved = _saved_message(self._store)
         self.receipt = {

@@ -15,6 +15,8 @@ from hmmteach.views.keeping.answers import AnswerStore
 from hmmteach.views.keeping.boxes import KeptBoxes, Message, script
 from hmmteach.views.widgets.panel import Panel
 
+_AS_TYPED = Markup('spellcheck="false" autocomplete="off" autocapitalize="off"')
+
 
 class AnswerForm(KeptBoxes):
     """Boxes for a proof or a formula. They open on what was saved, if anything was.
@@ -74,7 +76,9 @@ class AnswerForm(KeptBoxes):
             # Check works on what the page shows, even if that could not be saved.
             saved = {} if self.failure else self._saved_texts()
             self.texts = saved or message["boxes"]
-            if self.texts != before or (message["has_typing"] and not self.texts):
+            # A form with no boxes, as in `progress`, can still deliver another view's typing.
+            has_other_typing = message["has_typing"] and not self.texts
+            if self.texts != before or has_other_typing:
                 self._actions["changed"]()
             if message["act"] != "sync":
                 self._actions[message["act"]]()
@@ -102,6 +106,3 @@ def action_button(act: str, label: str) -> Markup:
 def form_row(*controls: Markup) -> Markup:
     """Boxes and buttons side by side."""
     return Markup('<div class="hmm-form-row">{}</div>').format(Markup().join(controls))
-
-
-_AS_TYPED = Markup('spellcheck="false" autocomplete="off" autocapitalize="off"')

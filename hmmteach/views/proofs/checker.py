@@ -210,6 +210,7 @@ class Checker(Panel):
         self.is_marked = True
 
     def blocks(self) -> Content:
+        """For an exported page. Marks that nobody has asked for yet are folded away."""
         if self.is_marked or not self.text:
             return self.result.content
         return Stack(self._preview(), FoldedPart("Check", self._marks_or_error()))
@@ -254,9 +255,9 @@ class Checker(Panel):
         """The text typeset as it will most likely be read, without any marks."""
         with using(self.notation):
             try:
-                chains = next(
-                    each_readable(lambda layout: chains_in(layout.lines), layouts(self.text))
-                )
+                # A layout is one guess at how the text falls into steps, the likeliest first.
+                readable = each_readable(lambda layout: chains_in(layout.lines), layouts(self.text))
+                chains = next(readable)
                 where = parse_conditions(self.where)
             except InputError:
                 return plain_card(Paragraph("Press Check when you are ready."))
@@ -290,6 +291,7 @@ class Prover(Checker):
         super().check()
 
     def blocks(self) -> Content:
+        """For an exported page: the claim, with the marked attempt or else a proof folded away."""
         if self.is_marked:
             return Stack(self.task.content, self.result.content)
         with using(self.notation):

@@ -182,7 +182,10 @@ def _argument(claim: Claim) -> Content:
 
 
 def _links_example(claim: Claim) -> Content:
-    """The links that both sides fall into, in one case. Nothing, if they would be too long."""
+    """The links that both sides fall into, in one case. Nothing, if they would be too long.
+
+    A link is a probability that no known state cuts any further, such as P(X[2] | X[1]).
+    """
     case = _example_case(claim)
     if case is None:
         return ""
@@ -190,8 +193,10 @@ def _links_example(claim: Claim) -> Content:
         form = link_form(claim.left, case, Budget(50_000))
     except TooHard:
         return ""
+    # The form gives each factor its power, which is negative for a factor of the denominator.
     links = {factor: power for factor, power in form.items() if isinstance(factor, Link)}
-    if len(links) < len(form) or sum(map(abs, links.values())) > MOST_LINKS:
+    has_other_factors = len(links) < len(form)  # such as a sum that does not simplify
+    if has_other_factors or sum(map(abs, links.values())) > MOST_LINKS:
         return ""
 
     top = _as_product(numerator_factors(links))
@@ -206,10 +211,15 @@ def _links_example(claim: Claim) -> Content:
 
 def _example_case(claim: Claim) -> Indices | None:
     """A small case in which the letters differ as much as they can, so that no run is trivial."""
-    if len(claim.letters) > 4:
+    if len(claim.letters) > 4:  # there would be too many cases to try
         return None
+
+    def variety(case: Indices) -> tuple[int, int]:
+        """The number of different values other than 0; and to settle a tie, their total."""
+        return len(set(case.values()) - {0}), sum(case.values())
+
     cases = all_cases(claim, range(spelling().first_symbol_time + 5))
-    return max(cases, key=lambda case: (len({0, *case.values()}), sum(case.values())), default=None)
+    return max(cases, key=variety, default=None)
 
 
 def _as_product(links: list[Link]) -> Times:
@@ -253,7 +263,7 @@ def second_opinion(checked: Expansion, holds: bool | None) -> Content:
 
 def _sides_and_cases(checked: Expansion) -> Content:
     """The two sides written out in one case, and a mark for each case that was checked."""
-    J, K = spelling().sizes.values()
+    J, K = spelling().sizes.values()  # the book's letters for the numbers of states and symbols
     introduction: list[Content] = [
         f"Give each entry of a model with {J} = {checked.J}, {K} = {checked.K} a letter, "
         "and add up over the paths"
@@ -273,7 +283,7 @@ def _sides_and_cases(checked: Expansion) -> Content:
         Section(small("left"), _sympy_side(checked.left), css="hmm-side"),
         Section(small("right"), _sympy_side(checked.right), css="hmm-side"),
         Paragraph("sympy compared the sides for every value of the variables, in these cases:"),
-        ticks(outcomes[-MOST_TICKS:]),
+        ticks(outcomes[-MOST_TICKS:]),  # the last ones, so that a failure is among them
     )
 
 

@@ -75,6 +75,7 @@ class Explorer(Panel):
         self.menu = ipywidgets.Dropdown(
             options=[OWN, *STATEMENTS], value=name, layout={"width": "250px"}
         )
+        # The statement starts near the middle of the chain.
         first = spelling().first_symbol_time
         middle = (N + first) // 2
         self.sliders = {
@@ -130,6 +131,7 @@ class Explorer(Panel):
             variable = Variable(key[0], int(key[1:]))
             shown = self.question
             sets = (shown.first, shown.second, shown.given)
+            # The sets on show become the user's own. A variable is in at most one of them.
             self.own_sets = [set(variables - {variable}) for variables in sets]
             if variable not in sets[self.role.value]:
                 self.own_sets[self.role.value].add(variable)
@@ -145,6 +147,7 @@ class Explorer(Panel):
 
     def _redraw(self) -> None:
         """Fit the sliders to the statement, and show its picture and its verdict."""
+        # A statement about time n + 1 has a condition such as "0 <= n <= N-1".
         uses_next_time = self.statement is not None and "N-1" in STATEMENTS[self.menu.value].where
         self.sliders["n"].max = self.N - 1 if uses_next_time else self.N
         self.sliders["m"].max = self.N

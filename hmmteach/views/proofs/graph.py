@@ -14,6 +14,7 @@ from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Group, Line, Point, Scene, Shape, Text, dot
 
 RADIUS = 20
+ROUTE_WIDTH = 13
 COLUMN_WIDTH = 76
 FIRST_COLUMN_X = 92
 ROW_Y = {"X": 46, "Y": 128}
@@ -72,7 +73,7 @@ def _centre(variable: Variable) -> Point:
 def _route_lines(question: Independence) -> list[Line]:
     """The open route; or, if there is none, how far each set gets before it is blocked."""
     if route := question.open_route:
-        return [Line([_centre(variable) for variable in route], "bad", 13, 0.4)]
+        return [Line([_centre(variable) for variable in route], "bad", ROUTE_WIDTH, opacity=0.4)]
     from_S = question.routes
     from_T = [route[::-1] for route in from_S]
     return [
@@ -89,7 +90,7 @@ def _blocked_routes_line(routes: list[Route], question: Independence, colour: st
     points: list[Point | None] = []
     for start, end in sorted(edges):
         points += [_centre(start), _centre(end), None]  # None breaks the line
-    return Line(points, colour, 13, 0.3)
+    return Line(points, colour, ROUTE_WIDTH, opacity=0.3)
 
 
 def _arrow_between(start: Variable, end: Variable) -> list[Shape]:

@@ -43,7 +43,7 @@ def identity_card(identity: Identity) -> Content:
 
 
 def _long_formula(formula: str) -> Content:
-    """A formula in the current notation. It may wrap before each = or + outside all brackets."""
+    """A formula in the current notation. Outside brackets, it may wrap at =, + or a gap."""
     pieces = [""]
     for part in re.split(r"(?= [=+] |\\qquad)", get_notation().tex(formula)):
         so_far = pieces[-1]
@@ -106,7 +106,10 @@ def _inequality(quasi: QuasiLikelihood) -> Content:
 
 
 def _table_of_paths(quasi: QuasiLikelihood) -> Content:
-    """A row for each path with its u_s and v_s, and a last row with their totals."""
+    """A row for each path s with its u_s and v_s, and a last row with their totals.
+
+    These are the probabilities of the path and the observations together, under λ and under λ*.
+    """
     rows: list[list[object]] = []
     for s, (path, u, v) in enumerate(quasi.rows, start=1):
         states = Markup(" ").join(state_name(state, quasi.states.index(state)) for state in path)

@@ -116,7 +116,7 @@ def derivation(steps: Sequence[ShownStep]) -> Content:
     for step in steps:
         left, right = step.claim.sides
         pieces = prefixed("=", latex_pieces(right))
-        if left != previous_side:
+        if left != previous_side:  # a new chain of equalities starts here
             if step.start < step.line:  # the left side was typed on a line of its own
                 rows.append(derivation_line(step.start, wrapping_formula(latex_pieces(left)), ""))
             else:

@@ -28,7 +28,7 @@ def _step_rows(steps: Sequence[ProofStep]) -> list[str]:
     previous_side = None
     for step in steps:
         left, right = step.claim.sides
-        if left != previous_side:
+        if left != previous_side:  # a new chain of equalities starts here
             rows.append(_wrapped(latex_pieces(left)))
         rows.append(_wrapped(prefixed("=", latex_pieces(right))))
         words = step.reason

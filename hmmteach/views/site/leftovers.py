@@ -95,7 +95,8 @@ def _remove_earlier_published(live: Path, files: Mapping[str, bytes]) -> None:
             packed = pack.read_bytes()
             if pack.stem != f"published-{digest(packed)}":  # it is damaged, or is not ours
                 continue
-            earlier = jupyter_contents(unpack(packed)) | {pack.relative_to(live).as_posix(): packed}
+            earlier = jupyter_contents(unpack(packed))
+            earlier[pack.relative_to(live).as_posix()] = packed  # the pack itself is ours too
             for name, data in earlier.items():
                 path = live / name
                 is_inside = path.resolve().is_relative_to(live.resolve())
@@ -128,6 +129,7 @@ def _files_under(top: Path) -> Iterator[Path]:
     seen = set()
     for folder, subfolders, names in os.walk(top, followlinks=True):
         seen.add(Path(folder).resolve())
+        # os.walk enters only the folders left in this list. `seen` stops a circle of links.
         subfolders[:] = [
             name
             for name in subfolders

@@ -16,6 +16,7 @@ from hmmteach.views.site.runtime import HERE, compiled_with_source, digest, pack
 # What the first picture of a lesson imports. Every other pack is fetched when it is imported.
 FIRST = """anywidget comm hmmteach ipykernel ipython ipywidgets markupsafe msgspec numpy psygnal
 published pygments pyodide_kernel traitlets typing_extensions"""
+# The scripts and stylesheets that are copied to live/hmmteach/, by their paths from this folder.
 _ON_THE_PAGE = """app.js asking.js bar.js buttons.js calls.js getting_about.js live.css live.js
 python.js queue.js renaming.js requests.js storage.js text_files.js upload.js ../keeping/journal.js
 ../jupyter/cells.js ../jupyter/deleted.js ../jupyter/files.js ../jupyter/notebooks.js
@@ -134,7 +135,7 @@ def package() -> dict[str, bytes]:
 
 
 def unpack(packed: bytes) -> dict[str, bytes]:
-    """The files that `pack` was given."""
+    """The files that `pack` was given: it writes a line of names and sizes, and then the bytes."""
     stream = io.BytesIO(gzip.decompress(packed))
     return {name: stream.read(size) for name, size in json.loads(stream.readline())}
 
@@ -146,7 +147,7 @@ def jupyter_contents(published: Mapping[str, bytes]) -> dict[str, bytes]:
         file = PurePosixPath(name)
         kind = "notebook" if name.endswith(".ipynb") else "file"
         listings[file.parent][file.name] = _listing_entry(file, kind, len(data))
-        for folder in file.parents[:-1]:
+        for folder in file.parents[:-1]:  # the last is ".", which no listing names
             listings[folder.parent][folder.name] = _listing_entry(folder, "directory", size=0)
     files = {f"files/{name}": data for name, data in published.items()}
     for folder, entries in listings.items():

@@ -62,6 +62,7 @@ class PrivacyCheck:
         if reason is None:
             return
         is_forbidden = self.live and reason.is_sure  # even with --allow
+        # A view shows no saved answers, and a graded set's questions but not its solutions.
         if reason == PRACTICE_ANSWERS and not is_by_the_author:
             self.own_answers.add(file)
         elif reason == GRADED_SET and not is_by_the_author and not self.live:

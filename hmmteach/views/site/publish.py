@@ -105,7 +105,8 @@ class Website:
         with tempfile.TemporaryDirectory() as scratch:
             deliver(Path(scratch), course)
             if not self.live:
-                return self.export([Path(scratch, name) for name in course if "/" not in name])
+                lessons = [name for name in course if "/" not in name]  # and not exercises/
+                return self.export([Path(scratch, name) for name in lessons])
             # In a clone, a lecturer may have added files. A refusal must name those, not copies.
             originals = list(course.values())
             self._refuse_private_files(originals, self._guard(originals))
@@ -122,7 +123,7 @@ class Website:
         others = [path for path in paths if path.suffix != ".ipynb"]
         self._refuse_private_files(paths, self._guard(notebooks))
         self._check_before_running([path.stem for path in notebooks])
-        cache = prepared() if self.live else None
+        runtime_cache = prepared() if self.live else None
         runs = self._run_all(notebooks)
 
         # A notebook may itself have run `assign` or `grade`, so look at the folders afresh.
@@ -141,8 +142,8 @@ class Website:
         pages = {f"{run.path.stem}.html": self._lesson_page(run, links) for run in runs}
         pages["index.html"] = self._contents_page(runs)
         published = _by_name(files)
-        if cache:
-            under_live = live_files(cache, published)
+        if runtime_cache:
+            under_live = live_files(runtime_cache, published)
         else:
             _check_linked(others, links)
             under_live = {f"files/{name}": data for name, data in published.items()}
@@ -180,7 +181,7 @@ class Website:
         check.refuse_if_private()
 
     def _guard(self, notebooks: Sequence[Path]) -> Guard:
-        """A guard that knows the assignments here, and in and around the notebooks' folders."""
+        """A guard that knows the assignments here, in the notebooks' folders, and two levels up."""
         folders = [path.parent.resolve() for path in notebooks]
         above = [parent for folder in folders for parent in folder.parents[:2]]
         return Guard([Path.cwd(), *folders], self.allowed, above)
@@ -204,12 +205,12 @@ class Website:
         """Run one notebook in the chosen notation, and make the body of its page."""
         with naming(path):
             notebook = read_notebook(path)
-            cells = list(notebook.cells)
+            cells = list(notebook.cells)  # the page does not show the cell that may be added
             if self.notation and not _is_a_lesson(path):
                 notebook.cells.insert(0, _notation_cell(self.notation))
             copy = unrun(nbformat.writes(notebook).encode())
             used = run_for_export(notebook, path)
-            body = body_of(cells, path.parent, used.needed)
+            body = body_of(cells, path.parent, pictures=used.needed)
         return _ExecutedNotebook(path, title_of(notebook, path.stem), body, cells, copy, used)
 
     def _lesson_page(self, run: _ExecutedNotebook, links: Links) -> str:

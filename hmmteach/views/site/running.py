@@ -39,6 +39,7 @@ def run_for_export(notebook: NotebookNode, path: Path) -> FilesUsed:
     report = new_code_cell("_hmmteach['report']()")
     _execute(NotebookNode(notebook | {"cells": [start_watching, *notebook.cells, report]}), path)
 
+    # The last cell has displayed a list of paths for each field of FilesUsed.
     [lists] = (output.data["application/json"] for output in report.outputs if "data" in output)
     used = FilesUsed(**{field: set(map(Path, paths)) for field, paths in lists.items()})
     sources = (cell.source for cell in notebook.cells if cell.cell_type == "code")

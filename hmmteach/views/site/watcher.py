@@ -12,7 +12,10 @@ read_by_the_author: set[str] = set()
 
 
 def watch(event: str, arguments: tuple[Any, ...]) -> None:
-    """An audit hook, which Python calls for each file that it opens or renames."""
+    """An audit hook, which Python calls for each file that it opens or renames.
+
+    The arguments of "open" are (path, mode, flags), and those of "os.rename" start with (old, new).
+    """
     if event == "os.rename":
         was_there.setdefault(_absolute(arguments[1]), False)  # the file under its new name
         return
