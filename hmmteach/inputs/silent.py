@@ -1,5 +1,6 @@
 """Silent states as books give them: with no emissions, and a begin and an end with no π or stop."""
 
+import re
 from collections.abc import Iterable, Sized
 from typing import Any
 
@@ -9,6 +10,8 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.labelled import in_order
 from hmmteach.inputs.numbers import Array, exact
+
+_DELETE_STATE = re.compile(r"(d|del|delete)[_ ]?(\d*|[a-z])", re.IGNORECASE)  # D2, Da, del_3
 
 
 def silent_indices(states: tuple[Label, ...], silent: Any) -> list[int]:
@@ -57,7 +60,8 @@ def begin_state(transition: Array, silent: list[int]) -> Array:
     if len(begins) != 1:
         raise InputError(
             "The model needs initial, or a prior for the time before it, or one silent begin "
-            "state that no state leads to, named in silent=[…]."
+            "state that no state leads to, named in silent=[…]. If one state is both the begin and "
+            "the end, as state 0 is in some books, write it as two states with different names."
         )
     initial = np.zeros(J, object)
     initial[begins[0]] = 1
@@ -74,6 +78,7 @@ def with_stand_ins(
     """
     # Here `* 0` and `+= 1` keep the model's kind of number, where a plain 0 or 1 would not.
     end = tables.get("end", tables["initial"] * 0)
+    ends = []  # those that a path can reach
     for s in silent:
         if "emission" in tables:
             if (tables["emission"][s] != 0).any():
@@ -81,8 +86,23 @@ def with_stand_ins(
             tables["emission"][s, 0] += 1
         leads_on = (np.delete(tables["transition"][s], s) != 0).any()
         if not leads_on and end[s] == 0:
+            if (np.delete(tables["transition"][:, s], s) != 0).any():
+                ends.append(states[s])
             tables["transition"][s] *= 0
             end[s] += 1
+    _check_no_row_is_forgotten(ends)
     if (end != 0).any():
         return tables | {"end": end}
     return tables
+
+
+def _check_no_row_is_forgotten(ends: list[Label]) -> None:
+    """A model may have several end states. But one with a delete state's name is in doubt."""
+    if len(ends) < 2:
+        return
+    for state in ends:
+        if _DELETE_STATE.fullmatch(str(state)):
+            raise InputError(
+                f"The silent state {state!r} leads to no other state. Give it its transitions. "
+                f"If the sequence really stops there, say so with end={{{state!r}: 1}}."
+            )

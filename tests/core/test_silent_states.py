@@ -253,3 +253,23 @@ def test_a_delete_state_that_training_cuts_off_is_no_begin_state():
     trained = ht.viterbi_training(TWO_ROUTES, ["a"]).model
     assert trained.chain.labels(trained.chain.begins) == ("begin",)
     assert from_toml(to_toml(trained)) == trained
+
+
+@pytest.mark.parametrize(
+    ("name", "is_refused"),
+    [("D2", True), ("d_10", True), ("Db", True), ("delete 2", True), ("dead", False), (7, False)],
+)
+def test_a_delete_state_with_no_row_is_not_taken_for_a_second_end(name, is_refused):
+    tables = {"transition": {"x": {name: 0.5, "end": 0.5}}, "emission": {"x": {"a": 1}}}
+    given = {"initial": {"x": 1}, **tables, "silent": [name, "end"]}
+    assert ht.likelihood(ht.HMM(**given, end={name: 1}), "a") == 1
+    if is_refused:
+        with pytest.raises(ht.InputError, match=f"{name!r} leads to no other state"):
+            ht.HMM(**given)
+    else:
+        assert ht.likelihood(ht.HMM(**given), "a") == 1
+
+
+def test_one_state_as_both_begin_and_end_is_pointed_out():
+    with pytest.raises(ht.InputError, match="write it as two states"):
+        ht.HMM(transition={0: {1: 1}, 1: {1: 0.9, 0: 0.1}}, emission={1: {"A": 1}}, silent=[0])

@@ -8,6 +8,7 @@ from fractions import Fraction
 import pytest
 import sympy
 from hypothesis import given, settings
+from matplotlib.text import Text
 
 import hmmteach as ht
 from hmmteach import views
@@ -245,3 +246,13 @@ def test_any_model_with_silent_states_can_be_drawn(problem):
     assert "nan" not in " ".join(texts(views.diagram(model))) and shown(model)
     assert "nan" not in offline_player(EMAnimation(model, [o], 1), "")
     check_arithmetic(ANIMATIONS["posterior"](model, o))
+
+
+def test_the_limit_on_rows_lets_in_the_profiles_that_books_print():
+    def profile(columns):
+        return textbook_profile(["A" * columns], pseudocount=1).model.as_floats()
+
+    picture = views.figure(views.viterbi(profile(11), "AC"))
+    assert "D11" in {text.get_text() for text in picture.findobj(Text)}
+    with pytest.raises(ht.InputError, match="37 rows, and the limit is 36"):
+        views.viterbi(profile(12), "AC", silent_rows=True)

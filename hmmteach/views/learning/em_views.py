@@ -73,7 +73,7 @@ class baum_welch(EMPanel):
     ----------
     model : HMM or view
         The model to start from, with up to 12 emitting states and 64 symbols. Another live view,
-        such as `views.editor`, may stand in for the model and the sequence together.
+        such as `views.edit`, may stand in for the model and the sequence together.
     sequences : one sequence, or a list of them, optional
         The data. Leave it out only to follow a view. All are counted, and the first 20 are drawn.
     iterations : int, default 10

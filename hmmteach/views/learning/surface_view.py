@@ -30,7 +30,7 @@ class likelihood_surface(EMPanel):
     Parameters
     ----------
     model : HMM or view
-        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        The model. Another live view, such as `views.edit`, may stand in for the model and the
         observations together.
     observations : str or sequence, optional
         One sequence. Its length times the square of the number of states may be up to 16,000.

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hmmteach.views.trellis.attempt import FunctionAttempt
 
 MAX_STATES = 24
+MAX_ROWS_WITH_SILENT = 36  # a profile of 11 columns, whose 23 emitting states just fit
 MAX_COLUMNS = 200_000
 MAX_EDGES = 13_000_000
 MAX_TABULATED = 600  # entries of B in the tables beside a caption
@@ -112,8 +113,8 @@ class TrellisAnimation(Animation):
         rows = self.model.J + len(chain.between)
         if self.algorithm == "posterior":
             obstacle = "γ is the probability of the state that emits each observation"
-        elif rows > MAX_STATES:
-            obstacle = f"a trellis shows up to {MAX_STATES} states, and with them there are {rows}"
+        elif rows > MAX_ROWS_WITH_SILENT:
+            obstacle = f"with them there are {rows} rows, and the limit is {MAX_ROWS_WITH_SILENT}"
         elif len(given) >= _most_columns(rows):
             obstacle = f"with them a trellis shows up to {_most_columns(rows) - 1:,} observations"
         else:
@@ -123,8 +124,9 @@ class TrellisAnimation(Animation):
         return not obstacle
 
     def _check_size(self) -> None:
-        if self.J > MAX_STATES:
-            raise InputError(f"A trellis shows up to {MAX_STATES} states; this model has {self.J}.")
+        states = self.J - len(self.sweeps.silent_rows)
+        if states > MAX_STATES:
+            raise InputError(f"A trellis shows up to {MAX_STATES} states; this model has {states}.")
         most = _most_columns(self.J)
         if self.N >= most:
             raise InputError(

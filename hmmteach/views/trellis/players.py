@@ -86,7 +86,7 @@ class forward(TrellisPlayer):
     Parameters
     ----------
     model : HMM or view
-        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        The model. Another live view, such as `views.edit`, may stand in for the model and the
         observations together: the player then follows that view as it changes.
     observations : str or sequence, optional
         One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
@@ -112,7 +112,7 @@ class forward(TrellisPlayer):
     silent_rows : bool, optional
         Give rows to the silent states between begin and end. A move into one stays in its column,
         and there is a column before the first observation. By default they have rows, unless they
-        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        form a loop, there would be more than 36 rows, a `function` is given or the reading is
         "normalised". Without rows, each move stands for the sum of its routes through them.
 
     Examples
@@ -136,7 +136,7 @@ class backward(TrellisPlayer):
     Parameters
     ----------
     model : HMM or view
-        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        The model. Another live view, such as `views.edit`, may stand in for the model and the
         observations together: the player then follows that view as it changes.
     observations : str or sequence, optional
         One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
@@ -162,7 +162,7 @@ class backward(TrellisPlayer):
     silent_rows : bool, optional
         Give rows to the silent states between begin and end. A move into one stays in its column,
         and there is a column before the first observation. By default they have rows, unless they
-        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        form a loop, there would be more than 36 rows, a `function` is given or the reading is
         "normalised". Without rows, each move stands for the sum of its routes through them.
 
     Examples
@@ -187,7 +187,7 @@ class posterior(TrellisPlayer):
     Parameters
     ----------
     model : HMM or view
-        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        The model. Another live view, such as `views.edit`, may stand in for the model and the
         observations together: the player then follows that view as it changes.
     observations : str or sequence, optional
         One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
@@ -236,7 +236,7 @@ class viterbi(TrellisPlayer):
     Parameters
     ----------
     model : HMM or view
-        The model. Another live view, such as `views.editor`, may stand in for the model and the
+        The model. Another live view, such as `views.edit`, may stand in for the model and the
         observations together: the player then follows that view as it changes.
     observations : str or sequence, optional
         One sequence, such as "6616" or [13, 14, None]. Leave it out only to follow a view.
@@ -262,7 +262,7 @@ class viterbi(TrellisPlayer):
     silent_rows : bool, optional
         Give rows to the silent states between begin and end. A move into one stays in its column,
         and there is a column before the first observation. By default they have rows, unless they
-        form a loop, there would be more than 24 rows, a `function` is given or the reading is
+        form a loop, there would be more than 36 rows, a `function` is given or the reading is
         "normalised". Without rows, each move stands for its best single route through them.
 
     Examples

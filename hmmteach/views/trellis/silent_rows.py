@@ -64,6 +64,7 @@ class SilentSweeps(Sweeps):
     """
 
     first_emission = 1
+    outside_row: int
 
     def __init__(self, model: HMM, observed: Observed) -> None:
         """`why_no_silent_rows` must have found nothing wrong with the model."""
