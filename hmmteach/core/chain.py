@@ -8,6 +8,8 @@ import numpy as np
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.numbers import Array
 
+OUTSIDE = -1  # in `Chain.moves`, the row of the start and the column of the stop
+
 
 @dataclass(frozen=True, eq=False)
 class Chain:
@@ -47,7 +49,8 @@ class Chain:
     def begins(self) -> list[int]:
         """The indices of the begin states: silent ones that no other state leads to."""
         unreached = [s for s in self.silent if _only_itself(self.transition[:, s], s)]
-        # Training can leave a delete state that nothing leads to. No path starts there.
+        # Training can leave a delete state that nothing leads to. So if paths start in some of
+        # these states, only those are begin states.
         return [s for s in unreached if self.initial[s] != 0] or unreached
 
     @cached_property

@@ -5,13 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from hmmteach.core.chain import Chain
+from hmmteach.core.chain import OUTSIDE, Chain
 from hmmteach.core.emissions import Likelihoods
 from hmmteach.core.model import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array, Number
-
-OUTSIDE = -1  # in `Chain.moves`, the row of the start and the column of the stop
 
 
 def best_route(model: HMM, x: Iterable[int]) -> list[int]:
@@ -27,7 +25,7 @@ def best_route(model: HMM, x: Iterable[int]) -> list[int]:
 
 
 def completed(chain: Chain, route: Sequence[int]) -> list[int]:
-    """The route with the begin and the end state, if it has left them out."""
+    """The route with any begin or end state that it left out, if the chain has only one such."""
     route = list(route)
     if len(chain.begins) == 1 and chain.initial[route[0]] == 0:
         route = chain.begins + route
@@ -73,7 +71,9 @@ def all_routes(chain: Chain, length: int) -> Iterator[list[int]]:
             continue
         if emitted == length and moves[here, stop] != 0:
             yield route
-        if len(route) > (emitted + 1) * len(silent) + emitted:
+        # Without a loop, each silent state comes at most once in each gap around the emissions.
+        longest_without_loop = emitted + (emitted + 1) * len(silent)
+        if len(route) > longest_without_loop:
             raise InputError("The silent states form a loop, so the routes cannot all be listed.")
         for j in reversed(np.flatnonzero(moves[here, :stop] != 0).tolist()):
             if j in silent:

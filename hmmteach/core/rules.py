@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from hmmteach.core.chain import Chain, joined
+from hmmteach.core.chain import OUTSIDE, Chain, joined
 from hmmteach.core.counts import Counts, Ratio
 from hmmteach.core.model import HMM
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array, Number, exact
-from hmmteach.inputs.probabilities import TABLES, Tables
+from hmmteach.inputs.probabilities import TABLES
 
 Pseudocounts: TypeAlias = float | str | Fraction | Mapping[str, Any]
 
@@ -46,7 +46,7 @@ class Rules:
     def adjusted(self, model: HMM, counts: Counts) -> Counts:
         """The counts that the M step divides. With no rules, they are the counts themselves."""
         if self.pseudocounts:
-            counts = self._with_pseudocounts(counts, model.parameters)
+            counts = self._with_pseudocounts(counts, model)
         if self.fixed:
             counts = self._keeping_fixed_moves(counts, model.chain)
         return counts
@@ -57,13 +57,14 @@ class Rules:
         A begin state's row says how a path starts, so it is fixed with "initial". In the same way,
         the moves to an end state are fixed with "end".
         """
-        fixed = np.zeros((len(chain.states) + 1,) * 2, bool)
+        size = len(chain.states) + 1
+        fixed = np.zeros((size, size), bool)
         if "transition" in self.fixed:
-            fixed[:-1] = True
+            fixed[:-1] = True  # every row but that of the start
         if "initial" in self.fixed:
-            fixed[[*chain.begins, -1]] = True
+            fixed[[*chain.begins, OUTSIDE]] = True
         if "end" in self.fixed:
-            fixed[:-1, [*chain.ends, -1]] = True
+            fixed[:-1, [*chain.ends, OUTSIDE]] = True
         return fixed
 
     def may_change_moves_from(self, chain: Chain, i: int) -> bool:
@@ -76,20 +77,40 @@ class Rules:
     def log_prior(self, model: HMM) -> float:
         """Σ pseudocount · ln(parameter): with ln L, what EM with pseudocounts really climbs."""
         total = 0.0
-        for name, added in self.pseudocounts.items():
-            table = model.parameters.get(name)
-            if table is not None:
-                total += float(added) * float(np.log(table[table > 0]).sum())
+        for name, added in self._added(model, in_floats=True).items():
+            table = model.parameters[name]
+            logs = np.log(np.where(table > 0, table, 1))  # a zero gets no pseudocount
+            total += float((added * logs).sum())
         return total
 
-    def _with_pseudocounts(self, counts: Counts, tables: Tables) -> Counts:
+    def _added(self, model: HMM, in_floats: bool) -> dict[str, Any]:
+        """For each table that gets pseudocounts, one number for all its entries, or a table.
+
+        As in `fixed_moves`, a begin state's row goes with "initial", and the moves to an end state
+        with "end". If that name has no pseudocount, they keep the one for "transition".
+        """
+        given = self.pseudocounts
+        if in_floats:
+            given = {name: float(count) for name, count in given.items()}
+        added = {name: count for name, count in given.items() if name in model.parameters}
+        chain = model.chain
+        if chain.silent and ("initial" in given or "end" in given):
+            dtype = float if in_floats else object
+            of_moves = np.full(chain.transition.shape, given.get("transition", 0), dtype)
+            if "end" in given:
+                of_moves[:, chain.ends] = given["end"]
+            if "initial" in given:
+                of_moves[chain.begins] = given["initial"]
+            added["transition"] = of_moves
+        return added
+
+    def _with_pseudocounts(self, counts: Counts, model: HMM) -> Counts:
         """A zero is part of the model's topology, so it gets no pseudocount."""
         by_name = counts._asdict()
-        for name, table in tables.items():
-            added = self.pseudocounts.get(name)
-            if added:
-                added = added if by_name[name].dtype == object else float(added)
-                by_name[name] = np.where(table != 0, by_name[name] + added, by_name[name])
+        in_floats = counts.initial.dtype != object
+        for name, added in self._added(model, in_floats).items():
+            table = model.parameters[name]
+            by_name[name] = np.where(table != 0, by_name[name] + added, by_name[name])
         return Counts(**by_name)
 
     def _keeping_fixed_moves(self, counts: Counts, chain: Chain) -> Counts:
@@ -99,11 +120,13 @@ class Rules:
         moves, fixed = chain.moves, self.fixed_moves(chain)
         end = counts.end * 0 if chain.end is None else counts.end
         uses = joined(counts.initial, counts.transition, end)
+        # In each row, the moves that are not fixed must fill `free_share` of the probability. So
+        # the row's total is their count divided by that share.
         free_uses = np.where(fixed, uses * 0, uses).sum(axis=1)
         free_share = np.where(fixed, moves * 0, moves).sum(axis=1)
         totals = Ratio(free_uses, free_share).divided(otherwise=free_uses * 0)
         uses = np.where(fixed, moves * totals[:, np.newaxis], uses)
-        return Counts(uses[-1, :-1], uses[:-1, :-1], counts.emission, uses[:-1, -1])
+        return Counts(uses[OUTSIDE, :-1], uses[:-1, :-1], counts.emission, uses[:-1, OUTSIDE])
 
 
 def _pseudocount(name: str, given: Any) -> Number:

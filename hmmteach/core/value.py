@@ -8,11 +8,11 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from hmmteach.core.arithmetic import Arithmetic, arithmetic_of
-from hmmteach.core.chain import Chain
+from hmmteach.core.chain import OUTSIDE, Chain
 from hmmteach.core.emissions import Emitter
 from hmmteach.core.folding import Folding
 from hmmteach.errors import InputError
-from hmmteach.inputs.alphabet import Alphabet, Label
+from hmmteach.inputs.alphabet import Alphabet, Label, labels
 from hmmteach.inputs.labelled import labels_in
 from hmmteach.inputs.numbers import Array, exact, read_only
 from hmmteach.inputs.probabilities import TABLES, Kind, RowSums, in_floats
@@ -50,7 +50,7 @@ class ModelValue:
         row_sums: RowSums = "check",
         arithmetic: Arithmetic | None = None,
     ) -> Self:
-        """A model of parts that are known to fit. The checks cost as much as a small EM step."""
+        """A model of parts that are known to fit, with no checks: they would slow EM down."""
         model = cls.__new__(cls)
         model._set_parts(chain, emitter, row_sums, arithmetic or arithmetic_of(chain.initial))
         return model
@@ -60,7 +60,7 @@ class ModelValue:
     ) -> None:
         cache: dict[Hashable, Any] = {}
         emitting = chain
-        if chain.silent:
+        if chain.silent:  # the property `all_routes` will find this folding in the cache
             cache["all routes"] = Folding(chain)
             emitting = cache["all routes"].folded
         ModelValue.__init__(
@@ -138,8 +138,8 @@ class ModelValue:
         ----------
         **changes
             Any arguments of `HMM`. The copy is checked as a new model is. Silent states stay,
-            unless the new `states`, `initial`, `transition` or `end` leave them out: then the copy
-            is made from `model.folded`.
+            unless a change is written for the emitting states alone: a list of that length, or a
+            `transition` that names no silent state. Then the copy is made from `model.folded`.
 
         Returns
         -------
@@ -151,24 +151,27 @@ class ModelValue:
         >>> ht.examples.casino.replace(initial=[1, 0]).initial.tolist()
         [Fraction(1, 1), Fraction(0, 1)]
         """
-        for_no_argument = sorted(changes.keys() - {*_ARGUMENTS, *_RARER_ARGUMENTS})
-        if for_no_argument:
+        not_arguments = sorted(changes.keys() - {*_ARGUMENTS, *_RARER_ARGUMENTS})
+        if not_arguments:
             raise InputError(
-                f"A model has no {for_no_argument[0]!r} to replace, only {', '.join(_ARGUMENTS)}."
+                f"A model has no {not_arguments[0]!r} to replace, only {', '.join(_ARGUMENTS)}."
             )
-        if self.chain.silent and self._leave_out_silent_states(changes):
+        has_new_names = changes.get("states") is not None
+        if has_new_names:
+            changes["states"] = labels("states", changes["states"])  # an iterator has no length
+        if self.chain.silent and self._are_for_emitting_states(changes):
             return self._checked_as_folded().replace(**changes)
         kept = self._arguments()
         if "emission" in changes and _brings_its_own_symbols(changes["emission"]):
             kept["symbols"] = None
         if "prior" in changes:
             del kept["initial"]
-        if "states" in changes and self.chain.silent:
-            changes["states"] = names = list(changes["states"])
+        if has_new_names:  # the states in the same places stay silent
+            names = changes["states"]
             kept["silent"] = [name for j, name in enumerate(names) if j in self.chain.silent]
         return type(self)(**kept | changes)
 
-    def _leave_out_silent_states(self, changes: Mapping[str, Any]) -> bool:
+    def _are_for_emitting_states(self, changes: Mapping[str, Any]) -> bool:
         """Are the changes written for the emitting states alone, as `model.transition` is?"""
         if "silent" in changes:
             return False
@@ -184,15 +187,15 @@ class ModelValue:
         return False
 
     def _checked_as_folded(self) -> Self:
-        """`folded`, with its rows held to sum to 1 if this model's are and π lacks nothing."""
-        may_emit_nothing = self.all_routes.moves[-1, -1] != 0
+        """`folded` with this model's `row_sums`, unless its π rightly sums to less than 1."""
+        may_emit_nothing = self.all_routes.moves[OUTSIDE, OUTSIDE] != 0
         row_sums = "as typed" if may_emit_nothing else self.row_sums
         return self.from_parts(self.folded.chain, self.emitter, row_sums)
 
     def with_valid_tables(
         self, tables: Mapping[str, Any], arithmetic: Arithmetic | None = None
     ) -> Self:
-        """`replace` with no checks, for arrays shaped as in `parameters`, or an `Emitter`."""
+        """`replace` with no checks. Arrays are as in `parameters`; "emission" may be an emitter."""
         old = self.chain
         end = tables.get("end", old.end)
         chain = Chain(

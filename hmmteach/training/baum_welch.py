@@ -20,6 +20,7 @@ from hmmteach.core import (
     exact_digits,
     m_step,
 )
+from hmmteach.core.chain import OUTSIDE
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts, check_seed, checked_model
 from hmmteach.inputs.batch import Batch
@@ -124,11 +125,13 @@ def baum_welch(
     iterations : int, default 100
         The most that it takes.
     fixed : names, optional
-        The tables to leave alone: "initial", "transition", "emission" or "end". The row of a begin
-        state is fixed with "initial" too, and the moves to an end state with "end".
+        The tables to leave alone: "initial", "transition", "emission" or "end". "transition"
+        includes "end", and every move of a silent state. The row of a begin state is fixed with
+        "initial" too, and the moves to an end state with "end".
     pseudocounts : number or dict, default 0
-        Added to the count of each entry that is not zero, or by table, as in {"emission": 1}. EM
-        then climbs ln L plus the log prior, so ln L itself can fall.
+        Added to the count of each entry that is not zero, or by table, as in {"emission": 1}. Here
+        too, "initial" and "end" reach the moves of a begin and an end state. EM then climbs ln L
+        plus the log prior, so ln L itself can fall.
     tolerance : float, default 1e-8
         It has converged when an iteration changes neither that objective (relatively) nor any
         parameter by more than this.
@@ -180,7 +183,8 @@ def starts(model: HMM, restarts: int, rules: Rules, seed: int) -> Iterator[HMM]:
     """The model itself, then random ones with the same zeros and the same fixed tables."""
     model = model.as_floats()
     yield model
-    rng, chain = np.random.default_rng(seed), model.chain
+    rng = np.random.default_rng(seed)
+    chain = model.chain
 
     def noise(table: Array) -> Array:
         return np.where(table > 0, rng.exponential(size=table.shape), 0)
@@ -190,7 +194,7 @@ def starts(model: HMM, restarts: int, rules: Rules, seed: int) -> Iterator[HMM]:
             initial=noise(chain.initial),
             transition=noise(chain.transition),
             emission=model.emitter.random_counts(rng),
-            end=noise(chain.moves[:-1, -1]),
+            end=noise(chain.moves[:-1, OUTSIDE]),  # zeros, if the model has no end
         )
         yield m_step(model, counts, Rules(rules.fixed))
 

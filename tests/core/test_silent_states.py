@@ -273,3 +273,31 @@ def test_a_delete_state_with_no_row_is_not_taken_for_a_second_end(name, is_refus
 def test_one_state_as_both_begin_and_end_is_pointed_out():
     with pytest.raises(ht.InputError, match="write it as two states"):
         ht.HMM(transition={0: {1: 1}, 1: {1: 0.9, 0: 0.1}}, emission={1: {"A": 1}}, silent=[0])
+
+
+def test_pseudocounts_for_initial_and_end_reach_the_begin_and_end_states():
+    rest = {"X": 0.25, "Y": 0.25, "end": 0.5}
+    model = ht.HMM(
+        transition={"begin": {"X": 0.5, "Y": 0.5}, "X": rest, "Y": rest},
+        emission={"X": {"x": 1}, "Y": {"y": 1}},
+        silent=["begin", "end"],
+    )
+
+    def trained(**pseudocounts):
+        exact = next(ht.em_steps(model, "xx", pseudocounts=pseudocounts, exact=True)).model
+        # Baum-Welch raises if its objective falls, as it would with the wrong log prior.
+        floats = ht.baum_welch(model, "xx", pseudocounts=pseudocounts).model
+        assert np.allclose(floats.chain.moves, exact.chain.moves.astype(float))
+        return exact.initial[0], exact.end[0]
+
+    assert trained(initial=1) == (F(2, 3), F(1, 2))
+    assert trained(end=2) == (1, F(3, 4))
+    assert trained(transition=1) == (F(2, 3), F(2, 5))
+    assert trained(initial=2, transition=1, end=3) == (F(3, 5), F(4, 7))
+
+
+def test_new_names_for_the_states_may_come_from_an_iterator():
+    emitting = TWO_ROUTES.replace(states=map(str.lower, TWO_ROUTES.states))
+    assert emitting.states == tuple(map(str.lower, TWO_ROUTES.states))
+    every = TWO_ROUTES.replace(states=map(str.upper, TWO_ROUTES.chain.states))
+    assert every.silent == tuple(map(str.upper, TWO_ROUTES.silent))
