@@ -35,6 +35,7 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     """Draw a hidden path and its observations from a model.
 
     X_0 is drawn from π, each X_{n+1} from row X_n of A, and each Y_n from what state X_n emits.
+    A route that would reach the end through silent states alone, emitting nothing, is not drawn.
 
     Parameters
     ----------
@@ -94,7 +95,7 @@ def _walk(
     if model.end is not None:
         leaving = np.column_stack([leaving, model.end])
     cumulative_rows = leaving.cumsum(axis=1).tolist()
-    cumulative = model.initial.cumsum().tolist()
+    cumulative = model.initial.cumsum().tolist()  # the running totals for the next draw
     while True:
         j = bisect(cumulative, uniform() * cumulative[-1])
         if j == the_end or len(x) == length:

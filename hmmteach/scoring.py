@@ -35,7 +35,7 @@ class Decoding(Displayable):
     indices : array [n]
         The index in `states` of the state at each n.
     log_probability : float
-        ln P(path, observations).
+        ln P(path, observations). From `viterbi`, it counts only the best `route` of that path.
     """
 
     model: HMM = field(repr=False)
@@ -235,10 +235,9 @@ def posterior_decoding(model: HMM, observations: Observations) -> Decoding:
     observed = checked_model(model).observe(observations)
     floats = model.as_floats()
     gamma = posterior(floats, observed)
-    largest = np.take_along_axis(
-        gamma, gamma.argmax(axis=1, keepdims=True), axis=1
-    )  # max is slower
-    x = np.argmax(gamma >= largest - _TIED_POSTERIORS, axis=1)
+    # This is the largest of each row, which `max` is slower to find.
+    largest = np.take_along_axis(gamma, gamma.argmax(axis=1, keepdims=True), axis=1)
+    x = np.argmax(gamma >= largest - _TIED_POSTERIORS, axis=1)  # the first that ties with it
     log_probability = float(held_path_probability(floats, floats.b(observed), x))
     return Decoding(floats, observed, read_only(x), log_probability)
 

@@ -47,6 +47,7 @@ class Likelihoods:
         if self.table.arithmetic is not LOGS:
             return self
         logs = self.table.array
+        # A row that is all −∞ needs a finite number to subtract, since −∞ − (−∞) is NaN.
         largest = logs.max(axis=1, keepdims=True, initial=-sys.float_info.max)
         return Likelihoods(Probabilities(logs - largest, LOGS), self.rows)
 
@@ -82,7 +83,8 @@ class Emitter(ABC):
 
     def count_along(self, values: Array, x: Array) -> Any:
         """`count`, where it is known that state x[m] emitted values[m]."""
-        return self.count(values, np.eye(len(self.matrix))[x])
+        gamma = np.eye(len(self.matrix))[x]  # all the weight of values[m] is on state x[m]
+        return self.count(values, gamma)
 
     def count_totals(self, values: Array, totals: Array) -> Any:
         """`count`, where the weights of equal values have been summed, so each value comes once."""

@@ -12,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hmmteach.core.arithmetic import arithmetic_of
-from hmmteach.core.chain import Chain, joined
+from hmmteach.core.chain import OUTSIDE, Chain, joined
 from hmmteach.core.counts import Counts
 from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array, Number, read_only
+
+_DIRECT = -1  # a best route that passes through no silent state
 
 
 class Detour(NamedTuple):
@@ -40,10 +42,10 @@ class Folding:
         """Find the routes."""
         self.chain = chain
         self.moves = chain.moves
-        self._via = np.full(self.moves.shape, -1)  # a silent state on each best route, if any
+        self._via = np.full(self.moves.shape, _DIRECT)  # [i, j] a silent state on the best route
         self._detours: list[Detour] = []
         for s in chain.silent:
-            self._check_is_left(s)
+            self._check_way_out(s)
             self._detours.append(self._take_better(s) if best else self._add_routes(s))
         read_only(self.moves)
 
@@ -66,6 +68,7 @@ class Folding:
         stays = arithmetic.reaches(arithmetic.store(avoiding), arithmetic.store(better))
         self.moves[block] = better
         self._via[block] = np.where(stays, self._via[block], s)
+        # Only the better route is used, so it has the whole of the move and the other has none.
         nothing = better * 0
         avoiding, passing = np.where(stays, better, nothing), np.where(stays, nothing, better)
         return Detour(s, sources, targets, avoiding, passing, returns=0)
@@ -74,7 +77,7 @@ class Folding:
         """The states that lead to s, and those that s leads to."""
         return np.flatnonzero(self.moves[:, s] != 0), np.flatnonzero(self.moves[s] != 0)
 
-    def _check_is_left(self, s: int) -> None:
+    def _check_way_out(self, s: int) -> None:
         """From s there must be a way on, other than into the silent states already dealt with."""
         dealt_with = {s, *(detour.s for detour in self._detours)}
         _, targets = self._neighbours(s)
@@ -87,39 +90,40 @@ class Folding:
         kept = self.chain.emitting
         return Chain(
             states=self.chain.labels(kept),
-            initial=read_only(self.moves[-1, kept]),
+            initial=read_only(self.moves[OUTSIDE, kept]),
             transition=read_only(self.moves[np.ix_(kept, kept)]),
-            end=None if self.chain.end is None else read_only(self.moves[kept, -1]),
+            end=None if self.chain.end is None else read_only(self.moves[kept, OUTSIDE]),
         )
 
     def route(self, i: int, j: int) -> list[int]:
-        """The silent states on the best route from i to j. −1 is the start as i, the stop as j."""
+        """The silent states on the best route from i to j. Either of those may be `OUTSIDE`."""
         route: list[int] = []
-        here, still_to_reach = i, [j]
+        here = i
+        still_to_reach = [j]  # the last of these comes first on the route
         while still_to_reach:
             on_the_way = int(self._via[here, still_to_reach[-1]])
-            if on_the_way >= 0:
+            if on_the_way != _DIRECT:
                 still_to_reach.append(on_the_way)
             else:
                 here = still_to_reach.pop()
                 route.append(here)
-        return route[:-1]
+        return route[:-1]  # without j itself
 
     def unfolded(self, counts: Counts) -> Counts:
         """From the counts of the folded moves, those of the chain's own moves.
 
         Each count is shared among the routes of its move, in proportion to their probabilities.
         """
-        kept = [*self.chain.emitting, -1]
-        uses = self.moves * 0
+        kept = [*self.chain.emitting, OUTSIDE]
+        uses = self.moves * 0  # how often each move is made, laid out as `moves` is
         uses[np.ix_(kept, kept)] += joined(counts.initial, counts.transition, counts.end)
-        stops = uses[:-1, -1].copy()
+        last_emitters = uses[:-1, OUTSIDE].copy()
         if self.chain.end is None:
-            uses[:, -1] *= 0  # the sequence is cut off, so no move follows its last emission
+            uses[:, OUTSIDE] *= 0  # the sequence is cut off, so no move follows its last emission
         for detour in reversed(self._detours):
             _share_out(uses, detour)
-        end = stops if self.chain.end is None else uses[:-1, -1]
-        return Counts(uses[-1, :-1], uses[:-1, :-1], counts.emission, end)
+        end = last_emitters if self.chain.end is None else uses[:-1, OUTSIDE]
+        return Counts(uses[OUTSIDE, :-1], uses[:-1, :-1], counts.emission, end)
 
 
 def _share_out(uses: Array, detour: Detour) -> None:

@@ -38,7 +38,7 @@ def affordable(model: HMM, observations: Observations) -> Observed:
 
 def check_listable(J: int, length: int) -> None:
     """Refuse to list the paths of this length through J states, if they are too many."""
-    if J ** min(length, 64) > MAX_PATHS:
+    if J ** min(length, 64) > MAX_PATHS:  # 2⁶⁴ is too many already, and a huge power is slow
         raise InputError(
             f"There are {J}^{length} paths, and at most {MAX_PATHS:,} can be listed. "
             "The forward algorithm sums them without listing them."

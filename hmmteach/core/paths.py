@@ -24,7 +24,7 @@ class WeightedPath(NamedTuple):
 
 
 def held_path_probability(model: HMM, b: Likelihoods, x: Array) -> Number:
-    """P(path, observations), for the path's state indices x."""
+    """P(path, observations) for the state indices x. For a float model, its logarithm."""
     factors = (
         model.pi[x[:1]],  # π for the first state
         model.a[x[:-1], x[1:]],  # a for each move, from x_n to x_{n+1}
@@ -87,6 +87,7 @@ def enumerate_paths(
         By default it lists all J^(N+1) paths of emitting states, impossible ones included, and each
         stands for all of its routes through silent states. With True it lists each route that the
         transitions allow, with its silent states. The best of those is the one that Viterbi finds.
+        Silent states that form a loop have endless routes, and are then refused.
 
     Returns
     -------

@@ -5,6 +5,7 @@ first emission. Each function gives one column, with a cell for each of `model.c
 """
 
 from hmmteach.core.arithmetic import Probabilities, ones
+from hmmteach.core.chain import OUTSIDE
 from hmmteach.core.model import HMM
 from hmmteach.core.steps import advance
 
@@ -16,7 +17,7 @@ def silent_alpha(model: HMM, alpha: Probabilities | None) -> Probabilities:
     """
     into = model.store(model.all_routes.moves[:, model.chain.between])
     if alpha is None:
-        return into[-1]
+        return into[OUTSIDE]
     return advance(alpha, into[model.chain.emitting]).sum(axis=0)
 
 
@@ -27,7 +28,7 @@ def silent_delta(model: HMM, delta: Probabilities | None) -> Probabilities:
     """
     into = model.store(model.best_routes.moves[:, model.chain.between])
     if delta is None:
-        return into[-1]
+        return into[OUTSIDE]
     return advance(delta, into[model.chain.emitting]).max(axis=0)
 
 
@@ -39,5 +40,5 @@ def silent_beta(model: HMM, onward: Probabilities | None) -> Probabilities:
     out_of = model.all_routes.moves[model.chain.between]
     if onward is not None:
         return advance(onward, model.store(out_of[:, model.chain.emitting].T)).sum(axis=0)
-    stops = out_of[:, -1]
+    stops = out_of[:, OUTSIDE]
     return model.store(ones(stops) if model.end is None else stops)

@@ -136,7 +136,8 @@ class Table(Emitter):
     def first_guess(self, values: Array, gamma: Array, rng: np.random.Generator) -> Self:
         """Each state's share of the symbols, mixed with the average share and with noise."""
         seen = np.array([np.bincount(values, weights, len(self.symbols)) for weights in gamma.T])
-        weights = (seen + seen.mean(axis=0)) * rng.gamma(2, size=seen.shape) + 1e-3
+        noise = rng.gamma(2, size=seen.shape)
+        weights = (seen + seen.mean(axis=0)) * noise + 1e-3  # EM would never move a 0
         return self.with_matrix(weights / weights.sum(axis=1, keepdims=True))
 
     def random_counts(self, rng: np.random.Generator) -> Array:
@@ -163,5 +164,5 @@ def table_gain(old: Array, new: Array, counts: Array) -> Array:
     counts = counts.astype(float)
     # 0 · ln 0 is 0, and a count too small for a full float may have become a parameter of 0.
     used = counts >= sys.float_info.min
-    log_ratios = log_floats(new[used]).T - np.log(old[used])
+    log_ratios = log_floats(new[used]).T - np.log(old[used])  # [any extra axis, entry]
     return np.asarray(log_ratios @ counts[used])

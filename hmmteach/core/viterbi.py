@@ -152,6 +152,7 @@ def _checked_steps(steps: Iterable[Step]) -> Iterator[Step]:
 
 
 def _check_digits_are_left(step: Step) -> None:
+    """Refuse a column of floats so far below 1 that rounding would choose the path."""
     if step.model.kind != "float":
         return
     largest = step.stored_values.max()

@@ -106,7 +106,7 @@ class Family(Emitter):
 
     @classmethod
     def blank(cls) -> Self:
-        """A family with no parameters yet, on which only `first_guess` can be called."""
+        """A family with no parameters yet, which can `observe` data and make a `first_guess`."""
         if cls.__abstractmethods__:
             raise InputError(f"{cls.__name__} needs both methods: log_density and fit.")
         return cls.__new__(cls)
@@ -190,7 +190,7 @@ class Family(Emitter):
         shape = (len(x), len(self))
         if logs.shape != shape:
             fault = f"the shape {logs.shape}, not {shape}"
-        elif not logs.max(initial=0) < np.inf:
+        elif not logs.max(initial=0) < np.inf:  # NaN fails every comparison
             fault = "NaN or +∞"
         else:
             return logs
@@ -270,7 +270,7 @@ class Family(Emitter):
     def sample(self, states: Iterable[int], uniform: Callable[[], float]) -> list[Any]:
         """Once all the states have arrived, one random number is the seed for `draw`."""
         path = np.array(list(states))
-        rng = np.random.default_rng(int(uniform() * 2**53))
+        rng = np.random.default_rng(int(uniform() * 2**53))  # all 53 bits of the float
         return list(self.draw(rng, path).tolist())
 
     @property
@@ -309,4 +309,5 @@ class Family(Emitter):
 
 def _have_weight(gamma: Array) -> Array:
     """For each state, is the sum of its weights more than 0?"""
-    return np.asarray(np.ones(len(gamma)).dot(gamma) > sys.float_info.min)
+    sums = np.ones(len(gamma)).dot(gamma)  # quicker than sum(axis=0)
+    return np.asarray(sums > sys.float_info.min)

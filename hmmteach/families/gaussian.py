@@ -60,10 +60,11 @@ class Gaussian(Family):
     def fit(self, x: Array, gamma: Array) -> Self:
         """Each state's weighted mean, and its weighted standard deviation."""
         x = x[:, 0]
-        shifts, squares = _moments(x, gamma)
+        shifts, squares = _moments(x, gamma)  # each state's mean of d and of d², for d = x − x[0]
         means = x[0] + shifts
         sds = np.sqrt(abs(squares - shifts**2))
         # That subtraction leaves a narrow state few digits, so its sums are taken again.
+        # Narrow is a thousandth of the largest typical d, or so small that d² could underflow.
         narrow = np.flatnonzero(sds <= 1e-3 * math.sqrt(squares.max()) + 1e-140)
         if len(narrow):
             for j in narrow:
@@ -81,7 +82,9 @@ class Gaussian(Family):
 
     def warnings(self, values: Array) -> tuple[str, ...]:
         """One for each value on which a state sits, with an sd that has shrunk as far as it may."""
-        if self.sds.min() > 4 * SMALLEST_SD * np.fmax.reduce(abs(values), initial=1):
+        # The spread is at most twice the largest value, so this is at least twice the floor.
+        surely_wide = 4 * SMALLEST_SD * np.fmax.reduce(abs(values), initial=1)
+        if self.sds.min() > surely_wide:
             return ()  # quick, and nearly always so
         x = values[~np.isnan(values)]
         if not len(x):

@@ -30,7 +30,9 @@ def draw_on_grid(
 def _ranges_of_measurements() -> list[Array]:
     """The edges of bins over all the numbers, over the positive ones, and from 0 to 1."""
     positive = np.geomspace(1e-12, 1e12, 200_001)
-    return [np.append(-positive[::-1], positive), positive, 1 / (1 + positive[::-1])]
+    both_signs = np.append(-positive[::-1], positive)
+    zero_to_one = 1 / (1 + positive[::-1])  # its bins are finest near 0 and near 1
+    return [both_signs, positive, zero_to_one]
 
 
 def _draw_in_bins(
@@ -38,11 +40,11 @@ def _draw_in_bins(
 ) -> Array | None:
     """The density of each bin is read at its x. None if the bins do not sum to 1."""
     with np.errstate(all="ignore"):
-        masses = np.exp(log_density(x[:, np.newaxis])).T * np.diff(edges)
+        masses = np.exp(log_density(x[:, np.newaxis])).T * np.diff(edges)  # [j, bin]
         cumulative = np.nan_to_num(masses).cumsum(axis=1)
     if not np.allclose(cumulative[:, -1], 1, atol=1e-3):
         return None
-    drawn = rng.random(len(states))
+    drawn = rng.random(len(states))  # each becomes the x that has this share of the mass below it
     for j, totals in enumerate(cumulative):
         in_j = states == j
         drawn[in_j] = np.interp(drawn[in_j] * totals[-1], np.append(0, totals), edges)

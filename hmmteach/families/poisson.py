@@ -72,5 +72,6 @@ class Poisson(Family):
 
 def _by_stirling(rates: Array, k: Array) -> Array:
     """The log density of the large counts k, with Stirling's series for ln(k!)."""
+    # ln(rate / k). Near 1, log1p keeps digits that the quotient would lose.
     log_ratio = np.where(rates > k / 2, np.log1p((rates - k) / k), np.log(rates / k))
     return np.asarray(k * log_ratio - (rates - k) - np.log(2 * np.pi * k) / 2 - 1 / (12 * k))

@@ -48,6 +48,7 @@ class Backends:
             answer = self._by_numba(task, model, batch, arguments, wait=True)
             if answer is not None:
                 return answer
+        # A trellis has J floats for each observation, and about two more for its indices.
         floats_each = task.floats_each + task.numpy_trellises * (model.J + 2)
         function = getattr(vectorised, task.name)
         return _within_memory(function, model, batch, arguments, task, floats_each)
@@ -69,6 +70,7 @@ class Backends:
 
     def _is_worth_waiting(self, model: HMM, batch: Batch) -> bool:
         """Count this call's work for numpy, and say whether it is time to wait for numba."""
+        # With 10 states a symbol takes numpy twice as long as with very few.
         symbols = (len(batch.observed) + CALL_COST) * (1 + model.J**2 / 100)
         self.numpy_symbols += symbols
         # While a thread is compiling, small calls go on with numpy, however many they are.
@@ -127,12 +129,13 @@ def _within_memory(
 ) -> Any:
     """Call a backend's function, unless so many floats for each observation would not fit."""
     N = len(batch.observed.values)
-    needed = 8 * N * floats_each
+    needed = 8 * N * floats_each  # bytes
     try:
         if needed < SURELY_FITS or needed < memory.free_memory():
             return function(model, batch, *arguments)
     except MemoryError:
         pass  # leaving the handler frees what was taken
+    # The message gives the size of the table alone, which is the same for both backends.
     gigabytes = 8 * N * max(model.J, task.floats_each) / 1e9
     raise InputError(
         f"A table of {N:,} observations and {model.J:,} states needs {gigabytes:,.1f} GB of "

@@ -41,6 +41,7 @@ def path_counts(model: HMM, o: Array, x: Array, bounds: Array | None = None) -> 
     if bounds is None:
         bounds = np.array([0, len(x)])
     counts = _whole_counts(model, o, x, bounds)
+    # Adding this 0 gives a table the model's kind of number. A family's counts are no table.
     zero = model.initial[0] * 0
     return Counts(*(table + zero if isinstance(table, np.ndarray) else table for table in counts))
 
@@ -184,6 +185,7 @@ def _count_unknown(emitted: Array, k: int) -> None:
 
 def _divided(blank: HMM, counts: Counts, rules: Rules) -> HMM:
     """The M step in whole numbers, which is far quicker than in fractions."""
+    # Everything is counted in units of 1 / unit, so that the pseudocounts are whole too.
     unit = math.lcm(*(added.denominator for added in rules.pseudocounts.values()))
     whole_counts = Counts(*(table.astype(object) * unit for table in counts))
     whole_pseudocounts = {name: int(added * unit) for name, added in rules.pseudocounts.items()}

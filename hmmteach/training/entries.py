@@ -52,7 +52,7 @@ def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
 
 
 def share_out(total: Number, entries: list[Entry], model: HMM, tables: dict[str, Array]) -> None:
-    """Write into `tables` these entries, in the ratios that they have in the model."""
+    """Write into `tables` these entries, in the model's ratios, so that they sum to `total`."""
     old = model.parameters
     shares = rescaled([old[name][index] for name, index in entries], total)
     for (name, index), share in zip(entries, shares, strict=True):

@@ -27,6 +27,7 @@ TRIAL_ITERATIONS = 12  # that each start gets,
 TRIAL_LENGTH = 20_000  # on at most about this many observations,
 FINALISTS = 3  # before the best few go on
 STRETCH = 200  # observations in each piece of the sample of long data
+EXTREMES = 5  # the sample has so many stretches with the lowest values, and with the highest
 ROOM = 1e-6  # that a model of the sample leaves for what only the whole data have
 
 
@@ -124,8 +125,10 @@ def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Lab
     """Those given; or for a number, those of the known states if they are so many, or 0, 1, …"""
     if not isinstance(states, Iterable) or isinstance(states, str):
         check_counts(1, states=states)
-        is_named = len(observed.states) == states
-        states = observed.states if is_named else range(min(int(states), MAX_STATES + 1))
+        if len(observed.states) == states:
+            states = observed.states
+        else:
+            states = range(min(int(states), MAX_STATES + 1))  # one too many is refused below
     names = labels("states", states)
     if not 1 <= len(names) <= MAX_STATES:
         raise InputError(f"fit takes from 1 to {MAX_STATES} states.")
@@ -137,14 +140,15 @@ def _sample_of(data: Batch) -> Batch:
     whole = data.observed
     if len(whole) <= 2 * TRIAL_LENGTH:
         return data
+    # Stretch k is from cuts[k] to cuts[k + 1], and lies within one sequence.
     cuts = np.union1d(data.bounds, np.arange(0, len(whole), STRETCH)).astype(np.intp)
     is_all_missing = np.logical_and.reduceat(whole.missing, cuts[:-1])
     usable = np.flatnonzero(~is_all_missing)
     usable_length = int(np.diff(cuts)[usable].sum())
     chosen = usable[:: max(1, usable_length // TRIAL_LENGTH)]
     if not whole.symbols:  # only numbers have extremes
-        lowest = np.fmin.reduceat(whole.values, cuts[:-1]).argsort()[:5]
-        highest = np.fmin.reduceat(-whole.values, cuts[:-1]).argsort()[:5]
+        lowest = np.fmin.reduceat(whole.values, cuts[:-1]).argsort()[:EXTREMES]
+        highest = np.fmin.reduceat(-whole.values, cuts[:-1]).argsort()[:EXTREMES]
         chosen = np.unique([*chosen, *lowest, *highest])
     return Batch.of([whole[cuts[k] : cuts[k + 1]] for k in chosen])
 
@@ -215,7 +219,10 @@ def _kind(run: Training) -> str:
 
 
 def _bic_per_observation(run: Training) -> float:
-    """On whole numbers a density is about a probability, but only if it is wider than the gaps."""
+    """The score by which kinds of emission are compared. It is ∞ for too narrow a Gaussian.
+
+    On whole numbers a density is about a probability, but only if it is wider than the gaps.
+    """
     emitter = run.model.emitter
     if isinstance(emitter, Gaussian) and emitter.sds.min() < 0.5:
         return math.inf

@@ -16,7 +16,7 @@ PLAIN_GUESSES = 2  # the first ones give every state an equal share, and the sam
 def guesses(
     emitter: Emitter, observed: Observed, states: tuple[Label, ...], rng: np.random.Generator
 ) -> Iterator[HMM]:
-    """Starts for ever. Each shares the observations out among the states, and fits each share."""
+    """Endless starts. Each shares the observations out among the states, and fits each share."""
     J = len(states)
     present = ~observed.missing
     x = observed.values[present]
@@ -29,6 +29,7 @@ def guesses(
         gamma = _shared_out(positions, shares, order, allowed)
         emission = emitter.first_guess(x, gamma, rng).as_given
         stay = 10 if is_plain else rng.choice([0, 3, 10, 50])
+        # Each row has the weight `stay` on staying, 1 spread at random, and 0.1 spread evenly.
         moves = stay * np.eye(J) + rng.dirichlet(np.ones(J), J) + 0.1 / J
         yield HMM(
             np.ones(J),
@@ -56,7 +57,10 @@ def _ways_to_line_up(x: Array) -> list[Array]:
 
 
 def _shared_out(positions: Array, shares: Array, order: Array, allowed: Array) -> Array:
-    """γ as [n, j]: the line from 0 to 1 is cut into these shares, for the states in this order."""
+    """γ as [n, j]: the line from 0 to 1 is cut into these shares, for the states in this order.
+
+    An observation whose state is known, as `allowed[n, j]` says, goes to that state instead.
+    """
     cuts = shares.cumsum()[:-1]
     state_of_each = order[np.searchsorted(cuts, positions)]
     gamma = np.eye(len(shares))[state_of_each]

@@ -97,6 +97,7 @@ def _alphabet(sequences: list[Any]) -> Alphabet:
     alphabets = {getattr(sequence, "symbols", ()) for sequence in sequences}
     if len(alphabets) == 1 and () not in alphabets:
         return alphabet_of(alphabets.pop())
+    # A sequence that was checked already gives its whole alphabet, or else the numbers in it.
     listed = ((o.symbols or o.labels) if isinstance(o, Observed) else o for o in sequences)
     return alphabet_of(labels_of(listed, "symbols"))
 

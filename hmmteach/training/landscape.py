@@ -38,7 +38,8 @@ class Landscape:
         self.model = model.as_floats()
         self.sequences = sequences
         self.entries = (x, y)
-        self.one_row = y in row_of(model, x)
+        self.one_row = y in row_of(model, x)  # are both entries in the same row?
+        # For x and for y, the other entries of its row, which make the sum up to 1.
         self.rests = [self._rest_of_row(x), self._rest_of_row(y)]
         if x == y or not all(self.rests):
             raise InputError(
@@ -77,7 +78,7 @@ class Landscape:
         tables = self.tables(xs, ys)
         if self.model.silent:
             tables |= _each_folded(self.model.chain, tables)
-        stack = self.model.folded.with_valid_tables(tables)
+        stack = self.model.folded.with_valid_tables(tables)  # one HMM, with a last axis of points
         total = np.zeros(len(xs))
         for observed in self.sequences:
             [last] = deque(forward_recursion(stack, self._b(stack, observed)), maxlen=1)

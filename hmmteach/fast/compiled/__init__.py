@@ -39,6 +39,7 @@ DRAWS_AT_ONCE = 2**13  # random numbers
 # Small densities are raised in the scaled format. That could show in the counts of a state that
 # is left fewer times than this.
 FEWEST_DEPARTURES = 1e-150
+NO_FLOOR = 0.0  # for a forward sweep alone, which checks small entries and does not raise them
 
 
 def _scaled_or_wide(
@@ -62,7 +63,7 @@ def log_likelihoods(model: HMM, batch: Batch) -> Array:
             wide = scaled.widened(group)
             _score(wide, group)
             if wide.has_zero_likelihood(group) and not wide.zeros_are_true:
-                raise
+                raise  # that 0 may be an underflow, so numpy's logarithms must decide
     return scaled.logs
 
 
@@ -75,7 +76,7 @@ def _score(sweep: Sweep, group: Group) -> None:
 
 def filtered(model: HMM, batch: Batch) -> Array:
     """α_n(j) divided by its sum over j, as [n, j]. One sequence only."""
-    return _scaled_or_wide(_filtered, model, batch, 0.0)
+    return _scaled_or_wide(_filtered, model, batch, NO_FLOOR)
 
 
 def _filtered(sweep: Sweep) -> Array:
@@ -86,7 +87,7 @@ def _filtered(sweep: Sweep) -> Array:
 
 def predicted(model: HMM, batch: Batch, log_weights: Array | None, moves: Array) -> Array:
     """α_n(i) times any weight of i, normalised, and multiplied by `moves`. One sequence only."""
-    return _scaled_or_wide(_predicted, model, batch, 0.0, log_weights, moves)
+    return _scaled_or_wide(_predicted, model, batch, NO_FLOOR, log_weights, moves)
 
 
 def _predicted(sweep: Sweep, log_weights: Array | None, moves: Array) -> Array:
@@ -218,7 +219,9 @@ def _transition_counts(sweep: Sweep, moves: Array) -> Array:
 def _emitted_by_row(sweep: Sweep, visits: Array) -> Any:
     """The emission's counts, from the sum of γ for each row of b, as [row, j]."""
     if sweep.tables.by_code is not None:
-        return visits[:-1].T  # as `count_totals` would give, without copying a large table
+        # As `count_totals` would give, without copying a large table. The last row of b is that
+        # of a missing observation.
+        return visits[:-1].T
     values = sweep.batch.observed.listed.values
     visits = visits[: len(values)]
     seen = visits.any(axis=1)  # the list may have values that were not observed
@@ -265,7 +268,7 @@ def _decode(sweep: Sweep, group: Group, delta: Array, x: Array) -> None:
 
 def sampled_paths(model: HMM, batch: Batch, labels: Array, count: int, seed: int | None) -> Array:
     """Paths drawn from the posterior, as labels [n, path]. One sequence only."""
-    return _scaled_or_wide(_sampled_paths, model, batch, 0.0, labels, count, seed)
+    return _scaled_or_wide(_sampled_paths, model, batch, NO_FLOOR, labels, count, seed)
 
 
 def _sampled_paths(sweep: Sweep, labels: Array, count: int, seed: int | None) -> Array:

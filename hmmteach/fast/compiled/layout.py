@@ -52,6 +52,7 @@ def _layout_of_pattern(pattern: bytes, J: int, width: int, most_relays: int) -> 
     is_edge = np.unpackbits(np.frombuffer(pattern, np.uint8), count=J * J).reshape(J, J) == 1
     blocks = math.ceil(J / width)
     many = 3 * is_edge.sum() / J  # three times the edges that an average state has
+    # A relay costs a term for each block and a sum over its lanes, so it must save more than that.
     relayed = np.flatnonzero(is_edge.sum(axis=0) > max(many, 2 * blocks + width))[:most_relays]
     feeds = _sources_and_targets(is_edge, width, relayed)
 
@@ -110,6 +111,7 @@ def _list_terms(
 ) -> Layout:
     """Put the terms in order, block by block with the rows first, and place each edge in one."""
     block, kind, source = np.nonzero(np.array([rows, diagonals]).transpose(2, 0, 1))
+    # `kind` is 0 for a row and 1 for a diagonal, so 2 · block + kind rises along the terms.
     first = np.searchsorted(2 * block + kind, np.arange(2 * rows.shape[1] + 1))
 
     # The tables from here on are [term, lane].

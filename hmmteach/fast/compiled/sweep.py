@@ -62,6 +62,9 @@ class Sweep:
     length : the most columns that a segment has.
     look_ahead : how many columns past the end of a segment may also be read.
     logs : ln L for each sequence, to which each segment adds its part.
+    is_streamed : whether the `rows` of b are made a segment at a time, with one for each n.
+    version : the name of the kernels' machine code for this format, width and type of codes.
+    suspect_zeros : the states whose 0 might be an underflow, as `columns.is_unsafe` reads them.
     """
 
     rows: EmissionRows
@@ -169,6 +172,7 @@ class Sweep:
         )
         if in_range:
             return
+        # The kernel also stops at a code for which b has no row.
         if self.rows.b is self.tables.by_code and self.rows.codes[first:stop].max() > self.model.K:
             raise InputError(f"Expected codes from 0 to {self.model.K}.")
         raise OutOfRangeError

@@ -42,6 +42,7 @@ class Tables:
     width : the number of states in a block.
     size : J, rounded up to whole blocks.
     ends : a table with the rows π and β_N. The scaled format has both times TOP.
+    start : the row π of `ends`, as a table of its own.
     by_code : a table with a row of b_j(k) for each code k, or None if the emission is no table.
     parabolas : the coefficients of ln b_j(x) for a Gaussian emission, or None for any other.
     """
@@ -128,6 +129,8 @@ class Tables:
     def arrivals(self) -> Arrivals:
         """The edges into each state, for Viterbi."""
         j, i = np.nonzero(self.transition.T != 0)
+        # Tracing one j at a time is quick only while the path stays where it is. The trace over J
+        # is the average chance of that.
         moves_often = bool(self.transition.trace() < 0.6 * self.J)
         all_at_once = self.size <= 4 or (self.size == 8 and moves_often)
         # With several blocks the matrix is not read, so the terms that are at hand will do.
@@ -181,7 +184,7 @@ def aligned(*shape: int, make: Callable[[Any], Array] = np.zeros) -> Array:
         return make(shape)
     memory = make(size + _CACHE_LINE)
     address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
-    skipped = (-address // 8) % _CACHE_LINE
+    skipped = (-address // 8) % _CACHE_LINE  # floats, of 8 bytes each, up to the next line
     return memory[skipped : skipped + size].reshape(shape)
 
 

@@ -48,7 +48,7 @@ def _forward(pieces: Pieces, plus: np.ufunc = np.logaddexp) -> Forward:
 def _backward(pieces: Pieces) -> Array:
     """β as [j, n]."""
     edges = edges_of(pieces.model, np.logaddexp, backwards=True)
-    return pieces.sweep(edges, keep=True, backwards=True).arriving
+    return pieces.sweep(edges, keep=True, backwards=True).before_emission
 
 
 def log_likelihoods(model: HMM, batch: Batch) -> Array:
@@ -63,7 +63,7 @@ def filtered(model: HMM, batch: Batch, log_weights: Array | None = None) -> Arra
     """α_n(j) times any weight of j, divided by its sum over j, as [n, j]. One sequence only."""
     with _quietly():
         pieces = Pieces(model, batch)
-        alpha = pieces.sweep(edges_of(model, np.logaddexp), keep=True).arriving
+        alpha = pieces.sweep(edges_of(model, np.logaddexp), keep=True).before_emission
         alpha += pieces.log_b()
         if log_weights is not None:
             alpha += log_weights[:, np.newaxis]
@@ -89,11 +89,11 @@ def posterior(model: HMM, batch: Batch) -> Array:
 
 
 class Meeting(NamedTuple):
-    """Where α and β meet. ξ_n(i, j) is leaving[i, n] · a_ij · arriving[j, n]."""
+    """Where α and β meet. ξ_n(i, j) is leaving[i, n] · a_ij · onward[j, n]."""
 
     gamma: Array  # [n, j] as plain floats
     leaving: Array  # [i, n] α_n(i) / L
-    arriving: Array  # [j, n] b_j(o_{n+1}) · β_{n+1}(j)
+    onward: Array  # [j, n] b_j(o_{n+1}) · β_{n+1}(j)
     log_likelihood: float  # of all the sequences together
 
 
@@ -113,21 +113,21 @@ def _meeting(model: HMM, batch: Batch) -> Meeting:
 def posterior_pairs(model: HMM, batch: Batch) -> Array:
     """ξ as [n, i, j]. One sequence only."""
     with _quietly():
-        _, leaving, arriving, _ = _meeting(model, batch)
+        _, leaving, onward, _ = _meeting(model, batch)
         xi: Array = np.add(leaving.T[:, :, np.newaxis], np.log(model.transition), order="C")
-        xi += arriving.T[:, np.newaxis, :]
+        xi += onward.T[:, np.newaxis, :]
         return np.exp(xi, out=xi)
 
 
 def expectation(model: HMM, batch: Batch) -> tuple[Counts, float]:
     """The expected counts and ln L, both summed over the sequences."""
     with _quietly():
-        gamma, leaving, arriving, log_likelihood = _meeting(model, batch)
+        gamma, leaving, onward, log_likelihood = _meeting(model, batch)
         i, j = model.transition.nonzero()  # the two ends of each edge
         a = np.log(model.transition[i, j, np.newaxis])
         moves = np.zeros((model.J, model.J))
         for part in _parts(leaving.shape[1], terms_each=len(i)):
-            xi = np.exp(leaving[i, part] + a + arriving[j, part])  # [edge, n]
+            xi = np.exp(leaving[i, part] + a + onward[j, part])  # [edge, n]
             moves[i, j] += xi.sum(axis=1)
         counts = Counts(
             initial=gamma[batch.bounds[:-1]].sum(axis=0),
@@ -224,8 +224,8 @@ def last_columns(model: HMM, batch: Batch, count: int, best: bool) -> Array:
     with _quietly():
         pieces = Pieces(model, batch)
         edges = edges_of(model, np.maximum if best else np.logaddexp)
-        arriving = pieces.sweep(edges, keep=True).arriving
-    columns: Array = arriving[:, -count:] + pieces.b[:, pieces.codes[-count:]]
+        before_emission = pieces.sweep(edges, keep=True).before_emission
+    columns: Array = before_emission[:, -count:] + pieces.b[:, pieces.codes[-count:]]
     if pieces.offsets is not None:
         columns += pieces.offsets.cumsum()[-count:]
     return columns.T

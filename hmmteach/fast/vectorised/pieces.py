@@ -27,7 +27,7 @@ class Swept(NamedTuple):
     """What a sweep finds, as logarithms that leave out the offsets of b."""
 
     endings: Array  # [j, sequence] α_N(j) · β_N(j)
-    arriving: Array  # [j, n] α_n(j) without its factor b_j(o_n), if that was asked for
+    before_emission: Array  # [j, n] α_n(j) without its factor b_j(o_n), if it was kept
 
 
 class Pieces:
@@ -153,7 +153,8 @@ class Pieces:
 def _piece_length(longest: int, N: int, J: int) -> int:
     """How long the pieces should be, for N observations in all and this longest sequence.
 
-    Cutting makes J times the arithmetic. It pays only if a step would have few terms otherwise.
+    Cutting makes J times the arithmetic. It pays only if a step would have few terms otherwise,
+    and there are more than about 40 steps.
     """
     terms_in_a_step = J**2 * N / longest
     if longest > 40 and terms_in_a_step < FEW_TERMS:
