@@ -9,7 +9,7 @@ import numpy as np
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.families import Family, Gaussian, Poisson, family_named
-from hmmteach.inputs.arguments import checked_model, checked_path
+from hmmteach.inputs.arguments import checked_model, checked_path, is_model
 from hmmteach.inputs.files import PathLike, naming, parse_toml, read_text
 from hmmteach.inputs.numbers import Number, simplest_fraction
 from hmmteach.inputs.probabilities import TABLES
@@ -66,6 +66,8 @@ def save(model: HMM, path: PathLike, *, overwrite: bool = False) -> None:
     >>> ht.load("casino.toml") == ht.examples.casino
     True
     """
+    if is_model(path):
+        raise InputError("ht.save takes the model first, and then the name of the file.")
     text = to_toml(model)
     write_new(checked_path(path), text, overwrite)
 

@@ -17,7 +17,8 @@ from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.batch import Batch, observe_all
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, with_known
-from hmmteach.inputs.probabilities import RowSums, checked
+from hmmteach.inputs.probabilities import checked
+from hmmteach.inputs.rows import RowSums
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

@@ -27,7 +27,7 @@ class Table(Emitter):
 
     def count(self, values: Array, gamma: Array) -> Array:
         """d_jk = Σ γ_n(j) over the n with o_n = k. A missing observation is not counted."""
-        d = self.probabilities * 0
+        d = self.probabilities * 0  # zeros, in the shape of B
         for k in range(len(self.symbols)):
             d[:, k] += gamma[values == k].sum(axis=0)
         return d

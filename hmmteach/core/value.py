@@ -15,7 +15,8 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, labels
 from hmmteach.inputs.labelled import labels_in
 from hmmteach.inputs.numbers import Array, exact, read_only
-from hmmteach.inputs.probabilities import TABLES, Kind, RowSums, in_floats
+from hmmteach.inputs.probabilities import TABLES, Kind, in_floats
+from hmmteach.inputs.rows import RowSums
 
 T = TypeVar("T")
 

@@ -11,9 +11,7 @@ from hmmteach.inputs.alphabet import Alphabet, Label, labels
 from hmmteach.inputs.arguments import is_family
 from hmmteach.inputs.labelled import check_one_order, in_order, labels_in
 from hmmteach.inputs.numbers import Array, exact, is_symbolic, read_only
-from hmmteach.inputs.rows import RowSums as RowSums
-from hmmteach.inputs.rows import Tables as Tables
-from hmmteach.inputs.rows import checked_rows, entry_name, is_not_one
+from hmmteach.inputs.rows import RowSums, Tables, checked_rows, entry_name, is_not_one
 from hmmteach.inputs.silent import begin_state, silent_indices, with_silent_rows, with_stand_ins
 
 Kind: TypeAlias = Literal["exact", "float", "symbolic"]

@@ -65,10 +65,11 @@ def collapsed_states(model: HMM, observed: Sequence[Observed]) -> tuple[str, ...
 
 def identical_states(model: HMM) -> tuple[str, ...]:
     """Warn of two states that emit and move alike: EM treats them alike for ever."""
+    chain = model.chain
     first_to_emit: dict[bytes, int] = {}
     for j, row in enumerate(model.emitter.comparable_rows):
         i = first_to_emit.setdefault(row.tobytes(), j)
-        if i != j and _move_alike(model.transition, i, j):
+        if i != j and _move_alike(chain.transition, chain.emitting[i], chain.emitting[j]):
             names = f"{model.states[i]!r} and {model.states[j]!r}"
             return (f"States {names} are identical, so EM cannot tell them apart.",)
     return ()

@@ -205,3 +205,8 @@ def test_importing_loads_nothing_heavy():
 def test_what_cannot_be_answered_rightly_is_refused(call, message):
     with pytest.raises(ht.InputError, match=message):
         call()
+
+
+def test_save_says_which_argument_comes_first():
+    with pytest.raises(ht.InputError, match="the model first"):
+        ht.save("casino.toml", ht.examples.casino)

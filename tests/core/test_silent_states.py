@@ -301,3 +301,11 @@ def test_new_names_for_the_states_may_come_from_an_iterator():
     assert emitting.states == tuple(map(str.lower, TWO_ROUTES.states))
     every = TWO_ROUTES.replace(states=map(str.upper, TWO_ROUTES.chain.states))
     assert every.silent == tuple(map(str.upper, TWO_ROUTES.silent))
+
+
+def test_states_that_take_different_routes_are_not_called_identical():
+    moves = {"x": {"d": 1}, "y": {"z": 1}, "d": {"z": 1}, "z": {"z": 1}}
+    emission = {"x": {"a": 1}, "y": {"a": 1}, "z": {"b": 1}}
+    model = ht.HMM({"x": 0.5, "y": 0.5}, moves, emission, silent=["d"])
+    assert not ht.baum_welch(model, ["abb"], 1).notes
+    assert "identical" in ht.baum_welch(model.folded, ["abb"], 1).notes[0]

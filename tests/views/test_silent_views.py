@@ -8,7 +8,6 @@ from fractions import Fraction
 import pytest
 import sympy
 from hypothesis import given, settings
-from matplotlib.text import Text
 
 import hmmteach as ht
 from hmmteach import views
@@ -252,7 +251,6 @@ def test_the_limit_on_rows_lets_in_the_profiles_that_books_print():
     def profile(columns):
         return textbook_profile(["A" * columns], pseudocount=1).model.as_floats()
 
-    picture = views.figure(views.viterbi(profile(11), "AC"))
-    assert "D11" in {text.get_text() for text in picture.findobj(Text)}
+    assert "D11" in ANIMATIONS["viterbi"](profile(11), profile(11).observe("AC")).sweeps.labels
     with pytest.raises(ht.InputError, match="37 rows, and the limit is 36"):
         views.viterbi(profile(12), "AC", silent_rows=True)
