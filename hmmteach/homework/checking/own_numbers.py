@@ -39,6 +39,11 @@ def prediction_name(then: int, now: int) -> str:
     return f"predicted {then}|{now}"
 
 
+def silent_cells_name(algorithm: str) -> str:
+    """The name under which a student's own silent cells of this trellis are kept."""
+    return f"silent cells of {algorithm}"
+
+
 def path_name(x: Array) -> str:
     """The name under which a student's own probability of this path is kept."""
     return f"path {x.tolist()}"

@@ -1,7 +1,7 @@
 """Marking answers that are states: a best path, Viterbi's pointers, and the best states.
 
 A path x is a list of indices of emitting states. If the model has silent states, x stands for its
-best route through them.
+best route through them. A pointer is an index into `pointer_choices`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,17 +11,19 @@ from typing import Any, cast
 
 import numpy as np
 
-from hmmteach.core import best_endings, closing_terms, possible, viterbi_steps
+from hmmteach.core import HMM, best_endings, closing_terms, possible, viterbi_steps
 from hmmteach.core.routes import completed, emitting_path, stored_route_probability
 from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.boxes import Cell, Entries, Entry, Place, TypedRows, choice_entry
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.follow_through import carried_ways
 from hmmteach.homework.checking.mistakes import Mistake, MistakenPath, mistakes_in
+from hmmteach.homework.checking.silent_steps import STOP
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.trellis import mistakes_behind, trellis_grid
 from hmmteach.homework.checking.verdict import Suspects, Verdict
 from hmmteach.homework.checking.working import EXACT_TIE, Working
+from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.numbers import Array
 
 _THE_PATH = 0  # its index in what `_path_and_best_probability` returns
@@ -57,13 +59,18 @@ def nearly_largest(
 # Viterbi's pointers
 
 
+def pointer_choices(model: HMM) -> tuple[Label, ...]:
+    """What a pointer may name: the states that emit, and then the silent ones that have cells."""
+    return (*model.states, *model.chain.labels(model.chain.between))
+
+
 def check_pointers(work: Working, rows: TypedRows, precision: Precision) -> Verdict:
     """Mark ψ_n(j), which is in row n − 1. Where no path arrives, any pointer will do, or none."""
     states = work.given.states
     entries: Entries = {}
     for r, row in enumerate(rows):
         for j, typed in enumerate(row):
-            entries[r, j] = choice_entry(typed, states)
+            entries[r, j] = choice_entry(typed, pointer_choices(work.given))
     is_unreached = unreached_pointers(work)
     unreached = {place for place in entries if is_unreached[place]}
     entries = credit.with_blanks_read(entries, dict.fromkeys(unreached, 0))  # any state would do
@@ -101,15 +108,65 @@ def _terms(way: Working, n: int, j: int) -> Array:
 
 
 def _pointers(work: Working, n: int, j: int, precision: Precision) -> set[int]:
-    """The states that are accepted as ψ_n(j)."""
-    best = nearly_largest(work, lambda way: _terms(way, n, j), precision, columns=n + 1)
+    """The states that are accepted as ψ_n(j).
+
+    Where the best route comes through silent states, those are the last of them, and the emitting
+    state before them.
+    """
+    if work.is_mistaken or not work.given.chain.between:
+        return _winners(work, n, j, _terms, precision)
+    just_before: set[int] = set()
+    if _single_terms(work, n, j).any():
+        just_before = _winners(work, n, j, _single_terms, precision)
+    if work.uses_own_silent_cells("viterbi"):
+        return just_before | _back_to_emitting_states(work, n, just_before, precision)
+    silent = {k for k in just_before if k >= work.given.J}
+    return silent | _winners(work, n, j, _terms, precision)
+
+
+def _single_terms(way: Working, seen: int, target: int) -> Array:
+    """Each cell of δ after so many symbols, silent ones too, times its one move to the target."""
+    return way.silent_steps("viterbi").terms(way.whole_column("viterbi", seen), target)
+
+
+def _best_single_terms(work: Working, seen: int, target: int, precision: Precision) -> set[int]:
+    """The cells that give the largest of those terms, or none if all the terms are 0."""
+    if not _single_terms(work, seen, target).any():
+        return set()
+    return nearly_largest(work, lambda way: _single_terms(way, seen, target), precision, seen)
+
+
+def _back_to_emitting_states(
+    work: Working, seen: int, cells: set[int], precision: Precision
+) -> set[int]:
+    """The emitting states that these cells of one column lead back to, by their largest terms."""
+    reached = set(cells)
+    to_follow = list(cells)
+    while to_follow:
+        cell = to_follow.pop()
+        if cell >= work.given.J:  # it is silent
+            new = _best_single_terms(work, seen, cell, precision) - reached
+            reached |= new
+            to_follow += new
+    return {cell for cell in reached if cell < work.given.J}
+
+
+def _winners(
+    work: Working,
+    n: int,
+    j: int,
+    terms: Callable[[Working, int, int], Array],
+    precision: Precision,
+) -> set[int]:
+    """The index of each of the `terms` of δ_n(j) that may be taken for its largest."""
+    best = nearly_largest(work, lambda way: terms(way, n, j), precision, columns=n + 1)
     own_delta = work.own_table("viterbi")
     if own_delta is None or not own_delta[n, j] or work.is_mistaken:
         return best
     # After a slip in the largest term another one wins, and the student's cell shows which.
     own_cell = log(own_delta[n, j], precision.base)
     in_own_cell = set()  # each state i whose term gives the student's δ_n(j)
-    for i, term in enumerate(_terms(work, n, j) * work.b(n)[j]):
+    for i, term in enumerate(terms(work, n, j) * work.b(n)[j]):
         if precision.interval(log(term, precision.base), columns=1).accepts(own_cell):
             in_own_cell.add(i)
     return best if in_own_cell & best else best | in_own_cell
@@ -117,7 +174,7 @@ def _pointers(work: Working, n: int, j: int, precision: Precision) -> set[int]:
 
 def _ways_to_their_table(work: Working, precision: Precision) -> Iterator[Working]:
     """The right way, and each mistake with which the student may have worked their δ."""
-    yield work
+    yield from work.with_and_without_silent_cells("viterbi")
     own_delta = work.own_table("viterbi")
     if own_delta is None:
         return
@@ -229,16 +286,31 @@ def _path_and_best_probability(way: Working, x: Sequence[int]) -> Array:
 
 def _is_found_by_going_back(work: Working, x: Sequence[int], precision: Precision) -> bool:
     """Whether going back along the student's own ψ, or through this working's δ, gives x."""
-    if not work.closing_deltas().any():
-        return False
-    endings = nearly_largest(work, lambda way: way.closing_deltas(), precision, len(x))
-    if x[-1] not in endings:
+    if x[-1] not in _endings(work, precision):
         return False
     times = range(1, len(x))
-    own_psi = work.own_table("pointers")  # whose first row is for n = 1
-    if own_psi is not None and all(own_psi[n - 1, x[n]] == x[n - 1] for n in times):
+    if all(x[n - 1] in _by_own_pointer(work, n, x[n], precision) for n in times):
         return True
     return all(x[n - 1] in _pointers(work, n, x[n], precision) for n in times)
+
+
+def _endings(work: Working, precision: Precision) -> set[int]:
+    """The emitting states from which going back may begin."""
+    N = len(work.observed)
+    if work.stops_through_own_silent_cells("viterbi"):
+        last_cells = _best_single_terms(work, N, STOP, precision)
+        return _back_to_emitting_states(work, N, last_cells, precision)
+    if not work.closing_deltas().any():
+        return set()
+    return nearly_largest(work, lambda way: way.closing_deltas(), precision, N)
+
+
+def _by_own_pointer(work: Working, n: int, j: int, precision: Precision) -> set[int]:
+    """The emitting states that the student's own ψ_n(j) leads back to, if they wrote it."""
+    own_psi = work.own_table("pointers")  # whose first row is for n = 1
+    if own_psi is None or own_psi[n - 1, j] is None:
+        return set()
+    return _back_to_emitting_states(work, n, {own_psi[n - 1, j]}, precision)
 
 
 def mistaken_states(work: Working, mistake: Mistake) -> list[list[int]]:

@@ -50,7 +50,9 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     right = grid.right(typed)
     earning = right
     if len(right) < len(typed):
-        ways = grid.work.unaided_and_own()  # the student may have their own π, A or B
+        # The student may have their own π, A or B, and their own silent cells.
+        ways = [grid.work.unaided]
+        ways += [way for way in grid.work.with_and_without_silent_cells(algorithm) if way.own]
         earning = max(
             (_cells_given_by(grid, way, algorithm, typed, right) for way in ways), key=len
         )

@@ -7,13 +7,13 @@ the others. What they compute is in `working`.
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from hmmteach.core import HMM, Algorithm
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.own_numbers import Own, overlaid
+from hmmteach.homework.checking.own_numbers import Own, overlaid, silent_cells_name
 from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.inputs.arguments import checked_model
 from hmmteach.inputs.numbers import Array
@@ -43,6 +43,8 @@ class WayOfWorking:
     is_along_routes
         Whether `routes.along_routes` made it, so that its paths hold the begin and end states.
     """
+
+    is_mistaken: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -137,6 +139,25 @@ class WayOfWorking:
     def unaided_and_own(self) -> list[Self]:
         """The working without the student's numbers; and then with them, if there are any."""
         return [self] if self.unaided is self else [self.unaided, self]
+
+    def uses_own_silent_cells(self, algorithm: str) -> bool:
+        """Whether this trellis goes through the silent cells that the student wrote for it.
+
+        A mistake changes the folded moves, so a working that makes one never does.
+        """
+        has_cells = self.has_own(silent_cells_name(algorithm)) and bool(self.given.chain.between)
+        return has_cells and not self.is_mistaken
+
+    def with_and_without_silent_cells(self, algorithm: str) -> list[Self]:
+        """The same work; and if it uses the student's silent cells, then also without them.
+
+        A student may also fold the routes, or miscopy a silent cell and use the right number.
+        """
+        if not self.uses_own_silent_cells(algorithm):
+            return [self]
+        cells = (silent_cells_name(algorithm), self.index)
+        others = {key: table for key, table in self.own.items() if key != cells}
+        return [self, self.carrying_on(others) if others else self.unaided]
 
     def has_own(self, name: str) -> bool:
         return (name, self.index) in self.own

@@ -51,8 +51,14 @@ from hmmteach.homework.checking.decimals import (
     log,
     normalised,
 )
-from hmmteach.homework.checking.own_numbers import overlaid, path_name, prediction_name
+from hmmteach.homework.checking.own_numbers import (
+    overlaid,
+    path_name,
+    prediction_name,
+    silent_cells_name,
+)
 from hmmteach.homework.checking.rounding import Rounding
+from hmmteach.homework.checking.silent_steps import STOP, SilentSteps
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.ways import WayOfWorking
 from hmmteach.inputs.numbers import Array
@@ -74,7 +80,6 @@ Paths: TypeAlias = Mapping[int, Array | None]
 class Working(WayOfWorking):
     """The right working of a problem. Its results are arrays of decimals."""
 
-    is_mistaken: ClassVar[bool] = False
     sweeps: ClassVar[Sequence[str]] = SWEEPS  # the trellises in which a mistake shows
 
     @cached_property
@@ -180,7 +185,10 @@ class Working(WayOfWorking):
         if algorithm not in self.sweeps:  # the mistake is not made in this table
             return self.right.table(algorithm)
         if algorithm not in self._trellises:
-            columns = list(self.folded_for(algorithm)._columns(algorithm))
+            if self.uses_own_silent_cells(algorithm):
+                columns = list(self._columns_through_silent_cells(algorithm))
+            else:
+                columns = list(self.folded_for(algorithm)._columns(algorithm))
             if algorithm == "backward":
                 columns.reverse()
             self._trellises[algorithm] = self._own_or(algorithm, columns)
@@ -203,6 +211,13 @@ class Working(WayOfWorking):
 
     def column(self, algorithm: Algorithm, n: int, previous: Array | None) -> Array:
         """Column n by one step from any `previous` column, or the first column if that is None."""
+        if not self.uses_own_silent_cells(algorithm):
+            return self._folded_column(algorithm, n, previous)
+        whole = self._with_silent_cells(algorithm, n, previous)
+        return np.asarray(self.silent_steps(algorithm).into_emitting_states(whole) * self.b(n))
+
+    def _folded_column(self, algorithm: Algorithm, n: int, previous: Array | None) -> Array:
+        """The same, where each move stands for its routes through any silent states."""
         way = self.folded_for(algorithm)
         if previous is None:
             return next(way._columns(algorithm))
@@ -215,8 +230,20 @@ class Working(WayOfWorking):
         column = terms.max(axis=0) if algorithm == "viterbi" else terms.sum(axis=0)
         return self.written_down(column.array)
 
+    def check_possible(self) -> None:
+        """Raise, and say where, if the observations cannot occur."""
+        if not (self.table("forward")[-1] * self.model.stopping).any():
+            forward_backward(self.given, self.given.b(self.observed))  # which raises the error
+
+    # The silent cells of a trellis. In these methods, `seen` is the number of symbols so far.
+
     def silent_table(self, algorithm: Literal["forward", "viterbi"]) -> Array:
-        """The cells of the silent states in `chain.between`, as [number of symbols seen, state]."""
+        """The cells of the silent states in `chain.between`, as [seen, state]."""
+        if self.uses_own_silent_cells(algorithm):
+            steps = self.silent_steps(algorithm)
+            counts = range(len(self.observed) + 1)
+            columns = [self.whole_column(algorithm, seen) for seen in counts]
+            return np.array([steps.into_silent_states(column) for column in columns])
         model = self.unfolded_model.with_valid_tables({}, self.arithmetic())
         step = silent_delta if algorithm == "viterbi" else silent_alpha
         rows = [step(model, None).plain()]  # before the first symbol
@@ -224,10 +251,42 @@ class Working(WayOfWorking):
             rows.append(step(model, self._probabilities(column)).plain())
         return np.array(rows)
 
-    def check_possible(self) -> None:
-        """Raise, and say where, if the observations cannot occur."""
-        if not (self.table("forward")[-1] * self.model.stopping).any():
-            forward_backward(self.given, self.given.b(self.observed))  # which raises the error
+    def silent_steps(self, algorithm: Algorithm) -> SilentSteps:
+        """The single moves of this trellis, into and out of its silent cells."""
+        return self.folded_for(algorithm)._silent_steps
+
+    @cached_property
+    def _silent_steps(self) -> SilentSteps:
+        model = self.unfolded_model
+        return SilentSteps(self.given.chain, model, self.is_for_viterbi, self.rounding)
+
+    def whole_column(self, algorithm: Algorithm, seen: int) -> Array:
+        """A column of `table` with its silent cells, which are the student's own if it uses any."""
+        emitting = self.table(algorithm)[seen - 1] if seen else None
+        return self._with_silent_cells(algorithm, seen, emitting)
+
+    def _with_silent_cells(self, algorithm: Algorithm, seen: int, emitting: Array | None) -> Array:
+        own = None
+        if self.uses_own_silent_cells(algorithm):
+            own = self.own[silent_cells_name(algorithm), self.index][:, seen]
+        return self.silent_steps(algorithm).whole_column(emitting, own)
+
+    def _columns_through_silent_cells(self, algorithm: Algorithm) -> Iterator[Array]:
+        column = None
+        for n in self.times(algorithm):
+            column = self.column(algorithm, n, column)
+            yield column
+
+    def stops_through_own_silent_cells(self, algorithm: Algorithm) -> bool:
+        """Whether L or P* takes terms from the student's last silent cells.
+
+        With no end probabilities, a path is cut off at its last symbol, before any silent state.
+        """
+        return self.uses_own_silent_cells(algorithm) and self.given.end is not None
+
+    def _gathered_at_the_stop(self, algorithm: Algorithm) -> Decimal:
+        last = self.whole_column(algorithm, len(self.observed))
+        return self.silent_steps(algorithm).gathered(last, STOP)
 
     # Probabilities of the whole sequence
 
@@ -236,7 +295,10 @@ class Working(WayOfWorking):
         if self.has_own("scale-factors"):
             stopping = (self.belief(-1) * self.model.stopping).sum()
             return self._own_or("scale-factors", self.scale_factors()).prod() * stopping
-        if self.has_own("backward") and not self.has_own("forward"):
+        if self.stops_through_own_silent_cells("forward"):
+            return self._gathered_at_the_stop("forward")
+        has_own_alpha = self.has_own("forward") or self.uses_own_silent_cells("forward")
+        if self.has_own("backward") and not has_own_alpha:
             terms = self.column("forward", 0, None) * self.table("backward")[0]
         else:
             terms = self.table("forward")[-1] * self.model.stopping
@@ -253,6 +315,8 @@ class Working(WayOfWorking):
 
     def best_probability(self) -> Any:
         """P*, the probability of the best path together with the observations."""
+        if self.stops_through_own_silent_cells("viterbi"):
+            return self._gathered_at_the_stop("viterbi")
         return self._probabilities(self.closing_deltas()).max(axis=0).array
 
     def path_moves(self, x: Array) -> Array:
@@ -293,12 +357,12 @@ class Working(WayOfWorking):
         Each follows from the student's own filter at the time before, where they wrote one.
         """
         own = self.own_table("filtered")
-        columns = [self.column("forward", 0, None)]
+        columns = [self._folded_column("forward", 0, None)]
         for n in range(1, len(self.observed)):
             belief = normalised(columns[-1])
             if own is not None:
                 belief = overlaid(belief, own[n - 1])
-            columns.append(self.column("forward", n, belief))
+            columns.append(self._folded_column("forward", n, belief))
         return np.array(columns, object)
 
     def filtered(self) -> Array:

@@ -20,6 +20,7 @@ from hmmteach.homework.questions.filtering import FilteredQuestion
 from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Question
 from hmmteach.homework.questions.sheet import QuestionForm, box
+from hmmteach.homework.questions.trellises import are_one_trellis
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import SWEEPS
 
@@ -181,18 +182,39 @@ class Marking:
 
     def _earlier(self, part: str) -> dict[str, Verdict]:
         """The verdict on each part that this one may carry on from, even one later on the sheet."""
+        verdicts = {}
+        for name in self._sources(part):
+            if are_one_trellis(self.parts[part], self.parts[name]):
+                verdicts[name] = self._as_half_of_a_trellis(name)
+            else:
+                verdicts[name] = self.verdict(name)
+        return verdicts
+
+    def _as_half_of_a_trellis(self, part: str) -> Verdict:
+        """A first verdict on the emitting or the silent rows, which takes the others on trust.
+
+        Each half carries on from the other if that is real work, so neither can wait for the
+        other's final verdict.
+        """
+        sources = self._sources(part)
+        halves = [name for name in sources if are_one_trellis(self.parts[part], self.parts[name])]
+        others = {name: self.verdict(name) for name in sources if name not in halves}
+        return self._check(part, carrying_on_from=_sure_work(others) + halves)
+
+    def _sources(self, part: str) -> list[str]:
+        """The parts that this one may carry on from."""
         if self.exercise.problem.data:
-            return {}
+            return []
         question = self.parts[part]
         others = dict(self.parts)
         start = self.exercise.start_part
         if start and question.ask not in (*MODEL_PARTS, "stationary"):
             others[start] = ModelQuestion(table="initial")  # which is what it asks for, in effect
-        return {
-            name: self.verdict(name)
+        return [
+            name
             for name, other in others.items()
             if name != part and question.follows_from(other, is_earlier=name < part)
-        }
+        ]
 
     def _check(self, part: str, carrying_on_from: list[str]) -> Verdict:
         """Check a part, with the student's answers to those others in place of the true ones."""

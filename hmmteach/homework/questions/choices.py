@@ -33,7 +33,7 @@ class ChoiceQuestion(Question, frozen=True, kw_only=True):
     why: tuple[str, ...] = ()  # what is said to a student who is wrong about each option
 
     def follows_from(self, other: Question, is_earlier: bool) -> bool:
-        return other.ask in asks_named_in(str(self.largest))
+        return other.part_of in asks_named_in(str(self.largest))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -29,6 +29,10 @@ from hmmteach.notation import formula
 
 _NEAR_TIES = "A rival is accepted too, if it is so close that rounding could put it first."
 _NO_PATH = "A dash marks a cell that no path reaches. Any pointer is accepted there, or none."
+_THROUGH_SILENT_STATES = (
+    "Where the best route into a cell comes through silent states, give either the last of them or "
+    "the emitting state before them."
+)
 # A path may be pasted as Python prints a list.
 _PUNCTUATION_AS_SPACES = str.maketrans(dict.fromkeys("[]()'\",", " "))
 
@@ -88,27 +92,34 @@ class PointersQuestion(Question, frozen=True, kw_only=True):
     idea = "Each cell remembers which cell of the column before gave it its largest term."
 
     def form(self, case: Case) -> QuestionForm:
+        prompt = r"Fill in the pointers, $\psi_n(j)$. In a tie, either will do."
+        if case.model.chain.between:
+            prompt += f" {_THROUGH_SILENT_STATES}"
         return QuestionForm(
-            r"Fill in the pointers, $\psi_n(j)$. In a tie, either will do.",
+            prompt,
             r"\psi_n(j)",
             rows=case.times[1:],
             columns=case.states,
             timed=True,
             takes="choice",
-            choices=case.states,
+            choices=tuple(map(str, paths.pointer_choices(case.model))),
         )
 
     def check(self, case: Case, rows: TypedRows) -> Verdict:
         return paths.check_pointers(case.work, rows, _decoding_precision(case))
 
     def own(self, case: Case, rows: TypedRows) -> Own:
-        psi = [[choice_entry(typed, case.states).value for typed in row] for row in rows]
+        choices = paths.pointer_choices(case.model)
+        psi = [[choice_entry(typed, choices).value for typed in row] for row in rows]
         return {(self.ask, case.work.index): np.array(psi, object)}
 
     def accepted(self, case: Case) -> Accepted:
+        rules = [_NEAR_TIES]
         if paths.unreached_pointers(case.work).any():
-            return Accepted(f"{_NO_PATH} {_NEAR_TIES}")
-        return Accepted(_NEAR_TIES)
+            rules.insert(0, _NO_PATH)
+        if case.model.chain.between:
+            rules.append("So is the silent state just before the cell on its best route.")
+        return Accepted(" ".join(rules))
 
     def answer(self, case: Case) -> list[list[str]]:
         steps = list(viterbi_steps(case.model, case.work.observed))[1:]

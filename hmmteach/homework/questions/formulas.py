@@ -29,7 +29,7 @@ class FormulaQuestion(AlgebraQuestion, frozen=True, kw_only=True):
     columns: Literal["states", "symbols"] | tuple[str, ...] = ("",)
 
     def follows_from(self, other: Question, is_earlier: bool) -> bool:
-        return other.ask in asks_named_in(str(self.equals))
+        return other.part_of in asks_named_in(str(self.equals))
 
     def extra_letters(self) -> set[str]:
         """The key `letters`, spelt as a formula has them."""

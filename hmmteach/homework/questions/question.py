@@ -64,6 +64,11 @@ class Question(
         """The name of its kind, such as "best-path"."""
         return str(self.__struct_config__.tag)
 
+    @property
+    def part_of(self) -> str:
+        """The `ask` under which other parts use its answer. For silent cells, their trellis's."""
+        return self.ask
+
     def asked(self) -> dict[str, object]:
         """Its `ask`, and every key that cannot change once it has been handed out."""
         keys = msgspec.to_builtins(self)
@@ -126,7 +131,7 @@ class Question(
             return self.rests_on_model
         if other.ask == self.ask and not is_earlier:  # or each would carry on from the other
             return False
-        return other.ask in self.uses
+        return other.part_of in self.uses
 
     def own(self, case: Case, rows: TypedRows) -> Own:
         """The student's numbers, for another part to carry on from."""

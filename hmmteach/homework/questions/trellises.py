@@ -1,5 +1,6 @@
 """Questions that ask for a trellis (α, β or δ), or for the b_j(o_n) that go into one."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -8,9 +9,11 @@ from markupsafe import Markup
 from hmmteach.core import Algorithm
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.boxes import TypedRows, number_entries
+from hmmteach.homework.checking.credit import is_mostly_explained
 from hmmteach.homework.checking.decimals import logs
 from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.mistakes import Mistake
+from hmmteach.homework.checking.own_numbers import Own, silent_cells_name
 from hmmteach.homework.checking.trellis import check_trellis, trellis_grid
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
@@ -24,6 +27,10 @@ from hmmteach.notation.cells import typeset_cell
 
 COLUMNS_WRITTEN_OUT = 4  # in a worked solution: by then the pattern is plain
 _LOG_OF_ZERO = "Write -inf for the logarithm of 0."
+_MANY_SLIPS = (
+    "Some silent cells follow from others, but most columns hold an error. They earn their marks "
+    "if those others were real work on this problem, and not guesses."
+)
 
 
 class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
@@ -47,6 +54,9 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     def numbers(self, case: Case) -> Grid:
         return trellis_grid(case.work, self.algorithm, self.precision(case))
+
+    def follows_from(self, other: Question, is_earlier: bool) -> bool:
+        return are_one_trellis(self, other) or super().follows_from(other, is_earlier)
 
     def check(self, case: Case, rows: TypedRows) -> Verdict:
         return check_trellis(self.numbers(case), self.algorithm, number_entries(rows))
@@ -120,13 +130,20 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     of: Literal["forward", "viterbi"] = "forward"
     base: Literal[2, "e", 10] | None = None
-    uses = ("forward", "viterbi")
     idea = "A silent state emits nothing, so its terms come from cells of its **own** column."
 
     @property
     def algorithm(self) -> str:
         """The trellis that it is part of, under the name that a `TrellisQuestion` has for that."""
         return self.of
+
+    @property
+    def part_of(self) -> str:
+        return self.of
+
+    @property
+    def uses(self) -> tuple[str, ...]:  # type: ignore[override]
+        return (self.of,)
 
     @property
     def trellis(self) -> TrellisQuestion:
@@ -161,8 +178,30 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
         # A variant is chosen so that the usual mistakes show in the trellis itself, and not here.
         return [] if usual else self.trellis.mistakes(case)
 
+    def own(self, case: Case, rows: TypedRows) -> Own:
+        return {(silent_cells_name(self.of), case.work.index): self.own_numbers(rows)}
+
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
+        """Mark the cells, each of which may follow from the student's other silent cells."""
+        chained = super().check(case.carrying_on({**case.work.own, **self.own(case, rows)}), rows)
+        columns = len(case.times) + 1
+        sound_columns = columns - len({column for _, column in chained.wrong})
+        has_sure_mistake = bool(chained.suspects) and not chained.may_fit_by_chance
+        if has_sure_mistake or is_mostly_explained(sound_columns, columns):
+            return chained
+        # One invented number at the top of each column would give all the cells below it.
+        unchained = super().check(case, rows)
+        if chained.credit > unchained.credit:
+            return replace(unchained.referred(_MANY_SLIPS), is_work=None)
+        return unchained
+
     def rests_on(self, case: Case) -> list[Question]:
         return [self.trellis]
+
+
+def are_one_trellis(first: Question, second: Question) -> bool:
+    """Whether one asks for the emitting rows of a trellis, and the other for its silent rows."""
+    return first.part_of == second.part_of and first.ask != second.ask
 
 
 class EmissionsQuestion(NumericQuestion, frozen=True, kw_only=True):
