@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import in_shape
+from hmmteach.homework.checking.boxes import in_shape, without_path_marks
 from hmmteach.homework.checking.comparing_formulas import check_has_a_value
 from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.formulas import Key, formula_entry
@@ -21,11 +21,13 @@ from hmmteach.homework.questions.filtering import FilteredQuestion
 from hmmteach.homework.questions.learning import UpdateQuestion
 from hmmteach.homework.questions.likelihood import LikelihoodQuestion, LogLikelihoodQuestion
 from hmmteach.homework.questions.question import Question
+from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.homework.questions.smoothing import PairsQuestion, PosteriorQuestion
 from hmmteach.homework.questions.trellises import (
     BackwardQuestion,
     EmissionsQuestion,
     ForwardQuestion,
+    SilentCellsQuestion,
     ViterbiQuestion,
 )
 from hmmteach.inputs.alphabet import state_indices
@@ -39,6 +41,7 @@ _QUESTIONS: dict[str, Any] = {  # the kind of question behind each table of `che
     "forward": ForwardQuestion,
     "backward": BackwardQuestion,
     "viterbi": ViterbiQuestion,
+    "silent-cells": SilentCellsQuestion,
     "pointers": PointersQuestion,
     "posterior": PosteriorQuestion,
     "filtered": FilteredQuestion,
@@ -46,7 +49,8 @@ _QUESTIONS: dict[str, Any] = {  # the kind of question behind each table of `che
     "likelihood": LikelihoodQuestion,
     "emissions": EmissionsQuestion,
 }
-_IN_LOGARITHMS = ("forward", "backward", "viterbi", "likelihood")  # the tables that take a base
+_IN_LOGARITHMS = ("forward", "backward", "viterbi", "silent-cells", "likelihood")  # with a base
+_MOST_LISTED = 40  # labels, in a message
 
 
 def check_table(
@@ -55,6 +59,7 @@ def check_table(
     algorithm: str,
     rows: Any,
     *,
+    of: str | None = None,
     base: Any = None,
     tolerance: str | float | None = None,
 ) -> Verdict:
@@ -73,10 +78,15 @@ def check_table(
         One sequence of symbols or numbers.
     algorithm : str
         Which table it is: "forward" (α), "backward" (β), "viterbi" (δ), "pointers" (ψ, from n = 1),
-        "posterior" (γ), "pairs" (ξ), "filtered", "emissions" (b_j(o_n)), or "likelihood" (L).
+        "posterior" (γ), "pairs" (ξ), "filtered", "emissions" (b_j(o_n)), "likelihood" (L), or
+        "silent-cells" (the rows of α or δ for the silent states, other than the begin and the end).
     rows : array_like
         The answer as `rows[n][j]`; ξ as `rows[n][i][j]`; or L as one number. Each box is a number,
-        or text as it was typed, such as "3/50" or "6×10^-2". A pointer is the label of a state.
+        or text as it was typed, such as "3/50" or "6×10^-2". A pointer is the label of a state:
+        after silent states, the last of them or the emitting state before them. "silent-cells" has
+        a row for each silent state, with a box after 0, 1, 2, … symbols.
+    of : {"forward", "viterbi"}, optional
+        The trellis that "silent-cells" belong to. By default it is "forward".
     base : {2, "e", 10}, optional
         The trellis or the likelihood is given as logarithms to this base, to two decimal places.
         The logarithm of 0 is "-inf". By default the numbers are not logarithms.
@@ -100,7 +110,7 @@ def check_table(
         raise InputError(f"{algorithm!r} is not one of {', '.join(_QUESTIONS)}.")
     if algorithm == "pairs":
         rows = _one_row_for_each_time(rows)
-    return _check(_question_on(algorithm, base, tolerance), model, observations, rows)
+    return _check(_question_on(algorithm, of, base, tolerance), model, observations, rows)
 
 
 def _one_row_for_each_time(xi: Any) -> Any:
@@ -109,10 +119,18 @@ def _one_row_for_each_time(xi: Any) -> Any:
     return table.reshape(len(table), -1) if table.ndim == 3 else xi
 
 
-def _question_on(algorithm: str, base: Any, tolerance: str | float | None) -> Question:
+def _question_on(
+    algorithm: str, of: str | None, base: Any, tolerance: str | float | None
+) -> Question:
     """The question that asks for this table."""
     kind = _QUESTIONS[algorithm]
     settings: dict[str, Any] = {}
+    if of is not None:
+        if algorithm != "silent-cells":
+            raise InputError(f"Only 'silent-cells' takes `of`, and not {algorithm!r}.")
+        if not isinstance(of, str) or of not in ("forward", "viterbi"):
+            raise InputError(f"of is {of!r}, but it must be 'forward' or 'viterbi'.")
+        settings["of"] = of
     if base is not None:
         if algorithm not in _IN_LOGARITHMS:
             raise InputError(f"Only a trellis or the likelihood has a base, and not {algorithm!r}.")
@@ -150,8 +168,9 @@ def check_update(
         Which table it is.
     rows : array_like
         The answer, as numbers or as text, in the shape of `model.parameters[table]`. So silent
-        states have their places in π, A and the end, where an end state's row of A is zeros. With
-        a family such as `Gaussian`, "emission" has a row of parameters for each state.
+        states have their places in π, A and the end, in the order of `model.chain.states`. An end
+        state's row of A may be zeros, or 1 on itself, or be left out. With a family such as
+        `Gaussian`, "emission" has a row of parameters for each state.
     tolerance : str or float, optional
         A share such as "2%" or 0.02, or an amount such as "±0.01". By default a number is accepted
         within 1.5% × √n, for n observations.
@@ -173,7 +192,24 @@ def check_update(
     if not isinstance(table, str) or table not in tables:
         raise InputError(f"{table!r} is not one of {', '.join(sorted(tables))}.")
     question = UpdateQuestion(table=table, tolerance=tolerance)  # type: ignore[arg-type]
+    if table == "transition":
+        rows = _with_rows_of_end_states(model, rows)
     return _check(question, model, observations, rows)
+
+
+def _with_rows_of_end_states(model: HMM, rows: Any) -> Any:
+    """A with a row of zeros for each end state, if exactly those rows are missing."""
+    chain = model.chain
+    size = len(chain.states)
+    try:
+        table = np.array(rows, object)
+    except ValueError:  # it is no table, which `in_shape` will say
+        return rows
+    if table.shape != (size - len(chain.ends), size):
+        return rows
+    whole = np.zeros((size, size), object)
+    whole[[i for i in range(size) if i not in chain.ends]] = table
+    return whole
 
 
 def check_path(model: HMM, observations: Observations, path: Iterable[Any]) -> Verdict:
@@ -190,7 +226,8 @@ def check_path(model: HMM, observations: Observations, path: Iterable[Any]) -> V
     path : str or list
         The label of the state at each time. If the model has silent states, the path may leave
         them all out, and then stands for its best route through them. Or it may name them, and
-        then only the begin and the end may be left out.
+        then only the begin and the end may be left out. A text may have arrows or brackets, as in
+        "B -> D1 -> M2" or "(B, D1, M2)", unless the label of a state holds that mark.
 
     Returns
     -------
@@ -205,6 +242,7 @@ def check_path(model: HMM, observations: Observations, path: Iterable[Any]) -> V
     True
     """
     work = Working.of(model, observations)
+    path = without_path_marks(path, model.chain.states)
     with localcontext(FINE):
         if model.silent:
             route = state_indices(model.chain.states, plain(path)).tolist()
@@ -260,13 +298,25 @@ def _check(question: Question, model: HMM, observations: Observations, rows: Any
         form = question.form(case)
         if not form.rows:
             raise InputError("This table needs at least two observations.")
-        if len(form.rows) == 1:
-            layout = "one row"
-        elif form.timed:
-            layout = "a row for each time n"
-        else:
-            layout = "a row for each state"
-        rows = in_shape(rows, (len(form.rows), len(form.columns)), layout)
+        rows = in_shape(rows, (len(form.rows), len(form.columns)), _layout(form))
         if isinstance(question, FilteredQuestion):  # each column follows from the one before
             case = case.carrying_on(question.own(case, rows))
         return question.check(case, rows)
+
+
+def _layout(form: QuestionForm) -> str:
+    """How an answer is laid out, with its labels in their order, for an error about its shape."""
+    if len(form.rows) == 1 and (form.timed or not form.rows[0]):
+        layout = "one row"
+    elif form.timed:
+        layout = "a row for each time n"
+    else:
+        layout = f"a row for each state: {_listed(form.rows)}"
+    if any(form.columns):
+        layout += f"; a column for each of {_listed(form.columns)}"
+    return layout
+
+
+def _listed(labels: tuple[str, ...]) -> str:
+    listed = ", ".join(labels[:_MOST_LISTED])
+    return f"{listed}, …" if len(labels) > _MOST_LISTED else listed

@@ -273,9 +273,9 @@ def durbin_two_silent_routes():
         "ask='viterbi'",
         [[0.9, 0], [0.018, 0.9 * 0.4 * 0.6]],
         [[0.9, 0], [0.018, 0.9 * 0.7 * 0.6]],
-        None,
+        "summed-silent-routes",
     )
-    yield "ask='best-probability'", 0.9 * 0.4 * 0.6, 0.9 * 0.7 * 0.6, None
+    yield "ask='best-probability'", 0.9 * 0.4 * 0.6, 0.9 * 0.7 * 0.6, "summed-silent-routes"
 
 
 @problem

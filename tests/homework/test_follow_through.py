@@ -595,12 +595,12 @@ def test_a_person_decides_on_a_gamma_whose_working_is_not_shown():
     assert not exercise.mark("c", paper).needs_person
 
 
-@pytest.mark.parametrize("initial", ["'stationary'", "['4/7', '3/7']"])
+@pytest.mark.parametrize("initial", ["'stationary'", "'Stationary'", "['4/7', '3/7']"])
 def test_the_stationary_distribution_carries_on_only_where_the_chain_starts_in_it(initial):
     model = f"initial = {initial}, transition = {A.tolist()}, emission = {B}"
     setting = f"observations = 'abc'\nmodel = {{ states = 'xy', symbols = 'abc', {model} }}"
     exercise = dealt(setting, *asks("stationary", "emissions", "forward"))
-    starts_there = initial == "'stationary'"
+    starts_there = initial.lower() == "'stationary'"
     assert ("starts in its stationary" in exercise.sheet.text) == starts_there
     assert ("initial" in exercise.sheet.model) != starts_there
 

@@ -148,7 +148,7 @@ def test_a_slip_carries_through_a_blank_cell_in_any_order_of_the_states():
     student = Student("forward", {("D1", 0): 0.02})
     d1, d2 = student.silent
     paper = typed(a=student.emitting, b=[["", *d2[1:]], d1])
-    assert exercise.mark("a", paper).correct
+    assert lost(exercise, paper) == [("b", (0, 0)), ("b", (1, 0))]
 
 
 def test_a_miscopied_silent_cell_need_not_be_used():
@@ -190,6 +190,14 @@ def test_one_number_throughout_earns_nothing(number):
     exercise = dealt(profile(), *halves("viterbi"), total_of("viterbi"))
     paper = typed(a=[[number] * 5] * 2, b=[[number] * 3] * 2, c=[[number]])
     assert [exercise.mark(part, paper).credit for part in "abc"] == [0, 0, 0]
+
+
+def test_random_numbers_in_both_halves_need_no_person():
+    exercise = dealt(profile(), *halves("forward"))
+    rng = random.Random(0)
+    a = [[f"{rng.random():.3f}" for _ in range(5)] for _ in range(2)]
+    b = [[f"{rng.random():.3f}" for _ in range(3)] for _ in range(2)]
+    assert len(lost(exercise, typed(a=a, b=b))) == 16
 
 
 def test_a_silent_cell_does_not_follow_from_itself():

@@ -28,6 +28,7 @@ TypedRows: TypeAlias = Sequence[Sequence[Any]]  # an answer as it was typed
 _MINUS_INFINITY = re.compile(r"[-−–]\s*(∞|inf(inity)?)|(ln|log_?(2|10)?)\s*\(?0\)?", re.IGNORECASE)
 _DECIMAL = re.compile(r"[0-9]{1,20}(\.[0-9]{1,20})?(e-[0-9]{1,3})?")
 _UNDEFINED = re.compile(r"undefined|0\s*/\s*0|n/?a|nan", re.IGNORECASE)
+_PATH_MARKS = ("->", "→", "(", ")", "[", "]", "'", '"')
 
 
 class Cell(NamedTuple):
@@ -143,6 +144,22 @@ def choice_entry(typed: object, choices: Sequence[Label]) -> Entry:
 
 def _loosely_spelt(label: Label) -> str:
     return str(label).strip().casefold()
+
+
+def without_path_marks(path: Any, states: Sequence[Label]) -> Any:
+    """A path's text, with spaces for its arrows, brackets and quotes. Anything else is unchanged.
+
+    So "(B → D1 → M2)" can be read as "B D1 M2". A mark that the states' labels use is kept.
+    """
+    if not isinstance(path, str):
+        return path
+    labels = [str(state) for state in states]
+    for mark in _PATH_MARKS:
+        is_in_a_label = any(mark in label for label in labels)
+        is_made_of_labels = set(mark) <= set(labels)  # as "->" is, if the states are - and >
+        if not (is_in_a_label or is_made_of_labels):
+            path = path.replace(mark, " ")
+    return path
 
 
 def in_shape(rows: Any, shape: tuple[int, ...], layout: str) -> TypedRows:

@@ -13,9 +13,8 @@ from decimal import Decimal
 import numpy as np
 
 from hmmteach.core import HMM
-from hmmteach.core.chain import Chain
+from hmmteach.core.chain import OUTSIDE, Chain
 from hmmteach.core.folding import Folding
-from hmmteach.core.routes import OUTSIDE
 from hmmteach.homework.checking.decimals import ONE, ZERO
 from hmmteach.homework.checking.rounding import Rounding
 from hmmteach.inputs.numbers import Array

@@ -8,6 +8,7 @@ import numpy as np
 
 from hmmteach.core import HMM, path_probability
 from hmmteach.errors import InputError
+from hmmteach.homework.checking.boxes import without_path_marks
 from hmmteach.homework.problems.dice import Dice
 from hmmteach.homework.problems.draw_model import is_word
 from hmmteach.homework.problems.problemset import MAX_DATA, MAX_LENGTH, Problem
@@ -70,7 +71,8 @@ def _checked(
         shown_path: tuple[str, ...] = ()
         if path is not None:
             with naming(f"path {k}" if are_several else "path"):
-                names = [str(states[j]) for j in state_indices(states, path)]
+                route = state_indices(states, without_path_marks(path, states))
+                names = [str(states[j]) for j in route]
                 emitting = [name for name in names if name not in silent]
                 path_indices(model.states, emitting, len(observed))  # which checks its length
             shown_path = by_symbol(names, silent)

@@ -16,6 +16,7 @@ from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.author_checks import all_that_is_told, check_table_is_given
+from hmmteach.homework.problems.draw_model import is_word
 from hmmteach.homework.problems.marking import Marking
 from hmmteach.homework.problems.problemset import TABLES, Problem
 from hmmteach.homework.problems.variant import Variant, stored_model
@@ -137,7 +138,7 @@ class Exercise:
     def start_part(self) -> str | None:
         """The part that asks for the stationary distribution, if the chain starts in that."""
         given = self.problem.model
-        if isinstance(given, dict) and given.get("initial") == "stationary":
+        if isinstance(given, dict) and is_word(given.get("initial"), "stationary"):
             for part, question in self.parts.items():
                 if isinstance(question, StationaryQuestion) and question.symbol is None:
                     return part

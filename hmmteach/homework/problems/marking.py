@@ -136,7 +136,10 @@ class Marking:
         # After a slip the books' methods disagree, and the student's may not be known here.
         slipped = self._wrong_sources(part, verdict)
         if verdict.is_unexplained_table or (is_short and question.ask in _BY_MANY_METHODS):
-            slipped += [name for name, other in earlier.items() if _may_hold_a_slip(other)]
+            for name, other in earlier.items():
+                # Between the halves of one trellis there is no step that the checker cannot see.
+                if _may_hold_a_slip(other) and not are_one_trellis(question, self.parts[name]):
+                    slipped.append(name)
         for name in slipped:
             yield f"It may follow from the error in ({name}), in a way that the checker cannot see."
 

@@ -8,9 +8,16 @@ import numpy as np
 
 from hmmteach import scoring
 from hmmteach.core import TIE_TOLERANCE, backtrack, held_path_probability, viterbi_steps
+from hmmteach.core.routes import emitting_path
 from hmmteach.errors import InputError
 from hmmteach.homework.checking import paths
-from hmmteach.homework.checking.boxes import Entry, TypedRows, choice_entry, is_blank
+from hmmteach.homework.checking.boxes import (
+    Entry,
+    TypedRows,
+    choice_entry,
+    is_blank,
+    without_path_marks,
+)
 from hmmteach.homework.checking.decimals import log
 from hmmteach.homework.checking.mistakes import mistakes_in
 from hmmteach.homework.checking.own_numbers import Own
@@ -23,6 +30,7 @@ from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.homework.questions.smoothing import PosteriorQuestion, forward_backward_steps
 from hmmteach.homework.questions.trellises import ViterbiQuestion
+from hmmteach.inputs.alphabet import state_indices
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import path_indices
 from hmmteach.notation import formula
@@ -33,8 +41,6 @@ _THROUGH_SILENT_STATES = (
     "Where the best route into a cell comes through silent states, give either the last of them or "
     "the emitting state before them."
 )
-# A path may be pasted as Python prints a list.
-_PUNCTUATION_AS_SPACES = str.maketrans(dict.fromkeys("[]()'\",", " "))
 
 
 def best_path(work: Working, is_data: bool = False) -> Array:
@@ -200,10 +206,15 @@ def _check_pasted_path(work: Working, text: str) -> Verdict:
 
 
 def _read_pasted_path(work: Working, text: str) -> Entry:
+    """Read the states that emit. The question asks for no silent ones, so any are passed over."""
     if is_blank(text):
         return Entry(text)
-    states = text.translate(_PUNCTUATION_AS_SPACES)
+    chain = work.given.chain
+    states = without_path_marks(text, chain.states)
     try:
+        if chain.silent:
+            x = emitting_path(chain, state_indices(chain.states, states).tolist())
+            states = [work.given.states[j] for j in x]
         return Entry(text, path_indices(work.given.states, states, len(work.observed)))
     except InputError as error:
         return Entry(text, None, f"Cannot be read: {error}")

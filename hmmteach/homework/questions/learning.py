@@ -1,5 +1,6 @@
 """Questions that estimate a table from observations: what they share, and Baum-Welch."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Any, cast
@@ -8,7 +9,7 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import TypedRows
+from hmmteach.homework.checking.boxes import TypedRows, is_blank, number_entry
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import decimals, written
 from hmmteach.homework.checking.grids import Grid
@@ -166,6 +167,13 @@ def _to_one_figure(number: float) -> Decimal:
     return Decimal(f"{number:.1g}")
 
 
+def _leads_only_to(state: int, row: Sequence[Any]) -> bool:
+    """Whether a typed row of A has 1 for this state, and otherwise only zeros and blanks."""
+    others = [typed for j, typed in enumerate(row) if j != state and not is_blank(typed)]
+    are_zeros = all(number_entry(typed).value == 0 for typed in others)
+    return are_zeros and number_entry(row[state]).value == 1
+
+
 class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
     """One table after a step of Baum-Welch; or for data, after several `steps`.
 
@@ -210,6 +218,18 @@ class UpdateQuestion(EstimateQuestion, frozen=True, kw_only=True):
             return grid
         old = decimals(np.atleast_2d(case.model.parameters[self.table]))
         return replace(grid, old={(r, c): old.item(r, c) for r, c in np.ndindex(old.shape)})
+
+    def check(self, case: Case, rows: TypedRows) -> Verdict:
+        """Some books let an end state lead to itself, so that 1 is read as the model's 0."""
+        if self.table != "transition":
+            return super().check(case, rows)
+        loops = [s for s in case.model.chain.ends if _leads_only_to(s, rows[s])]
+        read = [list(row) for row in rows]
+        for s in loops:
+            read[s][s] = "0"
+        verdict = super().check(case, read)
+        as_typed = {(s, s): verdict.cells[s, s]._replace(typed=str(rows[s][s])) for s in loops}
+        return replace(verdict, cells=verdict.cells | as_typed)
 
     def formula(self, case: Case) -> str:
         # The usual formulae need a γ and a ξ for every state, and a silent one has neither.

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.homework.checking.boxes import TypedRows
+from hmmteach.homework.checking.boxes import TypedRows, without_path_marks
 from hmmteach.homework.checking.decimals import log, written
 from hmmteach.homework.checking.own_numbers import Own, path_name
 from hmmteach.homework.checking.tolerance import Precision
@@ -46,15 +46,19 @@ class PathProbabilityQuestion(NumericQuestion, frozen=True, kw_only=True):
     base: Literal[2, "e", 10] | None = None
 
     def about(self, case: Case) -> Case:
-        return super().about(case).along_routes(self.path)
+        return super().about(case).along_routes(self.plain_path(case))
+
+    def plain_path(self, case: Case) -> Any:
+        """The key `path`, without any arrows or brackets."""
+        return without_path_marks(self.path, case.model.chain.states)
 
     def indices(self, case: Case) -> Array:
         """The path, as the index of each state."""
         if self.path is not None and not case.is_along_routes:
             states = case.model.states
             if self.of == "path":  # it need not be as long as the observations
-                return state_indices(states, self.path)
-            return path_indices(states, self.path, len(case.work.observed))
+                return state_indices(states, self.plain_path(case))
+            return path_indices(states, self.plain_path(case), len(case.work.observed))
         if case.path is None:
             raise InputError("this needs a path, in the question or in its problem.")
         return case.path

@@ -326,6 +326,30 @@ class MissingSilentRoutes(Working):
         return super().tables() | direct.chain.tables
 
 
+def _has_rival_routes(work: Working) -> bool:
+    """Whether some move between two symbols, or at either end, can be made by several routes."""
+    model = work.given
+    if not model.chain.between:
+        return False
+    summed = model.folded.chain.moves
+    return bool((summed != model.folded_for_viterbi.chain.moves).any())
+
+
+@mistake(
+    "summed-silent-routes",
+    "Added the routes through silent states",
+    "This adds the routes that lead from one emitting state to the next, as the forward algorithm "
+    "does. Viterbi follows one path, so it keeps only the best route through the silent states.",
+    also_in="viterbi best-probability",
+    needs=_has_rival_routes,
+)
+class SummedSilentRoutes(Working):
+    """Runs Viterbi on the moves of the forward algorithm."""
+
+    def tables(self) -> dict[str, Array]:
+        return self.right.folded_for("forward").model.parameters
+
+
 @mistake(
     "sd-as-variance",
     "Took the standard deviation for the variance",
