@@ -25,6 +25,7 @@ from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg_and_image
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import styled, view_element
+from hmmteach.views.pandas_tables import is_pandas, pandas_table
 
 T = TypeVar("T")
 
@@ -50,17 +51,21 @@ _UNTRUSTED = Markup(
 def layout(result: object) -> Content:
     """The blocks that show a result. Call `blocks_of`, which first imports its layout.
 
-    This default is for an object of another library, such as a DataFrame. A page shows what a
-    notebook would, and paper shows the object's repr.
+    This default is for an object of another library. A page shows the object's own HTML, if it
+    has any. Otherwise, and on paper, a DataFrame or a Series is a table, and the rest are text.
     """
-    text = Listing(result if isinstance(result, str) else repr(result))
+    plain: Content
+    if is_pandas(result):
+        plain = pandas_table(result)
+    else:
+        plain = Listing(result if isinstance(result, str) else repr(result))
     if page := _notebook_form(result, "_repr_html_"):
-        return OwnHtml(Markup(page), on_paper=text)
+        return OwnHtml(Markup(page), on_paper=plain)
     if hasattr(result, "savefig"):
         return OwnHtml(_image_of_figure(result))
     if formula := _notebook_form(result, "_repr_latex_"):
         return Prose(formula)
-    return text
+    return plain
 
 
 def _notebook_form(result: object, method: str) -> str | None:

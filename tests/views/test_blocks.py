@@ -2,7 +2,6 @@
 
 import inspect
 
-import pandas as pd
 import pytest
 from markupsafe import Markup
 
@@ -79,8 +78,15 @@ def test_markdown_reaches_paper():
 
 
 def test_another_librarys_object_is_its_own_html_and_on_paper_its_repr():
-    blocks = blocks_of(pd.DataFrame({"count": [17]}))
-    assert "<td>17</td>" in html_of(blocks) and "17" in latex_of(blocks)
+    class Foreign:
+        def _repr_html_(self):
+            return "<td>17</td>"
+
+        def __repr__(self):
+            return "seventeen"
+
+    blocks = blocks_of(Foreign())
+    assert html_of(blocks) == "<td>17</td>" and "seventeen" in latex_of(blocks)
 
 
 @pytest.mark.parametrize("view", [views.cost, views.beliefs, views.compare_paths])
