@@ -58,7 +58,7 @@ def test_the_e_frame_keeps_the_new_parameters_back():
 def test_a_count_opens_into_its_terms():
     gamma, xi = ht.smoothed(ex.clinic, "cold dizzy cold"), ht.smoothed_pairs(ex.clinic, "cold cold")
     animation = EMAnimation(ex.clinic, ["cold dizzy cold", "cold cold"])
-    captions = [frame.caption for frame in animation.page(0, "").frames.values()]
+    captions = [frame.caption_html for frame in animation.page(0, "").frames.values()]
     [emitting] = (text for text in captions if "fever emits cold" in text)
     assert f"{float(gamma[0, 1]):.3f} + {float(gamma[2, 1]):.3f} + " in emitting
     [moving] = (text for text in captions if "from healthy to fever" in text)
@@ -129,7 +129,11 @@ def test_labels_stay_text():
     pages = [shown(AWKWARD), shown(next(ht.em_steps(AWKWARD, sequence)))]
     for animation in (EMAnimation(AWKWARD, sequence, 1), surface.player.animation):
         for page in animation.pages(""):
-            pages += [shown(page.scene), page.table, *(f.caption for f in page.frames.values())]
+            pages += [
+                shown(page.scene),
+                page.table,
+                *(f.caption_html for f in page.frames.values()),
+            ]
     assert not any("</script>" in page or "<b>x" in page for page in pages)
     assert "&lt;/script&gt;" in pages[0]
     assert "a_</script>,50% $_&" in as_text(worked_em(AWKWARD, sequence, 1))
@@ -299,7 +303,7 @@ def test_a_view_keeps_its_notation():
     view = views.baum_welch(ICE, "213", notation={"first": 1, "time": "t", "likelihood": "Z"})
     view.iterations.value = 3
     page = view.player.animation.page(0, "")
-    assert "ln <i>Z</i>" in page.frames[0].caption and r"\gamma_{1}" in page.frames[0].rule
+    assert "ln <i>Z</i>" in page.frames[0].caption_html and r"\gamma_{1}" in page.frames[0].rule
     assert '<th scope="row">3</th>' in page.table and '<th scope="row">0</th>' not in page.table
     beliefs = views.beliefs(view, "hot", notation="rabiner")
     view.inputs.set(ICE, "2133")

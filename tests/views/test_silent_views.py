@@ -42,7 +42,7 @@ def cells_of(model, route):
 
 
 def best_path_named(animation):
-    caption = frames(animation, animation.readings[0])[len(animation) - 1].caption
+    caption = frames(animation, animation.readings[0])[len(animation) - 1].caption_html
     return tuple(re.search(r"The best path[a-z ]*: (.*?)\.", words(caption))[1].split(" → "))
 
 
@@ -82,7 +82,7 @@ def test_a_cell_is_the_sum_of_the_routes_that_it_lists(algorithm, problem):
     for step, frame in frames(ANIMATIONS[algorithm](*problem), "fractions").items():
         assert all(parent < step for parent in frame.parents)
         values = re.findall("<td>(.*?)</td>", frame.detail)
-        if values and "≈" not in frame.caption + frame.detail:
+        if values and "≈" not in frame.caption_html + frame.detail:
             assert sum(map(Fraction, values)) == Fraction(frame.quiz.value)
 
 
@@ -115,7 +115,7 @@ def test_a_silent_cell_takes_its_terms_from_its_own_column():
     animation = ANIMATIONS["forward"](SHARED_ROW, "ax", notation="durbin")
     row = animation.sweeps.labels.index
     frame = frames(animation, "decimals")[animation.frame_of(1, row("D"))]
-    assert words(frame.caption) == "f_D(1) = 0.5 · 1 + 0 · 1 = 0.5"
+    assert words(frame.caption_html) == "f_D(1) = 0.5 · 1 + 0 · 1 = 0.5"
     assert frame.parents == [animation.frame_of(1, row("A"))]
     assert "positions 0 to 2" in animation.still().description
     aside = animation.page(0, "decimals").aside
@@ -173,7 +173,9 @@ def test_sympy_symbols_and_impossible_sequences(algorithm):
     p = sympy.Symbol("p")
     moves = {"X": {"X": p, "D": 1 - p}, "D": {"X": 1}}
     model = ht.HMM({"D": 1}, moves, {"X": {"a": 1}}, silent=["D"])
-    captions = [f.caption for f in frames(ANIMATIONS[algorithm](model, "aa"), "symbols").values()]
+    captions = [
+        f.caption_html for f in frames(ANIMATIONS[algorithm](model, "aa"), "symbols").values()
+    ]
     assert "(1 − p)" in "".join(captions)
     assert "position 1" in ANIMATIONS[algorithm](SHARED_ROW, "aa").still().description
 
@@ -202,7 +204,9 @@ def test_em_shows_the_counts_of_the_listed_routes():
 def test_em_keeps_a_shared_row_shared():
     animation = EMAnimation(SHARED_ROW, ["ax", "by"], 1)
     assert {"D", "begin", "silent", "1.00 / 2.00"} <= {*texts(animation.still(1))}
-    captions = " ".join(words(frame.caption) for frame in animation.page(1, "").frames.values())
+    captions = " ".join(
+        words(frame.caption_html) for frame in animation.page(1, "").frames.values()
+    )
     assert "a_D,X was 0.7000, and becomes 1.000 / 2.000 = 0.5000" in captions
     assert "moves from D to X is 1.000" in captions
     assert "D (silent)" in as_text(worked_em(SHARED_ROW, ["ax", "by"], 1))

@@ -51,7 +51,7 @@ def worked_out(text):
 
 def printed_results(animation, reading="decimals"):
     """The value that each caption gives to each name."""
-    captions = "".join(frame.caption for frame in frames(animation, reading).values())
+    captions = "".join(frame.caption_html for frame in frames(animation, reading).values())
     lines = (words(line).split(" = ") for line in re.findall('"hmm-sum">(.*?)</p>', captions))
     numbers = (line for line in lines if not line[0].startswith(("j*", "ψ")))
     return {name: worked_out(rest[-1]) for name, *rest in numbers}
@@ -70,7 +70,7 @@ def check_arithmetic(animation):
         played = frames(animation, reading)
         assert sorted(played) == list(range(len(animation)))
         for frame in played.values():
-            for line in re.findall('<p class="hmm-sum">(.*?)</p>', frame.caption):
+            for line in re.findall('<p class="hmm-sum">(.*?)</p>', frame.caption_html):
                 name, working, *result = words(line).split(" = ")
                 if result and not name.startswith("j*"):
                     tolerance = {"abs": 0.004} if "log" in reading else {"rel": 0.003, "abs": 0}
@@ -90,7 +90,7 @@ def test_a_cell_is_the_sum_of_the_paths_that_it_lists(algorithm, problem):
 
 def test_a_term_lights_its_edge_and_its_entry():
     frame = frames(ANIMATIONS["forward"](examples.clinic, "normal cold"), "decimals")[4]
-    assert words(frame.caption) == "α_1(fever) = [ 0.3 · 0.3 + 0.04 · 0.6 ] · 0.3 = 0.0342"
+    assert words(frame.caption_html) == "α_1(fever) = [ 0.3 · 0.3 + 0.04 · 0.6 ] · 0.3 = 0.0342"
     assert [(entry, term) for entry, _, term in frame.lit] == [
         ("a0_1", "1:0"),
         ("a1_1", "1:1"),
@@ -140,7 +140,8 @@ def test_a_symbolic_model_reads_as_its_expressions(algorithm):
     model = ht.HMM([1, 0], [[1 - p, p], [0.5, 0.5]], [[1, 0], [0.5, 0.5]])
     view = getattr(views, algorithm)(model, "0101")
     assert any(
-        "(1 − p)" in frame.caption for frame in frames(view.player.animation, "symbols").values()
+        "(1 − p)" in frame.caption_html
+        for frame in frames(view.player.animation, "symbols").values()
     )
 
 
@@ -244,7 +245,7 @@ def test_a_density_is_never_called_a_probability(algorithm):
     for reading in animation.readings:
         [page] = animation.pages(reading)
         texts = [text.text for text, *_ in leaves(page.inset.shapes) if isinstance(text, Text)]
-        texts += [frame.caption + frame.detail for frame in page.frames.values()]
+        texts += [frame.caption_html + frame.detail for frame in page.frames.values()]
         assert not re.search("probabilit|nan", " ".join(texts), re.IGNORECASE)
         assert "10 is off the scale" in texts
 

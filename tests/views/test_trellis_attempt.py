@@ -39,7 +39,7 @@ def played(algorithm, function, model=examples.clinic, o=examples.clinic_visits,
     view = getattr(views, algorithm)(model, o, function=function, **options)
     player = view.player
     return view, words(
-        player.animation.page(player.step, player.reading).frames[player.step].caption
+        player.animation.page(player.step, player.reading).frames[player.step].caption_html
     )
 
 
@@ -47,10 +47,10 @@ def played(algorithm, function, model=examples.clinic, o=examples.clinic_visits,
 def test_a_right_function_is_right_in_every_cell(function):
     view, opening = played(function.__name__, function)
     assert "All 6 of your function's numbers are right" in opening
-    captions = [frame.caption for frame in frames(view.player.animation, "decimals").values()]
+    captions = [frame.caption_html for frame in frames(view.player.animation, "decimals").values()]
     assert sum("✓ Your function" in caption for caption in captions) == 6
     view.controls.text.value = "cold ? dizzy dizzy"
-    assert "All 8" in words(frames(view.player.animation, "decimals")[0].caption)
+    assert "All 8" in words(frames(view.player.animation, "decimals")[0].caption_html)
 
 
 def test_the_first_wrong_number_comes_with_its_terms_and_the_mistakes_name():

@@ -2,7 +2,7 @@
 
 import base64
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -30,6 +30,7 @@ _THEMED = {name: f"var(--hmm-{name})" for name in COLOURS}
 _FONT = 'font-family="DejaVu Sans, Verdana, sans-serif"'
 escape = lru_cache(maxsize=4096, typed=True)(html.escape)  # the same few keys and labels recur
 _DASHES = ' stroke-dasharray="5 4"'
+_STRAIGHT_LINE = "M%.1f %.1fL%.1f %.1f"
 
 
 def svg(scene: Scene) -> Markup:
@@ -131,15 +132,20 @@ def _rect(box: Box, paint: Paint) -> str:
     return f"<rect {attributes}/>"
 
 
+@lru_cache(maxsize=4096)
+def _text_style(paint: Paint, size: float, fill: str, anchor: str, bold: bool) -> str:
+    """The attributes of a text, apart from its place."""
+    attributes = f'font-size="{size:g}" fill="{paint(fill)}" text-anchor="{anchor}"'
+    if bold:
+        attributes += ' font-weight="600"'
+    return attributes
+
+
 def _text(text: Text, paint: Paint) -> str:
     # The baseline is set by hand, because viewers disagree about dominant-baseline.
     baseline = text.y + BASELINE_DROP * text.size
-    attributes = (
-        f'x="{text.x:.1f}" y="{baseline:.1f}" font-size="{text.size:g}" '
-        f'fill="{paint(text.fill)}" text-anchor="{text.anchor}"'
-    )
-    if text.bold:
-        attributes += ' font-weight="600"'
+    style = _text_style(paint, text.size, text.fill, text.anchor, text.bold)
+    attributes = f'x="{text.x:.1f}" y="{baseline:.1f}" {style}'
     if not text.upright:
         attributes += f' transform="rotate(-90 {text.x:.1f} {text.y:.1f})"'
     return f"<text {attributes}>{_spans(text.text, text.size)}</text>"
@@ -188,8 +194,12 @@ def _group(group: Group, paint: Paint) -> str:
     return f"<g{attributes}>{inside}</g>"
 
 
-def _path(points: Iterable[Point | None]) -> str:
+def _path(points: Sequence[Point | None]) -> str:
     """SVG's commands for the points, such as "M0.0 0.0L5.0 2.0" (move, then draw a line)."""
+    if len(points) == 2:  # Most lines are one edge of a trellis, and need no loop.
+        start, end = points
+        if start is not None and end is not None:
+            return _STRAIGHT_LINE % (*start, *end)
     move, draw = "M%.1f %.1f", "L%.1f %.1f"
     # To format all the numbers at once is twice as quick as to format each.
     template = ""

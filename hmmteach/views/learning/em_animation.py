@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import escape
 
 from hmmteach.core import HMM, Pseudocounts
 from hmmteach.notation import formula, get_notation, using
 from hmmteach.notation.numerals import decimal, fixed
-from hmmteach.views.blocks import Paragraph, Stack
+from hmmteach.views.blocks import Stack
 from hmmteach.views.drawing.scene import Scene, beside, stacked
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning import em_tables
@@ -21,6 +21,7 @@ from hmmteach.views.learning.em_pictures import StateLanes, progress_scene
 from hmmteach.views.learning.em_run import EMRun, check_size
 from hmmteach.views.learning.wording import in_notation, iterations_in_words
 from hmmteach.views.player.animation import Animation, Frame, Page
+from hmmteach.views.player.caption import Caption, Sentence, sentence
 
 MAX_TRACED = 100  # positions; the result of a longer sequence shows only the first γ with the last
 SETTLED = 1e-6  # a gain in ln L too small to matter
@@ -121,12 +122,12 @@ class EMAnimation(Animation):
     def _e_frame(self, t: int) -> Frame:
         text = in_notation(
             "<b>Iteration {}, E step.</b> Under {model}, ln {L} = {}. Sums of {gamma} and {xi} "
-            "give the expected counts.<small> Click any count.</small>",
+            "give the expected counts.",
             t + 1,
             fixed(self.run.log_likelihoods[t]),
         )
         formulas = [counting_formula(self.run, column) for column in self.sheet.columns]
-        return Frame(html_of(Paragraph(text)), _one_to_a_line(formulas))
+        return Frame(sentence(text, hint="Click any count."), _one_to_a_line(formulas))
 
     def _m_frame(self, t: int) -> Frame:
         run = self.run
@@ -183,5 +184,6 @@ def _one_to_a_line(formulas: Iterable[str]) -> str:
     return "\n".join(dict.fromkeys(formulas))
 
 
-def _paragraphs(texts: Iterable[str]) -> Markup:
-    return html_of(Stack(*map(Paragraph, texts)))
+def _paragraphs(texts: Iterable[str]) -> Caption:
+    """A paragraph for each text. One that is not a `Markup` is escaped."""
+    return tuple(Sentence(escape(text)) for text in texts)

@@ -8,15 +8,14 @@ from markupsafe import Markup
 from hmmteach.beliefs import smoothed_pairs
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import formula, get_notation
-from hmmteach.views.blocks import Paragraph
 from hmmteach.views.drawing.scene import Group
-from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning.em_columns import Column
 from hmmteach.views.learning.em_pictures import StateLanes
 from hmmteach.views.learning.em_run import EMRun
 from hmmteach.views.learning.shown_states import ShownState
 from hmmteach.views.learning.wording import in_notation, written_count, written_probability
 from hmmteach.views.player.animation import Frame
+from hmmteach.views.player.caption import sentence
 
 MAX_TERMS = 1_000  # in all the counts of moves together; with more, no count lists its terms
 MAX_WRITTEN_TERMS = 12
@@ -93,24 +92,24 @@ class Explanations:
         return number
 
     def _count_frame(self, column: Column, state: ShownState) -> Frame:
-        sentence = "The expected number of <b>{}</b> is {}<b>{}</b>."
+        template = "The expected number of <b>{}</b> is {}<b>{}</b>."
         counted = column.what_is_counted(state)
         total = written_count(column.expected_count(self.step, state), 3)
         rule = counting_formula(self.run, column)
         if state.emitting is None or _counts_routes(self.run, column):
-            text = in_notation(sentence, counted, "", total) + in_notation(
+            text = in_notation(template, counted, "", total) + in_notation(
                 " {xi} counts the steps from one emission to the next. Each is shared among its "
                 "routes through the silent states, in proportion to their probabilities."
             )
-            return Frame(html_of(Paragraph(text)), rule)
+            return Frame(sentence(text), rule)
 
         positions, values = self._terms(column, state.emitting) if self.lists_terms else ([], [])
         written_sum = _written_sum(values) + " = " if len(values) > 1 else ""
-        text = in_notation(sentence, counted, written_sum, total)
+        text = in_notation(template, counted, written_sum, total)
         if values:
             text += " Each bar in the picture is one term."
         bars = self.lanes.bars(state.emitting, positions, values)
-        return Frame(html_of(Paragraph(text)), rule, [Group([bars], dy=self.lanes_top)])
+        return Frame(sentence(text), rule, [Group([bars], dy=self.lanes_top)])
 
     def _terms(self, column: Column, j: int) -> tuple[list[int], list[float]]:
         """The positions that add to a count of state j, and what each adds."""
@@ -139,14 +138,14 @@ class Explanations:
         old = column.written(step.before, state, 4)
         if reason := self._why_unchanged(column, state):
             text = in_notation("{}, so <b>{}</b> stays at {}.", reason, name, old)
-            return Frame(html_of(Paragraph(text)))
+            return Frame(sentence(text))
 
         arithmetic = column.arithmetic(step, state, 3)
         new = column.written(step.model, state, 4)
-        sentence = "<b>{}</b> was {}, and becomes {} = <b>{}</b>."
-        text = in_notation(sentence, name, old, arithmetic, new)
+        template = "<b>{}</b> was {}, and becomes {} = <b>{}</b>."
+        text = in_notation(template, name, old, arithmetic, new)
         text += column.remark(step, state)
-        return Frame(html_of(Paragraph(text)), dividing_formula(self.run, column))
+        return Frame(sentence(text), dividing_formula(self.run, column))
 
     def _why_unchanged(self, column: Column, state: ShownState) -> str:
         if column.is_fixed(self.step, state):

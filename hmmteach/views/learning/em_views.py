@@ -40,7 +40,7 @@ class _EmptyAnimation(Animation):
     groups = ((2, 1),)
 
     def page(self, step: int, reading: str) -> Page:
-        return Page(Scene(1, 1, [], ""), {step: Frame("")})
+        return Page(Scene(1, 1, [], ""), {step: Frame(caption=())})
 
 
 class EMPanel(AnimationPanel):

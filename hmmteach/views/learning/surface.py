@@ -26,6 +26,7 @@ from hmmteach.views.learning.em_columns import ParameterSheet, ProbabilityColumn
 from hmmteach.views.learning.em_run import check_iterations
 from hmmteach.views.learning.wording import in_notation, iterations_in_words, written_probability
 from hmmteach.views.player.animation import Animation, Frame, Page
+from hmmteach.views.player.caption import Caption, sentence
 
 MAX_RESTARTS = 12
 MAX_TERMS = 16_000  # observations × states², each computed at every point of the map
@@ -199,10 +200,10 @@ class SurfaceAnimation(Animation):
             )
         return html_of(Table(["run", *at_first, *now, in_notation("ln {L}")], rows))
 
-    def _caption(self, t: int) -> Markup:
+    def _caption(self, t: int) -> Caption:
         step = self.runs[0][t]
         text = in_notation(
-            "<p><b>{}</b> your run is at {model} = ({}, {}), where ln {L} = {}. ",
+            "<b>{}</b> your run is at {model} = ({}, {}), where ln {L} = {}. ",
             f"After {iterations_in_words(t)}" if t > 0 else "At the start",
             *map(written_probability, self.landscape.point(step.before)),
             fixed(step.log_likelihood),
@@ -210,17 +211,19 @@ class SurfaceAnimation(Animation):
         if _is_moving(self.landscape, step):
             text += in_notation(
                 "The bound touches ln {L} there, and promises a gain everywhere inside the dashed "
-                "loop. It promises most, {}, at {model}* = ({}, {}), so EM goes there next.</p>",
+                "loop. It promises most, {}, at {model}* = ({}, {}), so EM goes there next.",
                 decimal(max(0, lower_bound(step)), 2),
                 *map(written_probability, self.landscape.point(step.model)),
             )
         else:
-            text += Markup("The bound now peaks where it touches, so EM has all but stopped.</p>")
+            text += "The bound now peaks where it touches, so EM has all but stopped."
+        caption = sentence(text)
         others = sorted((run[t].log_likelihood for run in self.runs[1:]), reverse=True)
         if others:
             different = dict.fromkeys(fixed(value, 1) for value in others)
-            text += in_notation("<p>The other runs are at ln {L} = {}.</p>", ", ".join(different))
-        return text
+            listed = ", ".join(different)
+            caption += sentence(in_notation("The other runs are at ln {L} = {}.", listed))
+        return caption
 
     def _map(self, t: int) -> Scene:
         """The map with each run so far, and the loop inside which the bound promises a gain."""

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from hmmteach.errors import InputError
 from hmmteach.views.drawing.scene import Scene, Shape
-
-PRESS_NEXT = "<p>Press Next, or the right arrow key.</p>"
+from hmmteach.views.player.caption import Caption, caption_html
 
 
 class Quiz(NamedTuple):
@@ -22,17 +21,22 @@ class Quiz(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """One step. Its captions are HTML, with any labels already escaped."""
+    """One step: what it says, and what it adds to the page's picture."""
 
-    caption: str
+    caption: Caption
     rule: str = ""  # the general formulas above the caption, a line of LaTeX each
     overlay: Sequence[Shape] = ()  # drawn over the scene, in this frame alone
     lit: Sequence[tuple[str, str, str]] = ()  # in the aside: (an entry's key, colour, term's key)
     x: float | None = None  # the part of a wide scene to keep in view
     parents: Sequence[int] = ()  # the frames that this one was made from
-    detail: str = ""  # added to the caption when the frame's cell is clicked
+    detail: str = ""  # HTML that is added to the caption when the frame's cell is clicked
     quiz: Quiz | None = None
     spare: bool = False  # at the edge of the page: here to be clicked, but played on another page
+
+    @property
+    def caption_html(self) -> str:
+        """The caption as the player shows it."""
+        return caption_html(self.caption)
 
 
 @dataclass(frozen=True)

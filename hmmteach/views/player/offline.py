@@ -15,6 +15,7 @@ from hmmteach.views.drawing.svg import elements, svg
 from hmmteach.views.html.maths import maths
 from hmmteach.views.html.style import asset
 from hmmteach.views.player.animation import Animation, Page
+from hmmteach.views.player.caption import caption_html
 
 MAX_FRAMES = 20_000
 OTHER_READINGS_UP_TO = 2_100  # frames; a longer animation keeps only the chosen reading
@@ -43,8 +44,17 @@ def page_data(reading: str, page: Page) -> dict[str, Any]:
     rules = list(dict.fromkeys(frame.rule for frame in page.frames.values()))
     frames = {}
     for step, frame in page.frames.items():
-        for_script = {"rule": rules.index(frame.rule), "overlay": elements(frame.overlay)}
-        frames[str(step)] = frame._asdict() | for_script
+        frames[str(step)] = {
+            "caption": caption_html(frame.caption),
+            "rule": rules.index(frame.rule),
+            "overlay": elements(frame.overlay),
+            "lit": frame.lit,
+            "x": frame.x,
+            "parents": frame.parents,
+            "detail": frame.detail,
+            "quiz": frame.quiz,
+            "spare": frame.spare,
+        }
     aside = str(page.aside)
     if page.inset:
         aside += f'<div class="hmm-inset">{svg(page.inset)}</div>'

@@ -1,10 +1,5 @@
-"""One frame of an animation as a still picture, with its caption set as text below it.
+"""One frame of an animation as a still picture, with its caption set as text below it."""
 
-A caption is styled text in paragraphs. Its equations have their terms in boxes, which
-`trellis.captions` marks with the class hmm-term.
-"""
-
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,17 +19,13 @@ from hmmteach.views.drawing.scene import (
     scaled,
     stacked,
 )
-from hmmteach.views.player.animation import PRESS_NEXT, Frame, Page
+from hmmteach.views.player.animation import Frame, Page
+from hmmteach.views.player.caption import Equation, Insert, Sentence, Term
 
 NARROWEST_CAPTION = 620
 MOST_ENLARGED = 1.6  # a caption on a slide
 LINE_HEIGHT = 24
 INSET_GAP = 16
-
-_TERM = re.compile(
-    r'<span class="hmm-term hmm-(?P<colour>\w+)(?P<beaten> hmm-beaten)?"[^>]*>'
-    r"<span>(?P<text>.*?)</span><small>(?P<note>.*?)</small></span>"
-)
 
 
 def printed(
@@ -81,17 +72,28 @@ def _caption(frame: Frame, footnote: str, width: float, with_rule: bool) -> Scen
     parts = []
     if with_rule:
         parts += [_muted_text(as_html(rule), width, 15) for rule in frame.rule.splitlines()]
-    caption = re.sub("<style>.*?</style>", "", frame.caption.replace(PRESS_NEXT, ""))
-    for paragraph in caption.replace("</p>", "\n").splitlines():
-        has_terms = _TERM.search(paragraph)
-        parts.append(_equation(paragraph, width) if has_terms else _text(paragraph, width))
+    for paragraph in frame.caption:
+        parts += _paragraph(paragraph, width)
     parts.append(_muted_text(footnote, width, 12))
     return stacked(*parts, gap=2)
 
 
+def _paragraph(paragraph: Sentence | Equation | Insert, width: float) -> list[Scene]:
+    """The scenes that show one paragraph, from top to bottom."""
+    match paragraph:
+        case Sentence():
+            return [_text(line, width) for line in paragraph.text.splitlines()]
+        case Insert():
+            return [_text(line, width) for line in paragraph.on_paper]
+        case Equation() if paragraph.terms:
+            return [_equation(paragraph, width)]
+        case Equation():
+            return [_text(_without_boxes(paragraph), width)]
+
+
 def _text(html: str, width: float, size: float = 14, colour: str = "ink") -> Scene:
-    """A paragraph as wrapped lines, without its small print."""
-    lines = wrapped(Markup(re.sub("<small>.*?</small>", "", html)), width, size) if html else []
+    """Styled text as wrapped lines."""
+    lines = wrapped(Markup(html), width, size) if html else []
     texts = [
         Text(0, 13 + LINE_HEIGHT * row, line, size, colour, "start")
         for row, line in enumerate(lines)
@@ -113,26 +115,32 @@ class _Piece(NamedTuple):
     shapes: list[Shape]
 
 
-def _equation(html: str, width: float) -> Scene:
+def _equation(equation: Equation, width: float) -> Scene:
     """An equation whose terms stand in boxes, each with its note beneath, as in the player."""
     placed = []
     x, y = 0.0, 15.0
-    for piece in _pieces(html, width):
+    for piece in _pieces(equation, width):
         if x > 0 and x + piece.width > width:
             x, y = 24, y + 2 * LINE_HEIGHT
         placed.append(Group(piece.shapes, x + piece.width / 2, y))
         x += piece.width + 5
-    return Scene(width, y + 32, placed, _text(html, width).description)
+    return Scene(width, y + 32, placed, _text(_without_boxes(equation), width).description)
 
 
-def _pieces(html: str, width: float) -> Iterator[_Piece]:
+def _without_boxes(equation: Equation) -> str:
+    """The equation as one line of text, with no notes."""
+    line = equation.texts[0]
+    for term, text_after in zip(equation.terms, equation.texts[1:], strict=True):
+        line += f"{term.text}{text_after}"
+    return line
+
+
+def _pieces(equation: Equation, width: float) -> Iterator[_Piece]:
     """The terms, and the words before, between and after them."""
-    done = 0
-    for term in _TERM.finditer(html):
-        yield from _words(html[done : term.start()], width)
+    yield from _words(equation.texts[0], width)
+    for term, text_after in zip(equation.terms, equation.texts[1:], strict=True):
         yield _boxed_term(term)
-        done = term.end()
-    yield from _words(html[done:], width)
+        yield from _words(text_after, width)
 
 
 def _words(html: str, width: float) -> list[_Piece]:
@@ -140,13 +148,13 @@ def _words(html: str, width: float) -> list[_Piece]:
     return [_Piece(text_width(line), [Text(0, 0, line)]) for line in lines if plain(line)]
 
 
-def _boxed_term(term: re.Match[str]) -> _Piece:
+def _boxed_term(term: Term) -> _Piece:
     """A term that lost in Viterbi's maximum has an empty, dashed box."""
-    colour = term["colour"]
-    text, note = Markup(term["text"]), Markup(term["note"])
+    colour = term.colour
+    text, note = Markup(term.text), Markup(term.note)
     width = text_width(text) + 10
     box = Box(-width / 2, -11, width, 22, colour, colour, radius=5, opacity=0.1)
-    if term["beaten"]:
+    if term.beaten:
         box = box._replace(opacity=0, dashed=True)
     shapes: list[Shape] = [box, Text(0, 0, text, fill=colour), Text(0, 22, note, 12, colour)]
     return _Piece(max(width, text_width(note, 12)), shapes)

@@ -7,7 +7,7 @@ excerpt            the same for a few columns of a long sequence
 silent_rows        the same with rows for the silent states
 silent_formulas    the general formulas that those rows change
 writers            those numbers as text: decimals, fractions, logarithms and so on
-captions           the pieces of a caption
+captions           the equations in a caption, with their terms in boxes
 layout             where the cells stand
 paging             what the animations share, and how a long one is cut into pages
 overview           the strip that shows the whole sequence

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from hmmteach.views.drawing.scene import Group, Shape
 from hmmteach.views.html.maths import prose
 from hmmteach.views.html.phrases import with_code
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.player.animation import PRESS_NEXT, Frame
-from hmmteach.views.trellis.captions import sentence
+from hmmteach.views.player.animation import Frame
+from hmmteach.views.player.caption import PRESS_NEXT, Caption, Insert, caption_html, sentence
 from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
 from hmmteach.views.trellis.writers import LOGARITHMS
 
@@ -120,7 +120,7 @@ class FunctionAttempt:
         """The same page, with rings on the wrong cells and a judgement in each caption."""
         layout, shapes, frames = content
         if 0 in frames:
-            frames[0] = frames[0]._replace(caption=self._summary() + self._what_it_printed())
+            frames[0] = frames[0]._replace(caption=self._summary())
         if self.error:
             return PageContent(layout, shapes, {0: frames[0]} if 0 in frames else {})
 
@@ -149,36 +149,39 @@ class FunctionAttempt:
                 caption = sentence("With the right numbers:") + frame.caption
                 frames[step] = frame._replace(caption=caption)
 
-    def _summary(self) -> str:
+    def _summary(self) -> Caption:
         """The caption of the opening frame."""
+        printed = self._what_it_printed()
         if self.error:
-            return str(
-                html_of(Note(with_code(self.error), "plain" if self.is_unwritten else "bad"))
-            )
+            tone: Literal["plain", "bad"] = "plain" if self.is_unwritten else "bad"
+            return _inserted(str(html_of(Note(with_code(self.error), tone))) + printed)
         if self.first_wrong:
             wrong = f"{self.is_wrong.sum():,} of your function's {self.is_wrong.size:,} numbers"
-            return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT
+            return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT + _inserted(printed)
         right = f"✓ All {self.is_wrong.size:,} of your function's numbers are right."
-        return str(html_of(Note(right, "good"))) + PRESS_NEXT
+        note = str(html_of(Note(right, "good")))
+        on_screen = note + caption_html(PRESS_NEXT) + printed
+        return (Insert(on_screen, on_paper=(note + printed).splitlines()),)
 
-    def _judgement(self, n: int, j: int) -> str:
+    def _judgement(self, n: int, j: int) -> Caption:
         """Say whether the function's number in cell (n, j) is right."""
         if not self.is_wrong[n, j]:
-            return '<p class="hmm-good">✓ Your function gives this.</p>'
+            return sentence("✓ Your function gives this.", css="hmm-good")
         looks_right = self.text(n, j) == self.writer.number(self.true_logs[n, j])
         digits = 8 if looks_right else 4
         gives = f"✗ Your function gives <b>{self.text(n, j, digits)}</b>."
         if (n, j) != self.first_wrong:
-            return f'<p class="hmm-bad">{gives} The terms above are the right ones.</p>'
-        first = f'<p class="hmm-bad">{gives} This is its first wrong number.</p>'
-        return first + self._likely_cause(n, j) + self._what_it_printed()
+            return sentence(f"{gives} The terms above are the right ones.", css="hmm-bad")
+        first = sentence(f"{gives} This is its first wrong number.", css="hmm-bad")
+        return first + self._likely_cause(n, j) + _inserted(self._what_it_printed())
 
     def _what_it_printed(self) -> str:
+        """The HTML of a folded listing, or nothing if the function printed nothing."""
         if not self.printed:
             return ""
         return str(html_of(FoldedPart("What your function printed", Listing(self.printed))))
 
-    def _likely_cause(self, n: int, j: int) -> str:
+    def _likely_cause(self, n: int, j: int) -> Caption:
         """Explain the first wrong number."""
         if not self.writer.log_prefix and -math.inf < self.true_logs[n, j] < _SMALLEST_LOG:
             return sentence(
@@ -192,4 +195,11 @@ class FunctionAttempt:
         mistake = MISTAKES[self.mistake]
         title = self.writer.notation.prose(mistake.title)
         advice = self.writer.notation.prose(mistake.advice)
-        return str(prose(f"**{title}.** {advice}"))
+        return _inserted(str(prose(f"**{title}.** {advice}")))
+
+
+def _inserted(html: str) -> Caption:
+    """A note, a listing or some prose as a part of a caption. Paper shows each of its lines."""
+    if not html:
+        return ()
+    return (Insert(html, on_paper=f"{html}\n".splitlines()),)  # an empty last line is kept

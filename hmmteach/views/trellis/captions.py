@@ -1,4 +1,4 @@
-"""The pieces of a caption, as HTML. Every text that is passed in is already escaped."""
+"""The equations in a trellis's captions. Every text that is passed in is already escaped."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,13 +6,16 @@ from functools import lru_cache
 from html import unescape
 
 from hmmteach.notation.cells import Factor
+from hmmteach.views.player.caption import Caption, Equation, Term
 from hmmteach.views.trellis.writers import CellTexts, Writer
 
 _TAG = re.compile("<[^>]*>")
+# `Signs` joins only texts, so this holds a term's place among them. No escaped label can equal it.
+_PLACE_OF_TERM = "<term>"
 
 
 class TermBoxes:
-    """Writes the terms of one caption as coloured boxes, and notes the entries that they use.
+    """Collects the boxed terms of one caption, and notes the entries that they use.
 
     Under the pointer, a box lights up with its edge in the trellis and its entries of π, A and B.
     """
@@ -21,6 +24,7 @@ class TermBoxes:
         """`cells` gives the text of the factors that are cells of the trellis."""
         self.writer = writer
         self.cells = cells
+        self._terms: list[Term] = []  # those of the equation that is being written
         self.used: list[Factor] = []  # the entries of the model in the boxes so far
         self.lit: list[tuple[str, str, str]] = []  # the same, in the form of `Frame.lit`
 
@@ -32,10 +36,10 @@ class TermBoxes:
         note: str,
         beaten: bool = False,
     ) -> str:
-        """The product of some factors in the colour of a row, with a note under it.
+        """Add a `Term`, the product of some factors, in the colour of a row.
 
-        The edge that has the same `key` lights up with it. A term that loses in Viterbi's
-        maximum is `beaten`.
+        This returns a text that holds the term's place in the arithmetic for `equation`. The
+        boxes must be made in the order in which they stand there.
         """
         sweeps = self.writer.sweeps
         colour = "ink" if row is None or row == sweeps.outside_row else sweeps.colours[row]
@@ -50,13 +54,15 @@ class TermBoxes:
                 texts.append(text)
                 self.used.append(factor)
                 self.lit.append((entry_key, colour, key))
-        classes = f"hmm-term hmm-{colour}"
-        if beaten:
-            classes += " hmm-beaten"
-        return (
-            f'<span class="{classes}" data-key="{key}">'
-            f"<span>{self.writer.signs.product(*texts)}</span><small>{note}</small></span>"
-        )
+        self._terms.append(Term(self.writer.signs.product(*texts), note, colour, key, beaten))
+        return _PLACE_OF_TERM
+
+    def equation(self, name: str, arithmetic: str, result: str) -> Caption:
+        """The line "name = arithmetic = result", with the boxes made since the last equation."""
+        texts = _line([name, arithmetic], result).split(_PLACE_OF_TERM)
+        terms = tuple(self._terms)
+        self._terms.clear()
+        return (Equation(tuple(texts), terms),)
 
 
 def emission_note(writer: Writer, n: int, j: int) -> str:
@@ -70,18 +76,18 @@ def emission_note(writer: Writer, n: int, j: int) -> str:
     return f"emit {writer.symbol(n)}"
 
 
-def equation(name: str, *sides: str) -> str:
-    """The line "name = arithmetic = result". A result that is empty or a repeat is left out."""
+def equation(name: str, *sides: str) -> Caption:
+    """The line "name = arithmetic = result", with no boxes."""
     *arithmetic, result = sides
-    line = " = ".join([name, *arithmetic])
-    if result not in ("", name, *arithmetic):
+    return (Equation(texts=(_line([name, *arithmetic], result),), terms=()),)
+
+
+def _line(sides: Sequence[str], result: str) -> str:
+    """Join the sides of an equation. A result that is empty or a repeat is left out."""
+    line = " = ".join(sides)
+    if result and result not in sides:
         line += f" <b>= {result}</b>"
-    return f'<p class="hmm-sum">{line}</p>'
-
-
-def sentence(text: str) -> str:
-    """A paragraph of words."""
-    return f"<p>{text}</p>"
+    return line
 
 
 def listed(names: Iterable[str]) -> str:

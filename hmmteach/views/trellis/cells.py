@@ -11,8 +11,9 @@ from hmmteach.notation import using
 from hmmteach.notation.cells import Factor
 from hmmteach.notation.numerals import in_base
 from hmmteach.views.drawing.scene import Group, Line, Point, Shape
-from hmmteach.views.player.animation import PRESS_NEXT, Frame, Quiz
-from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, sentence, unmarked
+from hmmteach.views.player.animation import Frame, Quiz
+from hmmteach.views.player.caption import PRESS_NEXT, Caption, sentence
+from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, unmarked
 from hmmteach.views.trellis.cell_order import CellOrder
 from hmmteach.views.trellis.layout import CellLayout, number_shapes
 from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
@@ -165,7 +166,7 @@ class ForwardPage:
         if self.columns.with_details:
             paths = self.animation.path_lists.describe(self.writer, n, j)
         return Frame(
-            equation(name, arithmetic, value) + self.remark(n, j),
+            boxes.equation(name, arithmetic, value) + self.remark(n, j),
             self.rule(n, j),
             overlay=self._edges(n, j, rows, counted),
             lit=boxes.lit,
@@ -236,9 +237,9 @@ class ForwardPage:
         """Whether a term loses to another, which happens only in Viterbi's maximum."""
         return False
 
-    def remark(self, n: int, j: int) -> str:
+    def remark(self, n: int, j: int) -> Caption:
         """Any sentence that follows a cell's arithmetic."""
-        return ""
+        return ()
 
     def _edges(self, n: int, j: int, rows: Sequence[int], counted: Sequence[int]) -> list[Shape]:
         """An edge for each term: thicker for a larger share, and dashed if it does not count."""
@@ -270,14 +271,21 @@ class ForwardPage:
             return None
         # It is right to pick every cell that has an edge to this one, or only those that count.
         feeders = []
-        if all(
-            self.sweeps.source_column(self.algorithm, n, j, i) in self.layout.columns for i in rows
-        ):
-            feeders = [frames for frames in (self._frames_of_terms(n, j, rows), parents) if frames]
+        if self._sources_are_on_page(n, j, rows):
+            all_count = len(parents) == len(rows)
+            with_edges = parents if all_count else self._frames_of_terms(n, j, rows)
+            feeders = [frames for frames in (with_edges, parents) if frames]
         answer = self._quiz_answer(n, j)
         given = self._entries_not_on_show(boxes.used) if answer else ""
         leeway = LOG_LEEWAY if self.writer.log_prefix else 0.0
         return Quiz(self.writer.variable(self.algorithm, n, j), feeders, answer, given, leeway)
+
+    def _sources_are_on_page(self, n: int, j: int, rows: Sequence[int]) -> bool:
+        """Whether every cell from which these terms come can be clicked."""
+        columns = self.layout.columns
+        if n - 1 in columns and n + 1 in columns:  # no term comes from further away
+            return True
+        return all(self.sweeps.source_column(self.algorithm, n, j, i) in columns for i in rows)
 
     def _quiz_answer(self, n: int, j: int) -> str:
         """The cell's value as a person would type it, or nothing if it cannot be typed."""
@@ -307,7 +315,7 @@ class ForwardPage:
         last = self.order.last
         return Frame(caption, rule, [self.layout.band(last)], boxes.lit, self.layout.x(last))
 
-    def _total(self, boxes: TermBoxes) -> str:
+    def _total(self, boxes: TermBoxes) -> Caption:
         """The equation for L or P*."""
         writer = self.writer
         name = writer.total(self.algorithm)
@@ -321,7 +329,8 @@ class ForwardPage:
         if others is not None:
             terms[others] = [writer.number(self.sweeps.closing_terms(self.algorithm)[others])]
         scale = writer.scale(self.steps[self.order.last])
-        return equation(name, scale + self.combined(boxes, terms, bracketed=bool(scale)), total)
+        arithmetic = scale + self.combined(boxes, terms, bracketed=bool(scale))
+        return boxes.equation(name, arithmetic, total)
 
     def combined(
         self, boxes: TermBoxes, terms: dict[int, Sequence[Factor | str]], bracketed: bool
@@ -331,7 +340,7 @@ class ForwardPage:
         term_boxes = [boxes.box(str(j), j, factors, states[j]) for j, factors in terms.items()]
         return self.writer.signs.sum(term_boxes, bracketed)
 
-    def conclusion(self) -> str:
+    def conclusion(self) -> Caption:
         """What the total means."""
         if self.sweeps.total(self.algorithm) == self.sweeps.arithmetic.zero:
             return sentence(self._why_impossible())

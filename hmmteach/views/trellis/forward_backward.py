@@ -5,13 +5,14 @@ from functools import cached_property
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.inputs.numbers import Array
+from hmmteach.inputs.numbers import Array, Number
 from hmmteach.notation.cells import Factor
 from hmmteach.scoring import posterior_decoding
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Shape, Text
 from hmmteach.views.player.animation import Frame
-from hmmteach.views.trellis.captions import TermBoxes, emission_note, equation, sentence, unmarked
+from hmmteach.views.player.caption import Caption, sentence
+from hmmteach.views.trellis.captions import TermBoxes, emission_note, unmarked
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.layout import CellLayout, number_shapes
 from hmmteach.views.trellis.paging import SYMBOLIC_SHARE, PageColumns, PageContent, TrellisAnimation
@@ -75,6 +76,9 @@ class PosteriorPage:
         self.sweeps = writer.sweeps
         self.moves = animation.sweeps.moves
         self.rows = range(animation.J)
+        # For each row, the rows that A allows a move from, and a move to.
+        self.sources = [np.flatnonzero(column).tolist() for column in self.moves.T]
+        self.targets = [np.flatnonzero(row).tolist() for row in self.moves]
         self.tables = animation.tables(writer)
         self.alpha = self.tables["forward"]
         self.beta = self.tables["backward"]
@@ -126,7 +130,8 @@ class PosteriorPage:
         for n in columns:
             in_order = [self._likelihood_frame(n), *(self._gamma_frame(n, j) for j in self.rows)]
             if n < animation.N:
-                in_order += [self._xi_frame(n, i) for i in self.rows]
+                xi = self.sweeps.xi(n).tolist()
+                in_order += [self._xi_frame(n, i, xi[i]) for i in self.rows]
             frames.update(enumerate(in_order, start=animation.frame_at(n)))
         if 0 in columns:
             frames[0] = self._opening_frame()
@@ -153,7 +158,8 @@ class PosteriorPage:
             for j in self.rows
         ]
         total = self.sweeps.arithmetic.sum(self.sweeps.forward_backward.joint.array[n])
-        caption = equation(writer.total("forward"), writer.signs.sum(terms), writer.number(total))
+        arithmetic = writer.signs.sum(terms)
+        caption = boxes.equation(writer.total("forward"), arithmetic, writer.number(total))
         time = writer.time(n, separator="")
         caption += sentence(
             f"Every path crosses column {time} once, so each column gives the same "
@@ -170,36 +176,36 @@ class PosteriorPage:
         past = boxes.box(f"{j}past", j, [self.alpha(n, j)], "the past")
         future = boxes.box(f"{j}future", j, [self.beta(n, j)], "the future")
         arithmetic = signs.quotient(signs.product(past, future), self.L)
-        caption = equation(writer.variable("posterior", n, j), arithmetic, writer.gamma(n, j))
+        caption = boxes.equation(writer.variable("posterior", n, j), arithmetic, writer.gamma(n, j))
         if j == self.sweeps.others_row:
             caption += sentence(
                 f"Over the states that are not drawn, {self.letters['forward']} is summed, "
                 f"and {self.letters['backward']} is averaged with those weights."
             )
-        arriving = [(i, j) for i in self.rows if self.moves[i, j]]
-        leaving = [(j, i) for i in self.rows if self.moves[j, i]]
+        arriving = [(i, j) for i in self.sources[j]]
+        leaving = [(j, i) for i in self.targets[j]]
         edges = [
             Line(self.layout.edges(n, arriving), state_colour(j), 3, key=f"{j}past"),
             Line(self.layout.edges(n + 1, leaving), state_colour(j), 3, key=f"{j}future"),
         ]
         return Frame(caption, writer.rule("posterior gamma"), edges, x=self.layout.x(n))
 
-    def _xi_frame(self, n: int, i: int) -> Frame:
-        """ξ_n(i, j) for each move out of cell (n, i)."""
+    def _xi_frame(self, n: int, i: int, xi: list[Number]) -> Frame:
+        """ξ_n(i, j) for each move out of cell (n, i). `xi` has their values, by j."""
         writer = self.writer
         rule = writer.rule("posterior xi")
         ring = self.layout.ring(n, i)
         if i == self.sweeps.others_row:
-            caption = sentence("The moves out of the states that are not drawn make up the rest.")
-            return Frame(caption, rule, [ring], x=self.layout.x(n))
+            rest = sentence("The moves out of the states that are not drawn make up the rest.")
+            return Frame(rest, rule, [ring], x=self.layout.x(n))
 
         boxes = TermBoxes(writer)
-        xi = self.sweeps.xi(n, i)
-        caption = ""
+        caption: Caption = ()
         edges: list[Shape] = []
-        for j in np.flatnonzero(self.moves[i]).tolist():
+        for j in self.targets[i]:
             name = writer.variable("pair", n, i, j)
-            caption += equation(name, self._xi_arithmetic(boxes, n, i, j), writer.number(xi[j]))
+            arithmetic = self._xi_arithmetic(boxes, n, i, j)
+            caption += boxes.equation(name, arithmetic, writer.number(xi[j]))
             if self.sweeps.model.kind == "symbolic":
                 share = SYMBOLIC_SHARE
             else:
@@ -239,7 +245,7 @@ class PosteriorPage:
             shapes.append(layout.ring(n, path[n], state_colour(path[n])))
         return Frame(self._decoding_caption(path), rule, shapes, x=x)
 
-    def _decoding_caption(self, path: list[int]) -> str:
+    def _decoding_caption(self, path: list[int]) -> Caption:
         """Name the path, and the first of its moves that A forbids."""
         writer = self.writer
         time = writer.notation.html("n")

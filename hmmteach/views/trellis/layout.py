@@ -101,6 +101,13 @@ class CellLayout:
 
         row_pitch = self.cell_height + (24 if is_roomy else 10)
         self._ys = [HEADER_HEIGHT + 6 + self.cell_height / 2 + row_pitch * j for j in range(J)]
+        self._tops = [y - self.cell_height / 2 for y in self._ys]
+        self._radii = [self._corner_radius(j) for j in range(J)]
+        # Many edges meet at each side of a cell, so they share one point there.
+        self._entries = {n: [(x, y) for y in self._ys] for n, x in self._lefts.items()}
+        self._exits = {
+            n: [(x + self.cell_width, y) for y in self._ys] for n, x in self._lefts.items()
+        }
         self.height = self.y(J - 1) + self.cell_height / 2 + MARGIN
 
     def _gap(self, is_roomy: bool) -> float:
@@ -140,9 +147,9 @@ class CellLayout:
         opacity: float = 1,
     ) -> Box:
         left = self.x(n) - self.cell_width / 2
-        top = self.y(j) - self.cell_height / 2
+        top = self._tops[j]
         width, height = self.cell_width, self.cell_height
-        radius = self._corner_radius(j)
+        radius = self._radii[j]
         dashed = self.sweeps.is_ruled_out(n, j)
         return Box(left, top, width, height, fill, stroke, radius, stroke_width, opacity, dashed)
 
@@ -164,7 +171,7 @@ class CellLayout:
             return self._arc(n, i, j)
         if n not in self._lefts or n - 1 not in self._lefts:
             return []
-        return [(self._lefts[n - 1] + self.cell_width, self._ys[i]), (self._lefts[n], self._ys[j])]
+        return [self._exits[n - 1][i], self._entries[n][j]]
 
     def _arc(self, n: int, i: int, j: int) -> list[Point]:
         """A move within column n: half an ellipse, from the right of cell i to that of cell j."""
@@ -186,10 +193,9 @@ class CellLayout:
                     points += [*edge, None]
         elif n in self._lefts and n - 1 in self._lefts:
             # The same, but quicker, for the many edges of a trellis in which all are straight.
-            start_x = self._lefts[n - 1] + self.cell_width
-            end_x = self._lefts[n]
+            starts, ends = self._exits[n - 1], self._entries[n]
             for i, j in moves:
-                points += ((start_x, self._ys[i]), (end_x, self._ys[j]), None)
+                points += (starts[i], ends[j], None)
         return points
 
     def backdrop(self, columns: range | None = None) -> list[Shape]:

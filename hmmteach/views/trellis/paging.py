@@ -20,7 +20,8 @@ from hmmteach.views.html.parameters import model_tables
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning.densities import DensityInset, has_curves
 from hmmteach.views.player.animation import Animation, Frame, Overview, Page
-from hmmteach.views.trellis.captions import listed, sentence
+from hmmteach.views.player.caption import Caption, sentence
+from hmmteach.views.trellis.captions import listed
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.layout import CellLayout
 from hmmteach.views.trellis.overview import coloured_strip, plain_strip
@@ -166,11 +167,11 @@ class TrellisAnimation(Animation):
 
     # What they share.
 
-    def about_silent_states(self) -> str:
+    def about_silent_states(self) -> Caption:
         """What the opening frame says about any silent states between begin and end."""
         between = self.model.chain.between
         if not between:
-            return ""
+            return ()
         if self.sweeps.silent_rows:
             return sentence(
                 "A round cell is a silent state, <i>s</i> in the formulas. It emits nothing, so a "

@@ -14,7 +14,6 @@ from hmmteach.notation.cells import Factor
 from hmmteach.notation.numerals import from_log
 from hmmteach.views.blocks import Table
 from hmmteach.views.html.rendering import html_of
-from hmmteach.views.trellis.captions import sentence
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.sweeps import Sweeps
 from hmmteach.views.trellis.writers import Writer
@@ -38,25 +37,25 @@ class PathLists:
         self._probability = cache(self._multiply_factors)
 
     def describe(self, writer: Writer, n: int, j: int) -> str:
-        """Say which paths cell (n, j) stands for."""
+        """Say, in HTML, which paths cell (n, j) stands for."""
         drawn = "drawn in colour above"
         if self.sweeps[self.algorithm][n].stored_values[j] == self.sweeps.arithmetic.zero:
-            return sentence("No possible path passes through this cell.")
+            return "<p>No possible path passes through this cell.</p>"
         if self.algorithm == "viterbi":
-            return sentence(f"It is the {writer.noun} of the best path to this cell, {drawn}.")
+            return f"<p>It is the {writer.noun} of the best path to this cell, {drawn}.</p>"
 
         which = "that leave this cell" if self.is_backward else "that end in this cell"
         if abs(n - self.first_column) >= COUNTED_COLUMNS or isinstance(self.sweeps, Excerpt):
-            return sentence(f"It sums all the paths {which}, {drawn}.")
+            return f"<p>It sums all the paths {which}, {drawn}.</p>"
         if self._counts[n, j] > MOST_LISTED:
             log_count = math.log(self._counts[n, j])
             count = from_log(log_count, 4 if log_count < 20 else 2)
-            return sentence(f"It sums the {count} paths {which}, {drawn}.")
+            return f"<p>It sums the {count} paths {which}, {drawn}.</p>"
 
         paths = self._paths(n, j)
         if len(paths) == 1:
-            return sentence("It holds one path:") + self._table(writer, n, paths)
-        return sentence(f"It sums the {len(paths)} paths {which}:") + self._table(writer, n, paths)
+            return "<p>It holds one path:</p>" + self._table(writer, n, paths)
+        return f"<p>It sums the {len(paths)} paths {which}:</p>" + self._table(writer, n, paths)
 
     def _table(self, writer: Writer, n: int, paths: list[Rows]) -> str:
         """Each path of a cell in column n, beside its probability."""

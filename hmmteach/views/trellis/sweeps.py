@@ -170,11 +170,11 @@ class Sweeps:
         previous = self[algorithm][n - 1].column
         return np.asarray(advance(previous, self.model.a).array)
 
-    def xi(self, n: int, i: int) -> Array:
-        """ξ_n(i, j) for each j: α_n(i) times the terms of β_n(i), divided by L."""
-        terms_of_beta = Probabilities(self["backward"][n].stored_terms[:, i], self.arithmetic)
+    def xi(self, n: int) -> Array:
+        """ξ_n as [i, j]: α_n(i) times the terms of β_n(i), divided by L."""
+        terms_of_beta = Probabilities(self["backward"][n].stored_terms.T, self.arithmetic)
         both = self.forward_backward
-        return np.asarray((both.alpha[n, i] * terms_of_beta / both.L).array)
+        return np.asarray((both.alpha[n, :, None] * terms_of_beta / both.L).array)
 
     def closing_factors(self, algorithm: Algorithm) -> dict[int, list[Factor]]:
         """For each row, the factors of its term in the total, L or P*."""

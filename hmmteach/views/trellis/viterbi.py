@@ -10,7 +10,8 @@ from typing import NamedTuple
 from hmmteach.notation.cells import Factor
 from hmmteach.views.drawing.scene import Group, Line, Shape
 from hmmteach.views.player.animation import Frame
-from hmmteach.views.trellis.captions import TermBoxes, equation, listed, sentence
+from hmmteach.views.player.caption import Caption, sentence
+from hmmteach.views.trellis.captions import TermBoxes, equation, listed
 from hmmteach.views.trellis.cells import ForwardPage, SweepAnimation
 from hmmteach.views.trellis.paging import PageColumns, PageContent
 from hmmteach.views.trellis.sweeps import MOST_TIES_COUNTED
@@ -87,10 +88,10 @@ class ViterbiPage(ForwardPage):
             note += f": {written}"
         return note if self.is_beaten(n, j, i) else f"✓ {note}"
 
-    def remark(self, n: int, j: int) -> str:
+    def remark(self, n: int, j: int) -> Caption:
         names = [self.writer.source("viterbi", i) for i in self._survivors(n, j)]
         if not names:
-            return ""
+            return ()
         if len(names) > 1 and self.sweeps.silent_rows:
             return sentence(f"A tie: {listed(names)} survive.")
         if len(names) > 1:
@@ -110,7 +111,7 @@ class ViterbiPage(ForwardPage):
                 term_boxes.append(boxes.box(str(j), j, factors, name, beaten=True))
         return self.writer.signs.max(term_boxes)
 
-    def conclusion(self) -> str:
+    def conclusion(self) -> Caption:
         path = self.animation.path
         last = f"<b>{self.writer.states[path[-1]]}</b>"
         if self.positions_ahead:
@@ -208,7 +209,7 @@ class ViterbiPage(ForwardPage):
         band = self.layout.band(n)
         return Frame(caption, writer.rule("viterbi back"), [band], x=self.layout.x(n))
 
-    def _summary(self) -> str:
+    def _summary(self) -> Caption:
         """The whole path with any silent states on it, and how many paths tie with it."""
         model = self.animation.model
         subject = "The best path"

@@ -71,6 +71,7 @@ class Writer:
         self.gamma = cache(self._gamma)
         self.rule = cache(self._rule)
         self.symbol = cache(self._symbol)
+        self.source = cache(self._source)
         self.factor_and_key = cache(self._factor_and_key)
 
     # Names.
@@ -98,7 +99,7 @@ class Writer:
             return str(numerals.decimal(label, 6))
         return escape(shortened(label, 16))
 
-    def source(self, algorithm: Algorithm, i: int) -> str:
+    def _source(self, algorithm: Algorithm, i: int) -> str:
         """The name of a term's row, which may be that of the begin or the end."""
         if i == self.sweeps.outside_row:
             return escape(shortened(self.sweeps.outside_label(algorithm), 18))
@@ -116,6 +117,8 @@ class Writer:
     def plain_variable(self, setting: str, n: int | None, *rows: int) -> str:
         """A name such as α_3(hot). With None for n it is the heading α_n(hot)."""
         time = None if n is None else n + self.first_position
+        if len(rows) == 1:  # the name of a cell, which a page asks for hundreds of times
+            return _name(self.notation, setting, time, self.states[rows[0]])
         return _name(self.notation, setting, time, *[self.states[j] for j in rows])
 
     def variable(self, setting: str, n: int | None, *rows: int) -> str:
