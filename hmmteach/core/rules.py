@@ -76,6 +76,8 @@ class Rules:
 
     def log_prior(self, model: HMM) -> float:
         """Σ pseudocount · ln(parameter): with ln L, what EM with pseudocounts really climbs."""
+        if not self.pseudocounts:
+            return 0.0
         total = 0.0
         for name, added in self._added(model, in_floats=True).items():
             table = model.parameters[name]

@@ -68,7 +68,7 @@ class Table(Emitter):
     def by_symbol(self) -> Array:
         """b_j(k) as [k, j], with a last row of ones for a missing observation."""
         columns = self.probabilities.swapaxes(0, 1)
-        return read_only(np.vstack([columns, [ones(columns[0])]]))
+        return read_only(np.concatenate([columns, ones(columns[:1])]))
 
     @cached_property
     def _stored_by_symbol(self) -> Probabilities:

@@ -209,7 +209,7 @@ class Family(Emitter):
 
     def refitted(self, counts: Weighted) -> Self:
         """`fit` for the states that have weight. The others keep their parameters."""
-        if _have_weight(counts.gamma[:50]).all():  # the first few rows usually settle it
+        if all(_have_weight(counts.gamma[:50]).tolist()):  # the first few rows usually settle it
             return self._checked_fit(counts.x, counts.gamma)
         used = _have_weight(counts.gamma)
         if used.all():

@@ -65,7 +65,7 @@ class Gaussian(Family):
         sds = np.sqrt(abs(squares - shifts**2))
         # That subtraction leaves a narrow state few digits, so its sums are taken again.
         # Narrow is a thousandth of the largest typical d, or so small that d² could underflow.
-        narrow = np.flatnonzero(sds <= 1e-3 * math.sqrt(squares.max()) + 1e-140)
+        narrow = (sds <= 1e-3 * math.sqrt(squares.max()) + 1e-140).nonzero()[0]
         if len(narrow):
             for j in narrow:
                 means[j], sds[j] = _careful_mean_and_sd(x, gamma[:, j])

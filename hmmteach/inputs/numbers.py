@@ -89,5 +89,5 @@ def simplest_fraction(value: float) -> Fraction:
 
 def read_only(array: Array) -> Array:
     """Forbid writing to this array, and return it."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
