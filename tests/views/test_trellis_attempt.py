@@ -105,3 +105,19 @@ def test_odd_numbers_are_shown_as_they_are():
     assert "whole table" in played("forward", lambda *_: 0.03628)[1]
     with pytest.raises(ht.InputError, match="no brackets"):
         played("forward", table)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [forward, lambda *given: np.multiply(forward(*given), 2), lambda *given: None],
+    ids=["right", "wrong", "no table"],
+)
+def test_a_still_sets_what_the_function_printed_on_lines_of_its_own(function):
+    def printing(pi, a, b, o):
+        print("first <b>\nsecond")
+        return function(pi, a, b, o)
+
+    view, _ = played("forward", printing)
+    for step in {0, view.player.step}:
+        still = view.player.animation.still(step)
+        assert " What your function printed first <b> second" in still.description

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
+from markupsafe import escape
 
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.functions import try_function
@@ -18,7 +19,7 @@ from hmmteach.views.html.maths import prose
 from hmmteach.views.html.phrases import with_code
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.player.animation import Frame
-from hmmteach.views.player.caption import PRESS_NEXT, Caption, Insert, caption_html, sentence
+from hmmteach.views.player.caption import PRESS_NEXT, Caption, Insert, sentence
 from hmmteach.views.trellis.paging import PageColumns, PageContent, TrellisAnimation
 from hmmteach.views.trellis.writers import LOGARITHMS
 
@@ -100,7 +101,11 @@ class FunctionAttempt:
         """Compare the tables as logarithms, so that a 0 from underflow does not pass as right."""
         base = self.writer.signs.base
         with np.errstate(all="ignore"):
-            logs = self.given / numerals.in_base(1.0, base) if base else np.log(self.given)
+            if base:  # The function gave logarithms, and ln x = log x / log e in any base.
+                log_of_e = numerals.in_base(1.0, base)
+                logs = self.given / log_of_e
+            else:
+                logs = np.log(self.given)
             is_right = np.isclose(logs, self.true_logs, rtol=1e-12, atol=TOLERANCE)
         if self.columns_sum_to_one and not base:
             # In a column that sums to 1, a number too small for a float may fairly be 0.
@@ -108,7 +113,7 @@ class FunctionAttempt:
         return np.asarray(is_right)
 
     def text(self, n: int, j: int, digits: int = 4) -> str:
-        """The function's number in cell (n, j)."""
+        """The function's number in cell (n, j), or nothing if it gave no table."""
         if self.error:
             return ""
         value = float(self.given[n, j])
@@ -143,6 +148,7 @@ class FunctionAttempt:
         """Say that the total, and any backtrack, do not use the function's numbers."""
         animation = self.animation
         last_row = animation.J - 1
+        # The last cell is in column 0 for backward, and otherwise in column N.
         last_cell = max(animation.frame_of(0, last_row), animation.frame_of(animation.N, last_row))
         for step, frame in frames.items():
             if step > last_cell:
@@ -154,32 +160,34 @@ class FunctionAttempt:
         printed = self._what_it_printed()
         if self.error:
             tone: Literal["plain", "bad"] = "plain" if self.is_unwritten else "bad"
-            return _inserted(str(html_of(Note(with_code(self.error), tone))) + printed)
+            return _inserted(html_of(Note(with_code(self.error), tone))) + printed
         if self.first_wrong:
             wrong = f"{self.is_wrong.sum():,} of your function's {self.is_wrong.size:,} numbers"
-            return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT + _inserted(printed)
+            return sentence(f"{wrong} will be ringed as wrong.") + PRESS_NEXT + printed
         right = f"✓ All {self.is_wrong.size:,} of your function's numbers are right."
-        note = str(html_of(Note(right, "good")))
-        on_screen = note + caption_html(PRESS_NEXT) + printed
-        return (Insert(on_screen, on_paper=(note + printed).splitlines()),)
+        return _inserted(html_of(Note(right, "good"))) + PRESS_NEXT + printed
 
     def _judgement(self, n: int, j: int) -> Caption:
         """Say whether the function's number in cell (n, j) is right."""
         if not self.is_wrong[n, j]:
             return sentence("✓ Your function gives this.", css="hmm-good")
+        # A wrong number that rounds to the true one needs more digits to show the difference.
         looks_right = self.text(n, j) == self.writer.number(self.true_logs[n, j])
         digits = 8 if looks_right else 4
         gives = f"✗ Your function gives <b>{self.text(n, j, digits)}</b>."
         if (n, j) != self.first_wrong:
             return sentence(f"{gives} The terms above are the right ones.", css="hmm-bad")
         first = sentence(f"{gives} This is its first wrong number.", css="hmm-bad")
-        return first + self._likely_cause(n, j) + _inserted(self._what_it_printed())
+        return first + self._likely_cause(n, j) + self._what_it_printed()
 
-    def _what_it_printed(self) -> str:
-        """The HTML of a folded listing, or nothing if the function printed nothing."""
+    def _what_it_printed(self) -> Caption:
+        """A folded listing, or nothing if the function printed nothing."""
         if not self.printed:
-            return ""
-        return str(html_of(FoldedPart("What your function printed", Listing(self.printed))))
+            return ()
+        heading = "What your function printed"
+        on_screen = str(html_of(FoldedPart(heading, Listing(self.printed))))
+        lines = str(escape(self.printed)).splitlines()
+        return (Insert(on_screen, on_paper=[f"<b>{heading}</b>", *lines]),)
 
     def _likely_cause(self, n: int, j: int) -> Caption:
         """Explain the first wrong number."""
@@ -195,11 +203,10 @@ class FunctionAttempt:
         mistake = MISTAKES[self.mistake]
         title = self.writer.notation.prose(mistake.title)
         advice = self.writer.notation.prose(mistake.advice)
-        return _inserted(str(prose(f"**{title}.** {advice}")))
+        return _inserted(prose(f"**{title}.** {advice}"))
 
 
 def _inserted(html: str) -> Caption:
-    """A note, a listing or some prose as a part of a caption. Paper shows each of its lines."""
-    if not html:
-        return ()
-    return (Insert(html, on_paper=f"{html}\n".splitlines()),)  # an empty last line is kept
+    """A note or some prose as a part of a caption. Paper shows each of its lines."""
+    html = str(html)  # A Markup would escape the HTML of the paragraphs that it is joined to.
+    return (Insert(html, on_paper=html.splitlines()),)
