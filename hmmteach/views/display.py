@@ -185,11 +185,10 @@ def can_follow(function: Callable[..., object]) -> Callable[..., Any]:
         inputs = inputs_of(model, None)
 
         def draw() -> object:
-            current_model, observations = inputs.value[:2]
-            return function(current_model, observations, *arguments, **options)
+            return function(inputs.model, inputs.observed, *arguments, **options)
 
         live = LiveView(draw, inputs)
-        live.inputs = inputs
+        live.inputs = inputs  # so that a further view can follow this one
         return live
 
     if "notation" in inspect.signature(function).parameters:

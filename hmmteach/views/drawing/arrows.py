@@ -20,6 +20,7 @@ def curve(
     """
     t = np.linspace(0, 1, 161)
     left = (tip - tail) / abs(tip - tail) * TO_THE_LEFT
+    # 4t(1 − t) is 0 at both ends, and 1 in the middle.
     points = tail + (tip - tail) * t + 4 * t * (1 - t) * bend * left
     is_clear = (abs(points - tail) >= clear[0]) & (abs(points - tip) >= clear[1])
     return list(points[is_clear].tolist())
@@ -51,6 +52,7 @@ def arrow(
 
 
 def _spaced_out(path: Sequence[complex]) -> list[complex]:
+    """The path without the points that lie too close to the last one that was kept."""
     kept = [path[0]]
     for point in path:
         if abs(point - kept[-1]) > CLOSEST_POINTS:

@@ -105,6 +105,7 @@ class _Painter:
                     anchor = complex(shape.x + dx, scene.height - shape.y - dy)
                     self._write(shape, anchor + corner / self.scale)
                 else:
+                    # From the scene's units, in which y runs down, to the renderer's pixels.
                     placed = Affine2D().translate(dx, dy - scene.height)
                     placed.scale(self.scale, -self.scale).translate(corner.real, corner.imag)
                     self._paint(shape, placed)
@@ -130,6 +131,7 @@ class _Painter:
             pen.set_dashes(0, [5, 4] if shape.dashed else None)
 
     def _write(self, text: Text, anchor: complex) -> None:
+        """`anchor` is the text's place in the units of the scene, but with y running up."""
         colour = to_rgba(print_colour(text.fill))
         pen = self.renderer.new_gc()
         pen.set_foreground(colour)
@@ -141,7 +143,7 @@ class _Painter:
         angle = 0 if text.upright else 90
         for run in set_runs:
             at = (anchor + (start + run.offset) * direction) * self.scale
-            if isinstance(self.renderer, RendererAgg):
+            if isinstance(self.renderer, RendererAgg):  # pixels, for which outlines will do
                 outline, _ = _outline(run.text, run.font)
                 placed = Affine2D().scale(run.size * self.scale / _OUTLINE_SIZE)
                 placed.rotate_deg(angle).translate(at.real, at.imag)

@@ -71,7 +71,7 @@ class Group(NamedTuple):
     since: int = 0  # the first frame of an animation in which it shows
     until: int | None = None  # and the last
     link: int | None = None  # the frame that a click opens
-    key: str = ""  # what a click reports to Python
+    key: str = ""  # what a click reports to Python, or what `Frame.lit` lights up in an inset
     label: str = ""  # its name for screen readers
     role: str = ""  # a CSS class
     chart: Any = None  # the Chart that this draws; the last shape is then the group of its marks

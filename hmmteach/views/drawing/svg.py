@@ -38,7 +38,7 @@ def svg(scene: Scene) -> Markup:
     body = elements(scene.shapes)
     role = "group" if 'role="button"' in body else "img"
     return Markup(
-        f'<svg class="hmm-scene" role="{role}" {_frame(scene)} '
+        f'<svg class="hmm-scene" role="{role}" {_svg_attributes(scene)} '
         f'style="width:{scene.width / FONT_SIZE:.3f}em">{body}</svg>'
     )
 
@@ -47,7 +47,7 @@ def svg_file(scene: Scene) -> str:
     """The scene as a file of its own, on white paper."""
     shapes = [Box(0, 0, scene.width, scene.height, "paper"), *scene.shapes]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {_frame(scene)} '
+        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {_svg_attributes(scene)} '
         f'width="{scene.width:.0f}" height="{scene.height:.0f}" '
         f"{_FONT}>{elements(shapes, print_colour)}</svg>\n"
     )
@@ -64,7 +64,8 @@ def image(scene: Scene) -> Markup:
 def svg_and_image(scene: Scene) -> Markup:
     """The scene in both forms, for a notebook, which strips out SVG until it is trusted.
 
-    The stylesheet shows the SVG if that has survived, and then hides the image.
+    The stylesheet shows the SVG if that has survived, and then hides the image. An image that is
+    too large is left out, and only its description is kept.
     """
     fallback = image(scene)
     if len(fallback) >= LARGEST_FALLBACK:
@@ -72,7 +73,7 @@ def svg_and_image(scene: Scene) -> Markup:
     return Markup(f'<span class="hmm-drawn" style="display:none">{svg(scene)}</span>{fallback}')
 
 
-def _frame(scene: Scene) -> str:
+def _svg_attributes(scene: Scene) -> str:
     """The attributes that every <svg> has."""
     return (
         f'aria-label="{escape(scene.description)}" fill="none" stroke-linejoin="round" '
@@ -175,6 +176,7 @@ def _spans(text: str, size: float) -> str:
 def _group(group: Group, paint: Paint) -> str:
     inside = elements(group.shapes, paint)
     if group.label:  # on the first shape, so that a reader goes on to speak the group's text
+        # The first space is the one after the name of that shape's tag.
         inside = inside.replace(" ", f' role="img" aria-label="{escape(group.label)}" ', 1)
     attributes = ""
     if group.dx or group.dy:

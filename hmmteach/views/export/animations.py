@@ -200,7 +200,7 @@ def _gif_steps(animation: Animation) -> Sequence[int]:
     """Every step, or of a long animation the last step of each column."""
     if len(animation) <= MOST_STEPS_ONE_BY_ONE:
         return range(len(animation))
-    sizes = []
+    sizes = []  # the number of frames in each column
     for count, size in animation.groups:
         sizes += [size] * count
     return [end - 1 for end in itertools.accumulate(sizes)]

@@ -73,7 +73,10 @@ def _row_height(row: LatexRow) -> float:
 
 
 def tabular(table: LatexTable, align: str = "r", ruled: bool = True) -> str:
-    """One table. It runs on over several pages if it is too long for one."""
+    """One table. It runs on over several pages if it is too long for one.
+
+    `align` is LaTeX's letter for every column but the first. A head that is empty is left out.
+    """
     head, *body = table
     is_long = sum(map(_row_height, body)) > MOST_LINES
     has_tall_rows = any(map(_has_several_lines, body))

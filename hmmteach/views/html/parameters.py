@@ -81,6 +81,8 @@ def chain_state_names(model: HMM) -> list[Markup]:
 
 
 class _TableWriter:
+    """Makes a `Table` of each table that is to be shown, with a key on every entry."""
+
     def __init__(self, shown: _Shown, written: Callable[[Number], str], log: str) -> None:
         self.shown = shown
         self.written = written

@@ -65,6 +65,7 @@ def _chart(comparison: StateComparison, title: str, colours: dict[str, str]) -> 
     states = [fit.states for fit in comparison.candidates]
     scores = _scores(comparison)
     has_legend = len(colours) > 1
+    tick_step = 1 + len(states) // 9  # so that there are at most nine ticks
     chart = Chart(
         (states[0] - 0.3, states[-1] + 0.3),
         limits_around((score for name in colours for score in scores[name]), 0.12),
@@ -72,7 +73,7 @@ def _chart(comparison: StateComparison, title: str, colours: dict[str, str]) -> 
         height=210,
         title=title,
         x_label="states",
-        x_ticks={J: str(J) for J in states[:: 1 + len(states) // 9]},
+        x_ticks={J: str(J) for J in states[::tick_step]},
     )
     for name, colour in colours.items():
         chart.line(states, scores[name], colour, name if has_legend else "")

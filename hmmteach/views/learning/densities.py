@@ -61,7 +61,10 @@ def density_chart(
     x: Limits | None = None,
     histogram: bool = True,
 ) -> Chart:
-    """Draw b_j(x) for each state, times any `weights[j]`, over a histogram of the values."""
+    """Draw b_j(x) for each state, times any `weights[j]`, over a histogram of any values.
+
+    `x` gives the ends of the axis. By default it holds the values, even with no `histogram`.
+    """
     family = model.emission
     values = np.zeros(0) if values is None else _present(values)
     low, high = x or extent(family, values)
@@ -145,6 +148,7 @@ class DensityInset:
         """Draw the curves wide enough for the values, but not for an outlier among them."""
         self.values = values
         low, high = extent(model.emission, np.zeros(0))
+        # An outlier lies further outside that range than the range is wide.
         near = values[abs(values - (low + high) / 2) < 1.5 * (high - low)]
         self.chart = density_chart(model, near, width=360, height=170, histogram=len(near) >= 30)
 

@@ -102,6 +102,7 @@ class EMAnimation(Animation):
         """The trained model, and its γ over those of the first iterations."""
         run = self.run
         t = len(run.steps)
+        # How many of the first γ are drawn as thin lines behind the last.
         traced = min(t, 10) if run.length <= MAX_TRACED else 1
         name = f"iterations 1 to {traced}" if traced > 1 else "at the start"
         gamma = self.lanes.scene(t, range(traced), name)

@@ -186,7 +186,7 @@ class ProbabilityColumn(Column):
         return getattr(step.counts, self.table)[self.index(state)]
 
     def is_fixed(self, step: EMStep, state: ShownState) -> bool:
-        if self.table not in step.ratios:
+        if self.table not in step.ratios:  # the M step divided nothing in this table
             return True
         if self.table == "transition" and step.rules.fixed:
             # The moves out of a begin state are fixed with π, and those into an end state with end.
@@ -276,7 +276,8 @@ class SdColumn(FamilyColumn):
         squares = (data.x - step.model.emission.means[state.emitting]) ** 2
         weighted_sum = float(squares @ data.gamma[:, state.emitting])
         total = self.total_count(step, state)
-        if self.value(step.model, state) > 1.001 * (weighted_sum / total) ** 0.5:
+        sd_by_formula = (weighted_sum / total) ** 0.5
+        if self.value(step.model, state) > 1.001 * sd_by_formula:  # by more than rounding
             return Markup("its floor")  # training stopped the sd from shrinking to 0
         return "√(" + Quotient(weighted_sum, total).written(places) + ")"
 

@@ -114,6 +114,7 @@ class Explanations:
     def _terms(self, column: Column, j: int) -> tuple[list[int], list[float]]:
         """The positions that add to a count of state j, and what each adds."""
         run = self.run
+        # The sequences lie end to end. Each stops at its last position, which no move leaves.
         last_positions = np.cumsum([len(observed) for observed in run.drawn]) - 1
         if column.table == "transition":
             positions = np.delete(np.arange(run.length), last_positions)

@@ -87,7 +87,8 @@ def result_bands(start: HMM, trained: HMM) -> list[Band]:
     def change(column: Column, state: ShownState) -> BandCell:
         difference = column.value(trained, state) - column.value(start, state)
         text = column.written_change(difference)
-        if not text.strip("0."):
+        rounds_to_zero = not text.strip("0.")
+        if rounds_to_zero:
             return BandCell("–")
         return BandCell("+" + text if difference > 0 else text)
 
@@ -101,15 +102,15 @@ def result_bands(start: HMM, trained: HMM) -> list[Band]:
 def bands_scene(sheet: ParameterSheet, bands: Sequence[Band], width: float) -> Scene:
     """Draw the bands about this wide. No width depends on a number, so the frames keep still."""
     left = BAND_TITLE_WIDTH + max(text_width(_name(state), 13) for state in sheet.rows) + 8
-    narrowest = max(map(_least_width, sheet.columns))
-    most_columns = int((MAX_WIDTH - left - 2 * SECTION_GAP) // narrowest)
+    least_width = max(map(_least_width, sheet.columns))
+    most_columns = int((MAX_WIDTH - left - 2 * SECTION_GAP) // least_width)
     if len(sheet.columns) <= most_columns:
         blocks = [sheet.columns]
     else:
         blocks = _split_evenly(sheet.move_columns, most_columns)
         blocks += _split_evenly(sheet.emission_columns, most_columns)
     filling_the_width = (width - left - 2 * SECTION_GAP - 6) / max(map(len, blocks))
-    column_width = max(narrowest, min(120, filling_the_width))
+    column_width = max(least_width, min(120, filling_the_width))
     scenes = [_Block(sheet.rows, columns, left, column_width).scene(bands) for columns in blocks]
     return stacked(*scenes, gap=4)
 
@@ -172,6 +173,7 @@ class _Block:
         colour = "accent" if band.is_current else "muted"
         if band.is_current:
             yield Box(1, top - 3, self.width - 2, height + 6, None, "accent", 6, 1.5)
+        # A band of one low row has room for only the last line of its title.
         lines = band.title_lines if height > 30 else band.title_lines[-1:]
         for index, line in enumerate(lines):
             y = top + height / 2 + 15 * (index - (len(lines) - 1) / 2)

@@ -38,7 +38,7 @@ class StateLanes:
         return self.left + (n + 0.5) * self.position_width
 
     def y(self, j: int, value: float) -> float:
-        """The height of a value in lane j."""
+        """The y, in pixels, of a probability in lane j."""
         lane_bottom = TITLE_HEIGHT + (j + 1) * self.lane_height - 5
         return lane_bottom - value * (self.lane_height - 8)
 
@@ -160,7 +160,8 @@ def progress_scene(run: EMRun, t: int, is_m_step: bool, width: float) -> Scene:
     shapes = chart.scene(description).shapes
     if is_m_step:
         gain, bound = run.gain(t), run.bound(t)
-        scale = (width - 185) / (max(gain, bound) or 1)
+        longest_bar = width - 185  # the rest is for its name and its value
+        scale = longest_bar / (max(gain, bound) or 1)
         shapes += _gain_bar("real gain", gain, scale, HEIGHT - 28, opacity=1)
         shapes += _gain_bar("lower bound", bound, scale, HEIGHT - 11, opacity=0.2)
     return Scene(width, HEIGHT, shapes, description)

@@ -89,5 +89,6 @@ class EMRun:
 
     def _unless_rounding(self, change: float, t: int) -> float:
         """A change in ln L, or 0 if it is so small that rounding could have caused it."""
+        # ROUNDING is the generous limit of training. A gain well below that is still worth showing.
         noise = ROUNDING / 1000 * max(1, abs(self.log_likelihoods[t]))
         return change if abs(change) > noise else 0.0

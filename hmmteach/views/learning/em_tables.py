@@ -26,7 +26,7 @@ def worked_em(
 ) -> Solution:
     """The first iteration in full, a line for each of the others, and the trained model."""
     states = len(model.chain.states)
-    size = states * (states + 1) + model.J * model.K
+    size = states * (states + 1) + model.J * model.K  # the entries of A, π and B
     if size > MAX_CELLS:
         raise InputError(f"The table would have {size:,} rows; the limit is {MAX_CELLS:,}.")
     run = EMRun(model, sequences, iterations, fixed, pseudocounts)

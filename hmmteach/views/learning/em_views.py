@@ -58,7 +58,7 @@ class EMPanel(AnimationPanel):
             if not is_following:
                 raise
             super().__init__(_EmptyAnimation())
-            with self.reporting(hiding=True):
+            with self.reporting(hiding=True):  # which catches the error, and shows it
                 raise
 
 
@@ -117,7 +117,7 @@ class baum_welch(EMPanel):
         check_iterations(iterations)
         if at != "end" and at not in range(1, iterations + 1):
             raise InputError(f'at is {at!r}: give an iteration from 1 to {iterations}, or "end".')
-        step = -1 if at == "end" else 2 * (at - 1)
+        step = -1 if at == "end" else 2 * (at - 1)  # each iteration has two frames
         is_following = not isinstance(model, HMM)
 
         # The first sequence is the one that other views can follow. The others have their own box.
@@ -222,6 +222,7 @@ class baum_welch(EMPanel):
         fixed = self._shown.run.rules.fixed
         tables = {**current.chain.tables, "emission": current.emission}
         kept = {name: table for name, table in tables.items() if name in fixed}
+        # `starts` gives the model itself, and then the one random model that is asked for.
         *_, random_model = starts(original.replace(**kept), 1, Rules(fixed), next(self._seeds))
         if not self.inputs.error:  # otherwise this would overwrite what somebody is typing
             self.inputs.set(random_model, self.inputs.observed)

@@ -32,6 +32,7 @@ def in_a_ring(count: int, spacing: float) -> list[StatePlace]:
     radius = spacing / 2 / math.sin(math.pi / count)
     places = []
     for j in range(count):
+        # Straight up is −π/2, and state j is j − ½ steps of 2π / count on from there.
         angle = math.pi * ((2 * j - 1) / count - 0.5)
         outward = cmath.exp(1j * angle)
         places.append(StatePlace(radius * outward, outward))

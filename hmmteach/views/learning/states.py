@@ -173,9 +173,9 @@ class _RingDiagram:
         if self.chain.transition[j, j] != 0:
             self._draw_loop(state)
         if self.shown.has_start and self.chain.initial[j] != 0:
-            self._draw_way(state, "start", self.chain.initial[j])
+            self._draw_start_or_end(state, "start", self.chain.initial[j])
         if self.chain.end is not None and self.chain.end[j] != 0 and state in self.shown.rows:
-            self._draw_way(state, "end", self.chain.end[j])
+            self._draw_start_or_end(state, "end", self.chain.end[j])
 
     def _draw_circle(self, state: ShownState) -> None:
         centre = self.places[state.in_chain].centre
@@ -197,7 +197,7 @@ class _RingDiagram:
         top_of_loop = centre + outward * (self.radius + 25)
         self._label_beyond(top_of_loop, outward, _written(stay), state.colour)
 
-    def _draw_way(self, state: ShownState, word: str, probability: Number) -> None:
+    def _draw_start_or_end(self, state: ShownState, word: str, probability: Number) -> None:
         """Draw the short arrow for "start", which points at the state, or for "end"."""
         centre, outward = self.places[state.in_chain]
         angle = -self.start_angle if word == "start" else self.start_angle
@@ -256,8 +256,10 @@ class _RingDiagram:
         return not any(label.overlaps(other) for other in self.occupied)
 
     def _label_beyond(self, point: complex, direction: complex, text: str, colour: str) -> None:
-        """Put a label just past a point, or further on if something is in the way."""
+        """Put a label just past a point, or a little further on if something is in the way."""
         half_size = _Rectangle.around_label(point, text).half_size
+        # The label's near edge goes at the point, and not its centre. So the centre moves by up to
+        # half the label's size, and by all of that once the direction is 30° towards that side.
         across, down = np.clip([2 * direction.real, 2 * direction.imag], -1, 1)
         spot = point + direction * 2 + complex(across * half_size.real, down * half_size.imag)
         for _ in range(8):
@@ -344,6 +346,7 @@ class _LayeredDiagram(_RingDiagram):
         for path in paths:
             self.occupied.append(_Rectangle(path[-1], complex(6, 6)))
         for path, other in itertools.combinations(paths, 2):
+            # How near each point of the one arrow is to the other. Under 3 pixels is a crossing.
             distances = abs(np.subtract.outer(path, other)).min(axis=1)
             if distances.min() < 3:
                 self.occupied.append(_Rectangle(path[distances.argmin()], complex(2, 2)))
@@ -354,8 +357,9 @@ class _LayeredDiagram(_RingDiagram):
         bends = [self.bend] if self.chain.transition[j, i] != 0 else [0]
         bends += self.DETOURS
         paths = [self._curve(i, j, bend) for bend in bends]
-        # `max` takes the first of those that are equally good.
-        path = max(paths, key=lambda path: min(self._clearance(path, i, j), self.radius + 14))
+        # All that have enough clearance are equally good, and `max` takes the first of them.
+        enough = self.radius + 14
+        path = max(paths, key=lambda path: min(self._clearance(path, i, j), enough))
         # A bent arrow may reach beyond every state, and must not be cut off.
         self.outermost_points.append(path[len(path) // 2])
         return path

@@ -55,7 +55,7 @@ def _fits_in_tables(model: HMM) -> bool:
 
 @layout.register
 def model_blocks(model: HMM) -> Content:
-    """The state diagram, beside the model's tables."""
+    """The state diagram, beside the model's tables, or their main entries if they are large."""
     if not _fits_in_tables(model):
         tables = _main_entries(model)
     elif has_curves(model):
@@ -66,7 +66,8 @@ def model_blocks(model: HMM) -> Content:
     else:
         tables = model_tables(model)
     # With less room than this beside the diagram, the tables go underneath it.
-    ems_per_column = 6.5 if "×10" in html_of(tables) else 4.5
+    has_powers_of_ten = "×10" in html_of(tables)
+    ems_per_column = 6.5 if has_powers_of_ten else 4.5
     ems = 6 + ems_per_column * max(len(model.chain.states) + 1, model.K)
     style = f"flex:1 1 {ems}em;min-width:0"
     return SideBySide(diagram(model), Section(tables, attributes={"style": style}))
@@ -201,7 +202,7 @@ def _table_of_runs(runs: list[Training]) -> Content:
 def _training_curves(training: Training) -> Scene | None:
     """ln L by iteration: the chosen run in colour, over any others in grey."""
     best = training.log_likelihoods
-    if len(best) < 2:
+    if len(best) < 2:  # no iteration was completed, so there is no curve
         return None
     # A run on a sample of the data has a likelihood of another size, so it is left out.
     others = [

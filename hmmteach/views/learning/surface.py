@@ -107,7 +107,7 @@ class Surface:
         self.shading = list(self._shading(log_likelihoods))
 
         starts = np.random.default_rng(seed).uniform(0.04, 0.96, (restarts, 2))
-        if landscape.one_row:
+        if landscape.one_row:  # y takes its share of what x leaves
             starts[:, 1] *= 1 - starts[:, 0]
         self.restarts = [self.run((x, y)) for x, y in with_progress(starts, "Restarts", restarts)]
 
@@ -146,6 +146,7 @@ class Surface:
             return
         contours = self.contours(log_likelihoods)
         top = finite.max()
+        # How far each level lies below the top. The lowest 15% of the map stays unshaded.
         depths = (top - np.quantile(finite, 0.15)) * np.linspace(1, 0.1, 10) ** 2.2
         for level in top - np.unique(depths[depths > 1e-9]):
             yield Area(contours.above(level), "accent", 0.055)
@@ -269,11 +270,15 @@ def _is_moving(landscape: Landscape, step: EMStep) -> bool:
 
 
 def _line_through(landscape: Landscape, step: EMStep) -> tuple[Array, Array, Array]:
-    """Points on the line through λ and λ*: their distances from λ in steps, their x and their y."""
+    """Points on the line through λ and λ*: their distances from λ in steps, their x and their y.
+
+    λ is at distance 0 and λ* at 1. A point that gives no valid model is left out.
+    """
     here = np.array(landscape.point(step.before))
     if _is_moving(landscape, step):
         direction = np.array(landscape.point(step.model)) - here
     else:  # any short step towards the inside of the map will do
+        # (⅓, ⅓) is inside every map, and the 0.01 gives a direction even at that point.
         direction = (1 / 3 - here) / 10 + [0.01, 0]
     distances = np.linspace(-1.5, 3, 91)
     xs, ys = here[:, np.newaxis] + direction[:, np.newaxis] * distances

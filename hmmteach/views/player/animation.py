@@ -31,7 +31,7 @@ class Frame(NamedTuple):
     parents: Sequence[int] = ()  # the frames that this one was made from
     detail: str = ""  # HTML that is added to the caption when the frame's cell is clicked
     quiz: Quiz | None = None
-    spare: bool = False  # at the edge of the page: here to be clicked, but played on another page
+    spare: bool = False  # a click opens it, but the player does not step to it on this page
 
     @property
     def caption_html(self) -> str:

@@ -69,6 +69,7 @@ def _lit_parts(inset: Scene, frame: Frame) -> Scene:
 
 
 def _caption(frame: Frame, footnote: str, width: float, with_rule: bool) -> Scene:
+    """From top to bottom: the frame's general formulas, its paragraphs, and the footnote."""
     parts = []
     if with_rule:
         parts += [_muted_text(as_html(rule), width, 15) for rule in frame.rule.splitlines()]
@@ -121,7 +122,8 @@ def _equation(equation: Equation, width: float) -> Scene:
     x, y = 0.0, 15.0
     for piece in _pieces(equation, width):
         if x > 0 and x + piece.width > width:
-            x, y = 24, y + 2 * LINE_HEIGHT
+            x = 24  # the equation goes on, indented, under the notes of this line
+            y += 2 * LINE_HEIGHT
         placed.append(Group(piece.shapes, x + piece.width / 2, y))
         x += piece.width + 5
     return Scene(width, y + 32, placed, _text(_without_boxes(equation), width).description)

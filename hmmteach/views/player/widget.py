@@ -96,6 +96,7 @@ class Player(Clickable):
 
 
 def _value_reply(typed: str) -> dict[str, str]:
+    """An answer to a quiz, such as "3/50", as a decimal; or else why it cannot be read."""
     try:
         return {"read": figures(exact(typed), 12)}
     except InputError as error:

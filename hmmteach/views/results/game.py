@@ -118,7 +118,7 @@ def _sampled_rounds(model: HMM, sought: Label, length: int, seed: int) -> list[R
     for attempt in range(MOST_ATTEMPTS):
         drawn = sample(model, length, seed=1000 * seed + attempt)
         share = drawn.path.count(sought) / len(drawn.path)
-        if 0.15 < share < 0.7:
+        if 0.15 < share < 0.7:  # the state is neither rare nor nearly everywhere
             rounds.append(_round(model, drawn.observations, drawn.path))
         if len(rounds) == SAMPLED_ROUNDS:
             break

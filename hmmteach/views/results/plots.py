@@ -238,6 +238,7 @@ def underflow(model: HMM, observations: Observations) -> Scene:
     The likelihood of the observations so far stays in range.
     """
     steps = forward_steps(model.as_floats(), observations)
+    # The likelihood so far at each n, as its logarithm to base 10.
     powers = np.array([np.logaddexp.reduce(step.log_values) for step in steps]) / math.log(10)
     first = get_notation().first
     times = np.arange(first, first + len(powers))

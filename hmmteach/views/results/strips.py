@@ -32,6 +32,8 @@ def strips(
 
 
 class _Strips:
+    """Lays out `strips`. A line has a row of observations, and under it a row for each path."""
+
     def __init__(
         self,
         symbols: Sequence[object],
@@ -114,7 +116,7 @@ class _Strips:
 
 
 def state_mark(label: object, labels: Sequence[object]) -> str:
-    """A state's initial, if all the states' initials differ, and otherwise its name."""
+    """A state's initial, or its name if that is very short or two states share an initial."""
     initials = {str(other)[0].upper() for other in labels}
     if len(str(label)) > 2 and len(initials) == len(labels):
         return str(label)[0].upper()

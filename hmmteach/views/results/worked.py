@@ -84,9 +84,8 @@ def worked_solution(
         )
     writers = writers_for(algorithm, model, observed, get_notation(notation))
     writer = writers[chosen_reading(list(writers), reading_named(reading, base))]
-    writer.states = [
-        str(escape(label)) for label in model.states
-    ]  # a table has room for them whole
+    # The writer would shorten long names, but a table has room for them whole.
+    writer.states = [str(escape(label)) for label in model.states]
     header, rows = writer.table(writer.tables(algorithm), range(len(observed)))
 
     sentences = []

@@ -201,6 +201,7 @@ class ForwardPage:
             previous = None
         else:
             term_boxes = [self._term_box(boxes, n, j, i, factors) for i, factors in terms.items()]
+            # The column that the sweep filled before this one.
             previous = None if n == self.order.first else self.steps[n - self.order.direction]
 
         shared_boxes = [self._shared_box(boxes, n, j, factor) for factor in shared]
@@ -230,7 +231,7 @@ class ForwardPage:
         return self.writer.number(self.sweeps.arriving(self.algorithm, n)[-1, j])
 
     def note(self, n: int, j: int, i: int) -> str:
-        """What stands under a term."""
+        """What stands under the term that row i gives to cell (n, j)."""
         return f"from {self.writer.source(self.algorithm, i)}"
 
     def is_beaten(self, n: int, j: int, i: int) -> bool:
@@ -249,7 +250,8 @@ class ForwardPage:
             counts = i in counted
             width = 2 + int(35 * shares[i]) / 10 if counts else 1.5  # from 2 to 5.5, in tenths
             points = self.edge_of_term(n, j, i)
-            edges.append(Line(points, self.sweeps.colours[i], width, 1, not counts, f"{j}:{i}"))
+            colour = self.sweeps.colours[i]
+            edges.append(Line(points, colour, width, dashed=not counts, key=f"{j}:{i}"))
         return edges
 
     def edge_of_term(self, n: int, j: int, i: int) -> list[Point]:
@@ -266,11 +268,15 @@ class ForwardPage:
     def _quiz(
         self, boxes: TermBoxes, n: int, j: int, rows: Sequence[int], parents: list[int]
     ) -> Quiz | None:
-        """Ask which cells feed this one, and then for its value."""
-        if self.sweeps.hidden_states:  # the terms of states that are not drawn cannot be worked out
+        """Ask which cells feed this one, and then for its value.
+
+        `rows` are those whose cells give it a term. `parents` are the frames of the cells whose
+        terms count: those that are not 0, or for Viterbi the winners.
+        """
+        if self.sweeps.undrawn_count:  # the terms of states that are not drawn cannot be worked out
             return None
         # It is right to pick every cell that has an edge to this one, or only those that count.
-        feeders = []
+        feeders = []  # the right answers, each a list of frames
         if self._sources_are_on_page(n, j, rows):
             all_count = len(parents) == len(rows)
             with_edges = parents if all_count else self._frames_of_terms(n, j, rows)
@@ -356,6 +362,7 @@ class ForwardPage:
         origin = self.animation.origin
         with using(self.animation.notation):
             try:
+                # This raises the error at the first column in which every α is 0.
                 list(possible(self.sweeps.emitting_only["forward"]))
             except ImpossibleError as error:
                 return str(ImpossibleError(origin + error.position))

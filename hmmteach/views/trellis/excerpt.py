@@ -54,8 +54,8 @@ class Excerpt(Sweeps):
             shares = shares_of(self._importance(algorithm))
             self.states = _worth_showing(shares, at - columns.start, self._path)
         self._others = np.setdiff1d(np.arange(model.J), self.states)
-        self.hidden_states = len(self._others)
-        if self.hidden_states:
+        self.undrawn_count = len(self._others)
+        if self.undrawn_count:
             self.others_row = len(self.states)
 
     def _log_columns(self, algorithm: Algorithm) -> Array:
@@ -75,7 +75,7 @@ class Excerpt(Sweeps):
         The shared row gets the sum of its states, or with `largest` their maximum.
         """
         kept = logs[self.states]
-        if not self.hidden_states:
+        if not self.undrawn_count:
             return kept
         others = logs[self._others]
         shared = LOGS.max(others) if largest else LOGS.sum(others)
@@ -87,7 +87,7 @@ class Excerpt(Sweeps):
         The terms of the shared row's own cell are not worked out, and stay at probability 0.
         """
         by_row = self._by_row(terms, largest=algorithm == "viterbi")
-        if not self.hidden_states:
+        if not self.undrawn_count:
             return by_row
         return np.pad(by_row, [(0, 0), (0, 1)], constant_values=-np.inf)
 
@@ -99,7 +99,7 @@ class Excerpt(Sweeps):
 
     def _any_by_row(self, flags: Array) -> Array:
         """Like `_by_row`, for truth values: the shared row is true where any of its states is."""
-        if not self.hidden_states:
+        if not self.undrawn_count:
             return flags
         return np.vstack([flags[self.states], flags[self._others].any(axis=0)])
 
@@ -134,11 +134,12 @@ class Excerpt(Sweeps):
         """The value of every cell, as [n, row]."""
         logs = self._logs(algorithm)
         values = self._by_row(logs.T, largest=algorithm == "viterbi").T
-        if algorithm == "backward" and self.hidden_states:
+        if algorithm == "backward" and self.undrawn_count:
             # The shared row's β is Σ α · β / Σ α, over its states.
             alpha = self._logs("forward")
             weighted_sum = self._by_row((alpha + logs).T)[-1]
             total_weight = self._by_row(alpha.T)[-1]
+            # To subtract logarithms is to divide. Where every α is 0, the result stays 0.
             values[:, -1] = weighted_sum - np.where(total_weight == -np.inf, 0, total_weight)
         return values
 
@@ -185,7 +186,8 @@ def _worth_showing(shares: Array, at: int, path: list[int]) -> list[int]:
     """Choose the states that get a row, from their `shares[n, state]` of each column.
 
     These come first: the three likeliest in column `at`, those on the best path, and the likeliest
-    of each column. Any room that is left goes to the states whose shares rise highest.
+    of each column, up to MOST_ROWS in all. If they are fewer than USUAL_ROWS, the room that is
+    left goes to the states whose shares rise highest.
     """
     nearest_first = sorted(range(len(shares)), key=lambda n: abs(n - at))
     needed = [j for j in np.argsort(-shares[at])[:3].tolist() if shares[at, j] > 0]

@@ -33,6 +33,7 @@ class PosteriorAnimation(TrellisAnimation):
         # This refuses an impossible sequence, which has no posterior.
         self.joint: Array = self.sweeps.forward_backward.joint.array
         self.frames_per_column = 1 + 2 * self.J
+        # The introduction, the columns that have ξ, the last column, and the decoded path.
         self.groups = [(1, 1), (self.N, self.frames_per_column), (1, 1 + self.J), (1, 1)]
 
     def frame_at(self, n: int) -> int:
@@ -239,6 +240,7 @@ class PosteriorPage:
             return Frame(caption, rule, x=x)
         shapes: list[Shape] = []
         for n in layout.columns:
+            # The first column in the picture has no move into it: its edge has no points.
             is_allowed = self.moves[path[n - 1], path[n]]
             edge = layout.edge(n, path[n - 1], path[n])
             shapes.append(Line(edge, "ink" if is_allowed else "bad", 4, dashed=not is_allowed))

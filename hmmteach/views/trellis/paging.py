@@ -101,7 +101,7 @@ class TrellisAnimation(Animation):
         self.J = len(self.sweeps.labels)
         self.N = len(self.sweeps.observed) - 1
         self._check_size()
-        self.hidden = self.sweeps.hidden_states  # how many states have no row of their own
+        self.hidden = self.sweeps.undrawn_count  # how many states have no row of their own
         self.has_tables = not self.hidden and model.J * model.K <= MAX_TABULATED
         self._printed_columns = cache(self._count_printed_columns)
         self._number_frames()
@@ -215,7 +215,7 @@ class TrellisAnimation(Animation):
         """The page's layout, with only the nearby cells and the frames of this step's column."""
         columns, _ = self._page_around(step)
         n = self.column_of(step)
-        reach = min(OVERLAP, 48 // self.J)
+        reach = min(OVERLAP, 48 // self.J)  # columns on each side of n: about 100 cells in all
         count = 2 * reach + 1
         first = max(columns.start, min(n - reach, columns.stop - count))
         nearby = range(first, min(columns.stop, first + count))
@@ -228,8 +228,8 @@ class TrellisAnimation(Animation):
         n = self.column_of(step)
         count = self._printed_columns(reading)
         own_columns = max(1, count - 2)  # a part also repeats one column of each neighbour
-        first = n // own_columns * own_columns - 1
-        first = max(0, min(first, self.N + 1 - count))
+        first_own_column = n // own_columns * own_columns
+        first = max(0, min(first_own_column - 1, self.N + 1 - count))
         columns = range(first, first + count)
         return self._page(PageColumns(columns, columns, range(n, n + 1)), columns, reading)
 
@@ -249,7 +249,8 @@ class TrellisAnimation(Animation):
 
     def _page_around(self, step: int) -> tuple[range, range]:
         """The columns on this step's page, and those of them whose frames it plays."""
-        size = min(48, max(4, 1500 // self.J**2))  # a column has J² edges
+        # A column has J² edges, and a page plays from 4 to 48 columns with about 1,500 of them.
+        size = min(48, max(4, 1500 // self.J**2))
         if self.N < size + 2 * OVERLAP:
             return range(self.N + 1), range(self.N + 1)
         first = self.column_of(step) // size * size

@@ -49,7 +49,8 @@ class PathLists:
             return f"<p>It sums all the paths {which}, {drawn}.</p>"
         if self._counts[n, j] > MOST_LISTED:
             log_count = math.log(self._counts[n, j])
-            count = from_log(log_count, 4 if log_count < 20 else 2)
+            digits = 4 if log_count < 20 else 2  # e^20 is about 500 million
+            count = from_log(log_count, digits)
             return f"<p>It sums the {count} paths {which}, {drawn}.</p>"
 
         paths = self._paths(n, j)
@@ -103,6 +104,7 @@ class PathLists:
             column = self.sweeps.first_emission - 1
             moves.insert(0, Factor("initial", path[:1]))
 
+        # Each move, and then any emission. `column` is that of the latest emission so far.
         factors = []
         for move in moves:
             factors.append(move)

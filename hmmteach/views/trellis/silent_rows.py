@@ -80,6 +80,7 @@ class SilentSweeps(Sweeps):
         self._in_chain = sorted([*chain.emitting, *chain.between])  # the state of each row
         self._shown = [all_states[state] for state in self._in_chain]
         self._row_of = {state: row for row, state in enumerate(self._in_chain)}
+        # A silent state has no index in `model.states`, so its row gets −1.
         self.states = [-1 if state.emitting is None else state.emitting for state in self._shown]
         self.emitting_rows = [self._row_of[state] for state in chain.emitting]
         self.silent_rows = [self._row_of[state] for state in chain.between]
@@ -88,8 +89,10 @@ class SilentSweeps(Sweeps):
 
         self._begin = min(_used_begins(chain), default=None)
         self._end = min(_used_ends(chain), default=None)
+        # The probabilities of coming from `outside_row` to each state, and of going to it.
         starts = chain.initial if self._begin is None else chain.transition[self._begin]
-        stops = chain.moves[:-1, -1] if self._end is None else chain.transition[:, self._end]
+        end_probabilities = chain.moves[:-1, -1]  # zeros, if the model has no end
+        stops = end_probabilities if self._end is None else chain.transition[:, self._end]
         self._starts = model.store(starts[self._in_chain])
         self._stops = model.store(stops[self._in_chain])
         self._a = model.store(chain.transition[np.ix_(self._in_chain, self._in_chain)])
@@ -146,6 +149,7 @@ class SilentSweeps(Sweeps):
         return algorithm == "backward" and n == self.last_column and self.model.end is None
 
     def source_column(self, algorithm: Algorithm, n: int, j: int, i: int) -> int:
+        """A move into a silent state takes no time, so its term comes from the same column."""
         entered = i if algorithm == "backward" else j
         if entered in self.silent_rows:
             return n
@@ -220,7 +224,7 @@ class SilentSweeps(Sweeps):
                 terms = self._terms_out_of(columns, n)
             else:
                 terms = self._terms_into(columns[n - 1], column, n)
-                if n > 0:
+                if n > 0:  # A step's terms include the emission, where there is one.
                     emitted = terms[:, self.emitting_rows] * self.b[n]
                     terms.array[:, self.emitting_rows] = emitted.array
             steps.append(Step(algorithm, n, self.model, column, terms))
@@ -228,7 +232,7 @@ class SilentSweeps(Sweeps):
 
     def _column(self, algorithm: Algorithm, n: int) -> Probabilities:
         """The core's values for column n. A row that has no cell there holds 0."""
-        core_steps = self._emitting_only[algorithm]
+        core_steps = self._emitting_only[algorithm]  # their column n − 1 is column n here
         emitting = core_steps[n - 1].column if n > 0 else None
         if algorithm == "forward":
             silent = silent_alpha(self.model, emitting)
@@ -251,7 +255,11 @@ class SilentSweeps(Sweeps):
         return np.tile(self._zeros, (len(self._zeros) + 1, 1))
 
     def _terms_into(self, previous: Probabilities, column: Probabilities, n: int) -> Probabilities:
-        """The terms of forward or Viterbi in column n, before the emission."""
+        """The terms of forward or Viterbi in column n, before the emission. See `_no_terms`.
+
+        A silent cell's terms come from its own `column`, and the others' from the `previous` one,
+        which is not used if n is 0.
+        """
         emitting, silent = self.emitting_rows, self.silent_rows
         terms = self._no_terms()
         terms[:-1, silent] = advance(column, self._a[:, silent]).array
@@ -264,7 +272,7 @@ class SilentSweeps(Sweeps):
         return Probabilities(terms, self.arithmetic)
 
     def _terms_out_of(self, columns: list[Probabilities], n: int) -> Probabilities:
-        """The terms of backward in column n."""
+        """The terms of backward in column n, laid out as in `_no_terms`."""
         emitting, silent = self.emitting_rows, self.silent_rows
         terms = self._no_terms()
         terms[silent] = advance(columns[n][silent], self._a.T[silent]).array
@@ -282,6 +290,7 @@ class SilentSweeps(Sweeps):
     def closing_terms(self, algorithm: str) -> Array:
         if algorithm == "backward":
             before_any, first = self["backward"][:2]
+            # What follows a start in each row: β, and first the emission if the row has one.
             onward = before_any.stored_values.copy()
             onward[self.emitting_rows] = (self.b[1] * first.column[self.emitting_rows]).array
             return self.arithmetic.times(self._starts.array, onward)
@@ -307,6 +316,7 @@ class SilentSweeps(Sweeps):
         return [chosen, *itertools.islice(others, MOST_TIES_COUNTED)]
 
     def columns_of(self, path: Sequence[int]) -> Sequence[int]:
+        """A path moves on by one column at each state that emits, and stays at a silent one."""
         columns = []
         n = 0
         for j in path:

@@ -40,7 +40,7 @@ class Sweeps:
     # Only an `Excerpt` changes these four.
     positions_before = 0  # positions of the sequence that come before the first column
     positions_after = 0  # and after the last
-    hidden_states = 0  # how many states have no row of their own
+    undrawn_count = 0  # how many states have no row of their own
     others_row: int | None = None  # the row that those states share
 
     # Only `SilentSweeps` changes these three.
@@ -83,8 +83,8 @@ class Sweeps:
     def labels(self) -> list[str]:
         """The name of each row."""
         labels = [str(self.model.states[j]) for j in self.states]
-        if self.hidden_states:
-            labels.append(f"{self.hidden_states:,} other states")
+        if self.undrawn_count:
+            labels.append(f"{self.undrawn_count:,} other states")
         return labels
 
     @cached_property
@@ -192,6 +192,7 @@ class Sweeps:
     def closing_terms(self, algorithm: str) -> Array:
         """For each row, the value of its term in the total, L or P*."""
         if algorithm == "backward":
+            # π_j · b_j(o_0) · β_0(j), in which the first two factors are α_0(j).
             first_alpha = next(forward_steps(self.model, self.observed)).stored_values
             return self.arithmetic.times(first_alpha, self["backward"][0].stored_values)
         if algorithm == "viterbi":
@@ -230,10 +231,9 @@ class Sweeps:
 
         The search goes depth first, from the cell to the cells of its terms.
         """
-        visited: list[int] = []
-        to_visit = [
-            (0, n, j)
-        ]  # each cell with the number of cells that come before it in `visited`
+        visited: list[int] = []  # the rows on the way from the first cell to the present one
+        # Each entry is a cell (n, j), after its depth: how many of `visited` lead up to it.
+        to_visit = [(0, n, j)]
         while to_visit:
             depth, n, j = to_visit.pop()
             del visited[depth:]
@@ -242,6 +242,7 @@ class Sweeps:
             if j == self.outside_row or self.starts_at(algorithm, n):
                 yield tuple(visited if algorithm == "backward" else reversed(visited))
                 continue
+            # The last to be added is visited first, so reversing keeps the rows in order.
             for i in reversed(self.counted_rows(algorithm, n, j)):
                 to_visit.append((depth + 1, self.source_column(algorithm, n, j, i), i))
 

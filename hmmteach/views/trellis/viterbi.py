@@ -43,10 +43,10 @@ class ViterbiAnimation(SweepAnimation):
 
     def _number_frames(self) -> None:
         super()._number_frames()
-        self.path = self.sweeps.best[0]
+        self.path = self.sweeps.best[0]  # as rows; `best` has the same path with its columns
         self.best, *self.tied = [Visits(self.sweeps.columns_of(p), p) for p in self.sweeps.best]
         self.last_visit = len(self.path) - 1
-        self.groups = [*self.groups, (self.last_visit, 1)]
+        self.groups = [*self.groups, (self.last_visit, 1)]  # the frames of the backtrack
 
     def frame_of_visit(self, k: int) -> int:
         """The frame in which the backtrack reaches visit k."""
@@ -121,7 +121,7 @@ class ViterbiPage(ForwardPage):
             words = sentence(f"{tie}The best path ends in {last}.")
         if len(path) > 1:
             words += sentence("Now follow the survivors back.")
-        elif self.animation.model.silent:
+        elif self.animation.model.silent:  # no backtrack will follow to name the silent states
             words += self._summary()
         return words
 

@@ -31,7 +31,7 @@ from hmmteach.views.trellis.sweeps import Sweeps, folded_for
 
 LOGARITHMS: dict[str, Base] = {"logs": "e", "log2": 2, "log10": 10}  # the base of each reading
 LONGEST_IN_FRACTIONS = 120  # observations; by then every fraction is too long to print
-MOST_DIGITS = 1_000
+MOST_DIGITS = 1_000  # in a fraction; with more, the player does not offer fractions
 NOTHING = "–"  # stands where there is no cell, no observation or no pointer
 
 CellTexts: TypeAlias = Callable[[int, int], str]  # gives the text of cell (n, j)
@@ -163,7 +163,7 @@ class Writer:
     # Numbers.
 
     def number(self, value: Number) -> str:
-        """A number that the sweeps computed."""
+        """A number that the sweeps computed. It is empty if this writer shows no numbers."""
         return numerals.from_log(value)
 
     def parameter(self, value: Number) -> str:
@@ -284,6 +284,7 @@ class NormalisedWriter(Writer):
         if setting == "forward":  # some books have a letter of their own for this one
             return self.plain_variable("scaled_forward", n, *rows)
         name = self.plain_variable(setting, n, *rows)
+        # The hat goes on the letter, which is the first thing in italics.
         return name.replace("</i>", "\N{COMBINING CIRCUMFLEX ACCENT}</i>", 1)
 
     def scaled(self, step: Step, value: Number) -> str:
@@ -292,6 +293,7 @@ class NormalisedWriter(Writer):
     def divisor(self, step: Step, previous: Step | None) -> str:
         if (step.stored_values == -math.inf).all():
             return ""
+        # The terms come from a normalised column, so this is the ratio of the two sums.
         already_divided = 0.0 if previous is None else _log_sum(previous)
         return f" ÷ {self.number(_log_sum(step) - already_divided)}"
 

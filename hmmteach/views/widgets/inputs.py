@@ -122,7 +122,7 @@ class InputControls(ipywidgets.Box):  # type: ignore[misc]
             self._is_updating = was_updating
 
     def _reset(self) -> None:
-        self._typed = None
+        self._typed = None  # so that the box is written again
         with self._updating():
             self.inputs.set(*self.original)
         self._follow_inputs()
@@ -148,6 +148,7 @@ class InputControls(ipywidgets.Box):  # type: ignore[misc]
         observed = self._model_before_sliding.observe(self.text.value)
         if self._written.known is None:
             return observed
+        # The typed sequence may be longer than before, and −1 says that a state is not known.
         padded = np.append(self._written.known, np.full(len(observed), -1))
         return replace(observed, known=padded[: len(observed)])
 
@@ -192,4 +193,5 @@ class InputControls(ipywidgets.Box):  # type: ignore[misc]
             with self._updating(), self.slider.hold_sync():
                 self.slider.min, self.slider.max, self.slider.step = slider_range(model, entry)
                 self.slider.value = value_of(model, entry)
+        # This clears any error that the slider's previous value caused.
         self._set_inputs()

@@ -211,7 +211,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
         self._watched += controls
         for control in controls:
             control.observe(changed, ["value", "error"])
-        if _first_error(controls):
+        if _first_error(controls):  # an error that is there already must be shown too
             changed(None)
 
     def raise_error(self) -> None:
@@ -305,7 +305,7 @@ class LiveView(Panel):
                 shown.append(row(*controls))
         self.children = [*shown, self.problem, self.canvas]
         self.watch(self._paint, *watched)
-        if not self.problem.hiding:
+        if not self.problem.hiding:  # otherwise `watch` found an error, and nothing can be drawn
             self._paint()
 
     def redraw(self) -> None:
