@@ -14,7 +14,7 @@ let isStored = true;
 
 // Keeping the marks
 
-// The twin of `Marks.merged`: an entry stays, unless the other side saw it and no longer holds it.
+// As `MarksByHand.merged` does: an entry stays, unless the other side saw it and has dropped it.
 function merged(ours, theirs) {
   const held = new Set(theirs.entries.map(identity));
   const weSaw = new Set(ours.seen);
@@ -197,7 +197,7 @@ function say(message) {
 
 // Downloading them
 
-// CRC-32, the twin of `_checksum` in by_hand.py.
+// CRC-32, which must agree with `_checksum` in by_hand.py.
 function checksum(row) {
   let crc = -1;
   for (const byte of new TextEncoder().encode(textOf(row))) {
