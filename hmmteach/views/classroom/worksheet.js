@@ -99,7 +99,7 @@ function answersPage() {
   return `<!doctype html>\n${page.documentElement.outerHTML}\n`;
 }
 
-// The twin of `parse_answers` in answers.py. A parsed page runs no script, and loads nothing.
+// This must agree with `parse_answers` in answers.py. A parsed page runs no script, and loads nothing.
 function parseAnswers(text) {
   if (!text.trimStart().startsWith("<")) return JSON.parse(text);
   const page = new DOMParser().parseFromString(text, "text/html");
@@ -211,7 +211,7 @@ function sha256(bytes) {
   return state.flatMap((x) => [x >>> 24, (x >>> 16) & 255, (x >>> 8) & 255, x & 255]);
 }
 
-// The twin of `_digest` in worksheets.py.
+// This must agree with `_hashed` in class_page.py.
 function digest(id) {
   const plain = id.normalize("NFC").toLowerCase().replace(/\s+/g, "").replace(/^0+(?=.)/, "");
   let bytes = new TextEncoder().encode(`${data.salt}/${plain}`);
