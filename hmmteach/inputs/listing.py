@@ -1,4 +1,4 @@
-"""A list of files in a message, which stays short for a class of hundreds."""
+"""Lists in a message. One of files stays short for a class of hundreds."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,3 +18,11 @@ def listed(names: Iterable[str]) -> str:
         else:
             pieces += files
     return ", ".join(pieces)
+
+
+def with_and(items: Iterable[str]) -> str:
+    """All the items as a phrase, as in "Q1, Q2 and Q3"."""
+    words = list(items)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"

@@ -58,15 +58,18 @@ class SilentSteps:
     def whole_column(self, emitting: Array | None, own_silent: Array | None) -> Array:
         """The `emitting` cells with the student's silent ones. Any that they lack are worked out.
 
-        `emitting` is None before the first symbol.
+        `emitting` is None before the first symbol. An empty box in `own_silent` holds None.
         """
         column = np.full(len(self._moves), ZERO)
         if emitting is None:
             column[OUTSIDE] = ONE
         else:
             column[: self._J] = emitting
-        # Where silent states form a loop, none can be worked first. So all begin with their routes.
+        # First, a provisional value for each silent cell, from its whole routes. Only a loop of
+        # silent states needs this, since then no cell can be worked out before the others.
         column[self._silent] = [self._combined(column * self._routes[:, s]) for s in self._silent]
+        # Then each in turn is the student's number, or one move on from the cells so far. In this
+        # way a slip is carried on.
         for s in sorted(self._silent, key=self._count_silent_states_before):
             own = None if own_silent is None else own_silent[s - self._J]
             column[s] = self.gathered(column, s) if own is None else own

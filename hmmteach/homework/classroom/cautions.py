@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from hmmteach.homework.classroom.assignment import Assignment, label
-from hmmteach.homework.classroom.phrases import in_words
 from hmmteach.homework.problems.dealer import Dealer
 from hmmteach.homework.problems.exercise import Exercise
 from hmmteach.homework.problems.marking import hides_slips
 from hmmteach.homework.problems.problemset import Problem
 from hmmteach.homework.questions.learning import EstimateQuestion
+from hmmteach.inputs.listing import with_and
 
 
 def cautions(assignment: Assignment) -> Iterator[str]:
@@ -19,14 +19,14 @@ def cautions(assignment: Assignment) -> Iterator[str]:
     blind_spots = _blind_spots(exercises)
     if too_wide := blind_spots.pop("zero", []):
         yield (
-            f"Warning: In {in_words(too_wide)}, the tolerance is so wide that an answer of 0 "
+            f"Warning: In {with_and(too_wide)}, the tolerance is so wide that an answer of 0 "
             "earns full marks."
         )
     if assignment.problems.practice:
         yield "Warning: This set says `practice = true`, so `export` would publish its solutions."
     if hidden := list(_with_hidden_zeros(exercises)):
         yield (
-            f"Note: In {in_words(hidden)}, no pseudocount is added where the model has a 0, but "
+            f"Note: In {with_and(hidden)}, no pseudocount is added where the model has a 0, but "
             "the sheet does not show that table. Say in your text which counts are allowed."
         )
     yield from _notes_on_renumbered_times(exercises)
@@ -34,14 +34,14 @@ def cautions(assignment: Assignment) -> Iterator[str]:
     fixed = [label(index) for index, problem in enumerate(problems) if not Dealer(problem).varies]
     if fixed and len(assignment.papers) > 1:
         verb = "is" if len(fixed) == 1 else "are"
-        yield f"Note: {in_words(fixed)} {verb} the same for every student."
+        yield f"Note: {with_and(fixed)} {verb} the same for every student."
     if unseen := list(_with_unseen_working(exercises)):
         yield (
-            f"Note: In {in_words(unseen)}, a slip in α or β cannot be seen, so most wrong answers "
+            f"Note: In {with_and(unseen)}, a slip in α or β cannot be seen, so most wrong answers "
             "will go to a person. To have fewer of those, also ask for `forward` and `backward`."
         )
     if blind_spots:
-        places = [f"{mistake} in {in_words(at)}" for mistake, at in sorted(blind_spots.items())]
+        places = [f"{mistake} in {with_and(at)}" for mistake, at in sorted(blind_spots.items())]
         listed = "; ".join(places)
         yield f"Note: On the first paper, these usual mistakes can earn full marks: {listed}."
 
@@ -84,7 +84,7 @@ def _notes_on_renumbered_times(exercises: Sequence[Exercise]) -> Iterator[str]:
             problems[written, shown].append(label(index))
     for (written, shown), names in problems.items():
         yield (
-            f"Note: In {in_words(names)}, times are written from {written}, and are shown from "
+            f"Note: In {with_and(names)}, times are written from {written}, and are shown from "
             f"{shown}. Your own texts are not changed, so check any time that they name."
         )
 

@@ -18,11 +18,12 @@ from hmmteach.homework.classroom.arrivals import ArrivedFiles, FileIdentity
 from hmmteach.homework.classroom.decisions import EXCUSED, TOTAL
 from hmmteach.homework.classroom.history import FilesAtDecision, History
 from hmmteach.homework.classroom.overrides import FILE, Override
-from hmmteach.homework.classroom.phrases import in_words, some_of
+from hmmteach.homework.classroom.phrases import some_of
 from hmmteach.homework.classroom.submissions import Submission
 from hmmteach.homework.problems.answers import fingerprint
 from hmmteach.inputs.delimited import mark_text, tidy
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.listing import with_and
 
 NAMED_FILE = "file"  # as a decision's name, beside TOTAL and the questions' labels
 _NOBODY = ""  # in place of a student's id, for a file that may be nobody's
@@ -271,7 +272,7 @@ class FileChanges:
         if names == [NAMED_FILE]:
             decision = f"The file {override.file} may have been named"
         else:
-            marks = in_words([_mark_in_words(override, name) for name in names])
+            marks = with_and([_mark_in_words(override, name) for name in names])
             decision = f"The override of {marks} may have been written"
         return (
             f"{decision} before their files changed: {changes}. "

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hmmteach.homework.classroom.phrases import in_words
 from hmmteach.homework.classroom.students import Student
+from hmmteach.inputs.listing import with_and
 
 
 class Notice(NamedTuple):
@@ -46,5 +46,5 @@ def subjects_of(notices: Sequence[Notice], briefly: bool = False) -> list[str]:
         if not any(names) or (briefly and len(names) == 1):
             subjects.append(str(student))
         else:
-            subjects.append(f"{student}, {in_words(names)}")
+            subjects.append(f"{student}, {with_and(names)}")
     return subjects

@@ -16,13 +16,6 @@ def some_of(names: Sequence[object], most: int = NAMED) -> str:
     return text
 
 
-def in_words(items: Sequence[str]) -> str:
-    """All the items as a phrase, as in "Q1, Q2 and Q3"."""
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} and {items[-1]}"
-
-
 def counted(count: int, noun: str) -> str:
     """A count with its noun, as in "1 student" or "2 students"."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

@@ -87,9 +87,11 @@ def representative_cases(claim: Claim) -> list[Indices]:
     too many choices to pick from.
     """
     indices = [*indices_in(*claim.sides), *compared_indices(claim.where)]
+    # An index is a letter plus an offset, as in n + 1. With no letter, it is the number itself.
     numbers = sorted({0, *(index.offset for index in indices if not index.letter)})
     offsets = [0, *(index.offset for index in indices if index.letter)]
-    # Letters this far apart have two times between their indices, whatever the offsets are.
+    # Indices that differ by 3 have two times between them, which is a run like any longer one.
+    # The spread of the offsets is added, so that this holds whatever the letters' offsets are.
     widest_gap = max(offsets) - min(offsets) + 3
 
     letter_count = len(letters_in(*claim.sides))

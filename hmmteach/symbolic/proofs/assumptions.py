@@ -19,7 +19,7 @@ from hmmteach.symbolic.prover.factors import LinkForm, links_of
 from hmmteach.symbolic.prover.powers import divide, multiply
 
 
-class _TrueSplit(NamedTuple):
+class _Factorisation(NamedTuple):
     """One probability, and factors whose product equals it in every model."""
 
     whole: Conditional
@@ -43,10 +43,12 @@ def markov_property(ratio: AlgebraForm) -> bool:
 
 def output_independence(ratio: AlgebraForm) -> bool:
     """Given their own states, symbols are independent of everything else, and of each other."""
+    # The step drops a condition, as in P(Y2 | X1, X2) = P(Y2 | X2).
     if stated := stated_independence(ratio):
         sets = (stated.first, stated.second)
         return any(_are_symbols_of_known_states(one, stated.given) for one in sets)
-    if split := _true_split(ratio):
+    # The step makes a product, as in P(Y1, Y2, Y3 | X1, X2, X3) = Π_i P(Yi | Xi).
+    if split := _valid_factorisation(ratio):
         return _are_symbols_of_known_states(split.whole.of, split.whole.given)
     return False
 
@@ -74,7 +76,7 @@ def both_at_once(ratio: AlgebraForm) -> bool:
     """
     if markov_property(ratio) or output_independence(ratio):
         return True
-    split = _true_split(ratio)
+    split = _valid_factorisation(ratio)
     if split is None or not _times_of("X", split.whole.given):
         return False
     has_only_symbols = not _times_of("X", split.whole.of)
@@ -88,7 +90,7 @@ def joint_distribution(ratio: AlgebraForm) -> bool:
 
     Durbin, Bishop, and Russell and Norvig define the model in this way.
     """
-    split = _true_split(ratio)
+    split = _valid_factorisation(ratio)
     if split is None or split.whole.given:
         return False
     state_times = _times_of("X", split.whole.of)
@@ -100,14 +102,14 @@ def joint_distribution(ratio: AlgebraForm) -> bool:
     return all(_is_transition_or_emission(factor) for factor in split.factors if factor.given)
 
 
-def _true_split(ratio: AlgebraForm) -> _TrueSplit | None:
+def _valid_factorisation(ratio: AlgebraForm) -> _Factorisation | None:
     """The two sides, if the step rightly shares out one probability's variables among factors."""
     top, factors = probabilities_in(ratio)
     if len(top) != 1 or variables_before_bar(factors) != variables_before_bar(top):
         return None
     if _links(top[0]) != multiply(*map(_links, factors)):
         return None
-    return _TrueSplit(top[0], factors)
+    return _Factorisation(top[0], factors)
 
 
 def _links(probability: Conditional) -> LinkForm:

@@ -1,7 +1,7 @@
 """The equations in a trellis's captions. Every text that is passed in is already escaped."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import unescape
 
@@ -88,12 +88,6 @@ def _line(sides: Sequence[str], result: str) -> str:
     if result and result not in sides:
         line += f" <b>= {result}</b>"
     return line
-
-
-def listed(names: Iterable[str]) -> str:
-    """Join names as in "a, b and c"."""
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 @lru_cache(maxsize=4096)

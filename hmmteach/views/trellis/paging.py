@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
+from hmmteach.inputs.listing import with_and
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation, using
@@ -21,7 +22,6 @@ from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning.densities import DensityInset, has_curves
 from hmmteach.views.player.animation import Animation, Frame, Overview, Page
 from hmmteach.views.player.caption import Caption, sentence
-from hmmteach.views.trellis.captions import listed
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.layout import CellLayout
 from hmmteach.views.trellis.overview import coloured_strip, plain_strip
@@ -184,7 +184,7 @@ class TrellisAnimation(Animation):
             "the best of its routes" if self.algorithm == "viterbi" else "the sum of its routes"
         )
         return sentence(
-            f"Silent states have no rows here ({listed(names)}). Each move stands for {routes} "
+            f"Silent states have no rows here ({with_and(names)}). Each move stands for {routes} "
             "through them."
         )
 

@@ -7,11 +7,12 @@ import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hmmteach.inputs.listing import with_and
 from hmmteach.notation.cells import Factor
 from hmmteach.views.drawing.scene import Group, Line, Shape
 from hmmteach.views.player.animation import Frame
 from hmmteach.views.player.caption import Caption, sentence
-from hmmteach.views.trellis.captions import TermBoxes, equation, listed
+from hmmteach.views.trellis.captions import TermBoxes, equation
 from hmmteach.views.trellis.cells import ForwardPage, SweepAnimation
 from hmmteach.views.trellis.paging import PageColumns, PageContent
 from hmmteach.views.trellis.sweeps import MOST_TIES_COUNTED
@@ -93,9 +94,9 @@ class ViterbiPage(ForwardPage):
         if not names:
             return ()
         if len(names) > 1 and self.sweeps.silent_rows:
-            return sentence(f"A tie: {listed(names)} survive.")
+            return sentence(f"A tie: {with_and(names)} survive.")
         if len(names) > 1:
-            return sentence(f"A tie: {listed(names)} survive. The backtrack takes the first.")
+            return sentence(f"A tie: {with_and(names)} survive. The backtrack takes the first.")
         return sentence(f"Survivor: {self.writer.plain_variable('pointer', n, j)} = {names[0]}.")
 
     def combined(
@@ -129,7 +130,7 @@ class ViterbiPage(ForwardPage):
         """Say which of these rows the backtrack takes, if there is more than one."""
         if len(rows) < 2:
             return ""
-        names = listed(self.writer.source("viterbi", i) for i in rows)
+        names = with_and(self.writer.source("viterbi", i) for i in rows)
         # The tie rule orders the states that emit, so among silent ones it may not take the first.
         choice = "the first" if chosen == rows[0] else self.writer.states[chosen]
         return f"A tie between {names}: take {choice}. "

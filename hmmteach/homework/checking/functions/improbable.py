@@ -1,7 +1,7 @@
 """Inputs so improbable that a number such as -999 cannot stand for −∞, or for ln 0.
 
-A plain product underflows on them, which is no fault before lesson 8. So a function is given them
-only if it has shown that it does not underflow.
+A plain product underflows on them, which is no fault before lesson 8. So a function is given the
+most improbable ones only if it has shown that it does not underflow.
 """
 
 import random

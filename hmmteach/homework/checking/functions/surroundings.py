@@ -9,6 +9,7 @@ from types import CodeType
 from typing import Any
 
 from hmmteach.homework.checking.functions.trial import Function
+from hmmteach.inputs.listing import with_and
 
 
 def notebook_shell() -> Any:
@@ -47,7 +48,7 @@ def notes_on_outside_data(function: Function) -> Iterator[str]:
         if len(variables) == 1:
             yield f"{subject} uses {variables[0]} from {place}, which is not one of its inputs."
         else:
-            listed = f"{', '.join(variables[:-1])} and {variables[-1]}"
+            listed = with_and(variables)
             yield f"{subject} uses {listed} from {place}, which are not among its inputs."
 
 
