@@ -21,18 +21,26 @@ WRONG_ZERO = 0.1  # a wrong number in a free box weighs this much, and an ordina
 FREE_ZERO = "A zero takes no work, so it earns nothing here, although it follows from your numbers."
 
 
-def share_earned(cells: Mapping[Place, Cell], free: Collection[Place] = ()) -> float:
+def share_earned(
+    cells: Mapping[Place, Cell], free: Collection[Place] = (), carried_elsewhere: int = 0
+) -> float:
     """The share of the marks that these boxes earn, from 0 to 1.
 
     Each box that takes work is worth the same. A `free` box earns nothing, and can only cost.
+    `carried_elsewhere` counts the boxes that earn by follow-through in another part of this table.
     """
     worked = [cell for place, cell in cells.items() if place not in free]
     earning = [cell for cell in worked if cell.earns]
-    carried = [cell for cell in worked if cell.outcome == "carried"]
     wrong_free = [place for place in free if not cells[place].earns]
     # If other boxes follow from a wrong free box, it is a slip like any other, and costs a box.
-    slips = min(len(wrong_free), len(carried))
+    carried = count_carried(cells, free) + carried_elsewhere
+    slips = min(len(wrong_free), carried, len(earning))
     return (len(earning) - slips) / (len(worked) + WRONG_ZERO * len(wrong_free))
+
+
+def count_carried(cells: Mapping[Place, Cell], free: Collection[Place]) -> int:
+    """How many of the boxes that take work earn their marks only by follow-through."""
+    return [cell.outcome for place, cell in cells.items() if place not in free].count("carried")
 
 
 def forced_zeros(truth: Mapping[Place, Decimal], in_logs: bool) -> dict[Place, Decimal]:

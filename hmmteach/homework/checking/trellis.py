@@ -60,6 +60,8 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
     verdict = _cell_by_cell(grid, algorithm, entries, right, earning)
     verdict = _unjudged_after_unreadable(verdict, algorithm)
     if not verdict.wrong:
+        if verdict.carried and grid.work.uses_own_silent_cells(algorithm):
+            return _after_a_slip_in_a_silent_cell(grid, entries, verdict)
         return verdict
 
     explained = _explained_by_mistakes(grid, algorithm, typed, verdict)
@@ -74,6 +76,17 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
         return verdict.unjudged(AS_IN_A_BOOK)
 
     verdict = _with_work_judged(grid, algorithm, typed, verdict, earning, explained.values())
+    return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+
+
+def _after_a_slip_in_a_silent_cell(grid: Grid, entries: Entries, verdict: Verdict) -> Verdict:
+    """The verdict where all the cells follow, and the wrong ones of the trellis are silent cells.
+
+    Filler and wrong zeros earn no more than they would after a slip in one of these rows.
+    """
+    special = special_case(grid, entries, verdict)
+    if special is not None:
+        return special
     return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
 
 

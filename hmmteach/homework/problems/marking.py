@@ -11,13 +11,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from hmmteach.homework.checking.boxes import FEW_BOXES, is_blank
-from hmmteach.homework.checking.credit import saves_work
+from hmmteach.homework.checking.boxes import FEW_BOXES, Place, is_blank
+from hmmteach.homework.checking.credit import count_carried, saves_work, share_earned
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
 from hmmteach.homework.checking.own_numbers import Own, overlaid
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.questions.filtering import FilteredQuestion
 from hmmteach.homework.questions.model_tables import ModelQuestion
+from hmmteach.homework.questions.numeric import NumericQuestion
 from hmmteach.homework.questions.question import MODEL_PARTS, Question
 from hmmteach.homework.questions.sheet import QuestionForm, box
 from hmmteach.homework.questions.trellises import are_one_trellis
@@ -81,7 +82,9 @@ class Marking:
             boxes = [box(part, place) for place in form.places]
             blanks = [name for name in boxes if is_blank(self.typed.get(name))]
             is_begun = len(blanks) < len(boxes)
-            if is_begun and _is_table_of_numbers(form):
+            # One row of silent cells is still a part of a table.
+            is_table = _is_table_of_numbers(form) or bool(self._other_halves(part))
+            if is_begun and is_table:
                 in_logs = getattr(self.parts[part], "base", None)
                 zeros |= dict.fromkeys(blanks, "-inf" if in_logs else "0")
         return Marking(self.exercise, self.typed | zeros) if zeros else None
@@ -90,6 +93,8 @@ class Marking:
         """Check a part, with follow-through. Pass it to a person if there is a reason to."""
         earlier = self._earlier(part)
         verdict = self._check(part, carrying_on_from=_sure_work(earlier))
+        for half in self._other_halves(part):
+            verdict = self._with_slips_charged(part, verdict, half, earlier[half])
         if self.parts[part].ask in MODEL_PARTS:
             # A student works the rest with the model that they wrote, however wrong it is. Only
             # where that model would make the work easier must a person decide.
@@ -102,6 +107,23 @@ class Marking:
         if excuse := next(self._excuses(part, verdict, earlier), None):
             return replace(verdict.referred(excuse), may_fit_by_chance=True, is_work=None)
         return verdict
+
+    def _with_slips_charged(
+        self, part: str, verdict: Verdict, half: str, of_half: Verdict
+    ) -> Verdict:
+        """Charge a whole box for a number in place of a true 0, if the other half follows."""
+        if not (verdict.wrong and verdict.is_work and of_half.carried):
+            return verdict
+        carried = count_carried(of_half.cells, self._free_boxes(half))
+        share = share_earned(verdict.cells, self._free_boxes(part), carried_elsewhere=carried)
+        return replace(verdict, credit=min(verdict.credit, share))
+
+    def _free_boxes(self, part: str) -> set[Place]:
+        """The boxes of a part that take no work, such as the zeros of impossible states."""
+        with self.exercise.working_on(part) as (question, case):
+            if isinstance(question, NumericQuestion):
+                return set(question.numbers(case).free)
+        return set()
 
     def _doubts(self, part: str, verdict: Verdict, earlier: dict[str, Verdict]) -> Iterator[str]:
         """Each reason why the boxes that seem wrong may be right, or may follow."""
@@ -199,10 +221,14 @@ class Marking:
         Each half carries on from the other if that is real work, so neither can wait for the
         other's final verdict.
         """
-        sources = self._sources(part)
-        halves = [name for name in sources if are_one_trellis(self.parts[part], self.parts[name])]
-        others = {name: self.verdict(name) for name in sources if name not in halves}
+        halves = self._other_halves(part)
+        others = {name: self.verdict(name) for name in self._sources(part) if name not in halves}
         return self._check(part, carrying_on_from=_sure_work(others) + halves)
+
+    def _other_halves(self, part: str) -> list[str]:
+        """For the emitting rows of a trellis, the parts with its silent rows; and the reverse."""
+        question = self.parts[part]
+        return [name for name in self._sources(part) if are_one_trellis(question, self.parts[name])]
 
     def _sources(self, part: str) -> list[str]:
         """The parts that this one may carry on from."""
