@@ -139,7 +139,11 @@ class Family(Emitter):
     def for_states(self, states: Sequence[Any]) -> Self:
         """The family for a model with these states: parameters given by label get their order."""
         if len(self) != len(states):
-            raise InputError(f"{self!r} has {len(self)} states, but the model has {len(states)}.")
+            raise InputError(
+                f"{self!r} has {len(self)} states, but the model has {len(states)} that emit: "
+                f"{reprlib.repr(list(states))}. Check the spelling of each label, and name any "
+                "state that emits nothing in silent=[…]."
+            )
         if not self._labels:
             return self
         places = {label: j for j, label in enumerate(self._labels)}

@@ -113,8 +113,8 @@ class Backends:
         """Leave everything to numpy from now on. Warn, unless numba is simply not installed."""
         self.compiled = None
         self.has_numba = False
-        is_not_installed = isinstance(error, ModuleNotFoundError) and error.name == "numba"
-        if not is_not_installed:
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        if missing not in ("numba", "llvmlite"):  # which comes with numba
             message = "numba failed, so long inputs will take longer, with the same answers: %.300s"
             logging.getLogger("hmmteach").warning(message, error)
 

@@ -64,7 +64,7 @@ def _check_each_state_emits(tables: Tables, states: tuple[Label, ...]) -> None:
         if not emits:
             raise InputError(
                 f"emission row {state!r} sums to 0. If the state emits nothing, as a begin, end or "
-                f"delete state does, set silent=[{state!r}]."
+                f"delete state does, name it among the silent states: silent=[{state!r}, …]."
             )
 
 

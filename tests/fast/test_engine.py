@@ -105,6 +105,7 @@ def test_precompile_loads_what_training_needs():
     ("sabotage", "complaints"),
     [
         ("sys.modules['numba'] = sys.modules['psutil'] = None", 0),
+        ("sys.modules['numba'] = sys.modules['llvmlite'] = None", 0),  # as in a browser
         ("sys.modules['llvmlite'] = None", 1),
         ("import numba; numba.njit = None", 1),
         ("import numba; numba.config.DISABLE_JIT = True", 1),

@@ -59,7 +59,7 @@ def test_dataframes_are_read_by_label_and_not_by_position():
         ({"silent": ["start"]}, "silent has 'start'"),
         ({"unknown": "N"}, "not one of the model's symbols"),
         ({"emission": ht.Poisson}, "Give Poisson its parameters"),
-        ({"emission": ht.Poisson([1, 2])}, "has 2 states, but the model has 3"),
+        ({"emission": ht.Poisson([1, 2])}, "the model has 3 that emit: .'exon', 'site'"),
     ],
 )
 def test_a_slip_is_named(changes, message):
@@ -68,7 +68,7 @@ def test_a_slip_is_named(changes, message):
 
 
 def test_a_silent_row_is_never_sent_to_as_typed():
-    with pytest.raises(ht.InputError, match=r"silent=\[0\]") as raised:
+    with pytest.raises(ht.InputError, match=r"silent=\[0, …\]") as raised:
         ht.HMM([1, 0], [[0, 1], [0, 1]], [[0, 0], [0.5, 0.5]])
     assert "as typed" not in str(raised.value)
 
