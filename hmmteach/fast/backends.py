@@ -3,7 +3,7 @@
 The rule: numpy answers until its calls add up to 60,000 symbols, and from then on numba does.
 """
 
-import importlib
+import importlib.util
 import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -113,8 +113,7 @@ class Backends:
         """Leave everything to numpy from now on. Warn, unless numba is simply not installed."""
         self.compiled = None
         self.has_numba = False
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        if missing not in ("numba", "llvmlite"):  # which comes with numba
+        if importlib.util.find_spec("numba") is not None:
             message = "numba failed, so long inputs will take longer, with the same answers: %.300s"
             logging.getLogger("hmmteach").warning(message, error)
 
