@@ -41,14 +41,26 @@ def test_a_silent_pointer_must_be_on_the_best_route(pointer, correct):
 
 
 @pytest.mark.parametrize(
-    "written", ["B -> D1 -> {} -> E", "B→D1→{}→E", "(B, D1, {}, E)", "['D1', '{}']", "D1->{}"]
+    "written",
+    [
+        "B -> D1 -> {} -> E",
+        "B→D1→{}→E",
+        "(B, D1, {}, E)",
+        "['D1', '{}']",
+        "D1->{}",
+        "B --> D1-->{}",
+        "D1 {}.",
+        "(D1, {}). ",
+    ],
 )
 def test_a_path_may_have_arrows_or_brackets(written):
     assert check_path(PROFILE, "C", written.format("M2")).correct
     assert not check_path(PROFILE, "C", written.format("I1")).correct
 
 
-@pytest.mark.parametrize("states", [["a->b", "c"], ["f(x)", "5'"], ["-", ">"], ["a→", "b"]])
+@pytest.mark.parametrize(
+    "states", [["a->b", "c"], ["f(x)", "5'"], ["-", ">"], ["a→", "b"], ["a", "b."], ["a-->b", "c"]]
+)
 def test_a_mark_that_a_label_holds_is_kept(states):
     model = ht.HMM([1, 0], [[0, 1], [1, 0]], [[1], [1]], states=states, symbols="x")
     assert check_path(model, "xx", " ".join(states)).correct
@@ -56,9 +68,14 @@ def test_a_mark_that_a_label_holds_is_kept(states):
         assert check_path(model, "xx", "->").correct
 
 
+def test_a_label_may_end_with_a_minus_before_an_arrow():
+    model = ht.HMM([1, 0], [[0, 1], [1, 0]], [[1], [1]], states=["A-", "A+"], symbols="x")
+    assert check_path(model, "xx", "A-->A+").correct
+
+
 def test_a_pasted_path_may_have_arrows_and_silent_states():
     exercise = dealt("data = true\n" + profile(), "ask = 'best-path'")
-    for path in ("M1 -> M2", "B→M1→M2→E", "['M1', 'M2']", "M1,M2"):
+    for path in ("M1 -> M2", "B→M1→M2→E", "['M1', 'M2']", "M1,M2", "M1 --> M2."):
         assert exercise.mark("a", typed(a=[[path]])).correct
     assert exercise.mark("a", typed(a=[["B → I0 → D1 → M2 → E"]])).wrong
     for path in ("B → M1 → E", "B → E", "->"):

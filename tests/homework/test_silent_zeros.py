@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from hmmteach.views.homework.feedback import feedback
 from tests.homework.test_problems import dealt, typed
 from tests.homework.test_silent_follow_through import DELETES, EMITS, Student, halves, profile
 
@@ -152,3 +153,23 @@ def test_a_blank_in_a_single_row_of_silent_cells_may_be_a_zero(nothing):
     exercise = dealt(ONE_SILENT_STATE, *halves("forward"))
     paper = typed(a=[[0.3, 0], [0.126, 0.024], [0.0227, 0.0192]], b=[[0, 0.12, nothing, 0.00907]])
     assert (lost(exercise.mark("a", paper)), lost(exercise.mark("b", paper))) == ([], [(0, 2)])
+
+
+def test_blanks_earn_what_zeros_do_when_a_whole_row_is_cut_off(algorithm):
+    with_zeros = profile_trellis(algorithm, {("I0", 1): 0}, "0")
+    with_blanks = profile_trellis(algorithm, {("I0", 1): 0}, "")
+    assert [lost(verdict) for verdict in with_blanks] == [lost(verdict) for verdict in with_zeros]
+
+
+def test_zeros_are_counted_over_both_halves():
+    exercise = dealt(ONE_SILENT_STATE, *halves("forward"))
+    # The silent row alone has as many numbers as it should, but the whole trellis has fewer.
+    paper = typed(a=[[0.3, 0], [0.126, 0.024], [0, 0.0595]], b=[[0.5, 0.12, 0.0504, 0]])
+    assert exercise.mark("b", paper).cells[0, 3].outcome == "wrong"
+
+
+def test_the_feedback_does_not_count_the_zeros_that_may_be_left_empty():
+    exercise = dealt(ONE_SILENT_STATE, "ask = 'forward'")
+    for zero, sentence in [("", "1 box that needs an answer is"), ("0", "1 of the 6 boxes is")]:
+        paper = typed(a=[[0.3, zero], [0.126, 0.024], [0.0227, ""]])
+        assert f"{sentence} empty." in feedback(exercise.mark("a", paper))

@@ -28,7 +28,7 @@ TypedRows: TypeAlias = Sequence[Sequence[Any]]  # an answer as it was typed
 _MINUS_INFINITY = re.compile(r"[-−–]\s*(∞|inf(inity)?)|(ln|log_?(2|10)?)\s*\(?0\)?", re.IGNORECASE)
 _DECIMAL = re.compile(r"[0-9]{1,20}(\.[0-9]{1,20})?(e-[0-9]{1,3})?")
 _UNDEFINED = re.compile(r"undefined|0\s*/\s*0|n/?a|nan", re.IGNORECASE)
-_PATH_MARKS = ("->", "→", "(", ")", "[", "]", "'", '"')
+_PATH_MARKS = ("-->", "->", "→", "(", ")", "[", "]", "'", '"')
 
 
 class Cell(NamedTuple):
@@ -149,15 +149,20 @@ def _loosely_spelt(label: Label) -> str:
 def without_path_marks(path: Any, states: Sequence[Label]) -> Any:
     """A path's text, with spaces for its arrows, brackets and quotes. Anything else is unchanged.
 
-    So "(B → D1 → M2)" can be read as "B D1 M2". A mark that the states' labels use is kept.
+    So "(B → D1 → M2)" can be read as "B D1 M2". A final full stop is dropped too. A mark that the
+    states' labels use is kept.
     """
     if not isinstance(path, str):
         return path
     labels = [str(state) for state in states]
+    if not any(label.endswith(".") for label in labels):
+        path = path.rstrip().removesuffix(".")
     for mark in _PATH_MARKS:
         is_in_a_label = any(mark in label for label in labels)
         is_made_of_labels = set(mark) <= set(labels)  # as "->" is, if the states are - and >
-        if not (is_in_a_label or is_made_of_labels):
+        # With the states + and -, the text "-->+" is the state -, a short arrow, and the state +.
+        may_begin_in_a_label = mark == "-->" and any(label.endswith("-") for label in labels)
+        if not (is_in_a_label or is_made_of_labels or may_begin_in_a_label):
             path = path.replace(mark, " ")
     return path
 

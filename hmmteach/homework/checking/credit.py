@@ -123,15 +123,19 @@ def without_free_zeros(
     truth: Mapping[Place, Decimal],
     free: Collection[Place],
     base: Base | None = None,
+    extra_elsewhere: int = 0,
 ) -> Verdict:
-    """The verdict with no follow-through for wrong zeros, where they made the answer shorter."""
+    """The verdict with no follow-through for wrong zeros, where they made the answer shorter.
+
+    Another part of the same table has `extra_elsewhere` more boxes of work than its right answer.
+    """
     if not verdict.carried:
         return verdict
     zero = LOG_OF_ZERO if base else 0
     typed = {place: number_entry(cell.typed).value for place, cell in verdict.cells.items()}
     typed_nonzero = [number for number in typed.values() if number not in (None, zero)]
     true_nonzero = [number for number in truth.values() if number not in (zero, UNDEFINED)]
-    if len(typed_nonzero) >= len(true_nonzero):  # so the zeros saved no work
+    if len(typed_nonzero) + extra_elsewhere >= len(true_nonzero):  # so the zeros saved no work
         return verdict
 
     refused = [place for place in _carried_places(verdict) if typed[place] == zero]

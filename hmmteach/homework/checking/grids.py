@@ -11,6 +11,7 @@ from hmmteach.homework.checking import credit
 from hmmteach.homework.checking.boxes import Place
 from hmmteach.homework.checking.decimals import ONE, THIRD_PLACE, ZERO, written
 from hmmteach.homework.checking.tolerance import Interval, Precision, Tolerance, rule
+from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
 
@@ -44,6 +45,9 @@ class Grid:
     passed_on: Decimal = Decimal("0.5")
     is_smoothed: bool = False  # it rests on α and β, which the student need not have shown
     old: Numbers = field(default_factory=dict)  # for an update, the table before the step
+    # For the emitting or the silent rows of a trellis: how many more cells that are not 0 the
+    # student has in the other rows than the right answer has. It is negative if they have fewer.
+    extra_elsewhere: int = 0
 
     # The right answer
 
@@ -140,6 +144,11 @@ class Grid:
         if all(earns_with_a_wrong_sum(group) for group in self._worked_distributions):
             found.update(*self._worked_distributions)
         return found
+
+    def without_free_zeros(self, verdict: Verdict) -> Verdict:
+        """The verdict with no follow-through for wrong zeros, where they saved work."""
+        base = self.precision.base
+        return credit.without_free_zeros(verdict, self.truth, self.free, base, self.extra_elsewhere)
 
     # Rounding that leads too far
 

@@ -71,7 +71,7 @@ def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> 
     verdict = _with_work_judged(grid, typed, verdict, earning, explained.values())
     if _is_in_proportion(grid, typed, verdict):  # no box shows what the last step alone costs
         return verdict.referred(IN_PROPORTION)
-    return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+    return grid.without_free_zeros(verdict)
 
 
 def _box_by_box(grid: Grid, entries: Entries, right: set[Place], earning: set[Place]) -> Verdict:

@@ -76,7 +76,7 @@ def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict
         return verdict.unjudged(AS_IN_A_BOOK)
 
     verdict = _with_work_judged(grid, algorithm, typed, verdict, earning, explained.values())
-    return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+    return grid.without_free_zeros(verdict)
 
 
 def _after_a_slip_in_a_silent_cell(grid: Grid, entries: Entries, verdict: Verdict) -> Verdict:
@@ -87,7 +87,7 @@ def _after_a_slip_in_a_silent_cell(grid: Grid, entries: Entries, verdict: Verdic
     special = special_case(grid, entries, verdict)
     if special is not None:
         return special
-    return credit.without_free_zeros(verdict, grid.truth, grid.free, grid.precision.base)
+    return grid.without_free_zeros(verdict)
 
 
 def _cell_by_cell(

@@ -66,9 +66,14 @@ class Marking:
     def _with_blanks_in_their_favour(self, part: str) -> Verdict:
         """The better of two verdicts: a blank is a box that was not reached, or it is a zero."""
         verdict = self._judged(part)
-        if not verdict.wrong or verdict.needs_person or self._with_zeros is None:
+        # Blanks in one half of a trellis can make it look like a guess, where zeros would not.
+        may_be_settled = verdict.needs_person and bool(self._other_halves(part))
+        is_surely_wrong = bool(verdict.wrong) and not verdict.needs_person
+        if not (is_surely_wrong or may_be_settled) or self._with_zeros is None:
             return verdict
         other = self._with_zeros.verdict(part)
+        if may_be_settled:
+            return other if other.credit > verdict.credit and not other.needs_person else verdict
         return other if other.credit > verdict.credit or other.needs_person else verdict
 
     @cached_property

@@ -59,7 +59,12 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
         return are_one_trellis(self, other) or super().follows_from(other, is_earlier)
 
     def check(self, case: Case, rows: TypedRows) -> Verdict:
-        return check_trellis(self.numbers(case), self.algorithm, number_entries(rows))
+        grid = self.numbers(case)
+        own_silent = case.work.own_table(silent_cells_name(self.algorithm))
+        if own_silent is not None and self.algorithm != "backward":
+            true_silent = case.work.unaided.silent_table(self.algorithm)
+            grid = replace(grid, extra_elsewhere=_extra_cells(own_silent, true_silent))
+        return check_trellis(grid, self.algorithm, number_entries(rows))
 
     def formula(self, case: Case) -> str:
         start = formula(f"{self.algorithm} start", end=case.has_end, base=self.base)
@@ -168,6 +173,14 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
             raise InputError("these cells cannot be worked from that table.")
         return logs(work.silent_table(self.of).T, self.base)
 
+    def numbers(self, case: Case) -> Grid:
+        grid = super().numbers(case)
+        own_emitting = case.work.own_table(self.of)
+        if own_emitting is None:
+            return grid
+        true_emitting = case.work.unaided.table(self.of)
+        return replace(grid, extra_elsewhere=_extra_cells(own_emitting, true_emitting))
+
     def instruction(self, case: Case) -> str:
         instruction = super().instruction(case)
         if self.base:
@@ -197,6 +210,12 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
 
     def rests_on(self, case: Case) -> list[Question]:
         return [self.trellis]
+
+
+def _extra_cells(own: Array, true: Array) -> int:
+    """How many more numbers other than 0 the student's table has than the true one."""
+    written = [number for number in own.flat if number is not None and number != 0]
+    return len(written) - int(np.count_nonzero(true))
 
 
 def are_one_trellis(first: Question, second: Question) -> bool:

@@ -121,7 +121,14 @@ def _about_the_other_cells(verdict: Verdict) -> Iterator[str]:
     if "carried" in outcomes:
         yield "Cells marked (✓) follow from your other numbers, and earn their marks."
     if blanks := outcomes.count("blank"):
-        yield f"{blanks} of the {len(outcomes)} boxes {'is' if blanks == 1 else 'are'} empty."
+        # A true 0 may be left empty, and then it is not counted among the blanks.
+        rightly_empty = [cell for cell in verdict.cells.values() if cell.earns and not cell.typed]
+        if not rightly_empty:
+            yield f"{blanks} of the {len(outcomes)} boxes {'is' if blanks == 1 else 'are'} empty."
+        elif blanks == 1:
+            yield "1 box that needs an answer is empty."
+        else:
+            yield f"{blanks} boxes that need an answer are empty."
     if verdict.unreadable:
         first = verdict.unreadable[0]
         yield f"You typed “{shortened(first.typed, 30)}”. {first.note}"
