@@ -63,8 +63,9 @@ def _check_each_state_emits(tables: Tables, states: tuple[Label, ...]) -> None:
         emits = any(row) if row.dtype == object else row.any()  # each is the quicker for its kind
         if not emits:
             raise InputError(
-                f"emission row {state!r} sums to 0. If the state emits nothing, as a begin, end or "
-                f"delete state does, name it among the silent states: silent=[{state!r}, …]."
+                f"emission row {state!r} sums to 0. Check the spelling of {state!r} in each table. "
+                "If the state emits nothing, as a begin, end or delete state does, name it among "
+                f"the silent states: silent=[{state!r}, …]."
             )
 
 
