@@ -11,13 +11,15 @@ from contextlib import suppress
 import numpy as np
 
 from hmmteach.homework.checking.decimals import normalised
-from hmmteach.homework.checking.own_numbers import Own
+from hmmteach.homework.checking.move_by_move import MoveByMove
+from hmmteach.homework.checking.own_numbers import Own, silent_cells_name
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import SWEEPS
 
 # The answers that are not worked out from a trellis.
 _MODEL_AND_TRELLISES = ("model", "emissions", *SWEEPS)
+_SILENT_ALPHA = silent_cells_name("forward")
 
 
 def carried_ways(work: Working) -> Iterator[Working]:
@@ -36,6 +38,34 @@ def carried_ways(work: Working) -> Iterator[Working]:
     if "forward" in trellises or "backward" in trellises:
         yield from _through_an_unwritten_likelihood(work)
         yield from _through_unwritten_pairs(work)
+    if work.given.chain.silent and not names.isdisjoint(("forward", "backward", _SILENT_ALPHA)):
+        yield from _move_by_move(work)
+
+
+def _move_by_move(work: Working) -> Iterator[Working]:
+    """The ways that count the moves of silent states from the cells, and then divide by some L."""
+    emitting = _only(work.own, _MODEL_AND_TRELLISES)
+    silent = _only(work.own, [_SILENT_ALPHA])
+    without_alpha = _only(emitting, set(_MODEL_AND_TRELLISES) - {"forward"})
+    choices: list[Own] = [{**emitting, **silent}]
+    if silent:  # a student may miscopy a silent cell, and use the right number
+        choices.append(emitting)
+    for tables in choices:
+        # Each L is the one that they wrote, or comes from their α, or from their β, or is right.
+        sources = [{**tables, **_only(work.own, ["likelihood"])}, tables, without_alpha, {}]
+        tried = []
+        for source in sources:
+            with suppress(ArithmeticError):
+                likelihoods = _likelihoods(work.carrying_on(source))
+                if likelihoods not in tried:
+                    tried.append(likelihoods)
+                    yield work.carrying_on({**tables, **likelihoods}).making(MoveByMove)
+
+
+def _likelihoods(work: Working) -> Own:
+    """The L of each sequence by this working, as if the student had written it."""
+    indices = [k for k, observed in enumerate(work.sequences) if len(observed) > 0]
+    return {("likelihood", k): np.atleast_2d(work.on(k).L) for k in indices}
 
 
 def _through_an_unwritten_likelihood(work: Working) -> Iterator[Working]:
