@@ -16,7 +16,7 @@ from hmmteach.views.drawing.scene import Box, leaves
 from hmmteach.views.learning.em_animation import EMAnimation
 from hmmteach.views.learning.em_tables import step_table, worked_em
 from hmmteach.views.player.offline import offline_player
-from hmmteach.views.results.worked import as_text
+from hmmteach.views.results.worked import as_text, worked_solution
 from hmmteach.views.trellis.algorithms import ANIMATIONS, window
 from tests.core.test_silent_states import SHARED_ROW, TWO_ROUTES, listed, problems
 from tests.views.test_learning import shown, texts
@@ -258,3 +258,39 @@ def test_the_limit_on_rows_lets_in_the_profiles_that_books_print():
     assert "D11" in ANIMATIONS["viterbi"](profile(11), profile(11).observe("AC")).sweeps.labels
     with pytest.raises(ht.InputError, match="37 rows, and the limit is 36"):
         views.viterbi(profile(12), "AC", silent_rows=True)
+
+
+@pytest.mark.parametrize("algorithm", SWEEPS)
+@settings(max_examples=25)
+@given(problems())
+def test_a_worked_table_has_the_cells_of_the_player(algorithm, problem):
+    table, *sentences = worked_solution(*problem, algorithm, "fractions")
+    animation = ANIMATIONS[algorithm](*problem)
+    writer = animation.writers["fractions"]
+    header, rows = writer.table(animation.tables(writer), range(animation.N + 1))
+    assert table.header[: len(header)] == header
+    assert [row[: len(header)] for row in table.rows] == rows
+    assert ("emits nothing" in as_text(sentences)) == bool(animation.sweeps.silent_rows)
+
+
+def test_a_worked_path_passes_through_its_delete_states():
+    table, *sentences = worked_solution(PROFILE, "AG", "viterbi")
+    assert [row[-1] for row in table.rows] == ["–", "M1 D2", "M3"]
+    headings = [as_text([heading]) for heading in table.header]
+    assert table.rows[-1][headings.index("ψ_n(M3)")] == "D2"
+    assert "Best path: M1 D2 M3" in sentences
+
+
+@pytest.mark.parametrize(
+    ("model", "o", "algorithm", "reading", "routes"),
+    [
+        (LOOP, "aa", "forward", None, "the sum"),
+        (LOOP, "aa", "viterbi", None, "the best"),
+        (PROFILE, "AG", "backward", "normalised", "the sum"),
+        (PROFILE, "AG", "posterior", None, "the sum"),
+    ],
+)
+def test_a_worked_table_without_silent_cells_says_so(model, o, algorithm, reading, routes):
+    table, note, *_ = worked_solution(model, o, algorithm, reading)
+    assert len(table.rows) == len(o)
+    assert f"Each move stands for {routes} of its routes" in note

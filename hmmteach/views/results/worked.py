@@ -13,7 +13,8 @@ from hmmteach.views.blocks import Paragraph, Stack, Table
 from hmmteach.views.display import Output, can_follow
 from hmmteach.views.player.animation import chosen_reading
 from hmmteach.views.trellis.captions import unmarked
-from hmmteach.views.trellis.writers import Writer, reading_named, writers_for
+from hmmteach.views.trellis.paging import about_moves_as_routes, obstacle_to_silent_rows
+from hmmteach.views.trellis.writers import NOTHING, Writer, reading_named, writers_for
 
 MAX_CELLS = 200_000
 MOST_TIES_LISTED = 4
@@ -33,12 +34,15 @@ def solution(
 ) -> Output:
     """The whole table that an algorithm fills, with its result.
 
+    Silent states between begin and end have cells wherever the algorithm's player shows them.
+    Otherwise each move stands for its routes through them, and a sentence says so.
+
     Parameters
     ----------
     model : HMM or live view
         A live view, such as `views.edit`, stands for both the model and the observations.
     observations : sequence
-        The table has a row for each, and up to 200,000 cells.
+        The table has a row for each, and up to 200,000 cells of states that emit.
     algorithm : {"forward", "backward", "posterior", "viterbi"}
         For "viterbi" the best path is given too, and any that tie with it.
     reading : {"decimals", "fractions", "normalised", "logs", "symbols"}, optional
@@ -82,25 +86,58 @@ def worked_solution(
             f"The table would have {len(observed) * model.J:,} cells; the limit is {MAX_CELLS:,}. "
             "In Python, log_likelihood, posterior and viterbi take any length."
         )
-    writers = writers_for(algorithm, model, observed, get_notation(notation))
-    writer = writers[chosen_reading(list(writers), reading_named(reading, base))]
+    reading = reading_named(reading, base)
+    silent_rows = _shows_silent_states(algorithm, model, len(observed), reading)
+    writers = writers_for(
+        algorithm, model, observed, get_notation(notation), silent_rows=silent_rows
+    )
+    writer = writers[chosen_reading(list(writers), reading)]
     # The writer would shorten long names, but a table has room for them whole.
-    writer.states = [str(escape(label)) for label in model.states]
-    header, rows = writer.table(writer.tables(algorithm), range(len(observed)))
+    writer.states = [str(escape(label)) for label in writer.sweeps.labels]
+    header, rows = writer.table(writer.tables(algorithm), range(len(writer.sweeps.observed)))
 
     sentences = []
+    if silent_rows:
+        sentences.append(_about_silent_cells(writer))
+    elif model.chain.between:
+        # This table has a column for each state, where the player has a row.
+        sentences.append(Markup(about_moves_as_routes(algorithm, model, lacking="columns")))
     if total := writer.number(writer.sweeps.total(algorithm)):
         remark = " (a density)" if writer.is_density and not writer.log_prefix else ""
         sentences.append(Markup(f"{writer.total(algorithm)} = {total}{remark}"))
     if algorithm == "viterbi":
         best, *tied = (_state_names(writer, path) for path in writer.sweeps.best)
         header = [*header, Markup("path")]
-        rows = [[*row, state] for row, state in zip(rows, best, strict=True)]
+        visits = _visits_at_each_time(writer, writer.sweeps.best[0])
+        rows = [[*row, states] for row, states in zip(rows, visits, strict=True)]
         sentences += _about_best_paths(best, tied)
         if model.chain.between:
             route = model.chain.labels(writer.sweeps.best_route(model))
             sentences.append("With its silent states: " + Markup(" ").join(map(str, route)))
     return [Table(header, rows), *sentences]
+
+
+def _shows_silent_states(algorithm: str, model: HMM, length: int, reading: str | None) -> bool:
+    """Whether the silent states between begin and end have cells, as they would in the player."""
+    if not model.chain.between or reading == "normalised":
+        return False
+    return not obstacle_to_silent_rows(algorithm, model, length)
+
+
+def _about_silent_cells(writer: Writer) -> Markup:
+    names = Markup(", ").join(_state_names(writer, writer.sweeps.silent_rows))
+    return Markup(
+        "A silent state ({}) emits nothing, so a move into it stays in the same row. "
+        "The first row is before any observation."
+    ).format(names)
+
+
+def _visits_at_each_time(writer: Writer, path: Sequence[int]) -> list[Markup]:
+    """The states of a path for each row of the table, such as "M1 D2" if D2 is silent."""
+    visits: list[list[Markup]] = [[] for _ in range(len(writer.sweeps.observed))]
+    for n, name in zip(writer.sweeps.columns_of(path), _state_names(writer, path), strict=True):
+        visits[n].append(name)
+    return [Markup(" ").join(names or [NOTHING]) for names in visits]
 
 
 def _state_names(writer: Writer, path: Sequence[int]) -> list[Markup]:

@@ -50,6 +50,30 @@ def _most_columns(rows: int) -> int:
     return min(MAX_COLUMNS, MAX_EDGES // rows**2)
 
 
+def obstacle_to_silent_rows(algorithm: str, model: HMM, length: int) -> str:
+    """Say why silent states cannot have rows for so many observations, or nothing if they can."""
+    rows = model.J + len(model.chain.between)
+    if algorithm == "posterior":
+        return "γ is the probability of the state that emits each observation"
+    if rows > MAX_ROWS_WITH_SILENT:
+        return f"with them there are {rows} rows, and the limit is {MAX_ROWS_WITH_SILENT}"
+    if length >= _most_columns(rows):
+        return f"with them a trellis shows up to {_most_columns(rows) - 1:,} observations"
+    return why_no_silent_rows(model.chain)
+
+
+def about_moves_as_routes(algorithm: str, model: HMM, lacking: str = "rows") -> str:
+    """Say, in HTML, what a move means when the silent states between begin and end are left out."""
+    names = names_on_route(model, model.chain.between)
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3:,} more"]
+    routes = "the best of its routes" if algorithm == "viterbi" else "the sum of its routes"
+    return (
+        f"Silent states have no {lacking} here ({with_and(names)}). Each move stands for {routes} "
+        "through them."
+    )
+
+
 class PageColumns(NamedTuple):
     """Which columns of the trellis a page holds."""
 
@@ -108,18 +132,9 @@ class TrellisAnimation(Animation):
 
     def _has_silent_rows(self, given: Observed | Excerpt, wanted: bool | None) -> bool:
         """Decide whether the silent states get rows. Refuse if they are wanted but cannot."""
-        chain = self.model.chain
-        if wanted is False or isinstance(given, Excerpt) or not chain.between:
+        if wanted is False or isinstance(given, Excerpt) or not self.model.chain.between:
             return False
-        rows = self.model.J + len(chain.between)
-        if self.algorithm == "posterior":
-            obstacle = "γ is the probability of the state that emits each observation"
-        elif rows > MAX_ROWS_WITH_SILENT:
-            obstacle = f"with them there are {rows} rows, and the limit is {MAX_ROWS_WITH_SILENT}"
-        elif len(given) >= _most_columns(rows):
-            obstacle = f"with them a trellis shows up to {_most_columns(rows) - 1:,} observations"
-        else:
-            obstacle = why_no_silent_rows(chain)
+        obstacle = obstacle_to_silent_rows(self.algorithm, self.model, len(given))
         if obstacle and wanted:
             raise InputError(f"The silent states cannot have rows: {obstacle}.")
         return not obstacle
@@ -169,24 +184,14 @@ class TrellisAnimation(Animation):
 
     def about_silent_states(self) -> Caption:
         """What the opening frame says about any silent states between begin and end."""
-        between = self.model.chain.between
-        if not between:
+        if not self.model.chain.between:
             return ()
         if self.sweeps.silent_rows:
             return sentence(
                 "A round cell is a silent state, <i>s</i> in the formulas. It emits nothing, so a "
                 "move into it stays in the same column. The first column is before any observation."
             )
-        names = names_on_route(self.model, between)
-        if len(names) > 4:
-            names = [*names[:3], f"{len(names) - 3:,} more"]
-        routes = (
-            "the best of its routes" if self.algorithm == "viterbi" else "the sum of its routes"
-        )
-        return sentence(
-            f"Silent states have no rows here ({with_and(names)}). Each move stands for {routes} "
-            "through them."
-        )
+        return sentence(about_moves_as_routes(self.algorithm, self.model))
 
     def tables(self, writer: Writer) -> dict[str, CellTexts]:
         """What the cells show. A student's own numbers take the place of the true ones."""
