@@ -769,16 +769,19 @@ def with_a_cell_missed():
 
 
 @pytest.mark.parametrize(
-    "alpha", [with_a_cell_missed(), trellis([1, 0, 0], LEFT_TO_RIGHT.T, EMITTED)]
+    ("alpha", "carries"),
+    # Transposing A leaves only the first row, just as if the student had skipped the others.
+    [(with_a_cell_missed(), True), (trellis([1, 0, 0], LEFT_TO_RIGHT.T, EMITTED), False)],
 )
-def test_a_zero_of_the_students_own_earns_the_same_typed_or_blank(alpha):
+def test_a_zero_of_the_students_own_earns_the_same_typed_or_blank(alpha, carries):
     tables = f"transition = {LEFT_TO_RIGHT.tolist()}, emission = {EMITTED[[2, 0]].T.tolist()}"
     model = f"model = {{ states = 'xyz', symbols = 'ab', initial = [1, 0, 0], {tables} }}"
     exercise = dealt(f"observations = 'bbaa'\n{model}", *asks("forward", "likelihood"))
     with_zeros = typed(a=[[f"{x:.3g}" for x in row] for row in alpha], b=[[alpha[-1].sum()]])
     with_blanks = {box: text for box, text in with_zeros.items() if text != "0"}
     assert credits(exercise, with_blanks) == credits(exercise, with_zeros)
-    assert credits(exercise, with_blanks)[1] == 1
+    likelihood = exercise.mark("b", with_blanks)
+    assert (likelihood.credit, likelihood.needs_person) == ((1, False) if carries else (0, True))
 
 
 def test_one_minus_the_others_does_not_hide_a_known_mistake():

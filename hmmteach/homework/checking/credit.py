@@ -10,7 +10,15 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from decimal import Decimal
 
-from hmmteach.homework.checking.boxes import Cell, Entries, Entry, Place, number_entry, values_in
+from hmmteach.homework.checking.boxes import (
+    FEW_BOXES,
+    Cell,
+    Entries,
+    Entry,
+    Place,
+    number_entry,
+    values_in,
+)
 from hmmteach.homework.checking.decimals import LOG_OF_ZERO, THREE_FIGURES, UNDEFINED
 from hmmteach.homework.checking.tolerance import ONE_ROUNDING
 from hmmteach.homework.checking.verdict import Verdict
@@ -116,6 +124,24 @@ def without_follow_through(
     refused = [place for place in _carried_places(verdict) if place not in spared]
     cells = verdict.cells_with("wrong", refused)
     return replace(verdict, cells=cells, credit=share_earned(cells, free), is_work=False)
+
+
+def with_gaps_judged(verdict: Verdict, free: Collection[Place], base: Base | None) -> Verdict:
+    """The verdict, no longer sure to be work if most boxes that take work are blank or hold 0.
+
+    A few cells can be chosen to give any later answer. But one honest slip can also cut off most of
+    a table, so a person decides on the parts that follow from it.
+    """
+    needed = [cell for place, cell in verdict.cells.items() if place not in free]
+    if not verdict.is_work or len(needed) <= FEW_BOXES:
+        return verdict
+    zero = LOG_OF_ZERO if base else 0
+    blanks = [cell for cell in needed if cell.outcome == "blank"]
+    not_right = [cell for cell in needed if cell.outcome != "right"]
+    wrong_zeros = [cell for cell in not_right if number_entry(cell.typed).value == zero]
+    gaps = len(blanks) + len(wrong_zeros)
+    is_begun = len(blanks) < len(needed) or bool(verdict.wrong)
+    return replace(verdict, is_work=None) if is_begun and 2 * gaps > len(needed) else verdict
 
 
 def without_free_zeros(

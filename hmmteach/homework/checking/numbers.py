@@ -39,6 +39,12 @@ WRONG_SUM = "This follows from the other answers. But its probabilities do not s
 
 def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> Verdict:
     """Mark each box, and name any of the `mistakes` that explains the wrong ones."""
+    verdict = _marked(grid, entries, mistakes)
+    return credit.with_gaps_judged(verdict, grid.free, grid.precision.base)
+
+
+def _marked(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> Verdict:
+    """The verdict on the boxes that are filled in, however few they are."""
     entries = credit.with_blanks_read(entries, grid.free)
     typed = values_in(entries)
     right = grid.right(typed)

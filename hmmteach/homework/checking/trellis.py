@@ -45,6 +45,12 @@ def trellis_grid(work: Working, algorithm: Algorithm, precision: Precision) -> G
 
 def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict:
     """Mark each cell, and name any mistake that explains the first wrong column."""
+    verdict = _marked(grid, algorithm, entries)
+    return credit.with_gaps_judged(verdict, grid.free, grid.precision.base)
+
+
+def _marked(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict:
+    """The verdict on the cells that are filled in, however few they are."""
     entries = credit.with_blanks_read(entries, grid.free)
     typed = values_in(entries)
     right = grid.right(typed)

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from hmmteach.homework.checking.boxes import FEW_BOXES, Place, is_blank
-from hmmteach.homework.checking.credit import count_carried, saves_work, share_earned
+from hmmteach.homework.checking.credit import FREE_ZERO, count_carried, saves_work, share_earned
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
 from hmmteach.homework.checking.own_numbers import Own, overlaid
 from hmmteach.homework.checking.verdict import Verdict
@@ -111,6 +111,17 @@ class Marking:
             return verdict.unjudged(doubt)
         if excuse := next(self._excuses(part, verdict, earlier), None):
             return replace(verdict.referred(excuse), may_fit_by_chance=True, is_work=None)
+        return self._with_zeros_explained(part, verdict, earlier)
+
+    def _with_zeros_explained(
+        self, part: str, verdict: Verdict, earlier: dict[str, Verdict]
+    ) -> Verdict:
+        """Say why a 0 earns nothing, if it follows from a table that is not sure to be work."""
+        doubtful = _doubtful_work(earlier)
+        if not doubtful or FREE_ZERO in verdict.remarks:
+            return verdict
+        if FREE_ZERO in self._check(part, _sure_work(earlier) + doubtful).remarks:
+            return replace(verdict, remarks=(*verdict.remarks, FREE_ZERO))
         return verdict
 
     def _with_slips_charged(
@@ -146,7 +157,7 @@ class Marking:
             if other.unreadable:
                 yield f"This may follow from a box in ({name}) that cannot be read."
 
-        doubtful = [name for name, other in earlier.items() if other.is_work is None]
+        doubtful = _doubtful_work(earlier)
         if doubtful and self._check(part, work + doubtful).credit > verdict.credit:
             yield (
                 f"This follows from the answer to ({doubtful[0]}), which was not accepted. It "
@@ -278,6 +289,11 @@ def _is_table_of_numbers(form: QuestionForm) -> bool:
 def _sure_work(verdicts: Mapping[str, Verdict]) -> list[str]:
     """The parts that are surely work on this problem."""
     return [name for name, verdict in verdicts.items() if verdict.is_work]
+
+
+def _doubtful_work(verdicts: Mapping[str, Verdict]) -> list[str]:
+    """The parts of which only a person can tell whether they are work on this problem."""
+    return [name for name, verdict in verdicts.items() if verdict.is_work is None]
 
 
 def _may_hold_a_slip(verdict: Verdict) -> bool:
