@@ -3,6 +3,7 @@
 import json
 import shutil
 import uuid
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect
@@ -46,8 +47,9 @@ def standing(page, state):
 
 def eventually(page, condition):
     for _ in range(300):
-        if condition():
-            return
+        with suppress(json.JSONDecodeError):  # a notebook is empty while Jupyter writes it
+            if condition():
+                return
         page.wait_for_timeout(100)
     raise AssertionError("It never happened.")
 
