@@ -13,6 +13,7 @@ import numpy as np
 
 from hmmteach.core.arithmetic import LOGS, Probabilities
 from hmmteach.core.counts import Ratio
+from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed
@@ -56,7 +57,16 @@ class Emitter(ABC):
     """A distribution of observations for each state. It never changes."""
 
     symbols: Alphabet  # that it emits; there are none if it emits numbers
-    discrete: ClassVar[bool]  # b is a probability, and not a density
+    discrete: ClassVar[bool]  # it emits one symbol or one count, so b is a probability
+
+    @property
+    def features(self) -> tuple[Label, ...]:
+        """The names of the things that it emits at once. There are none if it emits one value."""
+        return ()
+
+    def marginal(self, feature: Label) -> "Emitter":
+        """The emitter of one of its `features` alone, by name or else by position."""
+        raise InputError(f"This {self.title} emits single values, so it has no features.")
 
     # b_j(o_n)
 
@@ -118,6 +128,15 @@ class Emitter(ABC):
     @abstractmethod
     def with_matrix(self, matrix: Array) -> Self:
         """The same kind of emitter with other parameters, for any number of states."""
+
+    @property
+    @abstractmethod
+    def named_parameters(self) -> dict[str, Array]:
+        """Its parameters in their own shapes, with the state first, such as "rates"."""
+
+    def __getitem__(self, states: Array | slice) -> Self:
+        """The emitter of these states alone, in this order."""
+        return self.with_matrix(self.matrix[states])
 
     @property
     def column_headings(self) -> tuple[Label, ...]:

@@ -94,6 +94,11 @@ class Table(Emitter):
         return type(self)(read_only(matrix), self.symbols)
 
     @property
+    def named_parameters(self) -> dict[str, Array]:
+        """B, under the name "emission"."""
+        return self.probability_tables
+
+    @property
     def probability_tables(self) -> dict[str, Array]:
         """B, under the name "emission"."""
         return {"emission": self.probabilities}

@@ -262,6 +262,11 @@ class Family(Emitter):
         return self.of(dict(zip(self.parameters, matrix.T, strict=True)))
 
     @property
+    def named_parameters(self) -> dict[str, Array]:
+        """Its `parameters`."""
+        return self.parameters
+
+    @property
     def as_given(self) -> Self:
         """The family itself."""
         return self

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,12 +19,13 @@ Observer: TypeAlias = Callable[[Any], Observed]
 class Batch(Sequence[Observed]):
     """Sequences end to end: number s is observed[bounds[s] : bounds[s + 1]]. None is empty."""
 
-    __slots__ = ("bounds", "observed")
+    __slots__ = ("bounds", "indexes", "observed")
 
-    def __init__(self, observed: Observed, bounds: Array) -> None:
+    def __init__(self, observed: Observed, bounds: Array, indexes: Sequence[Any] = ()) -> None:
         """Take sequences that are joined already. `Batch.of` joins them."""
         self.observed = observed
         self.bounds = bounds
+        self.indexes = indexes  # each sequence's own, if any has one: joining them would take time
 
     @classmethod
     def of(cls, sequences: Sequence[Observed]) -> "Batch":
@@ -40,8 +42,11 @@ class Batch(Sequence[Observed]):
             parts = [np.full(len(o), -1) if o.known is None else o.known for o in sequences]
             known = np.concatenate(parts)
             states = with_known_states[0].states
-        joined = Observed(sequences[0].symbols, np.concatenate(values), known, states)
-        return cls(joined, _bounds(values))
+        first = sequences[0]
+        joined = Observed(first.symbols, np.concatenate(values), known, states, first.features)
+        indexes = [observed.index for observed in sequences]
+        have_indexes = any(index is not None for index in indexes)
+        return cls(joined, _bounds(values), indexes if have_indexes else ())
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -50,11 +55,15 @@ class Batch(Sequence[Observed]):
         if isinstance(index, slice):
             return list(self)[index]
         s = range(len(self))[index]  # which allows a negative index, and refuses one out of range
-        return self.observed[self.bounds[s] : self.bounds[s + 1]]
+        return self._sequence(s, self.bounds[s], self.bounds[s + 1])
 
     def __iter__(self) -> Iterator[Observed]:
-        for first, stop in itertools.pairwise(self.bounds.tolist()):
-            yield self.observed[first:stop]
+        for s, (first, stop) in enumerate(itertools.pairwise(self.bounds.tolist())):
+            yield self._sequence(s, first, stop)
+
+    def _sequence(self, s: int, first: int, stop: int) -> Observed:
+        observed = self.observed[first:stop]
+        return replace(observed, index=self.indexes[s]) if self.indexes else observed
 
     def impossibility(self, s: int, n: int | None) -> ImpossibleError:
         """The error for sequence s, whose paths all die at position n of the whole batch.
@@ -152,7 +161,8 @@ def _joined(symbols: tuple[Label, ...], sequences: Any) -> Any:
     if types == {Observed}:
         have_same_states = len({o.states for o in sequences if o.states}) < 2
         have_these_symbols = all(o.symbols is symbols or o.symbols == symbols for o in sequences)
-        if have_same_states and have_these_symbols:
+        have_no_index = all(o.index is None for o in sequences)
+        if have_same_states and have_these_symbols and have_no_index:
             return Batch.of(sequences).observed
     return None
 

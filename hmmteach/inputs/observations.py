@@ -41,16 +41,25 @@ class Observed:
     `values[n]` is the index of o_n in `symbols`, or `len(symbols)` if o_n is missing. With no
     symbols it is the number o_n itself, or NaN. `known[n]` is the index in `states` of a state that
     is known in advance, or else −1.
+
+    With several `features`, `values[n, f]` is the number that feature f has at n, or NaN.
     """
 
     symbols: tuple[Label, ...]
     values: Array
     known: Array | None = None
     states: tuple[Label, ...] = ()
+    features: tuple[Label, ...] = ()  # a name for each column of `values`, if it has columns
+    index: Any = None  # the data's own, such as dates; None if it is only 0, 1, 2, …
 
     @property
     def labels(self) -> list[Any]:
-        """The observations as a person would write them, with "?" for a missing one."""
+        """The observations as a person would write them, with "?" for a missing one.
+
+        With several features, each observation is a tuple.
+        """
+        if self.features:
+            return [tuple(map(_as_written, row)) for row in self.values.tolist()]
         if not self.symbols:
             return [_as_written(number) for number in self.values.tolist()]
         alphabet = (*self.symbols, MISSING)
@@ -58,7 +67,9 @@ class Observed:
 
     @property
     def missing(self) -> Array:
-        """For each n, whether o_n is missing."""
+        """For each n, whether o_n is missing. With several features, all of them must be."""
+        if self.features:
+            return np.asarray(np.isnan(self.values).all(axis=1))
         if self.symbols:
             return np.asarray(self.values == len(self.symbols))
         return np.asarray(np.isnan(self.values))
@@ -103,7 +114,8 @@ class Observed:
 
     def __getitem__(self, part: slice) -> "Observed":
         known = None if self.known is None else self.known[part]
-        return Observed(self.symbols, self.values[part], known, self.states)
+        index = None if self.index is None else self.index[part]
+        return Observed(self.symbols, self.values[part], known, self.states, self.features, index)
 
 
 Observations: TypeAlias = str | Iterable[Any] | Observed
@@ -123,15 +135,26 @@ def observe(symbols: tuple[Label, ...], given: Observations, counts: bool = Fals
     if type(given) is Observed:
         observed = _with_symbols(given, symbols)
     elif symbols:
-        return Observed(symbols, alphabet_of(symbols).encode(plain(given)))
+        return Observed(symbols, alphabet_of(symbols).encode(plain(given)), index=index_of(given))
     else:
         items = plain(given)
-        observed = Observed(symbols, _numbers(items))
+        observed = Observed(symbols, _numbers(items), index=index_of(given))
         if counts and type(items) is np.ndarray and items.dtype.kind in "iu" and items.min() >= 0:
             return observed  # integers need no closer check
     if counts:
         _check_are_counts(observed.values)
     return observed
+
+
+def index_of(given: Any) -> Any:
+    """The index of a pandas column or frame, which is not copied. None if it is only 0, 1, 2, …"""
+    if not hasattr(given, "iloc") or not len(given):
+        return None
+    index = given.index
+    if index.dtype.kind not in "iu" or index.hasnans or index[0] != 0:
+        return index
+    counts_up = index[-1] == len(index) - 1 and index.is_monotonic_increasing and index.is_unique
+    return None if counts_up else index
 
 
 def _with_symbols(observed: Observed, symbols: tuple[Label, ...]) -> Observed:
