@@ -16,6 +16,7 @@ from hmmteach.core import (
 from hmmteach.errors import ImpossibleError, InputError
 from hmmteach.families import Family, Gaussian, Poisson
 from hmmteach.inputs.datafiles import read_observations
+from hmmteach.long_run import stationary
 from hmmteach.modelfile import load, save
 from hmmteach.notation import use_notation
 from hmmteach.sampling import sample, sample_paths
@@ -68,6 +69,7 @@ __all__ = [
     "save",
     "smoothed",
     "smoothed_pairs",
+    "stationary",
     "to_hmmlearn",
     "use_notation",
     "viterbi",

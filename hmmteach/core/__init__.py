@@ -14,7 +14,8 @@ These can wait.
 arithmetic           how the same lines serve fractions, sympy and logarithms
 chain, folding       silent states, and how the recursions run without them
 routes, silent_cells paths and trellises that show the silent states
-rules                fixed tables and pseudocounts
+long_run             the stationary distribution
+rules                fixed tables, pseudocounts and a stationary start
 value, limits        copies of a model; how much exact work is taken on
 """
 
@@ -44,7 +45,7 @@ from hmmteach.core.limits import affordable, exact_digits
 from hmmteach.core.model import HMM
 from hmmteach.core.paths import enumerate_paths, held_path_probability, path_probability
 from hmmteach.core.posterior import ForwardBackward, forward_backward, smoothed, smoothed_pairs
-from hmmteach.core.rules import Pseudocounts, Rules
+from hmmteach.core.rules import Initial, Pseudocounts, Rules
 from hmmteach.core.steps import Algorithm, Step, advance, closing_terms, possible, stacked
 from hmmteach.core.table import Table
 from hmmteach.core.viterbi import backtrack, best_endings, best_paths, viterbi_steps

@@ -1,9 +1,10 @@
-"""The two ways to steer EM: tables that stay fixed, and pseudocounts."""
+"""The ways to steer EM: tables that stay fixed, pseudocounts, and a stationary start."""
 
+import reprlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from hmmteach.inputs.numbers import Array, Number, exact
 from hmmteach.inputs.probabilities import TABLES
 
 Pseudocounts: TypeAlias = float | str | Fraction | Mapping[str, Any]
+Initial: TypeAlias = Literal["free", "stationary"]
 
 
 @dataclass(frozen=True)
@@ -23,9 +25,12 @@ class Rules:
 
     fixed: frozenset[str] = frozenset()
     pseudocounts: Mapping[str, Number] = field(default_factory=dict)
+    stationary: bool = False  # π is not learnt, but is the stationary distribution of A
 
     @classmethod
-    def checked(cls, fixed: Collection[str] = (), pseudocounts: Pseudocounts = 0) -> "Rules":
+    def checked(
+        cls, fixed: Collection[str] = (), pseudocounts: Pseudocounts = 0, initial: Initial = "free"
+    ) -> "Rules":
         """From the options as a user gives them: one name or several, one number or a dict."""
         if isinstance(pseudocounts, int) and pseudocounts == 0:
             pseudocounts = {}
@@ -41,7 +46,7 @@ class Rules:
             names.add("end")  # it is whatever each row leaves over
         added = {name: _pseudocount(name, count) for name, count in pseudocounts.items()}
         in_use = {name: count for name, count in added.items() if count and name not in names}
-        return cls(frozenset(names), in_use)
+        return cls(frozenset(names), in_use, _is_stationary(initial, names))
 
     def adjusted(self, model: HMM, counts: Counts) -> Counts:
         """The counts that the M step divides. With no rules, they are the counts themselves."""
@@ -139,3 +144,12 @@ def _pseudocount(name: str, given: Any) -> Number:
     if count < 0:
         raise InputError(f"The pseudocount for {name} is {count}; it cannot be negative.")
     return count
+
+
+def _is_stationary(initial: Any, fixed: Collection[str]) -> bool:
+    word = initial.strip().lower() if isinstance(initial, str) else None
+    if word not in ("free", "stationary"):
+        raise InputError(f'initial must be "free" or "stationary", not {reprlib.repr(initial)}.')
+    if word == "stationary" and "initial" in fixed:
+        raise InputError('initial="stationary" follows the transitions, so it cannot be fixed.')
+    return word == "stationary"

@@ -1,6 +1,7 @@
 """Learning a model from data.
 
 baum_welch          EM to the end, from a model
+stationary_start    its M step, when π follows from A
 counting, pairs     from known paths, or Viterbi's
 fitting             from the data alone: which `kinds` of emission to try, from which `guesses`
 comparing           how many states

@@ -13,6 +13,7 @@ from hmmteach.core import (
     HMM,
     Counts,
     EMStep,
+    Initial,
     Pseudocounts,
     Rules,
     e_step,
@@ -33,8 +34,8 @@ from hmmteach.training.result import (
     collapsed_states,
     free_parameters,
     identical_states,
-    observations_in,
 )
+from hmmteach.training.stationary_start import stationary_m_step, with_stationary_start
 
 MAX_EXACT_DIGITS = 30_000  # exact fractions multiply in size with each iteration
 ROUNDING = 1e-9  # the relative fall in the objective that floats can explain
@@ -87,7 +88,8 @@ def em_steps(
 def iterate(model: HMM, sequences: Sequence[Observed], rules: Rules) -> Iterator[EMStep]:
     """The core's EM, with the fastest E step for the model's kind of number."""
     expect = fast.expectation if model.kind == "float" else _exact_e_step
-    return em_iterations(model, Batch.of(sequences), rules, expect)
+    maximise = stationary_m_step if rules.stationary else m_step
+    return em_iterations(model, Batch.of(sequences), rules, expect, maximise)
 
 
 def _exact_e_step(model: HMM, sequences: Sequence[Observed]) -> tuple[Counts, Any]:
@@ -107,6 +109,7 @@ def baum_welch(
     *,
     fixed: Collection[str] = (),
     pseudocounts: Pseudocounts = 0,
+    initial: Initial = "free",
     tolerance: float = 1e-8,
     restarts: int = 0,
     seed: int = 0,
@@ -132,6 +135,9 @@ def baum_welch(
         Added to the count of each entry that is not zero, or by table, as in {"emission": 1}. Here
         too, "initial" and "end" reach the moves of a begin and an end state. EM then climbs ln L
         plus the log prior, so ln L itself can fall.
+    initial : "free" or "stationary", default "free"
+        With "stationary", π is not learnt: it is always the stationary distribution of A. That
+        suits a series which was already running when the data began.
     tolerance : float, default 1e-8
         It has converged when an iteration changes neither that objective (relatively) nor any
         parameter by more than this.
@@ -162,7 +168,7 @@ def baum_welch(
     check_counts(iterations=iterations, restarts=restarts)
     check_seed(seed)
     observed = checked_model(model).observe_all(sequences)
-    rules = Rules.checked(fixed, pseudocounts)
+    rules = Rules.checked(fixed, pseudocounts, initial)
     if not restarts:
         return climb(model.as_floats(), observed, rules, iterations, tolerance)
 
@@ -231,6 +237,8 @@ def climb(
 ) -> Training:
     """One run of EM from a float model, until it converges or has taken so many iterations."""
     data = Batch.of(observed)
+    if rules.stationary:
+        model = with_stationary_start(model)
     ascent = Ascent(model, rules, tolerance)
     last_step: EMStep | None = None
     stopped: Stop
@@ -257,7 +265,8 @@ def climb(
         tuple(ascent.log_likelihoods),
         stopped,
         free_parameters(model, rules),
-        observations_in(data),
+        data,
+        rules,
         tuple(notes),
     )
 

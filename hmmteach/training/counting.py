@@ -25,7 +25,6 @@ from hmmteach.training.result import (
     Training,
     collapsed_states,
     free_parameters,
-    observations_in,
 )
 
 MAX_ENTRIES = 10**7  # in a table of fractions
@@ -273,7 +272,8 @@ def viterbi_training(
         tuple(scores),
         stopped,
         free_parameters(start, rules),
-        observations_in(data),
+        data,
+        rules,
         collapsed_states(model, data),
     )
 

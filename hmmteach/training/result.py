@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from hmmteach.core import HMM, Rules
+from hmmteach.core.chain import OUTSIDE
 from hmmteach.displayable import Displayable
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
@@ -24,9 +26,15 @@ class Training(Displayable):
     log_likelihoods: tuple[float, ...]  # at the start, and after each iteration
     stopped: Stop
     free_parameters: int  # how many numbers training could move
-    length: int  # of the data, without the missing observations
+    data: Batch = field(repr=False)  # on which it was trained
+    rules: Rules = field(repr=False)
     notes: tuple[str, ...] = ()
     runs: tuple["Training", ...] = field(default=(), repr=False)  # with restarts, every run
+
+    @cached_property
+    def length(self) -> int:
+        """How many observations there are, without the missing ones."""
+        return observations_in(self.data)
 
     @property
     def converged(self) -> bool:
@@ -52,6 +60,8 @@ def observations_in(data: Batch) -> int:
 def free_parameters(model: HMM, rules: Rules) -> int:
     """Each entry that is neither 0 nor fixed, less one for each row, which must sum to 1."""
     is_free = (model.chain.moves != 0) & ~rules.fixed_moves(model.chain)
+    if rules.stationary:
+        is_free[OUTSIDE] = False  # π follows from A
     count = int(is_free.sum() - is_free.any(axis=1).sum())
     if "emission" not in rules.fixed:
         count += model.emitter.free_parameters

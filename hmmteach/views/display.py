@@ -34,6 +34,7 @@ T = TypeVar("T")
 _MODEL_LAYOUTS = ("results.layouts", "learning.summaries")
 _LAYOUT_MODULES = {
     "core": _MODEL_LAYOUTS,
+    "long_run": ("results.long_run",),
     "sampling": _MODEL_LAYOUTS,
     "scoring": _MODEL_LAYOUTS,
     "training": _MODEL_LAYOUTS,
