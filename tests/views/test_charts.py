@@ -34,11 +34,27 @@ def test_a_figure_of_5000_measurements_holds_them_all():
 
 
 def test_a_thinned_curve_still_reaches_both_ends():
-    for averaged in (False, True):
-        chart = Chart((0, 999), (0, 1))
-        chart.line(range(1_000), np.ones(1_000), most_drawn=7, averaged=averaged)
-        points = longest_line(chart.scene(""))
-        assert len(points) <= 8 and (points[0][0], points[-1][0]) == (chart.left, chart.right)
+    chart = Chart((0, 999), (0, 1))
+    chart.line(range(1_000), np.ones(1_000), most_drawn=7)
+    points = longest_line(chart.scene(""))
+    assert len(points) <= 8 and (points[0][0], points[-1][0]) == (chart.left, chart.right)
+
+
+def test_an_ellipse_is_so_many_standard_deviations_from_its_centre():
+    centre, covariance = np.array([1.0, 2.0]), np.array([[4, -1.5], [-1.5, 1]])
+    chart = Chart((-9, 9), (-9, 9))
+    chart.ellipse(centre, covariance, sds=3)
+    [curve] = views.figure(chart.scene("")).axes[0].lines
+    offsets = curve.get_xydata() - centre
+    np.testing.assert_allclose((offsets @ np.linalg.inv(covariance) * offsets).sum(axis=1), 9)
+
+
+def test_an_interval_runs_from_its_low_to_its_high():
+    for horizontal, ends in [(False, [[1, 2], [1, 5]]), (True, [[2, 1], [5, 1]])]:
+        chart = Chart((0, 9), (0, 9))
+        chart.intervals([1, 3], [2, 0], [5, 4], horizontal=horizontal)
+        [curve] = views.figure(chart.scene("")).axes[0].lines
+        assert curve.get_xydata()[:2].tolist() == ends
 
 
 def test_bars_keep_their_heights_and_a_chart_its_own_copy():

@@ -31,7 +31,8 @@ from hmmteach.views.drawing.scene import (
     leaves,
     ungrouped,
 )
-from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange
+from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange, Spans
+from hmmteach.views.drawing.thinning import BIN_WIDTH, Bins
 
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
 
@@ -145,18 +146,39 @@ def _plot_series(ax: Axes, series: Series) -> None:
             pen = _pen(Line([], series.colour, series.width, dashed=series.dashed))
             ax.plot(series.xs, series.ys, label=_mathtext(series.label), **pen)
         case Dots():
-            shown = np.isfinite(series.ys)
+            shown = np.isfinite(series.xs) & np.isfinite(series.ys)
             marker = _marker(series.dot_at(0, 0))
             ax.plot(series.xs[shown], series.ys[shown], label=_mathtext(series.label), **marker)
         case FilledRange():
             brush = _brush(Area([], series.colour, series.opacity))
             label = _mathtext(series.label)
+            if series.is_thinned:
+                brush = _with_edge(brush)
             ax.fill_between(series.xs, series.lows, series.highs, label=label, **brush)
+        case Spans():
+            _plot_spans(ax, series)
         case Bars():
             brush = _brush(Area([], series.colour, series.opacity))
             lengths = series.heights - series.base
             label = _mathtext(series.label)
             ax.bar(series.xs, lengths, series.width, series.base, label=label, **brush)
+
+
+def _plot_spans(ax: Axes, spans: Spans) -> None:
+    length = len(spans.holds)
+    lefts, rights = spans.sides(Bins(length, length)).T
+    brush = _brush(Area([], spans.colour, spans.opacity))
+    if length * BIN_WIDTH > spans.plot_area.right - spans.plot_area.left:
+        brush = _with_edge(brush)
+    bottom, top = spans.heights
+    blocks = list(zip(lefts, rights - lefts, strict=True))
+    ax.broken_barh(blocks, (bottom, top - bottom), label=_mathtext(spans.label), **brush)
+
+
+def _with_edge(brush: dict[str, Any]) -> dict[str, Any]:
+    """An edge keeps a shape in sight where it is far narrower than a pixel."""
+    # Snapped to whole pixels, such a shape would have no width at all.
+    return {**brush, "edgecolor": brush["facecolor"], "linewidth": BIN_WIDTH, "snap": False}
 
 
 def _add_decoration(ax: Axes, shape: Leaf, transform: Transform) -> None:

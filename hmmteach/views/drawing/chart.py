@@ -9,16 +9,23 @@ import numpy as np
 from hmmteach.inputs.numbers import Array
 from hmmteach.views.drawing.lettering import text_width
 from hmmteach.views.drawing.scene import Box, Group, Line, Point, Scene, Shape, Text
-from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange, PlotArea, Thinning
-from hmmteach.views.drawing.series import Bins as Bins
+from hmmteach.views.drawing.series import (
+    MOST_DRAWN,
+    Bars,
+    Curve,
+    Dots,
+    FilledRange,
+    PlotArea,
+    Spans,
+)
 from hmmteach.views.drawing.series import Limits as Limits
 
 Ticks: TypeAlias = Mapping[float, str]
 
 SMALL = 12  # the size of labels
 TITLE_SIZE = 13
-MOST_DRAWN = 2_000  # points of a curve, which is more than a chart has pixels across
 LEGEND_LINE_HEIGHT = 18
+CAP_LENGTH = 8  # of the stroke across each end of an interval
 
 
 def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> dict[float, str]:
@@ -53,10 +60,10 @@ def limits_around(values: Iterable[float], margin: float = 0.06) -> Limits:
 
 
 class Chart:
-    """Plot data with `line`, `area`, `bars` and `dots`, and then call `scene`.
+    """Plot data with `line`, `area`, `dots` and the like, and then call `scene`.
 
     Give those methods all of the data. The chart keeps it for `views.figure`, and a picture shows
-    only about `most_drawn` points: evenly spaced ones, or with `averaged` the mean of each run.
+    as much as it has pixels for, which always includes the extremes.
     Data is not clipped to the axes.
 
     A decoration, such as a label beside a point, is added to `shapes`. It is in pixels, which
@@ -130,14 +137,48 @@ class Chart:
         dashed: bool = False,
         *,
         most_drawn: int = MOST_DRAWN,
-        averaged: bool = False,
     ) -> None:
-        """Plot a curve. It has a gap wherever y is not finite."""
-        thinning = Thinning(most_drawn, averaged)
-        self.shapes.append(
-            Curve(self.plot_area, _floats(xs), _floats(ys), colour, label, width, dashed, thinning)
-        )
+        """Plot a curve, with a gap where y is not finite. About `most_drawn` points show."""
+        data = _floats(xs), _floats(ys)
+        self.shapes.append(Curve(self.plot_area, *data, colour, label, width, dashed, most_drawn))
         self._add_to_legend(label, Line([(0, 0), (18, 0)], colour, width, dashed=dashed))
+
+    def ellipse(
+        self, centre: Array, covariance: Array, colour: str = "accent", sds: float = 2
+    ) -> None:
+        """Plot the points that lie `sds` standard deviations from the centre of a 2-D Gaussian.
+
+        It reaches sds · √covariance[0, 0] to each side, and sds · √covariance[1, 1] up and down.
+        """
+        variances, directions = np.linalg.eigh(covariance)
+        angles = np.linspace(0, math.tau, 91)
+        circle = sds * np.array([np.cos(angles), np.sin(angles)])
+        across, up = (directions * np.sqrt(variances.clip(0))) @ circle
+        self.line(centre[0] + across, centre[1] + up, colour)
+
+    def intervals(
+        self,
+        places: Iterable[float],
+        lows: Iterable[float],
+        highs: Iterable[float],
+        colour: str = "accent",
+        label: str = "",
+        width: float = 2,
+        *,
+        horizontal: bool = False,
+    ) -> None:
+        """Plot a capped bar from each low to its high. A place is an x, or a y if `horizontal`."""
+        pixels_per_unit = self.y(0) - self.y(1) if horizontal else self.x(1) - self.x(0)
+        reach = CAP_LENGTH / 2 / pixels_per_unit
+        gap = (math.nan, math.nan)
+        points = []
+        for place, low, high in zip(places, lows, highs, strict=True):
+            points += [(place, low), (place, high), gap]
+            for end in (low, high):
+                points += [(place - reach, end), (place + reach, end), gap]
+        across, along = np.reshape(points, (-1, 2)).T
+        xs, ys = (along, across) if horizontal else (across, along)
+        self.line(xs, ys, colour, label, width, most_drawn=len(points))
 
     def area(
         self,
@@ -147,14 +188,24 @@ class Chart:
         colour: str = "accent",
         label: str = "",
         opacity: float = 0.3,
-        *,
-        most_drawn: int = MOST_DRAWN,
-        averaged: bool = False,
     ) -> None:
         """Fill the range between two curves."""
         data = _floats(xs), _floats(lows), _floats(highs)
-        thinning = Thinning(most_drawn, averaged)
-        self.shapes.append(FilledRange(self.plot_area, *data, colour, label, opacity, thinning))
+        self.shapes.append(FilledRange(self.plot_area, *data, colour, label, opacity))
+        self._add_to_legend(label, Box(0, -6, 18, 12, colour, opacity=opacity))
+
+    def spans(
+        self,
+        first: float,
+        holds: Array,
+        heights: Limits,
+        colour: str = "accent",
+        label: str = "",
+        opacity: float = 1,
+    ) -> None:
+        """Fill between two heights around x = `first` + n, for each n at which `holds` is true."""
+        holds = holds.astype(bool)
+        self.shapes.append(Spans(self.plot_area, first, holds, heights, colour, label, opacity))
         self._add_to_legend(label, Box(0, -6, 18, 12, colour, opacity=opacity))
 
     def bars(
@@ -180,14 +231,9 @@ class Chart:
         label: str = "",
         radius: float = 3,
         hollow: bool = False,
-        *,
-        most_drawn: int | None = None,
     ) -> None:
-        """Plot a dot at each point whose y is finite."""
-        thinning = Thinning(most_drawn)
-        dots = Dots(
-            self.plot_area, _floats(xs), _floats(ys), colour, label, radius, hollow, thinning
-        )
+        """Plot a dot at each point whose x and y are finite. However many, none is left out."""
+        dots = Dots(self.plot_area, _floats(xs), _floats(ys), colour, label, radius, hollow)
         self.shapes.append(dots)
         self._add_to_legend(label, dots.dot_at(9, 0))
 

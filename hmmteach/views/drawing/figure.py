@@ -115,6 +115,9 @@ class _Painter:
         pen.set_linewidth(0)
         if isinstance(shape, Line):
             self._set_stroke(pen, shape, shape.width, shape.opacity)
+            if shape.rounded:
+                pen.set_capstyle("round")
+                pen.set_snap(False)  # to whole pixels, which would leave a short stroke no length
         elif isinstance(shape, Box):
             self._set_stroke(pen, shape, shape.stroke_width, opacity=1)
         fill = None

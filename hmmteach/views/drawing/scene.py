@@ -39,6 +39,7 @@ class Line(NamedTuple):
     opacity: float = 1
     dashed: bool = False
     key: str = ""  # whatever shares a key lights up together under the pointer
+    rounded: bool = False  # whether each stroke ends in a half circle
 
 
 class Area(NamedTuple):

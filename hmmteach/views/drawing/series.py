@@ -1,7 +1,7 @@
-"""What a chart plots: curves, filled ranges, bars and dots, each with all of its numbers.
+"""What a chart plots: curves, filled ranges, spans, bars and dots, each with all of its numbers.
 
 `views.figure` gives the numbers themselves to matplotlib. Every other renderer asks for shapes in
-pixels, and gets no more points than a screen can show.
+pixels, and gets no more than a screen can show: see `thinning`.
 """
 
 import math
@@ -12,24 +12,13 @@ import numpy as np
 
 from hmmteach.inputs.numbers import Array
 from hmmteach.views.drawing.scene import Area, Box, Line, Point, Series, dot
+from hmmteach.views.drawing.thinning import BIN_WIDTH, Bins, covering_strokes
 
 Limits: TypeAlias = tuple[float, float]  # the values at the two ends of an axis
 Values = TypeVar("Values", float, Array)
 
-
-class Bins:
-    """At most `most` runs, of nearly equal size, that cover the positions from `start` to `end`."""
-
-    def __init__(self, end: int, most: int, start: int = 0) -> None:
-        self.edges = np.unique(np.linspace(start, end, most + 1).astype(int))
-        self.starts = self.edges[:-1]
-        self.sizes = np.diff(self.edges)
-
-    def means(self, values: Array, axis: int = 0) -> Array:
-        """The mean over each run. Along that axis, `values` begins at position 0."""
-        inside = np.moveaxis(values, axis, -1)[..., : self.edges[-1]]
-        sums = np.add.reduceat(inside, self.starts, axis=-1, dtype=float)
-        return np.moveaxis(sums / self.sizes, -1, axis)
+MOST_DRAWN = 1_500  # points of a curve, which is a low and a high for each pixel across a chart
+MOST_DOTS = 600  # that are drawn one by one
 
 
 class PlotArea(NamedTuple):
@@ -56,25 +45,6 @@ class PlotArea(NamedTuple):
         return [(x, y) if math.isfinite(y) else None for x, y in pairs]
 
 
-class Thinning(NamedTuple):
-    """How a long series is cut down to about `most` points. It always keeps its last x."""
-
-    most: int | None  # None keeps every point
-    averaged: bool = False  # whether a point that is kept shows the mean of those that it replaces
-
-    def apply(self, xs: Array, ys: Array) -> tuple[Array, Array]:
-        """The points to draw."""
-        count = len(xs)
-        if self.most is None or count <= self.most:
-            return xs, ys
-        if self.averaged:
-            bins = Bins(count, self.most)
-            means = bins.means(ys)
-            return np.append(xs[bins.starts], xs[-1]), np.append(means, means[-1])
-        kept = np.append(np.arange(0, count - 1, math.ceil(count / self.most)), count - 1)
-        return xs[kept], ys[kept]
-
-
 @dataclass(frozen=True, eq=False)
 class Curve(Series):
     """A line through the points. It has a gap wherever y is not finite."""
@@ -86,11 +56,14 @@ class Curve(Series):
     label: str
     width: float
     dashed: bool
-    thinning: Thinning
+    most_drawn: int
 
     def in_pixels(self) -> list[Line]:
-        points = self.plot_area.points(*self.thinning.apply(self.xs, self.ys))
-        return [Line(points, self.colour, self.width, dashed=self.dashed)]
+        xs, ys = self.xs, self.ys
+        if len(xs) > self.most_drawn:
+            kept = Bins(len(xs), self.most_drawn // 2).extremes(ys)
+            xs, ys = xs[kept], ys[kept]
+        return [Line(self.plot_area.points(xs, ys), self.colour, self.width, dashed=self.dashed)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +77,53 @@ class FilledRange(Series):
     colour: str
     label: str
     opacity: float
-    thinning: Thinning
+
+    @property
+    def is_thinned(self) -> bool:
+        return len(self.xs) > MOST_DRAWN
 
     def in_pixels(self) -> list[Area]:
-        upper = self.plot_area.points(*self.thinning.apply(self.xs, self.highs))
-        lower = self.plot_area.points(*self.thinning.apply(self.xs, self.lows))
-        return [Area(upper + lower[::-1], self.colour, self.opacity)]
+        area = self.plot_area
+        xs, lows, highs = self.xs, self.lows, self.highs
+        if self.is_thinned:  # each bin is level, from its left edge to its right
+            bins = Bins.across(len(xs), area.x(xs[-1]) - area.x(xs[0]))
+            xs = np.repeat(xs.take(bins.edges, mode="clip"), 2)[1:-1]
+            lows, highs = np.repeat(bins.lows(lows), 2), np.repeat(bins.highs(highs), 2)
+        outline = area.points(xs, highs) + area.points(xs, lows)[::-1]
+        return [Area(outline, self.colour, self.opacity)]
+
+
+@dataclass(frozen=True, eq=False)
+class Spans(Series):
+    """A block between two heights, wherever something holds, such as that the path is in a state.
+
+    `holds[n]` is about the stretch of x from `first` + n − ½ to `first` + n + ½.
+    """
+
+    plot_area: PlotArea
+    first: float
+    holds: Array
+    heights: Limits
+    colour: str
+    label: str
+    opacity: float
+
+    def sides(self, bins: Bins) -> Array:
+        """The left and the right x of each run of bins in which it holds at least once."""
+        changes = np.flatnonzero(np.diff(bins.highs(self.holds), prepend=False, append=False))
+        sides = self.first - 0.5 + bins.edges[changes]
+        return np.asarray(sides.clip(*self.plot_area.x_limits).reshape(-1, 2))
+
+    def in_pixels(self) -> list[Area]:
+        area = self.plot_area
+        bins = Bins.across(len(self.holds), area.x(len(self.holds)) - area.x(0))
+        bottom, top = map(area.y, self.heights)
+        top = min(top, bottom - BIN_WIDTH)
+        corners: list[Point | None] = []
+        for left, right in area.x(self.sides(bins)).tolist():
+            right = max(right, left + BIN_WIDTH)
+            corners += [(left, top), (right, top), (right, bottom), (left, bottom), None]
+        return [Area(corners, self.colour, self.opacity)] if corners else []
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +159,7 @@ class Bars(Series):
 
 @dataclass(frozen=True, eq=False)
 class Dots(Series):
-    """A dot at each point whose y is finite. `radius` is in pixels."""
+    """A dot at each point whose x and y are finite. `radius` is in pixels."""
 
     plot_area: PlotArea
     xs: Array
@@ -154,7 +168,6 @@ class Dots(Series):
     label: str
     radius: float
     hollow: bool
-    thinning: Thinning
 
     def dot_at(self, x: float, y: float) -> Box:
         """One such dot, at a place in pixels."""
@@ -162,6 +175,12 @@ class Dots(Series):
             return dot(x, y, self.radius, fill="paper", stroke=self.colour)
         return dot(x, y, self.radius, fill=self.colour)
 
-    def in_pixels(self) -> list[Box]:
-        points = self.plot_area.points(*self.thinning.apply(self.xs, self.ys))
-        return [self.dot_at(*point) for point in points if point is not None]
+    def in_pixels(self) -> list[Box] | list[Line]:
+        is_finite = np.isfinite(self.xs) & np.isfinite(self.ys)
+        xs, ys = self.plot_area.x(self.xs[is_finite]), self.plot_area.y(self.ys[is_finite])
+        if len(xs) <= MOST_DOTS:
+            return list(map(self.dot_at, xs.tolist(), ys.tolist()))
+        points: list[Point | None] = []
+        for x, y, end_x, end_y in covering_strokes(xs, ys, 2 * self.radius).tolist():
+            points += [(x - 0.1, y), (end_x + 0.1, end_y), None]  # matplotlib needs some length
+        return [Line(points, self.colour, 2 * self.radius, rounded=True)]

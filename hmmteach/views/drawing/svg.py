@@ -87,6 +87,8 @@ def elements(shapes: Iterable[Shape], paint: Paint = _THEMED.__getitem__) -> str
     for shape in shapes:  # This runs at every move of a slider, and `type` is the quickest test.
         if type(shape) is Line:
             pen = _pen(paint, shape.stroke, shape.width, shape.opacity, shape.dashed, shape.key)
+            if shape.rounded:
+                pen += ' stroke-linecap="round"'
             parts.append(f'<path d="{_path(shape.points)}"{pen}/>')
         elif type(shape) is Text:
             parts.append(_text(shape, paint))

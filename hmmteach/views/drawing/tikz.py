@@ -101,6 +101,8 @@ def _command(shape: Leaf, dx: float, dy: float) -> str:
             return rf"\path[{_box_options(shape)}] {at(shape.x, shape.y)} rectangle {far_corner};"
         case Line():
             style = _pen(shape.stroke, shape.width, shape.dashed)
+            if shape.rounded:
+                style += ", line cap=round"
         case Area():
             style = f"fill=hmm{shape.fill}"
     parts = [" -- ".join(at(*point) for point in part) for part in strokes(shape.points)]

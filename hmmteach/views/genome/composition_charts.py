@@ -50,7 +50,7 @@ class gc_windows(LiveView):
         chart = Chart(
             (0, len(shares)), (0, 1), width=WIDTH, title=title, x_label="position", y_ticks=ticks
         )
-        chart.line(np.arange(len(shares)), shares, width=1.5, most_drawn=1_500)
+        chart.line(np.arange(len(shares)), shares, width=1.5)
         return chart.scene(f"{title}, along {len(shares):,} bases.")
 
 

@@ -13,10 +13,11 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
 from hmmteach.notation import Notation, get_notation
 from hmmteach.scoring import posterior, viterbi
-from hmmteach.views.drawing.chart import Bins, ticks
+from hmmteach.views.drawing.chart import ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, Shape, Text
+from hmmteach.views.drawing.thinning import BIN_WIDTH, Bins
 
 Groups: TypeAlias = Mapping[str, Iterable[Label]]
 
@@ -100,27 +101,37 @@ class Viewport:
         share = (x - LEFT) / TRACK_WIDTH
         return self.start + min(max(share, 0), 1) * self.length
 
-    def outline(self, values: Array, bottom: float, height: float) -> list[Point]:
-        """The outline of a bar for each pixel, as high as the mean of the values under it.
+    def bars(self, values: Array, bottom: float, height: float, colour: str) -> list[Shape]:
+        """A bar for each bin: pale up to its highest value, and strong up to its lowest.
 
         `values` has a number from 0 to 1 for each position of the whole sequence.
         """
-        bins = Bins(self.end, TRACK_WIDTH, self.start)
-        edges = LEFT + (bins.edges - self.start) / self.length * TRACK_WIDTH
-        tops = (bottom - height * bins.means(values)).round(1)
-        # Each edge has two points, at the heights of the bars on its left and on its right.
-        xs = np.repeat(edges, 2)
-        ys = np.concatenate([[bottom], np.repeat(tops, 2), [bottom]])
-        is_corner = np.ones(len(ys), bool)  # a point within a level stretch adds only bytes
-        is_corner[1:-1] = (ys[1:-1] != ys[:-2]) | (ys[1:-1] != ys[2:])
-        return list(zip(xs[is_corner].tolist(), ys[is_corner].tolist(), strict=True))
+        in_view = values[self.start : self.end]
+        bins = Bins.across(self.length, TRACK_WIDTH)
+        edges = LEFT + bins.edges / self.length * TRACK_WIDTH
+        return [
+            Area(_outline(edges, bottom - height * bins.highs(in_view), bottom), colour, 0.45),
+            Area(_outline(edges, bottom - height * bins.lows(in_view), bottom), colour, 0.7),
+        ]
+
+
+def _outline(edges: Array, tops: Array, bottom: float) -> list[Point]:
+    """The outline of bars that stand side by side."""
+    # Each edge has two points, at the heights of the bars on its left and on its right.
+    xs = np.repeat(edges, 2)
+    ys = np.concatenate([[bottom], np.repeat(tops.round(1), 2), [bottom]])
+    is_corner = np.ones(len(ys), bool)  # a point within a level stretch adds only bytes
+    is_corner[1:-1] = (ys[1:-1] != ys[:-2]) | (ys[1:-1] != ys[2:])
+    return list(zip(xs[is_corner].tolist(), ys[is_corner].tolist(), strict=True))
 
 
 def overview(tracks: Tracks) -> list[Shape]:
     """The first track along the whole sequence."""
-    outline = Viewport(0, len(tracks)).outline(tracks.posterior[0], OVERVIEW_BOTTOM - 2, 20)
+    bars = Viewport(0, len(tracks)).bars(
+        tracks.posterior[0], OVERVIEW_BOTTOM - 2, 20, state_colour(0)
+    )
     background = Box(LEFT, 4, TRACK_WIDTH, 20, "wash")
-    return [_row_name("whole sequence", 14), background, Area(outline, state_colour(0), 0.45)]
+    return [_row_name("whole sequence", 14), background, *bars]
 
 
 def track_scene(
@@ -186,17 +197,16 @@ def _group_track(tracks: Tracks, index: int, window: Viewport) -> list[Shape]:
     """The posterior of one group of states, above a strip that shows where the path is in it."""
     colour = state_colour(index)
     bottom = POSTERIOR_HEIGHT + 4 + PATH_HEIGHT
-    posterior_outline = window.outline(tracks.posterior[index], POSTERIOR_HEIGHT, POSTERIOR_HEIGHT)
     return [
         _row_name(tracks.names[index], 18, colour, bold=True),
         _row_name("posterior", 35),
         Text(LEFT - 4, 5, "1", 10, "muted", "end"),
         Text(LEFT - 4, POSTERIOR_HEIGHT - 5, "0", 10, "muted", "end"),
         Box(LEFT, 0, TRACK_WIDTH, POSTERIOR_HEIGHT, "wash"),
-        Area(posterior_outline, colour, 0.55),
+        *window.bars(tracks.posterior[index], POSTERIOR_HEIGHT, POSTERIOR_HEIGHT, colour),
         _row_name("Viterbi", bottom - PATH_HEIGHT / 2),
         Box(LEFT, bottom - PATH_HEIGHT, TRACK_WIDTH, PATH_HEIGHT, "wash"),
-        Area(window.outline(tracks.on_path[index], bottom, PATH_HEIGHT), colour),
+        *window.bars(tracks.on_path[index], bottom, PATH_HEIGHT, colour),
     ]
 
 
@@ -223,7 +233,7 @@ def _lane(regions: Sequence[Region], strand: int, window: Viewport) -> list[Shap
     drawn_up_to = -1.0
     for region in regions:
         left = window.x(region.start)
-        right = max(window.x(region.end), left + 1)
+        right = max(window.x(region.end), left + BIN_WIDTH)
         is_hidden = right < drawn_up_to + 0.5 and right - left < 3  # by the one before it
         if is_hidden:
             continue

@@ -19,7 +19,6 @@ from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside
 from hmmteach.views.html.parameters import entry_key
 
 MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
-MOST_DOTS = 600
 MOST_IN_LEGEND = 8
 
 
@@ -120,10 +119,7 @@ def series_chart(
     left: float | None = None,
     x: Limits | None = None,
 ) -> Chart:
-    """Draw the numbers along the sequence, each in the colour of its state on the path.
-
-    The chart keeps every number, and a picture shows about MOST_DOTS of them.
-    """
+    """Draw the numbers along the sequence, each in the colour of its state on the path."""
     first = get_notation().first
     present = _present(values)
     heights = limits_around([present.min(), present.max()] if len(present) else [])
@@ -133,11 +129,11 @@ def series_chart(
     chart = Chart(times, heights, width=width, height=height, left=left, x_ticks=x_ticks)
 
     positions = first + np.arange(len(values))
-    chart.line(positions, values, "line", width=1, most_drawn=MOST_DOTS)
+    chart.line(positions, values, "line", width=1)
     radius = 2.5 if len(values) < 200 else 1.5
     for j in np.unique(path).tolist():
         in_state = np.where(path == j, values, np.nan)
-        chart.dots(positions, in_state, state_colour(j), radius=radius, most_drawn=MOST_DOTS)
+        chart.dots(positions, in_state, state_colour(j), radius=radius)
     return chart
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import decimal, fixed
-from hmmteach.views.drawing.chart import SMALL, Bins, Chart, limits_around, ticks
+from hmmteach.views.drawing.chart import SMALL, Chart, limits_around, ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Box, Line, Point, Scene, Shape, Text, dot
+from hmmteach.views.drawing.thinning import Bins
 from hmmteach.views.learning.em_run import EMRun
 from hmmteach.views.learning.wording import in_notation
 
@@ -17,7 +18,6 @@ HEIGHT = 176
 TITLE_HEIGHT = 28
 AXIS_HEIGHT = 32
 GAIN_BARS_HEIGHT = 38
-MAX_POINTS = 400  # along a lane; a longer sequence is averaged in blocks
 MAX_DOTTED = 31  # values of ln L that each get a dot
 
 
@@ -31,7 +31,7 @@ class StateLanes:
         self.left = max(text_width(name, 13) for name in self.names) + 22
         self.lane_height = max(28, (HEIGHT - TITLE_HEIGHT - AXIS_HEIGHT) / len(self.names))
         self.position_width = (width - self.left) / run.length
-        self.bins = Bins(run.length, MAX_POINTS)
+        self.bins = Bins.across(run.length, width - self.left)
 
     def x(self, n: float) -> float:
         """The middle of position n."""
@@ -82,10 +82,11 @@ class StateLanes:
 
     def _curve(self, j: int, gamma: Array) -> list[Point]:
         """γ(j) along its lane, continued level to both sides."""
-        means = self.bins.means(gamma[:, j]).tolist()
-        middles = (self.bins.starts + (self.bins.sizes - 1) / 2).tolist()
-        points = [(self.x(n), self.y(j, mean)) for n, mean in zip(middles, means, strict=True)]
-        return [(self.left, self.y(j, means[0])), *points, (self.width, self.y(j, means[-1]))]
+        kept = self.bins.extremes(gamma[:, j])
+        values = gamma[kept, j].tolist()
+        pairs = zip(kept.tolist(), values, strict=True)
+        points = [(self.x(n), self.y(j, value)) for n, value in pairs]
+        return [(self.left, self.y(j, values[0])), *points, (self.width, self.y(j, values[-1]))]
 
     def _axis(self, y: float) -> Iterator[Shape]:
         """What stands under the lanes: the symbols if they fit, and then the positions."""

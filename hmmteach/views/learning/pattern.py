@@ -7,9 +7,9 @@ import numpy as np
 from hmmteach.core import HMM
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import get_notation
-from hmmteach.views.drawing.chart import Bins
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.scene import Area, Box, Group, Point, Scene, Shape, Text
+from hmmteach.views.drawing.thinning import Bins
 
 SIDE = 300
 SHADES = 10

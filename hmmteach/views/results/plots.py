@@ -10,12 +10,11 @@ from hmmteach.beliefs import filtered
 from hmmteach.core import HMM, forward_steps
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
-from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, path_indices
 from hmmteach.notation import get_notation
 from hmmteach.scoring import posterior
 from hmmteach.views.display import can_follow, notated
-from hmmteach.views.drawing.chart import MOST_DRAWN, Chart, ticks
+from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene, stacked
@@ -83,7 +82,7 @@ def beliefs(
     )
     if truth is not None:
         is_in_state = path_indices(model.states, truth, len(observed)) == j
-        _shade(chart, times, is_in_state, state_colour(j), f"really {name}")
+        chart.spans(first, is_in_state, (0, 1), state_colour(j), f"really {name}", opacity=0.16)
 
     kinds = [show] if isinstance(show, str) else list(show)
     share_above_half = 0.0  # of the curve that is drawn last
@@ -92,9 +91,9 @@ def beliefs(
             raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
         values = _BELIEFS[kind](model.as_floats(), observed)[:, j]
         if kind == "filtered" and len(kinds) > 1:
-            chart.line(times, values, "muted", kind, width=1, averaged=True)
+            chart.line(times, values, "muted", kind, width=1)
         else:
-            chart.line(times, values, state_colour(j), kind, width=2.2, averaged=True)
+            chart.line(times, values, state_colour(j), kind, width=2.2)
         share_above_half = float(np.mean(values > 0.5))
     scene = chart.scene(
         f"The probability of {name} at each position. "
@@ -106,15 +105,6 @@ def beliefs(
     data = series_chart(observed.values, likeliest, height=150, left=left, x=chart.x_limits)
     data.title = "The data, by likeliest state"
     return stacked(data.scene(""), scene, gap=0)
-
-
-def _shade(chart: Chart, times: Array, is_shaded: Array, colour: str, label: str) -> None:
-    """Shade the chart from half a step before each chosen time to half a step after it."""
-    sides = np.column_stack([times - 0.5, times + 0.5]).ravel().clip(times[0], times[-1])
-    heights = np.repeat(is_shaded, 2)
-    floor = np.zeros(len(sides))
-    most = 2 * MOST_DRAWN  # each time has two sides
-    chart.area(sides, floor, heights, colour, label, opacity=0.16, most_drawn=most, averaged=True)
 
 
 @can_follow

@@ -1,9 +1,9 @@
 """The strip that stands for the whole sequence when a trellis is too wide to be seen at once."""
 
 from hmmteach.inputs.numbers import Array
-from hmmteach.views.drawing.chart import Bins
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Box, Point, Scene
+from hmmteach.views.drawing.thinning import Bins
 
 HEIGHT = 20
 
@@ -15,8 +15,10 @@ def plain_strip(columns: int) -> Scene:
 
 
 def coloured_strip(shares: Array, bins: Bins) -> Scene:
-    """A band for each state, as thick as its `shares[n, j]` are on average in each bin."""
-    lower_edges = bins.means(shares).cumsum(axis=1) * HEIGHT
+    """A band for each state, in proportion to the highest of its `shares[n, j]` in each bin."""
+    highs = bins.highs(shares)
+    totals = highs.sum(axis=1, keepdims=True).clip(min=1)  # an impossible column has no shares
+    lower_edges = (highs / totals).cumsum(axis=1) * HEIGHT
     width = len(bins.starts)
     bands = []
     upper = _staircase([0] * width)
@@ -25,7 +27,7 @@ def coloured_strip(shares: Array, bins: Bins) -> Scene:
         opacity = 0.35 if j % 2 else 0.7  # so that neighbours differ in more than their hue
         bands.append(Area(upper + lower[::-1], state_colour(j), opacity))
         upper = lower
-    return Scene(width, HEIGHT, bands, "Each state's share along the whole sequence.")
+    return Scene(width, HEIGHT, bands, "The likely states along the whole sequence.")
 
 
 def _staircase(heights: list[float]) -> list[Point]:

@@ -15,8 +15,8 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed
 from hmmteach.notation import ALGORITHMS, NotationLike, get_notation, using
 from hmmteach.views.blocks import Table
-from hmmteach.views.drawing.chart import Bins
 from hmmteach.views.drawing.scene import Scene, Shape
+from hmmteach.views.drawing.thinning import Bins
 from hmmteach.views.html.parameters import model_tables
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning.densities import DensityInset, has_curves
