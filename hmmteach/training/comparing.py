@@ -1,18 +1,20 @@
 """How many states? Models of several sizes, judged by AIC, by BIC and on held-out data."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from hmmteach import fast
-from hmmteach.core import Emitter
+from hmmteach.core import Emitter, Initial
 from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts
 from hmmteach.inputs.batch import Batch
-from hmmteach.inputs.observations import Observed
+from hmmteach.inputs.listing import with_and
 from hmmteach.progress import with_progress
+from hmmteach.training.collapse import ADVICE
 from hmmteach.training.fitting import fit
 from hmmteach.training.kinds import attempts_for
 from hmmteach.training.result import Training, observations_in
@@ -24,6 +26,7 @@ class Candidate(NamedTuple):
     states: int
     training: Training  # on all the data
     held_out: float  # ln P(the held-out part | the rest), under a model fitted to the rest
+    collapsed: tuple[str, ...]  # why `held_out` is −∞: that model has collapsed, or `training` has
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,40 @@ class StateComparison(Displayable):
 
     @property
     def best(self) -> dict[str, int]:
-        """The number of states that each criterion prefers."""
-        return {
-            "AIC": min(self.candidates, key=lambda c: c.training.aic).states,
-            "BIC": min(self.candidates, key=lambda c: c.training.bic).states,
-            "held out": max(self.candidates, key=lambda c: c.held_out).states,
+        """The number of states that each criterion prefers, among fits that have not collapsed.
+
+        A criterion is left out if it has no fit to choose.
+        """
+        costs = {
+            "AIC": {c.states: c.training.aic for c in self.candidates},
+            "BIC": {c.states: c.training.bic for c in self.candidates},
+            "held out": {c.states: -c.held_out for c in self.candidates},
         }
+        return {
+            name: min(cost, key=cost.__getitem__)
+            for name, cost in costs.items()
+            if min(cost.values()) < math.inf
+        }
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Which fits are not ranked, why, and what to do instead; and which did not converge."""
+        notes = []
+        for J, training, _, collapsed in self.candidates:
+            size = "1 state" if J == 1 else f"{J} states"
+            if training.collapsed:
+                notes.append(f"The fit with {size} is not ranked. {collapsed[0]}")
+            elif collapsed:
+                notes.append(f"The held-out fit with {size} is not ranked. {collapsed[0]}")
+        if notes:
+            notes.append(ADVICE)
+        unfinished = [str(c.states) for c in self.candidates if not c.training.converged]
+        if unfinished:
+            notes.append(
+                f"With {with_and(unfinished)} states the fit has not converged, so its likelihood "
+                "may be a little too low. That is common with more states than the data need."
+            )
+        return tuple(notes)
 
 
 def compare_states(
@@ -48,14 +79,17 @@ def compare_states(
     states: Iterable[int] = (1, 2, 3, 4),
     emission: str | Emitter | type[Emitter] | None = None,
     *,
+    initial: Initial = "free",
     held_out: float = 0.25,
     seed: int = 0,
 ) -> StateComparison:
     """Fit each number of states, and judge the models in three ways.
 
     AIC is 2k − 2 ln L and BIC is k ln(length) − 2 ln L, where k counts the free parameters, π's
-    among them. The third way fits the first part of each sequence, and scores the rest. That fit
-    has half a pseudocount on each probability, so that nothing new is impossible.
+    among them unless the start is stationary. The third way fits the first part of each sequence,
+    and scores the rest. That fit has half a pseudocount on each probability, so that nothing new
+    is impossible. A fit in which a state has collapsed onto a few values is not ranked, since its
+    likelihood is inflated.
 
     Parameters
     ----------
@@ -65,6 +99,8 @@ def compare_states(
         The numbers of states to try.
     emission : "poisson", "gaussian", "categorical" or a family, optional
         As in `fit`. All the models are of one kind.
+    initial : "free" or "stationary", default "free"
+        As in `fit`.
     held_out : float, default 0.25
         The share at the end of each sequence that is kept for scoring.
     seed : int, default 0
@@ -74,7 +110,8 @@ def compare_states(
     -------
     StateComparison
         It draws itself. `.best` gives each criterion's choice, and each of `.candidates` has its
-        `.states`, its `.training` on all the data, and its `.held_out` score.
+        `.states`, its `.training` on all the data, and its `.held_out` score. `.notes` says
+        which fits are not ranked, and what to do instead.
 
     Examples
     --------
@@ -87,8 +124,9 @@ def compare_states(
         raise InputError(f"held_out must be a share between 0 and 1, not {held_out!r}.")
     attempts = attempts_for(sequences, emission)
     emitter, data = attempts[0]
+    fitted = partial(fit, initial=initial, seed=seed)
     if len(attempts) > 1:  # the likelihoods must all be of one kind of emission
-        chosen = fit(data, max(numbers), seed=seed).model.emitter
+        chosen = fitted(data, max(numbers)).model.emitter
         emitter, data = next(one for one in attempts if one.emitter.title == chosen.title)
     first_parts = [observed[: math.ceil(len(observed) * (1 - held_out))] for observed in data]
     length = observations_in(data) - observations_in(Batch.of(first_parts))
@@ -97,8 +135,14 @@ def compare_states(
 
     candidates = []
     for J in with_progress(numbers, "Numbers of states", len(numbers)):
-        score = _held_out_score(data, first_parts, J, emitter, seed)
-        candidates.append(Candidate(J, fit(data, J, emitter, seed=seed), score))
+        # Half a count each, or a symbol or a move that only the held-out part has would give −∞.
+        on_part = fitted(first_parts, J, emitter, pseudocounts=0.5)
+        on_all = fitted(data, J, emitter)
+        if "interrupted" in (on_part.stopped, on_all.stopped):
+            raise KeyboardInterrupt  # an unfinished fit cannot be ranked
+        collapsed = on_all.collapsed or on_part.collapsed
+        score = -math.inf if collapsed else _held_out_score(on_part, data)
+        candidates.append(Candidate(J, on_all, score, collapsed))
     return StateComparison(tuple(candidates), length)
 
 
@@ -114,13 +158,10 @@ def _checked_numbers(states: Any) -> list[int]:
     return sorted(set(numbers))
 
 
-def _held_out_score(
-    data: Batch, first_parts: Sequence[Observed], J: int, emitter: Emitter, seed: int
-) -> float:
+def _held_out_score(on_part: Training, data: Batch) -> float:
     """ln P(the rest | the first parts), under a model that was fitted to the first parts."""
-    # Half a count each, or a symbol or a move that only the held-out part has would give −∞.
-    model = fit(first_parts, J, emitter, seed=seed, pseudocounts=0.5).model
+    model = on_part.model
     if "emission" not in model.parameters:  # pseudocounts reach only tables of probabilities
-        half_a_count = 0.5 / sum(map(len, first_parts))
+        half_a_count = 0.5 / len(on_part.data.observed)
         model = model.with_valid_tables({"emission": model.emitter.loosened(half_a_count)})
-    return fast.log_likelihood(model, data) - fast.log_likelihood(model, first_parts)
+    return fast.log_likelihood(model, data) - fast.log_likelihood(model, on_part.data)

@@ -1,42 +1,42 @@
-"""A model from the data alone: many starts, the best of them trained to the end."""
+"""A model from the data alone: a race between many starts, and then repairs of the winner."""
 
-import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hmmteach.core import HMM, Emitter, Pseudocounts, Rules
+from hmmteach import fast
+from hmmteach.core import HMM, Emitter, Initial, Pseudocounts, Rules
 from hmmteach.errors import InputError
 from hmmteach.families import Gaussian
 from hmmteach.inputs.alphabet import Label, labels
 from hmmteach.inputs.arguments import check_counts, check_seed
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.observations import Observed, with_known
-from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import climb
-from hmmteach.training.guesses import guesses
+from hmmteach.training.collapse import ADVICE
+from hmmteach.training.guesses import Guesses
 from hmmteach.training.kinds import attempts_for
-from hmmteach.training.result import Training, collapsed_states
+from hmmteach.training.racing import Race
+from hmmteach.training.result import Training
+from hmmteach.training.sharing import standardised
 
 MAX_STATES = 200
-TRIAL_ITERATIONS = 12  # that each start gets,
-TRIAL_LENGTH = 20_000  # on at most about this many observations,
-FINALISTS = 3  # before the best few go on
+MOST_REPAIRS = 8  # rounds of them; they stop at the first round that brings no gain
+TRIAL_LENGTH = 20_000  # the starts race on about this many observations
 STRETCH = 200  # observations in each piece of the sample of long data
 EXTREMES = 5  # the sample has so many stretches with the lowest values, and with the highest
 ROOM = 1e-6  # that a model of the sample leaves for what only the whole data have
 
 
-class Race(NamedTuple):
-    """The best runs for one kind of emission, the winner first."""
+class Search(NamedTuple):
+    """The search for a model with one kind of emission."""
 
-    runs: list[Training]
     data: Batch
-    sample: Batch  # on which they ran: all the data, or a part of long data
+    race: Race  # on all the data, or on a sample of long data
+    guesses: Guesses
 
 
 def fit(
@@ -44,18 +44,22 @@ def fit(
     states: int | Iterable[Label],
     emission: str | Emitter | type[Emitter] | None = None,
     *,
+    initial: Initial = "free",
     seed: int = 0,
-    starts: int = 16,
-    iterations: int = 500,
+    starts: int = 24,
+    iterations: int = 1000,
     pseudocounts: Pseudocounts = 0,
     tolerance: float = 1e-6,
 ) -> Training:
     """Learn a model from the data alone: the most likely that Baum-Welch finds from many starts.
 
-    Each start gets a few iterations, and the best three are trained to the end. On long data that
-    is done on a sample of about 20,000 observations, and the three then compete on the whole. A run
-    in which a Gaussian has collapsed onto one value wins only if every run has. No method is sure
-    to find the highest likelihood.
+    The starts share the observations out among the states by value, by context or by time. They
+    race in rounds. The winner is then repaired, by merging two states and splitting one, for as
+    long as that helps. On long data all this is done on a sample of about 20,000 observations, and
+    the best runs then compete on the whole. No method is sure to find the highest likelihood.
+
+    A state that collapses onto a few values inflates the likelihood, so such a run wins only if
+    every run has collapsed. Its `.collapsed` then says where, and its AIC and BIC are infinite.
 
     Parameters
     ----------
@@ -63,16 +67,19 @@ def fit(
         Numbers or symbols, with NaN or None where one is missing.
     states : int or names
         How many, or what to call them. They come in order of their rate, their mean, their mean
-        symbol, or a family's first parameter. States that are known in the data keep their names.
+        symbol, or a family's first parameter. Of several features, the first in which they clearly
+        differ decides. States that are known in the data keep their names.
     emission : "poisson", "gaussian", "categorical" or a family, optional
         By default it follows from the data. Whole numbers could be any of the three, so each is
         fitted, the lowest BIC wins, and `.notes` says which.
+    initial : "free" or "stationary", default "free"
+        With "stationary", π is not learnt: it is the stationary distribution of A.
     seed : int, default 0
         The same seed gives the same result.
-    starts : int, default 16
-        How many first guesses to try.
-    iterations : int, default 500
-        The most that a run takes.
+    starts : int, default 24
+        How many first guesses to try. Each round of repairs tries half as many.
+    iterations : int, default 1000
+        The most that a run takes. If that is too few, `.converged` is False, and a note says so.
     pseudocounts, tolerance : optional
         As in `baum_welch`. Here the tolerance is 1e-6 by default.
 
@@ -91,34 +98,41 @@ def fit(
     check_seed(seed)
     check_counts(iterations=iterations)
     check_counts(1, starts=starts)
+    rules = Rules.checked((), pseudocounts, initial)
     attempts = attempts_for(sequences, emission)
     names = _state_names(states, attempts[0].data.observed)
     if len(names) == 1:
         starts = 1  # they would all end alike
-    train = partial(climb, rules=Rules.checked((), pseudocounts), tolerance=tolerance)
 
-    races = []
+    searches = []
     for emitter, data in attempts:
-        data = Batch(with_known(data.observed, names, None), data.bounds)
-        sample = _sample_of(data)
-        endless = guesses(emitter, sample.observed, names, np.random.default_rng(seed))
-        first_guesses = with_progress(itertools.islice(endless, starts), "Starts", starts)
-        runs = _race(first_guesses, sample, train, iterations)
-        if runs[0].stopped == "interrupted":
-            return runs[0]
-        races.append(Race(runs, data, sample))
+        data = Batch(with_known(data.observed, names, None), data.bounds, data.indexes)
+        rng = np.random.default_rng(seed)
+        sample = _sample_of(data, rng)
+        search = Search(data, Race(sample, rules, iterations), Guesses(emitter, sample, names, rng))
+        search.race.enter(search.guesses.first(), starts)
+        searches.append(search)
+    data, race, guesses = min(searches, key=lambda one: _bic_per_observation(one.race.leaders[0]))
 
-    runs, data, sample = min(races, key=lambda race: _bic_per_observation(race.runs[0]))
-    if sample is not data:
-        runs = _race((_loosened(run.model) for run in runs), data, train, iterations, finalists=1)
-    best = runs[0]
+    try:
+        for _ in range(MOST_REPAIRS if starts > 1 else 0):
+            if not race.enter(guesses.repairs(race.leaders[0].model), starts // 2):
+                break
+        if race.data is not data:
+            finalists = [_loosened(run.model) for run in race.leaders]
+            whole = Race(data, rules, iterations)
+            whole.enter(finalists, len(finalists))
+            race = whole
+        race.finish(tolerance)
+        best = race.leaders[0]
+    except KeyboardInterrupt:
+        best = climb(_loosened(race.leaders[0].model), data, rules, 0, tolerance)
+        return replace(best, stopped="interrupted")
+
     if data.observed.known is None:  # or else the known states say which is which
-        best = _in_order(best, data, train)
-    if len(races) > 1:
-        tried = ", ".join(_kind(race.runs[0]) for race in races)
-        note = f'The data are whole numbers. Of {tried}, emission="{_kind(best)}" suits them best'
-        best = replace(best, notes=(*best.notes, f"{note} by BIC."))
-    return replace(best, runs=tuple(runs))
+        best = _in_order(best)
+    kinds = [_kind(search.race.leaders[0]) for search in searches]
+    return replace(best, notes=_notes(best, kinds), runs=tuple(race.leaders))
 
 
 def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Label, ...]:
@@ -135,7 +149,7 @@ def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Lab
     return names
 
 
-def _sample_of(data: Batch) -> Batch:
+def _sample_of(data: Batch, rng: np.random.Generator) -> Batch:
     """Stretches from all along long data, and those with its extremes, where rare states show."""
     whole = data.observed
     if len(whole) <= 2 * TRIAL_LENGTH:
@@ -144,48 +158,17 @@ def _sample_of(data: Batch) -> Batch:
     cuts = np.union1d(data.bounds, np.arange(0, len(whole), STRETCH)).astype(np.intp)
     is_all_missing = np.logical_and.reduceat(whole.missing, cuts[:-1])
     usable = np.flatnonzero(~is_all_missing)
-    usable_length = int(np.diff(cuts)[usable].sum())
-    chosen = usable[:: max(1, usable_length // TRIAL_LENGTH)]
+    step = max(1, int(np.diff(cuts)[usable].sum()) // TRIAL_LENGTH)
+    # One of every `step`, at random: a fixed one could always fall at the start of a sequence.
+    firsts = np.arange(0, len(usable) - step + 1, step)
+    chosen = usable[firsts + rng.integers(step, size=len(firsts))]
     if not whole.symbols:  # only numbers have extremes
-        lowest = np.fmin.reduceat(whole.values, cuts[:-1]).argsort()[:EXTREMES]
-        highest = np.fmin.reduceat(-whole.values, cuts[:-1]).argsort()[:EXTREMES]
-        chosen = np.unique([*chosen, *lowest, *highest])
+        columns = whole.values.reshape(len(whole), -1)
+        count = math.ceil(EXTREMES / columns.shape[1])  # for each feature
+        lowest = np.fmin.reduceat(columns, cuts[:-1]).argsort(axis=0)[:count]
+        highest = (-np.fmax.reduceat(columns, cuts[:-1])).argsort(axis=0)[:count]
+        chosen = np.unique([*chosen, *lowest.flat, *highest.flat])
     return Batch.of([whole[cuts[k] : cuts[k + 1]] for k in chosen])
-
-
-def _race(
-    starts: Iterable[HMM],
-    data: Batch,
-    train: Callable[..., Training],
-    iterations: int,
-    finalists: int = FINALISTS,
-) -> list[Training]:
-    """Give each start a few iterations, and train the best to the end. The winner comes first."""
-
-    def merit(run: Training) -> tuple[bool, float]:
-        """A state that sits on one value has a huge likelihood and no use: it is a last resort."""
-        return not collapsed_states(run.model, data), run.log_likelihoods[-1]
-
-    trial_iterations = min(iterations, TRIAL_ITERATIONS)
-    trials = []
-    for start in starts:
-        trials.append(train(start, data, iterations=trial_iterations))
-        if trials[-1].stopped == "interrupted":
-            raise KeyboardInterrupt  # a first guess is no result
-    finished = []
-    for run in sorted(trials, key=merit, reverse=True)[:finalists]:
-        if not run.converged:
-            run = _continued(run, train(run.model, data, iterations=iterations - trial_iterations))
-        finished.append(run)
-        if run.stopped == "interrupted":
-            return [replace(max(finished, key=merit), stopped="interrupted")]
-    return sorted(finished, key=merit, reverse=True)
-
-
-def _continued(first: Training, second: Training) -> Training:
-    """Two runs as one, where the second started from the model that the first reached."""
-    scores = first.log_likelihoods + second.log_likelihoods[1:]
-    return replace(second, log_likelihoods=scores, free_parameters=first.free_parameters)
 
 
 def _loosened(model: HMM) -> HMM:
@@ -198,19 +181,49 @@ def _loosened(model: HMM) -> HMM:
     )
 
 
-def _in_order(run: Training, data: Batch, train: Callable[..., Training]) -> Training:
+def _in_order(run: Training) -> Training:
     """The same run, with the states in order of the size of what they emit."""
     model = run.model
-    order = np.argsort(model.emitter.sizes, kind="stable")
+    order = np.argsort(_telling_emitter(run).sizes, kind="stable")
     tables = {
         "initial": model.initial[order],
         "transition": model.transition[np.ix_(order, order)],
-        "emission": model.emission[order],
+        "emission": model.emitter[order],
     }
     model = model.with_valid_tables(tables)
     # The notes name states, so they are written again.
-    notes = train(model, data, iterations=1).notes if run.notes else ()
+    notes = climb(model, run.data, run.rules, 1, 0).notes if run.notes else ()
     return replace(run, model=model, notes=notes)
+
+
+def _telling_emitter(run: Training) -> Emitter:
+    """Of several features, the emitter of the first in which the states clearly differ."""
+    emitter = run.model.emitter
+    if not emitter.features:
+        return emitter
+    gamma = fast.posteriors(run.model, run.data)
+    sums = gamma.T @ standardised(run.data.observed.values)  # [j, feature]
+    # For each feature, the part of its sum of squares that lies between the states.
+    explained = (sums**2 / (gamma.sum(axis=0)[:, np.newaxis] + 1)).sum(axis=0)
+    is_clear = explained >= explained.max() / 4
+    return emitter.marginal(emitter.features[is_clear.argmax()])
+
+
+def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
+    """What the reader must know of the winner, the gravest first."""
+    notes = []
+    if run.collapsed:
+        notes += [*run.collapsed, f"No start gave a fit without a collapse. {ADVICE}"]
+    if not run.converged:
+        notes.append(
+            "The fit has not converged: the model was still changing at the last iteration. "
+            "Pass a larger number as iterations=, or use fewer states."
+        )
+    notes += run.notes
+    if len(kinds) > 1:
+        note = f'The data are whole numbers. Of {", ".join(kinds)}, emission="{_kind(run)}"'
+        notes.append(f"{note} suits them best by BIC.")
+    return tuple(dict.fromkeys(notes))
 
 
 def _kind(run: Training) -> str:

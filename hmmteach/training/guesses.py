@@ -1,70 +1,92 @@
-"""First guesses, from which `fit` starts EM."""
+"""The models from which `fit` starts EM: first guesses, and repairs of the best model so far."""
 
 import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
+from hmmteach import fast
 from hmmteach.core import HMM, Emitter
+from hmmteach.fast import emitting
 from hmmteach.inputs.alphabet import Label
+from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observed
-
-PLAIN_GUESSES = 2  # the first ones give every state an equal share, and the same tendency to stay
+from hmmteach.training.sharing import Sharing
 
 
-def guesses(
-    emitter: Emitter, observed: Observed, states: tuple[Label, ...], rng: np.random.Generator
-) -> Iterator[HMM]:
-    """Endless starts. Each shares the observations out among the states, and fits each share."""
-    J = len(states)
-    present = ~observed.missing
-    x = observed.values[present]
-    allowed = observed.allowed(J)[present]
-    for count, positions in enumerate(itertools.cycle(_ways_to_line_up(x))):
-        is_plain = count < PLAIN_GUESSES
-        shares = np.full(J, 1 / J) if is_plain else rng.dirichlet(np.full(J, 3.0))
-        # Known states give each state a meaning, so then it matters which share each one gets.
-        order = np.arange(J) if observed.known is None else rng.permutation(J)
-        gamma = _shared_out(positions, shares, order, allowed)
-        emission = emitter.first_guess(x, gamma, rng).as_given
-        stay = 10 if is_plain else rng.choice([0, 3, 10, 50])
-        # Each row has the weight `stay` on staying, 1 spread at random, and 0.1 spread evenly.
-        moves = stay * np.eye(J) + rng.dirichlet(np.ones(J), J) + 0.1 / J
-        yield HMM(
+class Guesses:
+    """Every guess shares the observations out among the states, and fits a model to the shares."""
+
+    def __init__(
+        self, emitter: Emitter, data: Batch, states: tuple[Label, ...], rng: np.random.Generator
+    ) -> None:
+        """Make a model of the right shape, whose tables each guess replaces."""
+        self.data = data
+        self.rng = rng
+        self.sharing = Sharing(data, rng)
+        self.turns = itertools.count()
+        observed, J = data.observed, len(states)
+        values = observed.values[~observed.missing]
+        emission = emitter.first_guess(values, np.full((len(values), J), 1 / J), rng).as_given
+        self.blank = HMM(
             np.ones(J),
-            moves,
+            np.ones((J, J)),
             emission,
             states=states,
             symbols=observed.symbols,
             row_sums="normalise",
         )
 
+    def first(self) -> Iterator[HMM]:
+        """Endless guesses from the data alone."""
+        present = 1.0 - self.data.observed.missing
+        for turn in self.turns:
+            gamma = self.sharing.shared_out(turn, present, self.blank.J)
+            yield self._fitted_to(gamma, blur=0.3 if self.data.observed.symbols else 0.02)
 
-def _ways_to_line_up(x: Array) -> list[Array]:
-    """In each way, every observation has a position from 0 to 1, and neighbours share a state.
+    def repairs(self, model: HMM) -> Iterator[HMM]:
+        """Endless variations of a model. Each merges two states, and splits one in two.
 
-    States may differ in level, in spread, or in any other way that lasts a while. Level is the
-    most usual, so it takes every second turn.
-    """
-    ranks = x.argsort(kind="stable").argsort()
-    by_size = (ranks + 0.5) / len(x)
-    # A rare state has few of the observations, but its share of their range.
-    by_range = (x - x.min()) / (np.ptp(x) or 1)
-    by_distance_from_middle = abs(2 * by_size - 1)
-    by_time = (np.arange(len(x)) + 0.5) / len(x)
-    return [by_size, by_range, by_size, by_distance_from_middle, by_size, by_time]
+        EM is often stuck with two states doing the work of one, and one doing the work of two.
+        """
+        posterior = fast.posteriors(model, self.data)
+        merges = _cheapest_merges(model, self.data, posterior)
+        for turn in self.turns:
+            freed, kept = merges[(self.rng.geometric(1 / model.J) - 1) % len(merges)]
+            gamma = posterior.copy()
+            gamma[:, kept] += gamma[:, freed]
+            gamma[:, freed] = 0
+            chances = np.sqrt(gamma.sum(axis=0))  # a large state is more likely to hide two
+            split = self.rng.choice(model.J, p=chances / chances.sum())
+            gamma[:, [split, freed]] = self.sharing.shared_out(turn, gamma[:, split], 2)
+            yield self._fitted_to(gamma, blur=0.1 if self.data.observed.symbols else 0.01)
+
+    def _fitted_to(self, gamma: Array, blur: float) -> HMM:
+        """The model that counting gives, if gamma[n, j] is the share of o_n that is in state j.
+
+        EM is slow to move a probability that is near 0, so each state also gets a little of every
+        observation, as `blur` says, and each start and move gets a small count.
+        """
+        observed, firsts, J = self.data.observed, self.data.bounds[:-1], self.blank.J
+        if observed.known is not None:
+            is_known = observed.known >= 0
+            gamma[is_known] = observed.allowed(J)[is_known]
+        arriving = gamma.copy()
+        arriving[firsts] = 0  # no move leads from one sequence into the next
+        moves = gamma[:-1].T @ arriving[1:] + 1 / J
+        starts = gamma[firsts].sum(axis=0) + 1
+        blurred = gamma + blur * (gamma.mean(axis=0) + 1 / len(gamma))
+        tables = {
+            "initial": starts / starts.sum(),
+            "transition": moves / moves.sum(axis=1, keepdims=True),
+            "emission": self.blank.emitter.refitted(emitting.counts(self.blank, observed, blurred)),
+        }
+        return self.blank.with_valid_tables(tables)
 
 
-def _shared_out(positions: Array, shares: Array, order: Array, allowed: Array) -> Array:
-    """γ as [n, j]: the line from 0 to 1 is cut into these shares, for the states in this order.
-
-    An observation whose state is known, as `allowed[n, j]` says, goes to that state instead.
-    """
-    cuts = shares.cumsum()[:-1]
-    state_of_each = order[np.searchsorted(cuts, positions)]
-    gamma = np.eye(len(shares))[state_of_each]
-    is_known = ~allowed.all(axis=1)
-    gamma[is_known] = allowed[is_known]
-    # Every state gets a little of every observation, so that none is left with nothing.
-    return np.asarray(gamma + 0.01 * (gamma.mean(axis=0) + 1 / len(positions)))
+def _cheapest_merges(model: HMM, data: Batch, gamma: Array) -> list[tuple[int, int]]:
+    """Each pair (i, j), in order of how little is lost if j emits the observations of i."""
+    log_b = np.maximum(model.emitter.log_table(data.observed.values), -1e3)  # 0 · ∞ is no number
+    scores = gamma.T @ log_b  # [i, j]
+    pairs = itertools.permutations(range(model.J), 2)
+    return sorted(pairs, key=lambda pair: scores[pair[0], pair[0]] - scores[pair])

@@ -14,6 +14,7 @@ from hmmteach.displayable import Displayable
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
+from hmmteach.training.collapse import collapses
 
 Stop: TypeAlias = Literal["converged", "iteration cap", "interrupted"]
 
@@ -41,14 +42,23 @@ class Training(Displayable):
         """Did it stop because the model no longer changed?"""
         return self.stopped == "converged"
 
+    @cached_property
+    def collapsed(self) -> tuple[str, ...]:
+        """A sentence for each state that has shrunk onto a few values, which inflates ln L."""
+        return collapses(self.model, self.data)
+
     @property
     def aic(self) -> float:
-        """2k − 2 ln L, for k free parameters. Smaller is better."""
+        """2k − 2 ln L, for k free parameters. Smaller is better, and a collapsed fit has ∞."""
+        if self.collapsed:
+            return math.inf
         return 2 * self.free_parameters - 2 * self.log_likelihoods[-1]
 
     @property
     def bic(self) -> float:
         """k ln(length) − 2 ln L, which charges more for each parameter."""
+        if self.collapsed:
+            return math.inf
         return self.free_parameters * math.log(self.length or 1) - 2 * self.log_likelihoods[-1]
 
 

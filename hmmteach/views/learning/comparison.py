@@ -1,10 +1,12 @@
 """How fits with different numbers of states look as the last line of a notebook's cell."""
 
+import math
+
 from markupsafe import Markup
 
 from hmmteach.notation.numerals import fixed
 from hmmteach.training.comparing import StateComparison
-from hmmteach.views.blocks import Content, Paragraph, Stack, Table
+from hmmteach.views.blocks import Content, Note, Paragraph, Stack, Table
 from hmmteach.views.display import layout, picture
 from hmmteach.views.drawing.chart import Chart, limits_around
 from hmmteach.views.drawing.scene import Scene, beside, dot
@@ -12,10 +14,12 @@ from hmmteach.views.learning.wording import in_notation
 
 
 def _scores(comparison: StateComparison) -> dict[str, list[float]]:
-    """Each way to judge a fit, with the score of every candidate."""
+    """Each way to judge a fit, with the score of every candidate. A collapsed one has none."""
     fits = comparison.candidates
     return {
-        "training": [fit.training.log_likelihoods[-1] for fit in fits],
+        "training": [
+            math.nan if fit.training.collapsed else fit.training.log_likelihoods[-1] for fit in fits
+        ],
         "AIC": [fit.training.aic for fit in fits],
         "BIC": [fit.training.bic for fit in fits],
         "held out": [fit.held_out for fit in fits],
@@ -31,25 +35,46 @@ def comparison_blocks(comparison: StateComparison) -> Content:
     for index, fit in enumerate(comparison.candidates):
         row: list[object] = [fit.states, fit.training.free_parameters]
         for name, values in scores.items():
-            score = fixed(values[index], 1)
+            score = fixed(values[index], 1) if math.isfinite(values[index]) else "not ranked"
             row.append(Markup("<b>{}</b>").format(score) if best.get(name) == fit.states else score)
         rows.append(row)
     ln_L = in_notation("ln {L}")
     header = ["states", "parameters", ln_L, "AIC", "BIC", "held-out " + ln_L]
-    conclusion = in_notation(
-        "More states fit the same data better, so ln {L} cannot choose. The number that AIC "
-        "prefers is <b>{}</b>, and BIC <b>{}</b>. The {:,} observations held out are best "
-        "predicted with <b>{}</b>.",
+    verdict = Stack(Table(header, rows), Paragraph(_conclusion(comparison)))
+    charts = _charts(comparison)
+    notes = map(Note, comparison.notes)
+    return Stack(charts, verdict, *notes) if charts else Stack(verdict, *notes)
+
+
+def _ranked(comparison: StateComparison) -> list[int]:
+    """The numbers of states whose fit to all the data has not collapsed."""
+    return [fit.states for fit in comparison.candidates if not fit.training.collapsed]
+
+
+def _conclusion(comparison: StateComparison) -> Markup:
+    """What each criterion prefers, if there is anything to choose from."""
+    best = comparison.best
+    has_collapsed = len(_ranked(comparison)) < len(comparison.candidates)
+    if has_collapsed and len(_ranked(comparison)) < 2:
+        return Markup("<b>Too few fits can be ranked to choose a number of states.</b>")
+    text = in_notation(
+        "More states fit the same data better, so ln {L} cannot choose. {} number that AIC "
+        "prefers is <b>{}</b>, and BIC <b>{}</b>.",
+        "Among the fits that are ranked, the" if has_collapsed else "The",
         best["AIC"],
         best["BIC"],
-        comparison.held_out_length,
-        best["held out"],
     )
-    return Stack(_charts(comparison), Table(header, rows), Paragraph(conclusion))
+    if "held out" in best:
+        text += Markup(" The {:,} observations held out are best predicted with <b>{}</b>.").format(
+            comparison.held_out_length, best["held out"]
+        )
+    return text
 
 
 @picture.register
-def _charts(comparison: StateComparison) -> Scene:
+def _charts(comparison: StateComparison) -> Scene | None:
+    if not _ranked(comparison):
+        return None
     scene = beside(
         _chart(comparison, in_notation("ln {L} of the data fitted"), {"training": "muted"}),
         _chart(comparison, "Lower is better", {"AIC": "s0", "BIC": "s1"}),
@@ -81,6 +106,6 @@ def _chart(comparison: StateComparison, title: str, colours: dict[str, str]) -> 
         if name in comparison.best:
             J = comparison.best[name]
             [point] = chart.points([J], [scores[name][states.index(J)]])
-            if point:  # a score of −∞ has none
+            if point:
                 chart.shapes.append(dot(*point, 7, None, colour))
     return chart.scene("")

@@ -179,6 +179,11 @@ def _how_it_went(training: Training) -> Markup:
     )
     if training.runs:
         text += f", in the best of {len(training.runs)} runs"
+    if training.collapsed:
+        return (
+            text
+            + ". A state has collapsed, so that number is inflated, and there is no AIC or BIC."
+        )
     return text + in_notation(
         ". With {:,} free parameters, AIC = {} and BIC = {}.",
         training.free_parameters,

@@ -1,0 +1,87 @@
+"""A race between runs of EM: many start, and after each round only the most promising go on."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from hmmteach.core import HMM, Rules
+from hmmteach.inputs.batch import Batch
+from hmmteach.progress import with_progress
+from hmmteach.training.baum_welch import climb
+from hmmteach.training.result import Training
+
+ROUNDS = (6, 12, 30, 60)  # the iterations in each
+SHRINK = 2.5  # each round has so many times fewer runs than the one before
+FINALISTS = 3
+ROUGH_TOLERANCE = 1e-3  # enough to tell the runs apart
+LOOK_AHEAD = 10  # a run is judged as if it went on climbing at its pace for so many iterations
+SAME = 0.01  # two values of ln L that are closer than this count as one maximum
+
+
+@dataclass
+class Race:
+    """The runs on one set of data. `leaders` has the best so far, the winner first."""
+
+    data: Batch
+    rules: Rules
+    iterations: int  # the most that a run takes in all
+    leaders: list[Training] = field(default_factory=list)
+
+    def enter(self, starts: Iterable[HMM], count: int) -> bool:
+        """Race so many more starts. Is there a new and better winner?"""
+        first_round, *later_rounds = ROUNDS
+        entrants = with_progress(itertools.islice(starts, count), "Starts", count)
+        runs = [self._climb(start, first_round, ROUGH_TOLERANCE) for start in entrants]
+        for iterations in later_rounds:
+            count = math.ceil(count / SHRINK)
+            # A run that has dropped out is chosen again if those ahead of it collapse or meet.
+            for run in _best(runs, count, LOOK_AHEAD):
+                runs[runs.index(run)] = self._continued(run, iterations, ROUGH_TOLERANCE)
+        before = self.leaders
+        self.leaders = _best(before + runs, FINALISTS)
+        return not before or abs(_height(self.leaders[0]) - _height(before[0])) > SAME
+
+    def finish(self, tolerance: float) -> None:
+        """Train the leaders to the end, so that the winner is the best of finished runs."""
+        finished: list[Training] = []
+        for run in self.leaders:
+            if not finished or finished[0].collapsed or _height(run, 100) > _height(finished[0]):
+                run = self._continued(
+                    replace(run, stopped="iteration cap"), self.iterations, tolerance
+                )
+                finished = _best([*finished, run], FINALISTS)
+        self.leaders = finished
+
+    def _climb(self, model: HMM, iterations: int, tolerance: float) -> Training:
+        run = climb(model, self.data, self.rules, min(iterations, self.iterations), tolerance)
+        if run.stopped == "interrupted":
+            raise KeyboardInterrupt
+        return run
+
+    def _continued(self, run: Training, iterations: int, tolerance: float) -> Training:
+        """The same run after at most so many more iterations."""
+        iterations = min(iterations, self.iterations + 1 - len(run.log_likelihoods))
+        if run.converged or not iterations:
+            return run
+        more = self._climb(run.model, iterations, tolerance)
+        scores = run.log_likelihoods + more.log_likelihoods[1:]
+        return replace(more, log_likelihoods=scores, free_parameters=run.free_parameters)
+
+
+def _height(run: Training, look_ahead: int = 0) -> float:
+    """What EM climbs: ln L, plus the log prior of any pseudocounts."""
+    last_two = run.log_likelihoods[-2:]
+    pace = last_two[-1] - last_two[0]
+    return last_two[-1] + run.rules.log_prior(run.model) + look_ahead * pace
+
+
+def _best(runs: list[Training], count: int, look_ahead: int = 0) -> list[Training]:
+    """So many of the highest runs, each maximum once. A collapsed run is only a last resort."""
+    runs = sorted(runs, key=lambda run: _height(run, look_ahead), reverse=True)
+    chosen: list[Training] = []
+    for run in runs:
+        is_new = all(abs(_height(run) - _height(other)) > SAME for other in chosen)
+        if is_new and len(chosen) < count and not run.collapsed:
+            chosen.append(run)
+    return chosen or runs[:1]
