@@ -10,3 +10,12 @@ class Displayable:
         from hmmteach.views.display import mimebundle
 
         return mimebundle(self)
+
+
+class Zoomable(Displayable):
+    """A result whose picture may be so long that the reader needs to zoom in on it."""
+
+    def _ipython_display_(self) -> None:
+        from hmmteach.views.display import display_with_zoom
+
+        display_with_zoom(self)

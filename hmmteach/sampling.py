@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmteach import fast
 from hmmteach.core import HMM
-from hmmteach.displayable import Displayable
+from hmmteach.displayable import Zoomable
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_labels
 from hmmteach.inputs.arguments import check_counts, check_seed, checked_model
@@ -23,7 +23,7 @@ MAX_DRAWN = 10**8  # states, on all the paths of one call to `sample_paths`
 
 
 @dataclass(frozen=True)
-class Sample(Displayable):
+class Sample(Zoomable):
     """A hidden path, and the observations that it emitted. `states` lists the model's states."""
 
     path: tuple[Label, ...]

@@ -12,18 +12,19 @@ import numpy as np
 from hmmteach import fast
 from hmmteach.core import HMM, TIE_TOLERANCE, held_path_probability
 from hmmteach.core.routes import best_route
-from hmmteach.displayable import Displayable
+from hmmteach.displayable import Zoomable
 from hmmteach.inputs.alphabet import Label, state_labels
 from hmmteach.inputs.arguments import checked_model
 from hmmteach.inputs.batch import Batch, observe_each
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observations, Observed
+from hmmteach.segments import Segments, segments_of
 
 _TIED_POSTERIORS = 100 * TIE_TOLERANCE  # two values of γ this close differ only by rounding
 
 
 @dataclass(frozen=True, eq=False)
-class Decoding(Displayable):
+class Decoding(Zoomable):
     """A path of states that explains some observations.
 
     Attributes
@@ -52,6 +53,20 @@ class Decoding(Displayable):
     def path(self) -> Array:
         """The label of the state at each n."""
         return state_labels(self.states, self.indices)
+
+    @cached_property
+    def segments(self) -> Segments:
+        """A list with (state, start, stop) for each run of one state. It draws itself as a table.
+
+        The run is `path[start:stop]`. The table also has the data's own dates or index.
+
+        Examples
+        --------
+        >>> import hmmteach as ht
+        >>> ht.viterbi(ht.examples.clinic, "normal cold dizzy").segments
+        [Segment(state='healthy', start=0, stop=2), Segment(state='fever', start=2, stop=3)]
+        """
+        return segments_of(self.indices, self.states, self.observed.index)
 
     @cached_property
     def route(self) -> tuple[Label, ...]:
@@ -90,9 +105,8 @@ class Decodings(Sequence[Decoding]):
             return [self[s] for s in range(len(self))[index]]
         s = range(len(self))[index]  # which allows a negative index, and refuses one out of range
         first, stop = self.batch.bounds[s : s + 2].tolist()
-        observed = self.batch.observed[first:stop]
         log_probability = float(self.log_probabilities[s])
-        return Decoding(self.model, observed, self.indices[first:stop], log_probability)
+        return Decoding(self.model, self.batch[s], self.indices[first:stop], log_probability)
 
     def __repr__(self) -> str:
         return f"<the best paths of {len(self):,} sequences: take one with [i], or loop over them>"
@@ -180,7 +194,7 @@ def viterbi(model: HMM, observations: Observations) -> Decoding:
     Decoding
         `.path` has the label of the state at each n, and `.indices` its index in `model.states`.
         `.route` lists the silent states on the way too. `.log_probability` is
-        ln P(route, observations).
+        ln P(route, observations). `.segments` lists (state, start, stop) for each run.
 
     Raises
     ------
@@ -218,7 +232,8 @@ def posterior_decoding(model: HMM, observations: Observations) -> Decoding:
     Decoding
         `.path` has the label of the state at each n, and `.indices` its index in `model.states`.
         `.log_probability` is ln P(path, observations), summed over any routes through silent
-        states. `.is_possible` says whether that probability is above 0.
+        states. `.is_possible` says whether that probability is above 0. `.segments` lists
+        (state, start, stop) for each run.
 
     Raises
     ------

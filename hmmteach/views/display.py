@@ -20,9 +20,10 @@ from hmmteach.core import HMM
 from hmmteach.course import EXPORTING
 from hmmteach.displayable import Displayable
 from hmmteach.notation import NotationLike, using
-from hmmteach.views.blocks import Block, Content, Listing, OwnHtml, Prose
+from hmmteach.views.blocks import Block, Content, Listing, OwnHtml, Prose, Stack
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import svg_and_image
+from hmmteach.views.drawing.timeline import needs_zoom
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import styled, view_element
 from hmmteach.views.pandas_tables import is_pandas, pandas_table
@@ -37,6 +38,7 @@ _LAYOUT_MODULES = {
     "long_run": ("results.long_run",),
     "sampling": _MODEL_LAYOUTS,
     "scoring": _MODEL_LAYOUTS,
+    "segments": ("results.segment_table",),
     "training": _MODEL_LAYOUTS,
     "symbolic": ("proofs.results",),
     "bio": ("genome.sequence_results",),
@@ -124,6 +126,33 @@ def mimebundle(result: object) -> dict[str, str]:
     if "<math" in page:
         page = _UNTRUSTED + page
     return {"text/html": str(styled(page))}
+
+
+def display_with_zoom(result: object) -> None:
+    """Output the result with each long timeline as a live view, which has a still behind it.
+
+    Where there is nothing to zoom in on, or no way to do so, NotImplementedError tells IPython to
+    use `mimebundle` as usual.
+    """
+    from IPython import display
+    from IPython.core.getipython import get_ipython
+
+    shell: Any = get_ipython()
+    is_notebook = shell is not None and "text/html" in shell.display_formatter.active_types
+    if os.environ.get(EXPORTING) or not is_notebook:
+        raise NotImplementedError
+    content = blocks_of(result)
+    parts = content.parts if isinstance(content, Stack) else (content,)
+    if not any(map(needs_zoom, parts)):
+        raise NotImplementedError
+    # Only a live view needs ipywidgets, which is slow to import.
+    from hmmteach.views.widgets.zoom import TimelineZoom
+
+    for part in parts:
+        if needs_zoom(part):
+            display.display(TimelineZoom(part))
+        elif part:
+            display.display(mimebundle(Stack(part)), raw=True)
 
 
 class Output(Displayable):

@@ -29,7 +29,7 @@ def shown(result):
 
 
 def window(view):
-    return view.window.start, view.window.end
+    return view.window.start, view.window.stop
 
 
 def test_a_group_adds_up_its_states():
@@ -68,7 +68,7 @@ def test_the_gene_models_trellis_opens_anywhere(genes, algorithm):
         assert view.problem.html == ""
         assert animation.origin + animation.column_of(view.player.step) == n
         assert path[n] in animation.model.states and animation.J <= 17
-        assert view.window.start <= n < view.window.end
+        assert n in view.window
     view.position.value = 30_000
     assert "no position 30,000" in view.problem.html
 

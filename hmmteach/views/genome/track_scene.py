@@ -11,13 +11,13 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
-from hmmteach.notation import Notation, get_notation
+from hmmteach.notation import get_notation, using
 from hmmteach.scoring import posterior, viterbi
-from hmmteach.views.drawing.chart import ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Box, Group, Line, Point, Scene, Shape, Text
 from hmmteach.views.drawing.thinning import BIN_WIDTH, Bins
+from hmmteach.views.drawing.time_axis import RIGHT_MARGIN, TimeAxis
 
 Groups: TypeAlias = Mapping[str, Iterable[Label]]
 
@@ -87,19 +87,10 @@ class Viewport:
     def __contains__(self, n: int) -> bool:
         return self.start <= n < self.end
 
-    @property
-    def centre(self) -> float:
-        return (self.start + self.end) / 2
-
     def x(self, n: float) -> float:
         """The pixel at which position n begins, or the nearer end if it is out of view."""
         share = (n - self.start) / self.length
         return LEFT + min(max(share, 0), 1) * TRACK_WIDTH
-
-    def position(self, x: float) -> float:
-        """The position under a pixel. It is the inverse of `x`."""
-        share = (x - LEFT) / TRACK_WIDTH
-        return self.start + min(max(share, 0), 1) * self.length
 
     def bars(self, values: Array, bottom: float, height: float, colour: str) -> list[Shape]:
         """A bar for each bin: pale up to its highest value, and strong up to its lowest.
@@ -155,7 +146,7 @@ def track_scene(
     if mark is not None and mark in window:
         x = window.x(mark + 0.5)
         shapes.append(Line([(x, TRACKS_TOP), (x, tracks_bottom)], "ink", 1.5, dashed=True))
-    shapes += _axis(window, tracks.notation, y)
+    shapes += _axis(window, tracks, y)
     first, last = tracks.notation.shown(window.start), tracks.notation.shown(window.end - 1)
     description = (
         f"The posterior and the Viterbi path of {', '.join(tracks.names)}, "
@@ -175,17 +166,16 @@ def _window_on_overview(window: Viewport, length: int) -> list[Shape]:
     return [funnel, frame]
 
 
-def _axis(window: Viewport, notation: Notation, y: float) -> list[Shape]:
-    shapes: list[Shape] = [
-        Line([(LEFT, y), (RIGHT, y)], "muted"),
-        _row_name(f"position {notation.text('n')}", y + 15),
-    ]
-    first, last = notation.shown(window.start), notation.shown(window.end - 1)
-    for time, label in ticks(first, last + 0.5, most=7, whole=True).items():
-        x = window.x(time - notation.first + 0.5)  # the middle of that position
-        half_width = text_width(label, 12) / 2
-        label_x = min(max(x, LEFT + half_width - 4), WIDTH - half_width)  # inside the picture
-        shapes += [Line([(x, y), (x, y + 4)], "muted"), Text(label_x, y + 15, label, 12, "muted")]
+def _axis(window: Viewport, tracks: Tracks, y: float) -> list[Shape]:
+    index = tracks.observed.index
+    shapes: list[Shape] = [Line([(LEFT, y), (RIGHT, y)], "muted")]
+    if index is None:
+        shapes.append(_row_name(f"position {tracks.notation.text('n')}", y + 15))
+    with using(tracks.notation):
+        axis = TimeAxis(range(window.start, window.end), index, RIGHT + RIGHT_MARGIN, LEFT)
+    for time, label in axis.ticks().items():
+        x = window.x(time - tracks.notation.first + 0.5)  # the middle of that position
+        shapes += [Line([(x, y), (x, y + 4)], "muted"), Text(x, y + 15, label, 12, "muted")]
     return shapes
 
 

@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import ipywidgets
 
@@ -16,43 +15,31 @@ from hmmteach.notation import NotationLike, using
 from hmmteach.views.blocks import Note, Phrase
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.genome.track_scene import (
+    LEFT,
     OVERVIEW_BOTTOM,
+    RIGHT,
     Groups,
     Tracks,
     Viewport,
     overview,
     track_scene,
 )
-from hmmteach.views.html.style import asset, stylesheet
 from hmmteach.views.player.widget import Player
 from hmmteach.views.trellis import algorithms
-from hmmteach.views.widgets.panel import FIT, Canvas, Panel, button, row
+from hmmteach.views.widgets.panel import FIT, row
+from hmmteach.views.widgets.zoom import Zoom
 
 Annotation: TypeAlias = Mapping[str, Iterable[Region]] | Iterable[Region]
 
-NARROWEST = 16  # positions in the window
-ZOOM = 3
 TRELLIS_REACH = 8  # columns of the trellis on each side of the chosen one
-SHORTEST_DRAG = 4  # pixels; a shorter one is a click
-_MOVES = {
-    "left": "← Left",
-    "right": "Right →",
-    "in": "Zoom in",
-    "out": "Zoom out",
-    "whole": "Whole",
-}
-_HINT = "Drag across the tracks to zoom in. Click to open the trellis there."
+_HINT = (
+    "Drag across the tracks to zoom in. Click to open the trellis there. Where a bar covers "
+    "several positions, it is pale up to their highest value, and strong up to their lowest."
+)
 _ALGORITHMS = ("viterbi", "forward", "posterior")
 
 
-class TrackCanvas(Canvas):
-    """A canvas that reports drags, clicks, keys and pinches."""
-
-    _esm = asset("widgets/keys.js") + asset("genome/tracks.js")
-    _css = stylesheet() + asset("genome/genome.css")
-
-
-class tracks(Panel):
+class tracks(Zoom):
     """The posterior, the Viterbi path and any annotation, along a sequence of any length.
 
     Drag across the tracks to zoom in, and click to open the trellis at that position.
@@ -99,6 +86,8 @@ class tracks(Panel):
         super().__init__()
         with using(notation) as self.notation:
             self.data = _tracks(model, observations, groups, annotation, record)
+        self.length = len(self.data)
+        self.sides = (LEFT, RIGHT)
         self.overview = overview(self.data)
         self.mark = at  # the position at which the trellis is open
         self.player: Player | None = None
@@ -112,12 +101,10 @@ class tracks(Panel):
         self.show(start, end)
         if at is not None:
             self.open_trellis(at)
-        self.surface.on_msg(self._on_message)
         self.watch(self._open_chosen_trellis, self.position, self.algorithm)
 
     def _make_controls(self) -> None:
-        self.surface = TrackCanvas()
-        self.caption = Canvas(announce=True)
+        self.surface.add_class("hmm-tracks")
         self.caption.show(Phrase(_HINT, css="hmm-muted"))
         self.position = ipywidgets.IntText(
             self.notation.shown(self.mark or 0),
@@ -128,42 +115,17 @@ class tracks(Panel):
         self.algorithm = ipywidgets.Dropdown(
             options=[(name.capitalize(), name) for name in _ALGORITHMS], layout={"width": "auto"}
         )
-        buttons = [button(text, partial(self.move, move)) for move, text in _MOVES.items()]
-        controls = row(*buttons, self.position, self.algorithm)
+        controls = row(*self.buttons, self.position, self.algorithm)
         self.children = [controls, self.surface, self.problem, self.caption]
 
-    def show(self, start: float, end: float) -> None:
-        """Move the window to these positions, as far as it stays on the sequence.
-
-        A window of fewer than NARROWEST positions is widened about its centre.
-        """
-        length = min(max(round(end - start), NARROWEST), len(self.data))
-        first = min(max(round((start + end - length) / 2), 0), len(self.data) - length)
-        self.window = Viewport(first, first + length)
+    def draw(self) -> None:
         self.surface.show(self.still())
 
-    def _centre_on(self, n: float) -> None:
-        self.show(n - self.window.length / 2, n + self.window.length / 2)
-
-    def move(self, how: str, around: float | None = None) -> None:
-        """Go "left" or "right", zoom "in" or "out", or show the "whole".
-
-        A zoom keeps the position `around` in its place. By default that is the mark if it is in
-        view, or else the centre.
-        """
-        window = self.window
-        if how == "whole":
-            self.show(0, len(self.data))
-        elif how == "left":
-            self._centre_on(window.start)
-        elif how == "right":
-            self._centre_on(window.end)
-        else:
-            if around is None:
-                around = self.mark if self.mark and self.mark in window else window.centre
-            scale = 1 / ZOOM if how == "in" else ZOOM
-            before, after = around - window.start, window.end - around
-            self.show(around - before * scale, around + after * scale)
+    def focus_of_zoom(self) -> float:
+        """The position at which the trellis is open, if that is in view."""
+        if self.mark is not None and self.mark in self.window:
+            return self.mark
+        return super().focus_of_zoom()
 
     def _open_chosen_trellis(self) -> None:
         self.open_trellis(self.notation.index(self.position.value))
@@ -192,36 +154,24 @@ class tracks(Panel):
             text += f" The last row holds the other {animation.hidden:,} states together."
         self.caption.show(Note(text))
         self.mark = n
-        self._centre_on(self.window.centre if n in self.window else n)
+        if n in self.window:
+            self.draw()
+        else:
+            self.centre_on(n)
 
     def still(self) -> Scene:
         """The tracks as they are now."""
-        return track_scene(self.data, self.window, self.overview, self.mark)
+        window = Viewport(self.window.start, self.window.stop)
+        return track_scene(self.data, window, self.overview, self.mark)
 
-    def _on_message(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        with self.reporting():
-            self.respond(**message)
+    def positions_across(self, y: float) -> range:
+        return range(self.length) if y < OVERVIEW_BOTTOM else self.window
 
-    def respond(self, x: float | None = None, y: float = 0, to: float = 0, move: str = "") -> None:
-        """Act on what the page reports, in the pixels of the picture.
-
-        A key gives a `move`, and a pinch gives its `x` too. A drag goes from (x, y) across `to`
-        another x, and a click is a drag that goes nowhere.
-        """
-        if x is None:
-            self.move(move)
-            return
-        is_on_overview = y < OVERVIEW_BOTTOM
-        under_pointer = Viewport(0, len(self.data)) if is_on_overview else self.window
-        n = under_pointer.position(x)
-        if move:
-            self.move(move, around=self.window.position(x))
-        elif abs(to - x) > SHORTEST_DRAG:
-            self.show(*sorted((n, under_pointer.position(to))))
-        elif is_on_overview:
-            self._centre_on(n)
+    def click(self, n: float, y: float) -> None:
+        if y < OVERVIEW_BOTTOM:
+            self.centre_on(n)
         else:
-            self._choose(min(int(n), self.window.end - 1))
+            self._choose(min(int(n), self.window.stop - 1))
 
     def _choose(self, n: int) -> None:
         """Open the trellis at n by way of the box, which reports only a change of its value."""

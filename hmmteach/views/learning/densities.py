@@ -1,7 +1,4 @@
-"""Every picture of observations that are numbers, and of the distributions that emit them.
-
-No other module of the trellis or of EM draws such observations.
-"""
+"""Every picture of the distributions that emit numbers."""
 
 from collections.abc import Mapping
 
@@ -11,12 +8,14 @@ from markupsafe import Markup
 from hmmteach.core import HMM
 from hmmteach.families import Family
 from hmmteach.inputs.numbers import Array
-from hmmteach.notation import get_notation
-from hmmteach.views.drawing.chart import Chart, Limits, limits_around, ticks
+from hmmteach.inputs.observations import Observed
+from hmmteach.views.drawing.chart import Chart, Limits
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside, dot
+from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.html.parameters import entry_key
+from hmmteach.views.results.timelines import series_chart
 
 MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
 MOST_IN_LEGEND = 8
@@ -111,32 +110,6 @@ def _bar_edges(family: Family, low: float, high: float, count: int) -> Array:
     return np.linspace(low, high, bars + 1)
 
 
-def series_chart(
-    values: Array,
-    path: Array,
-    width: float = 720,
-    height: float = 200,
-    left: float | None = None,
-    x: Limits | None = None,
-) -> Chart:
-    """Draw the numbers along the sequence, each in the colour of its state on the path."""
-    first = get_notation().first
-    present = _present(values)
-    heights = limits_around([present.min(), present.max()] if len(present) else [])
-    times = x or (first - 0.5, first + len(values) - 0.5)
-    marks = ticks(first, first + max(1, len(values) - 1), int(width // 90), whole=True)
-    x_ticks = {time: label for time, label in marks.items() if time <= times[1]}
-    chart = Chart(times, heights, width=width, height=height, left=left, x_ticks=x_ticks)
-
-    positions = first + np.arange(len(values))
-    chart.line(positions, values, "line", width=1)
-    radius = 2.5 if len(values) < 200 else 1.5
-    for j in np.unique(path).tolist():
-        in_state = np.where(path == j, values, np.nan)
-        chart.dots(positions, in_state, state_colour(j), radius=radius)
-    return chart
-
-
 class DensityInset:
     """The picture beside a trellis's caption, in which b_j(o_n) is read off state j's curve."""
 
@@ -194,9 +167,11 @@ class FittedData:
     ) -> Scene:
         """Colour each value by its likeliest state, and scale each curve by its state's share."""
         likeliest = gamma.argmax(axis=1)
-        series = series_chart(self.values, likeliest, data_width, self.HEIGHT, left)
-        series.title = "The data, by likeliest state"
-        series.x_ticks = {}  # the picture of γ, just below, has them
+        # The picture of γ, just below, has the labels of the axis.
+        axis = TimeAxis(range(len(gamma)), None, data_width, left, labelled=False)
+        title = "The data, by likeliest state"
+        series = series_chart(Observed((), self.values), likeliest, title, self.HEIGHT, axis)
+        series.x_ticks = {}
 
         shares = gamma.mean(axis=0)
         curves = density_chart(

@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from hmmteach.inputs.numbers import Array
-from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import decimal, fixed
 from hmmteach.views.drawing.chart import SMALL, Chart, limits_around, ticks
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Area, Box, Line, Point, Scene, Shape, Text, dot
 from hmmteach.views.drawing.thinning import Bins
+from hmmteach.views.drawing.time_axis import RIGHT_MARGIN, TimeAxis
 from hmmteach.views.learning.em_run import EMRun
 from hmmteach.views.learning.wording import in_notation
 
@@ -109,15 +109,13 @@ class StateLanes:
         return short if len(set(short)) == len(set(labels)) else []
 
     def _positions(self, y: float) -> Iterator[Shape]:
-        """Round values of n along a single sequence."""
-        yield Text(self.left - 17, y + 6, in_notation("{n}"), 11, "muted", "end")
-        first = get_notation().first
-        last = first + max(1, self.run.length - 1)
-        for time, label in ticks(first, last, 7, whole=True).items():
-            n = time - first
-            fits = self.x(n) + text_width(label, 11) / 2 < self.width + 8
-            if n < self.run.length and fits:
-                yield Text(self.x(n), y + 6, label, 11, "muted")
+        """Round values of n, or of the data's own index, along a single sequence."""
+        index = self.run.drawn[0].index
+        if index is None:
+            yield Text(self.left - 17, y + 6, in_notation("{n}"), 11, "muted", "end")
+        axis = TimeAxis(range(self.run.length), index, self.width + RIGHT_MARGIN, self.left)
+        for time, label in axis.ticks().items():
+            yield Text(self.x(time - axis.first), y + 6, label, 11, "muted")
 
     def _boundaries(self, y: float) -> Iterator[Shape]:
         """A line between each sequence and the next, and how many sequences there are."""

@@ -16,6 +16,7 @@ from hmmteach.training.baum_welch import starts
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.learning.em_animation import EMAnimation
 from hmmteach.views.learning.em_run import check_iterations
+from hmmteach.views.learning.em_zoom import DataZoom
 from hmmteach.views.player.animation import Animation, Frame, Page
 from hmmteach.views.player.widget import AnimationPanel
 from hmmteach.views.widgets.inputs import InputControls, inputs_of, written_out
@@ -131,6 +132,8 @@ class baum_welch(EMPanel):
         with using(notation):
             self._make_settings(iterations, fixed, pseudocounts, others)
             super().__init__(self._animation, step, is_following)
+        self.data_zoom = DataZoom(self.player)
+        self.children = [*self.children, self.data_zoom]
         settings = [self.iterations, *self.learn.values(), self.pseudocount]
         self.watch(self._redraw, self.inputs, self.others, *settings)
 

@@ -20,7 +20,7 @@ from hmmteach.views.display import layout, picture
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.html.style import asset
-from hmmteach.views.results.strips import state_mark, strips, symbol_text
+from hmmteach.views.results.strips import Strips, state_mark, symbol_text
 
 SAMPLED_ROUNDS = 8
 MOST_ATTEMPTS = 200  # to sample those rounds
@@ -150,4 +150,5 @@ def _game_layout(game: Game) -> Content:
 @picture.register
 def _first_round(game: Game) -> Scene:
     first = game.rounds[0]
-    return strips(first.observed, game.states, {"truth": first.truth, "Viterbi": first.viterbi})
+    paths = {"truth": first.truth, "Viterbi": first.viterbi}
+    return Strips(first.observed, game.states, paths).scene()

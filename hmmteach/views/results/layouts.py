@@ -1,29 +1,27 @@
 """How a step, a decoding and a sample look as a cell's last line."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from hmmteach.core import Step
-from hmmteach.inputs.numbers import Array, Number
+from hmmteach.inputs.numbers import Number
+from hmmteach.inputs.observations import Observed
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed, fixed, fraction, from_log
 from hmmteach.sampling import Sample
 from hmmteach.scoring import Decoding
 from hmmteach.views.blocks import Content, Note, Paragraph, Stack, Table, bold
 from hmmteach.views.display import layout, picture
-from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Scene, dot
+from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.html.parameters import chain_state_names
 from hmmteach.views.html.phrases import state_name
-from hmmteach.views.learning.densities import series_chart
 from hmmteach.views.results.paths import joint_probability_name
-from hmmteach.views.results.strips import MOST_POSITIONS, strips
+from hmmteach.views.results.timelines import paths_picture
 
 MOST_TERMS = 8  # a step of a model with more states shows its values alone
-MOST_IN_LEGEND = 12  # states
 MOST_IN_ROUTE = 100  # states
 MOST_WHOLE_SYMBOLS = 12  # More different whole numbers than this are taken to be counts.
 # How a step's numbers are written, for each kind of model. A float model holds logarithms.
@@ -59,12 +57,7 @@ def _step_table(step: Step) -> Table:
 
 @picture.register
 def _decoding_picture(decoding: Decoding) -> Scene:
-    observed = decoding.observed
-    if not observed.symbols:
-        return _coloured_by_state(observed.values, decoding.states, decoding.indices, "The path")
-    symbols = observed[:MOST_POSITIONS].labels
-    path = decoding.indices[:MOST_POSITIONS].tolist()
-    return strips(symbols, decoding.states, {"path": path}, len(observed))
+    return paths_picture(decoding.observed, decoding.states, {"path": decoding.indices})
 
 
 @layout.register
@@ -95,12 +88,15 @@ def _route(decoding: Decoding) -> Content:
 @picture.register
 def _sample_picture(sample: Sample) -> Scene:
     index = {state: j for j, state in enumerate(sample.states)}
-    if _are_numbers(sample.observations[:1000]):
-        values = np.array(sample.observations, float)
-        path = np.array([index[state] for state in sample.path])
-        return _coloured_by_state(values, sample.states, path, "Hidden state")
-    start = [index[state] for state in sample.path[:MOST_POSITIONS]]
-    return strips(sample.observations, sample.states, {"hidden": start})
+    path = np.array([index[state] for state in sample.path])
+    return paths_picture(_as_observed(sample.observations), sample.states, {"hidden": path})
+
+
+def _as_observed(observations: Sequence[Any]) -> Observed:
+    if _are_numbers(observations[:1000]):
+        return Observed((), np.array(observations, float))
+    codes = {symbol: code for code, symbol in enumerate(dict.fromkeys(observations))}
+    return Observed(tuple(codes), np.array([codes[symbol] for symbol in observations]))
 
 
 def _are_numbers(observations: Sequence[object]) -> bool:
@@ -108,12 +104,3 @@ def _are_numbers(observations: Sequence[object]) -> bool:
     different = set(observations)
     kinds = (float, int) if len(different) > MOST_WHOLE_SYMBOLS else (float,)
     return all(isinstance(value, kinds) for value in different)
-
-
-def _coloured_by_state(values: Array, states: Sequence[object], path: Array, title: str) -> Scene:
-    chart = series_chart(values, path)
-    chart.title = title
-    visited = np.unique(path)[:MOST_IN_LEGEND].tolist()
-    chart.legend = [(shortened(states[j]), dot(9, 0, 3, state_colour(j))) for j in visited]
-    changes = np.count_nonzero(np.diff(path))
-    return chart.scene(f"{len(values):,} numbers, coloured by state. It changes {changes:,} times.")

@@ -7,8 +7,9 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM, enumerate_paths
 from hmmteach.core.routes import emitting_path
+from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
-from hmmteach.inputs.numbers import Number
+from hmmteach.inputs.numbers import Array, Number
 from hmmteach.inputs.observations import Observations, Observed, path_indices, plain
 from hmmteach.notation.numerals import decimal
 from hmmteach.progress import with_progress
@@ -16,7 +17,8 @@ from hmmteach.views.blocks import Table, bold
 from hmmteach.views.display import Output, can_follow
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.html.phrases import state_name
-from hmmteach.views.results.strips import state_mark, strips
+from hmmteach.views.results.strips import state_mark
+from hmmteach.views.results.timelines import paths_picture
 
 LONGEST_PATH = 60  # characters, beyond which a path is written with its states' initials
 
@@ -101,7 +103,7 @@ def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Labe
     model : HMM or live view
         A live view, such as `views.edit`, stands for both the model and the observations.
     observations : sequence
-        Only the start of a long sequence is shown.
+        A long one is drawn whole, with a lane for each state, and a notebook can zoom in on it.
     notation : str or dict, optional
         A book's letters and first time. By default, those in use.
     **paths : sequence of states
@@ -119,14 +121,16 @@ def compare_paths(model: HMM, observations: Observations, **paths: Iterable[Labe
     >>> views.compare_paths(ex.clinic, "normal dizzy", mine=["healthy", "fever"])
     mine: healthy fever.
     """
+    if not paths:
+        raise InputError("Give at least one path by name, as in mine=[…].")
     observed = model.observe(observations)
     indices = {name: _emitting_states(model, path, len(observed)) for name, path in paths.items()}
-    return strips(observed.labels, model.states, indices)
+    return paths_picture(observed, model.states, indices)
 
 
-def _emitting_states(model: HMM, path: Iterable[Label], length: int) -> list[int]:
+def _emitting_states(model: HMM, path: Iterable[Label], length: int) -> Array:
     """A path, which may name silent states, as an index into `model.states` for each time."""
     if model.silent:
         route = state_indices(model.chain.states, plain(path)).tolist()
         path = [model.states[j] for j in emitting_path(model.chain, route)]
-    return list(path_indices(model.states, path, length).tolist())
+    return path_indices(model.states, path, length)

@@ -11,14 +11,16 @@ from hmmteach.core import HMM, forward_steps
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.observations import Observations, path_indices
-from hmmteach.notation import get_notation
 from hmmteach.scoring import posterior
 from hmmteach.views.display import can_follow, notated
 from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Scene, stacked
-from hmmteach.views.learning.densities import density_chart, series_chart
+from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.drawing.time_axis import TimeAxis
+from hmmteach.views.drawing.timeline import LONG, Row, Timeline
+from hmmteach.views.learning.densities import density_chart
+from hmmteach.views.results.timelines import data_rows, lanes_row, symbols_row
 
 LOG10_SMALLEST_FLOAT = math.log10(math.ulp(0))
 _BELIEFS = {"filtered": filtered, "smoothed": posterior}
@@ -44,7 +46,7 @@ def beliefs(
     model : HMM or live view
         A live view, such as `views.edit`, stands for both the model and the observations.
     observations : sequence
-        Beyond 2,000, the picture shows the means of short runs. `views.figure` has every value.
+        However long it is, every peak and dip is drawn, and a notebook can zoom in on it.
     state
         The state's name.
     truth : sequence of states, optional
@@ -68,43 +70,42 @@ def beliefs(
     observed = model.observe(observations)
     [j] = state_indices(model.states, [state]).tolist()
     name = shortened(model.states[j])
-    first = get_notation().first
-    times = np.arange(first, first + len(observed))
-    shows_data = not observed.symbols
-    left = 52 if shows_data else None  # so that the two charts line up
-    chart = Chart(
-        (first, first + len(observed) - 1),
-        (0, 1),
-        title=f"P({name})",
-        x_label=_position_label(),
-        y_ticks=ticks(0, 1, 2),
-        left=left,
-    )
-    if truth is not None:
-        is_in_state = path_indices(model.states, truth, len(observed)) == j
-        chart.spans(first, is_in_state, (0, 1), state_colour(j), f"really {name}", opacity=0.16)
-
     kinds = [show] if isinstance(show, str) else list(show)
+    curves = {}
     share_above_half = 0.0  # of the curve that is drawn last
     for kind in kinds:
         if kind not in _BELIEFS:
             raise InputError(f'show takes "filtered" and "smoothed", not {kind!r}.')
-        values = _BELIEFS[kind](model.as_floats(), observed)[:, j]
-        if kind == "filtered" and len(kinds) > 1:
-            chart.line(times, values, "muted", kind, width=1)
-        else:
-            chart.line(times, values, state_colour(j), kind, width=2.2)
-        share_above_half = float(np.mean(values > 0.5))
-    scene = chart.scene(
+        curves[kind] = _BELIEFS[kind](model.as_floats(), observed)[:, j].copy()
+        share_above_half = float(np.mean(curves[kind] > 0.5))
+    true_path = None if truth is None else path_indices(model.states, truth, len(observed))
+
+    def probabilities(axis: TimeAxis) -> Chart:
+        chart = axis.chart((0, 1), height=220, title=f"P({name})", y_ticks=ticks(0, 1, 2))
+        if true_path is not None:
+            is_in_state = true_path[axis.part] == j
+            chart.spans(axis.first, is_in_state, (0, 1), state_colour(j), f"really {name}", 0.16)
+        for kind, values in curves.items():
+            if kind == "filtered" and len(curves) > 1:
+                chart.line(axis.times, values[axis.part], "muted", kind, width=1)
+            else:
+                chart.line(axis.times, values[axis.part], state_colour(j), kind, width=2.2)
+        return chart
+
+    rows: list[Row] = [probabilities]
+    is_long = len(observed) > LONG
+    if not observed.symbols:
+        likeliest = posterior(model, observed).argmax(axis=1)
+        rows = [*data_rows(observed, likeliest, "The data, by likeliest state"), *rows]
+    elif is_long:
+        rows = [symbols_row(observed), *rows]
+    if true_path is not None and is_long:  # a short episode is too faint as shading
+        rows.append(lanes_row(true_path, model.states, "truth"))
+    description = (
         f"The probability of {name} at each position. "
         f"It is above ½ at {share_above_half:.0%} of them."
     )
-    if not shows_data:
-        return scene
-    likeliest = posterior(model, observed).argmax(axis=1)
-    data = series_chart(observed.values, likeliest, height=150, left=left, x=chart.x_limits)
-    data.title = "The data, by likeliest state"
-    return stacked(data.scene(""), scene, gap=0)
+    return Timeline(len(observed), observed.index, rows, description)
 
 
 @can_follow
@@ -142,10 +143,6 @@ def densities(model: HMM, observations: Observations | None = None) -> Scene:
     chart = density_chart(model, observed.values, shares, width=720, height=260)
     chart.title += " × the state's share of the data"
     return chart.scene("Each state's distribution, over a histogram of the data.")
-
-
-def _position_label() -> Markup:
-    return "position " + get_notation().html("n")
 
 
 def _powers_of_ten(low: float, high: float) -> dict[float, str]:
@@ -227,23 +224,20 @@ def underflow(model: HMM, observations: Observations) -> Scene:
     >>> views.underflow(ex.casino, ex.casino_rolls)
     The likelihood of the observations so far stays in range.
     """
-    steps = forward_steps(model.as_floats(), observations)
+    observed = model.observe(observations)
+    steps = forward_steps(model.as_floats(), observed)
     # The likelihood so far at each n, as its logarithm to base 10.
     powers = np.array([np.logaddexp.reduce(step.log_values) for step in steps]) / math.log(10)
-    first = get_notation().first
-    times = np.arange(first, first + len(powers))
     low = 1.08 * powers[np.isfinite(powers)].min(initial=LOG10_SMALLEST_FLOAT)
     high = max(0, powers.max())
-    chart = Chart(
-        (first, first + len(powers) - 1),
-        (low, high),
-        title="Likelihood so far",
-        x_label=_position_label(),
-        y_ticks=_powers_of_ten(low, high),
-    )
+    axis = TimeAxis(range(len(powers)), observed.index)
+    y_ticks = _powers_of_ten(low, high)
+    chart = axis.chart((low, high), height=220, title="Likelihood so far", y_ticks=y_ticks)
     smallest = [LOG10_SMALLEST_FLOAT, LOG10_SMALLEST_FLOAT]
     chart.area(chart.x_limits, [low, low], smallest, "bad", "a float can only say 0", opacity=0.14)
-    chart.line(times, powers, "accent", "the true value")
-    lost = times[powers < LOG10_SMALLEST_FLOAT]
-    ending = f"falls below the smallest float at {lost[0]}" if len(lost) else "stays in range"
+    chart.line(axis.times, powers, "accent", "the true value")
+    lost = np.flatnonzero(powers < LOG10_SMALLEST_FLOAT).tolist()
+    ending = (
+        f"falls below the smallest float at {axis.label(lost[0])}" if lost else "stays in range"
+    )
     return chart.scene(f"The likelihood of the observations so far {ending}.")

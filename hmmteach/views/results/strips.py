@@ -1,45 +1,38 @@
 """Paths of states as coloured strips under the observations."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import figures
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Box, Group, Scene, Shape, Text
+from hmmteach.views.drawing.time_axis import index_label
 
 WIDTH = 760
 ROW_HEIGHT = 22
 FIRST_ROW = 27  # the y of the observations, within a line
-POSITION_WIDTH = 30  # of the label "n = 0"
 MOST_LINES = 8
 MOST_POSITIONS = 60 * MOST_LINES  # no line has room for more than 60
 MOST_DESCRIBED = 40  # states of each path, for a screen reader
 
 
-def strips(
-    symbols: Sequence[object],
-    states: Sequence[object],
-    paths: Mapping[str, Sequence[int]],
-    length: int = 0,
-) -> Scene:
+class Strips:
     """The observations above each named path of state indices, wrapped like lines of text.
 
-    Only the start of a long sequence is shown. If only the start is given, `length` is that of
-    the whole.
+    Only the first `shown` positions have room. `index` is the data's own, if it has one.
     """
-    return _Strips(symbols, states, paths).scene(length or len(symbols))
-
-
-class _Strips:
-    """Lays out `strips`. A line has a row of observations, and under it a row for each path."""
 
     def __init__(
         self,
         symbols: Sequence[object],
         states: Sequence[object],
         paths: Mapping[str, Sequence[int]],
+        index: Any = None,
     ) -> None:
+        self.length = len(symbols)
+        self.index = index
         self.states = states
         self.paths = paths
         self.symbols = [symbol_text(symbol) for symbol in symbols[:MOST_POSITIONS]]
@@ -55,25 +48,30 @@ class _Strips:
             self.per_line -= self.per_line % 10
         self.shown = min(len(self.symbols), self.per_line * MOST_LINES)
 
-    def scene(self, length: int) -> Scene:
+    def scene(self) -> Scene:
         line_height = ROW_HEIGHT * (1 + len(self.paths)) + 26
         shapes: list[Shape] = []
         height = 0
         for first in range(0, self.shown, self.per_line):
             shapes.append(Group(self._line(first), dy=height))
             height += line_height
-        footnote = self._footnote(length)
+        footnote = self._footnote()
         if footnote:
             shapes.append(Text(self.left, height + 4, footnote, 12, "muted", "start"))
             height += 14
         line_width = self.column_width * min(self.shown, self.per_line)
-        width = self.left + max(line_width, text_width(footnote, 12), POSITION_WIDTH) + 2
+        label_width = text_width(self._position(0), 11)
+        width = self.left + max(line_width, text_width(footnote, 12), label_width) + 2
         return Scene(width, height, shapes, self._description())
+
+    def _position(self, n: int) -> str:
+        if self.index is None:
+            return get_notation().html(f"n = {n}")
+        return index_label(self.index[n])
 
     def _line(self, first: int) -> list[Shape]:
         """The line that starts at position `first`."""
-        position = get_notation().html(f"n = {first}")
-        shapes: list[Shape] = [Text(self.left, 8, position, 11, "muted", "start")]
+        shapes: list[Shape] = [Text(self.left, 8, self._position(first), 11, "muted", "start")]
         for row, name in enumerate(("observed", *self.paths)):
             y = FIRST_ROW + ROW_HEIGHT * row
             shapes.append(Text(self.left - 8, y, name, 12, "muted", "end"))
@@ -95,11 +93,11 @@ class _Strips:
             shapes.append(Text(middle, y, self.marks[j], 13))
         return shapes
 
-    def _footnote(self, length: int) -> str:
+    def _footnote(self) -> str:
         """It says if the sequence is cut short, and what each abbreviation stands for."""
         remarks = []
-        if self.shown < length:
-            remarks.append(f"the first {self.shown:,} of {length:,} positions")
+        if self.shown < self.length:
+            remarks.append(f"the first {self.shown:,} of {self.length:,} positions")
         for j, mark in self.marks.items():
             if mark != str(self.states[j]):
                 remarks.append(f"{mark} = {shortened(self.states[j])}")

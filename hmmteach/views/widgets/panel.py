@@ -22,6 +22,7 @@ from hmmteach.views.blocks import Content, FoldedPart, Note
 from hmmteach.views.display import blocks_of
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.svg import image
+from hmmteach.views.drawing.timeline import needs_zoom
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.html.style import asset, stylesheet, view_element
 
@@ -297,6 +298,7 @@ class LiveView(Panel):
         super().__init__()
         self._draw = draw
         self.canvas = Canvas()
+        self._on_show: Any = self.canvas  # or a zoom, while the result is a long timeline
         watched, shown = [], []
         for given in rows:
             controls = list(given) if isinstance(given, list | tuple) else [given]
@@ -316,7 +318,20 @@ class LiveView(Panel):
 
     def _paint(self) -> None:
         self._result = self._draw()
-        self.canvas.show(blocks_of(self._result))
+        content = blocks_of(self._result)
+        if not needs_zoom(content):
+            self.canvas.show(content)
+            self._put_on_show(self.canvas)
+        elif self._on_show is self.canvas:
+            from hmmteach.views.widgets.zoom import TimelineZoom  # which is itself a panel
+
+            self._put_on_show(TimelineZoom(content))
+        else:
+            self._on_show.change_to(content)
+
+    def _put_on_show(self, widget: ipywidgets.Widget) -> None:
+        self.children = [widget if child is self._on_show else child for child in self.children]
+        self._on_show = widget
 
     @property
     def result(self) -> object:
