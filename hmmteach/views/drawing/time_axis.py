@@ -96,11 +96,11 @@ class TimeAxis:
         for most in range(max(1, int(self.room * len(self.window) // TICK_SPACING)), 0, -1):
             labels = {n: text for n, text in self._round_ticks(most).items() if self._fits(n, text)}
             widest = max((text_width(text, SMALL) for text in labels.values()), default=0)
-            if all((b - a) * self.room > widest + 8 for a, b in itertools.pairwise(labels)):
-                break
-        else:  # even two labels would overlap
-            labels = dict([labels.popitem()])
-        return {self.notation.shown(n): text for n, text in labels.items()}
+            gaps = [(b - a) * self.room for a, b in itertools.pairwise(labels)]
+            if labels and all(gap > widest + 8 for gap in gaps):
+                return {self.notation.shown(n): text for n, text in labels.items()}
+        middle = self.window[len(self.window) // 2]  # there is room for only one label
+        return {self.notation.shown(middle): shortened(self.label(middle))}
 
     def _fits(self, n: int, label: str) -> bool:
         x = self.width - RIGHT_MARGIN - (self.window.stop - n - 0.5) * self.room
@@ -111,9 +111,10 @@ class TimeAxis:
         start = self.window.start
         values = self._rising_values()
         if values is not None and values.dtype.kind == "M":
-            if dated := _date_ticks(values, most):
+            dated = _date_ticks(values, most)
+            if len(dated) > 1:
                 return {start + n: text for n, text in dated.items()}
-        elif values is not None:
+        elif values is not None and float(values[0]) < float(values[-1]):
             low, high = float(values[0]), float(values[-1])
             slack = 1e-9 * (high - low)  # so that 0.1 × 3 finds 0.3
             round_values = np.array(list(ticks(low, high, most))) - slack
@@ -124,7 +125,7 @@ class TimeAxis:
         return {n: shortened(self.label(n)) for n in positions}
 
     def _rising_values(self) -> Array | None:
-        """The index within the window, if that is made of numbers or dates which rise."""
+        """The index within the window, if that is made of numbers or dates which never fall."""
         if self.index is None or self.window.stop > len(self.index):
             return None
         part = self.index[self.part]
@@ -135,12 +136,12 @@ class TimeAxis:
         values = np.asarray(part)
         if values.dtype.kind not in "iufM" or not np.isfinite(values).all():
             return None
-        is_rising = values[0] < values[-1] and (values[:-1] <= values[1:]).all()
+        is_rising = (values[:-1] <= values[1:]).all()
         return values if is_rising else None
 
 
 def _date_ticks(dates: Array, most: int) -> dict[int, str]:
-    """The first position of each round year, month, day or time. It is empty if none suits."""
+    """The first position of each round year, month, day or time."""
     for unit, multiples in _DATE_STEPS.items():
         kind = f"datetime64[{unit}]"
         first, last = dates[[0, -1]].astype(kind).astype(np.int64).tolist()  # counted from 1970
