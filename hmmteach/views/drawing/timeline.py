@@ -60,7 +60,8 @@ class Timeline(Scene, Zoomable):
         with using(self.notation):
             axis = TimeAxis(window, self.index)
         ends = f"{axis.label(window[0])} to {axis.label(window[-1])}"
-        return f"The picture shows {len(window):,} of {self.length:,} positions, from {ends}."
+        part = "all" if len(window) == self.length else f"{len(window):,} of"
+        return f"The picture shows {part} {self.length:,} positions, from {ends}."
 
 
 def needs_zoom(content: object) -> TypeGuard[Timeline]:

@@ -14,6 +14,8 @@ from hmmteach.views.display import Output
 from hmmteach.views.drawing.chart import Chart
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.drawing.time_axis import TimeAxis
+from hmmteach.views.drawing.timeline import Timeline
 from hmmteach.views.widgets.panel import LiveView, Slider
 
 WIDTH = 820
@@ -45,13 +47,16 @@ class gc_windows(LiveView):
     def draw(self) -> Scene:
         """The chart for the window that the slider gives."""
         shares = gc_content(self.dna, self.window.value)
-        title = f"Share of G and C in a window of {self.window.value:,} bases"
+        window = f"in a window of {self.window.value:,} bases"
         ticks = {share: f"{share:.0%}" for share in (0, 0.25, 0.5, 0.75, 1)}
-        chart = Chart(
-            (0, len(shares)), (0, 1), width=WIDTH, title=title, x_label="position", y_ticks=ticks
-        )
-        chart.line(np.arange(len(shares)), shares, width=1.5)
-        return chart.scene(f"{title}, along {len(shares):,} bases.")
+
+        def curve(axis: TimeAxis) -> Chart:
+            chart = axis.chart((0, 1), height=220, title="Share of G and C", y_ticks=ticks)
+            chart.line(axis.times, shares[axis.part], label=window, width=1.5)
+            return chart
+
+        description = f"Share of G and C {window}, along {len(shares):,} bases."
+        return Timeline(len(shares), None, [curve], description)
 
 
 def base_pairs(genomes: Mapping[str, str]) -> Scene:

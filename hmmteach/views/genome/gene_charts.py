@@ -151,7 +151,7 @@ def lengths(
     regions : dict
         Lists of `bio.Region` by name. None may be empty.
     longest : int, default 3000
-        The end of the axis, in bases. Longer regions are left out.
+        The end of the axis, in bases. The legend says how many regions are longer.
     geometric : bool, default False
         Add the counts that a Markov chain would give, with P(length > k) = (1 − 1/m)^k, where m
         is the mean length in the first list.
@@ -186,7 +186,9 @@ def lengths(
     bar_width = 0.9 * bin_width / len(counts)
     for index, (name, each) in enumerate(counts.items()):
         centres = edges[:-1] + 0.05 * bin_width + (index + 0.5) * bar_width
-        chart.bars(centres, each, state_colour(index), name, bar_width)
+        longer = np.count_nonzero(sizes[name] > longest)
+        label = f"{name} (and {longer:,} beyond the axis)" if longer else name
+        chart.bars(centres, each, state_colour(index), label, bar_width)
     if geometric:
         chart.line(edges[1:] - bin_width / 2, expected, "ink", "geometric, same mean", dashed=True)
     return chart.scene(f"Histograms of the lengths of {', '.join(counts)}.")

@@ -35,7 +35,7 @@ class DataZoom(ipywidgets.VBox):  # type: ignore[misc]
 
     def _update(self, _change: object = None) -> None:
         animation = self.player.animation
-        if not isinstance(animation, EMAnimation) or animation.run.length <= LONG:
+        if not isinstance(animation, EMAnimation) or not _has_more_to_show(animation.run):
             self.children = []
             return
         if not self.is_open.value:
@@ -49,6 +49,11 @@ class DataZoom(ipywidgets.VBox):  # type: ignore[misc]
         else:
             self.zoom.change_to(timeline)
         self.children = [self.controls, self.zoom]
+
+
+def _has_more_to_show(run: EMRun) -> bool:
+    """The player has room for neither a long sequence nor a chart of each feature."""
+    return run.length > LONG or bool(run.drawn[0].features)
 
 
 def _timeline(run: EMRun, t: int) -> Timeline:

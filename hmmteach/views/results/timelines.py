@@ -12,6 +12,7 @@ from hmmteach.views.drawing.chart import SMALL, Chart, limits_around
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene, Text
+from hmmteach.views.drawing.thinning import BIN_WIDTH
 from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import Row, Timeline
 from hmmteach.views.results.strips import MOST_POSITIONS, Strips, symbol_text
@@ -54,13 +55,13 @@ def data_rows(observed: Observed, path: Array, title: str) -> list[Row]:
         return [symbols_row(observed)]
     if not observed.features:
         return [partial(series_chart, observed, path, title, 180)]
-    titles = [shortened(name) for name in observed.features[:MOST_PANELS]]
-    if len(observed.features) > MOST_PANELS:
-        titles[0] += f" (the first {MOST_PANELS} of {len(observed.features):,} features are drawn)"
-    return [
-        partial(series_chart, _column(observed, f), path, title, 140)
-        for f, title in enumerate(titles)
-    ]
+    rows: list[Row] = []
+    for f, name in enumerate(observed.features[:MOST_PANELS]):
+        heading = shortened(name)
+        if len(observed.features) > MOST_PANELS:
+            heading += f" (feature {f + 1} of {len(observed.features):,})"
+        rows.append(partial(series_chart, _column(observed, f), path, heading, 140))
+    return rows
 
 
 def series_chart(column: Observed, path: Array, title: str, height: float, axis: TimeAxis) -> Chart:
@@ -109,6 +110,8 @@ def lanes_row(path: Array, states: Sequence[object], title: str) -> Row:
 
     def lanes(axis: TimeAxis) -> Chart:
         chart = axis.chart((-0.5, len(visited) - 0.5), height=height, title=title, y_ticks=names)
+        if axis.room < BIN_WIDTH:
+            chart.title += " (short runs widened)"
         for lane, j in enumerate(visited):
             chart.spans(axis.first, path[axis.part] == j, (lane - 0.4, lane + 0.4), state_colour(j))
         return chart
