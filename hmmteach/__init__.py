@@ -14,7 +14,14 @@ from hmmteach.core import (
     viterbi_steps,
 )
 from hmmteach.errors import ImpossibleError, InputError
-from hmmteach.families import Family, Gaussian, Poisson
+from hmmteach.families import (
+    DiagonalGaussian,
+    Family,
+    Gaussian,
+    Independent,
+    MultivariateGaussian,
+    Poisson,
+)
 from hmmteach.inputs.datafiles import read_observations
 from hmmteach.long_run import stationary
 from hmmteach.modelfile import load, save
@@ -36,10 +43,13 @@ from hmmteach.training.fitting import fit
 
 __all__ = [
     "HMM",
+    "DiagonalGaussian",
     "Family",
     "Gaussian",
     "ImpossibleError",
+    "Independent",
     "InputError",
+    "MultivariateGaussian",
     "Poisson",
     "backtrack",
     "backward_steps",

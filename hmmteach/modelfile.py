@@ -1,14 +1,16 @@
 """Models as TOML files, with the keys of `HMM`."""
 
 import inspect
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.families import Family, Gaussian, Poisson, family_named
+from hmmteach.families import GAUSSIANS, Family, Gaussian, Independent, Poisson, family_named
+from hmmteach.families.independent import checked_table
 from hmmteach.inputs.arguments import checked_model, checked_path, is_model
 from hmmteach.inputs.files import PathLike, naming, parse_toml, read_text
 from hmmteach.inputs.numbers import Number, simplest_fraction
@@ -29,7 +31,8 @@ def load(path: PathLike) -> HMM:
         A file whose keys are the arguments of `HMM`. Its numbers are read as exact fractions,
         unless it has numbers = "float". A family is written as
         emission = { family = "poisson", rates = [10, 30] }, and one of your own must be defined
-        before its file is loaded.
+        before its file is loaded. The families of several features are "multivariate", "diagonal"
+        and "independent", with the arguments of their classes.
 
     Returns
     -------
@@ -118,18 +121,50 @@ def _family_or_table(emission: Mapping[str, Any]) -> Any:
         return _family(_lower_case(emission))
     if emission.keys() in ({"rates"}, {"means", "sds"}):
         raise InputError('the emission needs family = "poisson" or family = "gaussian".')
+    if emission.keys() - {"features"} == {"means", "covariances"}:
+        raise InputError('the emission needs family = "multivariate".')
     return emission
 
 
-def _family(fields: dict[str, Any]) -> Family:
-    family = family_named(fields.pop("family"))
+def _family(fields: dict[str, Any]) -> Any:
+    name = fields.pop("family").strip().lower()
+    if name == "independent":
+        return _called(Independent, "Independent", fields | _parts(fields))
+    family = GAUSSIANS.get(name) or family_named(name)
+    if issubclass(family, Family) and family not in (Poisson, Gaussian):
+        try:
+            inspect.signature(family).bind(**fields)
+        except TypeError:
+            return family.of(fields)  # its constructor has other names for them
+    return _called(family, family.__name__, fields)
+
+
+def _called(make: Callable[..., Any], title: str, fields: dict[str, Any]) -> Any:
     try:
-        inspect.signature(family).bind(**fields)
+        inspect.signature(make).bind(**fields)
     except TypeError as error:
-        if family in (Poisson, Gaussian):
-            raise InputError(f"{family.__name__} emission: {error}.") from None
-        return family.of(fields)  # its constructor has other names for them
-    return family(**fields)
+        raise InputError(f"{title} emission: {error}.") from None
+    return make(**fields)
+
+
+def _parts(fields: dict[str, Any]) -> dict[str, Any]:
+    """The `parts` of an `Independent`, in a list or by feature, with each of them read."""
+    parts = fields.get("parts")
+    if isinstance(parts, Mapping):
+        return {"parts": {feature: _part(part) for feature, part in parts.items()}}
+    return {"parts": list(map(_part, parts))} if isinstance(parts, list) else {}
+
+
+def _part(part: Any) -> Any:
+    """As an emission is written; or a table with its own symbols, as the family "categorical"."""
+    if not isinstance(part, Mapping):
+        return part
+    fields = dict(part)
+    if fields.pop("family", None) != "categorical":
+        return _family_or_table(part)
+    if _is_full_of_floats(fields.get("table")):
+        fields["table"] = np.array(fields["table"], float)
+    return _called(checked_table, "Categorical", fields)
 
 
 def to_toml(model: HMM) -> str:
@@ -152,12 +187,15 @@ def to_toml(model: HMM) -> str:
     return "\n".join(_lines(fields)) + "\n"
 
 
-def _lines(fields: Mapping[str, Any]) -> list[str]:
+def _lines(fields: Mapping[str, Any], section: str = "") -> list[str]:
     """A line for each field. A dict is a section, and TOML wants those after the plain keys."""
     lines, sections = [], []
     for name, value in fields.items():
         if isinstance(value, dict):
-            sections += ["", f"[{name}]", *_lines(value)]
+            sections += ["", f"[{name}]", *_lines(value, name)]
+        elif isinstance(value, list):  # of dicts, each a section within this one
+            for part in value:
+                sections += ["", f"[[{section}.{name}]]", *_lines(part)]
         else:
             lines.append(f"{name} = {_value(value)}")
     return lines + sections
@@ -167,8 +205,8 @@ def _value(value: Any) -> str:
     """A table, a row of numbers, a tuple of labels or one label, as TOML."""
     import tomli_w
 
-    if isinstance(value, np.ndarray) and value.ndim == 2:
-        rows = "".join(f"    {_value(row)},\n" for row in value)
+    if isinstance(value, np.ndarray) and value.ndim > 1:
+        rows = "".join(textwrap.indent(f"{_value(row)},\n", "    ") for row in value)
         return f"[\n{rows}]"
     if isinstance(value, np.ndarray):
         return f"[{', '.join(map(_number, value.tolist()))}]"

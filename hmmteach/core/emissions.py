@@ -58,11 +58,12 @@ class Emitter(ABC):
 
     symbols: Alphabet  # that it emits; there are none if it emits numbers
     discrete: ClassVar[bool]  # it emits one symbol or one count, so b is a probability
+    features: tuple[Label, ...] = ()  # the names of its values, if it emits several at once
 
     @property
-    def features(self) -> tuple[Label, ...]:
-        """The names of the things that it emits at once. There are none if it emits one value."""
-        return ()
+    def is_density(self) -> bool:
+        """Whether b is a density, as opposed to a probability."""
+        return not self.discrete
 
     def marginal(self, feature: Label) -> "Emitter":
         """The emitter of one of its `features` alone, by name or else by position."""
@@ -194,7 +195,7 @@ class Emitter(ABC):
 
     @abstractmethod
     def first_guess(self, values: Array, gamma: Array, rng: np.random.Generator) -> "Emitter":
-        """A start for EM, with a state for each column of gamma. No value is missing."""
+        """A start for EM, with a state for each column of gamma. No observation is missing."""
 
     @abstractmethod
     def random_counts(self, rng: np.random.Generator) -> Any:

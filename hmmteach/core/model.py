@@ -16,7 +16,7 @@ from hmmteach.displayable import Displayable
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.batch import Batch, observe_all
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observations, Observed, with_known
+from hmmteach.inputs.observations import Observations, Observed, with_index, with_known
 from hmmteach.inputs.probabilities import checked
 from hmmteach.inputs.rows import RowSums
 
@@ -148,7 +148,7 @@ class HMM(ModelValue, Displayable):
             return b
         return b.times(self.store(ones(self.initial) * observed.allowed(self.J)))
 
-    def observe(self, observations: Observations, known: Any = None) -> Observed:
+    def observe(self, observations: Observations, known: Any = None, index: Any = None) -> Observed:
         """Check observations, and add any states that are known in advance.
 
         Parameters
@@ -157,6 +157,9 @@ class HMM(ModelValue, Displayable):
             Symbols or numbers. None, NaN and "?" are missing observations.
         known : dict or path, optional
             As {n: state}, or a path with None or "?" where the state is unknown.
+        index : list, optional
+            A year, a date or another name for each time, which tables and pictures then show. A
+            pandas column or frame brings its own.
 
         Returns
         -------
@@ -171,8 +174,9 @@ class HMM(ModelValue, Displayable):
         >>> ht.likelihood(casino, casino.observe("6", known={0: "fair"}))
         Fraction(1, 12)
         """
-        return with_known(self.emitter.observe(observations), self.states, known)
+        observed = with_index(self.emitter.observe(observations), index)
+        return with_known(observed, self.states, known)
 
     def observe_all(self, sequences: Any) -> Batch:
         """Check a list of sequences, or one sequence on its own."""
-        return observe_all(self.symbols, sequences, self.observe)
+        return observe_all(self.symbols, sequences, self.observe, self.emitter.features)

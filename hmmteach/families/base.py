@@ -3,35 +3,24 @@
 import reprlib
 import sys
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hmmteach.core import LOGS, Emitter, Likelihoods, Probabilities
+from hmmteach.core import LOGS, Likelihoods, Probabilities
 from hmmteach.errors import InputAttributeError, InputError
+from hmmteach.families.distribution import Distribution, Weighted
 from hmmteach.families.grid import draw_on_grid
 from hmmteach.families.parameters import checked_parameters, state_labels_in
-from hmmteach.inputs.alphabet import Alphabet, Label
+from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.labelled import in_order
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, observe
 
 
-@dataclass(frozen=True)
-class Weighted:
-    """A family's counts: numbers x[m], and the weight gamma[m, j] of each in state j."""
-
-    x: Array
-    gamma: Array
-
-    def __add__(self, other: "Weighted") -> "Weighted":
-        return Weighted(np.concatenate([self.x, other.x]), np.vstack([self.gamma, other.gamma]))
-
-
-class Family(Emitter):
+class Family(Distribution):
     """The base of a distribution of your own, to use as a model's emission.
 
     A subclass gives two methods, `log_density` and `fit`. In both, x is a column with no missing
@@ -62,9 +51,6 @@ class Family(Emitter):
     """
 
     discrete: ClassVar[bool] = False  # of counts 0, 1, 2, …, so that b is a probability
-    symbols = Alphabet()
-
-    _labels: Sequence[Any] = ()  # of the states, if the parameters were given by label
     _is_finished = False  # once its parameters have been checked, it cannot be changed
 
     def __init__(self, *unnamed: Any, **parameters: Any) -> None:
@@ -127,27 +113,10 @@ class Family(Emitter):
         own = ("parameters", "_labels", "_is_finished")
         return {name: value for name, value in vars(self).items() if name not in own}
 
-    def _set(self, attributes: Mapping[str, Any]) -> None:
-        for name, value in attributes.items():
-            object.__setattr__(self, name, value)  # a subclass may be a frozen dataclass
-
     def __setattr__(self, name: str, value: object) -> None:
         if self._is_finished:
             raise InputAttributeError(f"A {self.title} cannot be changed: make a new one.")
         self._set({name: value})
-
-    def for_states(self, states: Sequence[Any]) -> Self:
-        """The family for a model with these states: parameters given by label get their order."""
-        if len(self) != len(states):
-            raise InputError(
-                f"{self!r} has {len(self)} states, but the model has {len(states)} that emit: "
-                f"{reprlib.repr(list(states))}. Check the spelling of each label, and name any "
-                "state that emits nothing in silent=[…]."
-            )
-        if not self._labels:
-            return self
-        places = {label: j for j, label in enumerate(self._labels)}
-        return self[np.array(in_order(self.title, places, states))]
 
     def __getitem__(self, states: Array | slice) -> Self:
         return self.of({name: values[states] for name, values in self.parameters.items()})
@@ -158,12 +127,6 @@ class Family(Emitter):
     def __repr__(self) -> str:
         listed = (f"{name}={values.tolist()}" for name, values in self.parameters.items())
         return f"{self.title}({', '.join(listed)})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Family) and other.identity == self.identity
-
-    def __hash__(self) -> int:
-        return hash(self.identity)
 
     # The rest makes it an `Emitter`, which says what each method is for.
 
@@ -238,11 +201,6 @@ class Family(Emitter):
         return new if isinstance(new, type(self)) else self.of(new.parameters)
 
     @property
-    def title(self) -> str:
-        """The name of its class."""
-        return type(self).__name__
-
-    @property
     def column_names(self) -> tuple[Label, ...]:
         """The names of its parameters."""
         return tuple(self.parameters)
@@ -267,20 +225,13 @@ class Family(Emitter):
         return self.parameters
 
     @property
-    def as_given(self) -> Self:
-        """The family itself."""
-        return self
-
-    @property
     def as_written(self) -> dict[str, Any]:
         """Its name under "family", and then its parameters."""
         return {"family": self.title.lower(), **self.parameters}
 
     def sample(self, states: Iterable[int], uniform: Callable[[], float]) -> list[Any]:
-        """Once all the states have arrived, one random number is the seed for `draw`."""
-        path = np.array(list(states))
-        rng = np.random.default_rng(int(uniform() * 2**53))  # all 53 bits of the float
-        return list(self.draw(rng, path).tolist())
+        """A number from each state."""
+        return list(self._drawn(states, uniform).tolist())
 
     @property
     def free_parameters(self) -> int:
@@ -302,18 +253,6 @@ class Family(Emitter):
         except AttributeError as error:
             advice = f"If its fit reads them, pass {self.title}(…) with values."
             raise InputError(f"{error}. {advice}") from None
-
-    def random_counts(self, rng: np.random.Generator) -> Weighted:
-        """Twenty numbers drawn from each state, with very uneven weights."""
-        J = len(self)
-        x = self.draw(rng, np.arange(20 * J) % J).astype(float)
-        return Weighted(x, rng.exponential(size=(len(x), J)) ** 4)
-
-    def gain(self, other: Self, counts: Weighted) -> float:
-        """Each observation, by its weight γ, is one count."""
-        used = counts.gamma >= sys.float_info.min
-        log_ratios = other.log_table(counts.x)[used] - self.log_table(counts.x)[used]
-        return float(log_ratios @ counts.gamma[used])
 
 
 def _have_weight(gamma: Array) -> Array:

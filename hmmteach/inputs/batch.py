@@ -10,6 +10,7 @@ import numpy as np
 from hmmteach.errors import ImpossibleError, InputError
 from hmmteach.inputs import splitting
 from hmmteach.inputs.alphabet import Label, alphabet_of
+from hmmteach.inputs.features import are_numbered, check_one_order, sequences_of_features
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 
@@ -42,8 +43,9 @@ class Batch(Sequence[Observed]):
             parts = [np.full(len(o), -1) if o.known is None else o.known for o in sequences]
             known = np.concatenate(parts)
             states = with_known_states[0].states
-        first = sequences[0]
-        joined = Observed(first.symbols, np.concatenate(values), known, states, first.features)
+        joined = replace(
+            sequences[0], values=np.concatenate(values), known=known, states=states, index=None
+        )
         indexes = [observed.index for observed in sequences]
         have_indexes = any(index is not None for index in indexes)
         return cls(joined, _bounds(values), indexes if have_indexes else ())
@@ -85,7 +87,8 @@ def observe_each(
     if hasattr(sequences, "columns"):
         raise InputError(
             "A table's sequences could be its rows or its columns. Pass table.to_numpy() for "
-            "the rows, or table.T.to_numpy() for the columns."
+            "the rows, or table.T.to_numpy() for the columns. If the columns are the features "
+            "of one sequence, pass [table]."
         )
     if getattr(sequences, "ndim", 1) != 2:
         sequences = splitting.as_list(sequences)
@@ -100,11 +103,20 @@ def observe_each(
             checked.append(observe(sequence))
     except InputError as error:
         raise InputError(f"{noun} {len(checked)}: {error}") from None
+    if checked[0].features and are_numbered(checked[0].features):
+        check_one_order(sequences)
     return Batch.of(checked)
 
 
-def observe_all(symbols: tuple[Label, ...], given: Any, observe: Observer) -> Batch:
-    """Check several sequences, or one on its own."""
+def observe_all(
+    symbols: tuple[Label, ...], given: Any, observe: Observer, features: tuple[Label, ...] = ()
+) -> Batch:
+    """Check several sequences, or one on its own, for an emitter of these symbols or features."""
+    if features:
+        sequences = sequences_of_features(given)
+        if len(sequences) == 1:  # then a message need not name the sequence
+            return Batch.of([observe(sequences[0])])
+        return observe_each(symbols, sequences, observe)
     is_list = isinstance(given, list | tuple)
     if is_list and len(given) == 1 and type(given[0]) is np.ndarray:
         return Batch.of([observe(given[0])])  # a common case, made quick
@@ -162,7 +174,8 @@ def _joined(symbols: tuple[Label, ...], sequences: Any) -> Any:
         have_same_states = len({o.states for o in sequences if o.states}) < 2
         have_these_symbols = all(o.symbols is symbols or o.symbols == symbols for o in sequences)
         have_no_index = all(o.index is None for o in sequences)
-        if have_same_states and have_these_symbols and have_no_index:
+        have_same_features = len({(o.features, o.feature_symbols) for o in sequences}) == 1
+        if have_same_states and have_these_symbols and have_no_index and have_same_features:
             return Batch.of(sequences).observed
     return None
 

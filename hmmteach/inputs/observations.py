@@ -34,6 +34,17 @@ class ValueList(NamedTuple):
     codes: Array
 
 
+class Row(tuple[Any, ...]):
+    """One observation of several features. As text it is "(79, 3.6)", which can be read back."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        texts = [str(value) for value in self]
+        separator = "; " if any("," in text for text in texts) else ", "
+        return f"({separator.join(texts)})"
+
+
 @dataclass(frozen=True, eq=False)
 class Observed:
     """A checked sequence.
@@ -42,7 +53,8 @@ class Observed:
     symbols it is the number o_n itself, or NaN. `known[n]` is the index in `states` of a state that
     is known in advance, or else −1.
 
-    With several `features`, `values[n, f]` is the number that feature f has at n, or NaN.
+    With several `features`, `values[n, f]` is the number that feature f has at n, or NaN. If that
+    feature is a label, the number is its index in `feature_symbols[f]`.
     """
 
     symbols: tuple[Label, ...]
@@ -51,6 +63,7 @@ class Observed:
     states: tuple[Label, ...] = ()
     features: tuple[Label, ...] = ()  # a name for each column of `values`, if it has columns
     index: Any = None  # the data's own, such as dates; None if it is only 0, 1, 2, …
+    feature_symbols: tuple[tuple[Label, ...], ...] = ()  # for each feature, if any has symbols
 
     @property
     def labels(self) -> list[Any]:
@@ -59,7 +72,8 @@ class Observed:
         With several features, each observation is a tuple.
         """
         if self.features:
-            return [tuple(map(_as_written, row)) for row in self.values.tolist()]
+            columns = [self.column(f).labels for f in range(len(self.features))]
+            return list(map(Row, zip(*columns, strict=True)))
         if not self.symbols:
             return [_as_written(number) for number in self.values.tolist()]
         alphabet = (*self.symbols, MISSING)
@@ -102,6 +116,12 @@ class Observed:
             values = np.where(missing, high + 1, values)
         return ValueList(counts, values.astype(np.uint16) - np.uint16(low))
 
+    def column(self, f: int) -> "Observed":
+        """The feature in this position alone."""
+        symbols = self.feature_symbols[f] if self.feature_symbols else ()
+        values = single_values(self.values[:, f], symbols)
+        return Observed(symbols, values, self.known, self.states, index=self.index)
+
     def allowed(self, J: int) -> Array:
         """[n, j] is 0 where the state is known to be another than j, and otherwise 1."""
         if self.known is None:
@@ -115,10 +135,20 @@ class Observed:
     def __getitem__(self, part: slice) -> "Observed":
         known = None if self.known is None else self.known[part]
         index = None if self.index is None else self.index[part]
-        return Observed(self.symbols, self.values[part], known, self.states, self.features, index)
+        values = self.values[part]
+        return Observed(
+            self.symbols, values, known, self.states, self.features, index, self.feature_symbols
+        )
 
 
 Observations: TypeAlias = str | Iterable[Any] | Observed
+
+
+def single_values(column: Array, symbols: tuple[Label, ...]) -> Array:
+    """One feature's column of `values`, as a sequence with these symbols has its own."""
+    if not symbols:
+        return column
+    return np.where(np.isnan(column), len(symbols), column).astype(np.uint16)
 
 
 def _as_written(number: float) -> float | str:
@@ -157,8 +187,29 @@ def index_of(given: Any) -> Any:
     return None if counts_up else index
 
 
+def with_index(observed: Observed, index: Any) -> Observed:
+    """Attach a name for each time, such as its year."""
+    if index is None:
+        return observed
+    if not hasattr(index, "is_unique") or hasattr(index, "iloc"):  # a pandas Index stays one
+        index = read_only(np.array(index))
+    if index.shape != (len(observed),):
+        raise InputError(
+            f"index must be a list with an entry for each of the {len(observed):,} observations; "
+            f"it has the shape {index.shape}."
+        )
+    return replace(observed, index=index)
+
+
 def _with_symbols(observed: Observed, symbols: tuple[Label, ...]) -> Observed:
     """A checked sequence, read again if it was checked against other symbols or is empty."""
+    if len(observed.features) > 1:
+        raise InputError(
+            f"The observations have {len(observed.features)} features, but the model emits single "
+            "values. Choose one column."
+        )
+    if observed.features:
+        observed = observed.column(0)
     has_same_symbols = observed.symbols is symbols or observed.symbols == symbols
     if has_same_symbols and len(observed):
         return observed
@@ -243,8 +294,8 @@ def plain(given: Any) -> Any:
     if hasattr(given, "iloc"):
         if given.ndim == 2 and given.shape[1] != 1:
             raise InputError(
-                f"The table has {given.shape[1]} columns. Choose one, as in "
-                f"table[{next(iter(given), '')!r}]."
+                f"The table has {given.shape[1]} columns, but single values are needed here. "
+                f"Choose one, as in table[{next(iter(given), '')!r}]."
             )
         return _with_gaps(given.to_numpy(), given.isna().to_numpy())
     if hasattr(given, "mask") and isinstance(given, np.ndarray):

@@ -91,9 +91,9 @@ def outer_items(given: Any, are_numbers: bool) -> Any:
         rows, columns = given.shape
         if are_numbers and columns <= MOST_FEATURES < rows and given.dtype.kind in "iuf":
             raise InputError(
-                f"An array of {rows:,} × {columns} could hold {columns} features, but a model "
-                f"observes one number. Choose a column, as in array[:, 0]; or for {rows:,} short "
-                "sequences, pass list(array)."
+                f"An array of {rows:,} × {columns} could hold {columns} features, but this model "
+                f"emits one number at a time. Choose a column, as in array[:, 0]; or for {rows:,} "
+                "short sequences, pass list(array)."
             )
         return given
     items = as_list(plain(given))

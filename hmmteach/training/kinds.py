@@ -1,5 +1,6 @@
 """Which kinds of emission could suit some data, and the data as each kind reads them."""
 
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,12 +8,29 @@ import numpy as np
 
 from hmmteach.core import Emitter, Table
 from hmmteach.errors import InputError
-from hmmteach.families import Family, Gaussian, Poisson, family_named
+from hmmteach.families import (
+    GAUSSIANS,
+    DiagonalGaussian,
+    Family,
+    Gaussian,
+    Independent,
+    MultivariateGaussian,
+    Poisson,
+    family_named,
+)
 from hmmteach.inputs.alphabet import Alphabet, Label, alphabet_of, is_missing, labels_of
 from hmmteach.inputs.arguments import is_model
 from hmmteach.inputs.batch import Batch, observe_all, observe_each
+from hmmteach.inputs.features import Columns, feature_names, sequences_of_features
+from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed, is_number, observe
-from hmmteach.inputs.splitting import split_all
+from hmmteach.inputs.splitting import split_alike, split_all
+from hmmteach.training.columns import (
+    check_can_be_fitted,
+    columns_by_feature,
+    holds_features,
+    kind_of_each,
+)
 
 MOST_FACES = 12  # whole numbers with more different values than this are not taken for labels
 
@@ -28,15 +46,36 @@ def attempts_for(given: Any, emission: Any) -> list[Attempt]:
     """The kind of emission that was asked for, or with None, each that could suit the data."""
     if is_model(given) or isinstance(given, int):
         raise InputError("fit takes the data first. To train from a model, use ht.baum_welch.")
+    if isinstance(given, Iterator):
+        given = list(given)  # it is looked at more than once
+    if _is_for_features(emission) or holds_features(given):
+        return _for_features(given, emission)
+    return _for_single_values(given, emission)
+
+
+def emission_name(emitter: Emitter) -> str:
+    """What `fit` takes as `emission` to give this kind of emitter. Mixed parts are listed."""
+    if type(emitter) is Independent:
+        return ", ".join(dict.fromkeys(map(emission_name, emitter.parts)))
+    if isinstance(emitter, MultivariateGaussian):
+        return "gaussian"
+    return "diagonal" if isinstance(emitter, DiagonalGaussian) else emitter.title.lower()
+
+
+def _for_single_values(given: Any, emission: Any) -> list[Attempt]:
     if emission is None:
         attempts = _by_the_data(split_all(given, are_labels=False))
-    elif isinstance(emission, str) and emission.strip().lower() == "categorical":
+    elif _word(emission) == "categorical":
         attempts = [_as_symbols(split_all(given, are_labels=True))]
     else:
         emitter = _emitter_for(emission)
         attempts = [Attempt(emitter, observe_all(emitter.symbols, given, emitter.observe))]
     _check_not_all_missing(attempts[0].data)
     return attempts
+
+
+def _word(emission: Any) -> str:
+    return emission.strip().lower() if isinstance(emission, str) else ""
 
 
 def _check_not_all_missing(data: Batch) -> None:
@@ -63,13 +102,23 @@ def _by_the_data(sequences: list[Any]) -> list[Attempt]:
         raise InputError(f'{error} For labels, pass emission="categorical".') from None
     _check_not_all_missing(data)
     attempts = [Attempt(Gaussian.blank(), data)]
-    values = data.observed.values[~data.observed.missing]
-    are_whole = not (values % 1).any()
-    if are_whole and values.min() >= 0:
+    kinds = _other_kinds(data.observed.values)
+    if "poisson" in kinds:
         attempts.append(Attempt(Poisson.blank(), data))
-    if are_whole and len(np.unique(values)) <= MOST_FACES:
+    if "categorical" in kinds:
         attempts.append(_as_symbols(sequences))
     return attempts
+
+
+def _other_kinds(values: Array) -> list[str]:
+    """The kinds besides a Gaussian that could suit these numbers, in one column or in several."""
+    if (np.floor(values) < values).any():  # NaN is not
+        return []
+    kinds = [] if (values < 0).any() else ["poisson"]
+    columns = values.reshape(len(values), -1).T
+    if all(len(np.unique(x[~np.isnan(x)])) <= MOST_FACES for x in columns):
+        kinds.append("categorical")
+    return kinds
 
 
 def _are_numbers(sequences: list[Any]) -> bool:
@@ -87,9 +136,13 @@ def _are_numbers(sequences: list[Any]) -> bool:
 
 
 def _as_symbols(sequences: list[Any]) -> Attempt:
+    uniform = _uniform_table(sequences)
+    return Attempt(uniform, _observed(uniform.symbols, sequences))
+
+
+def _uniform_table(sequences: list[Any]) -> Table:
     symbols = _alphabet(sequences)
-    uniform = Table(np.full((1, len(symbols)), 1 / len(symbols)), symbols)
-    return Attempt(uniform, _observed(symbols, sequences))
+    return Table(np.full((1, len(symbols)), 1 / len(symbols)), symbols)
 
 
 def _alphabet(sequences: list[Any]) -> Alphabet:
@@ -106,3 +159,75 @@ def _observed(symbols: tuple[Label, ...], sequences: list[Any]) -> Batch:
     if len(sequences) == 1:  # then a message need not name the sequence
         return Batch.of([observe(symbols, sequences[0])])
     return observe_each(symbols, sequences, partial(observe, symbols))
+
+
+# Several features
+
+
+def _is_for_features(emission: Any) -> bool:
+    """Whether the kind of emission shows that the columns of the data are features."""
+    if isinstance(emission, Emitter):
+        return bool(emission.features)
+    return isinstance(emission, list | tuple | Mapping) or _gaussian_named(emission) is not None
+
+
+def _gaussian_named(emission: Any) -> Any:
+    """The class of a Gaussian of several features, if that was asked for."""
+    if isinstance(emission, type) and emission in GAUSSIANS.values():
+        return emission
+    return GAUSSIANS.get(_word(emission))
+
+
+def _for_features(given: Any, emission: Any) -> list[Attempt]:
+    sequences = sequences_of_features(given)
+    if isinstance(emission, Emitter) and emission.features:
+        attempt = _reading(emission, sequences)
+        _check_not_all_missing(attempt.data)
+        return [attempt]
+    features = feature_names(Columns(sequences[0]).names)
+    if emission is None:
+        return _by_the_columns(sequences, features)
+    attempt = _reading(_joint_emitter(sequences, features, emission), sequences)
+    check_can_be_fitted(attempt.emitter, attempt.data.observed.values)
+    return [attempt]
+
+
+def _reading(emitter: Emitter, sequences: list[Any]) -> Attempt:
+    return Attempt(emitter, observe_all((), sequences, emitter.observe, emitter.features))
+
+
+def _by_the_columns(sequences: list[Any], features: tuple[Label, ...]) -> list[Attempt]:
+    """As `_by_the_data`: full covariances, and for whole numbers, counts or labels too."""
+    try:
+        gaussian = _reading(MultivariateGaussian.blank(features), sequences)
+    except InputError as error:
+        raise InputError(
+            f"{error} Each column is read as a feature with numbers. Make any dates the index. For "
+            'labels, give each column its kind, as in emission=["gaussian", "categorical"].'
+        ) from None
+    values = gaussian.data.observed.values
+    check_can_be_fitted(gaussian.emitter, values)
+    others = [_joint_emitter(sequences, features, kind) for kind in _other_kinds(values)]
+    return [gaussian, *(_reading(emitter, sequences) for emitter in others)]
+
+
+def _joint_emitter(sequences: list[Any], features: tuple[Label, ...], emission: Any) -> Emitter:
+    """An emitter of these features, with no parameters yet."""
+    gaussian = _gaussian_named(emission)
+    if gaussian is DiagonalGaussian:
+        return DiagonalGaussian.blank(features, [Gaussian.blank()] * len(features))
+    if gaussian or emission is Gaussian or _word(emission) in ("gaussian", "normal"):
+        return MultivariateGaussian.blank(features)
+    kinds = kind_of_each(features, emission)
+    parts: list[Emitter] = []
+    for name, kind, columns in zip(
+        features, kinds, columns_by_feature(sequences, features), strict=True
+    ):
+        try:
+            if _word(kind) == "categorical":
+                parts.append(_uniform_table(split_alike(columns)))
+            else:
+                parts.append(_emitter_for(kind))
+        except InputError as error:
+            raise InputError(f"Column {name!r}: {error}") from None
+    return Independent.blank(features, parts)

@@ -1,0 +1,125 @@
+"""Data with several features: recognising them, and the emitters that could suit their columns."""
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hmmteach.core import Emitter
+from hmmteach.errors import InputError
+from hmmteach.families import Gaussian, Independent, MultivariateGaussian
+from hmmteach.families.gaussian import smallest_sd
+from hmmteach.inputs.alphabet import Label
+from hmmteach.inputs.features import Columns, has_features
+from hmmteach.inputs.numbers import Array
+from hmmteach.inputs.observations import Observed, Row
+from hmmteach.inputs.splitting import MOST_FEATURES
+
+
+def holds_features(given: Any) -> bool:
+    """Whether a sequence, or a list of them, has several features. It raises if unclear."""
+    if isinstance(given, Observed | Mapping) or hasattr(given, "columns"):
+        return has_features(given)
+    if isinstance(given, np.ndarray) and given.ndim == 2:
+        if min(given.shape) > 1:
+            raise _question(len(given), given.shape[1], "[array]", "list(array)")
+        return False
+    if not isinstance(given, Sequence | np.ndarray) or isinstance(given, str):
+        return False
+    if not getattr(given, "ndim", 1) or not len(given):
+        return False
+    if isinstance(given[0], Row):  # as `sample` gives them
+        return True
+    if _are_short_rows(given):
+        raise _question(len(given), len(given[0]), "[rows]", "list(np.array(rows))")
+    return has_features(given[0])
+
+
+def _are_short_rows(given: Any) -> bool:
+    """Is it a long list of a few measurements each, as zip(a, b) and array.tolist() give?"""
+    first = given[0]
+    if not isinstance(first, list | tuple) or not 1 < len(first) <= MOST_FEATURES < len(given):
+        return False
+    if not all(isinstance(row, list | tuple) and len(row) == len(first) for row in given):
+        return False
+    return all(isinstance(x, int | float | np.number) or x is None for row in given for x in row)
+
+
+def _question(rows: int, columns: int, as_features: str, as_sequences: str) -> InputError:
+    return InputError(
+        f"These {rows:,} rows of {columns:,} values can be read in two ways. For one sequence of "
+        f"{rows:,} observations with {columns:,} features each, pass {as_features} or a DataFrame. "
+        f"For {rows:,} sequences of {columns:,} observations each, pass {as_sequences}."
+    )
+
+
+def kind_of_each(features: tuple[Label, ...], emission: Any) -> list[Any]:
+    """What was asked for each feature: by a list, by a dict, or once for them all."""
+    if isinstance(emission, Mapping):
+        kinds = {str(name): kind for name, kind in emission.items()}
+        strangers = kinds.keys() - set(map(str, features))
+        if strangers:
+            listed = reprlib.repr(list(features))
+            raise InputError(f"emission names {min(strangers)!r}, but the columns are {listed}.")
+        unnamed = [name for name in features if str(name) not in kinds]
+        if unnamed:
+            raise InputError(
+                f"emission has no kind for the column {unnamed[0]!r}. Give it one, or leave that "
+                "column out of the data."
+            )
+        return [kinds[str(name)] for name in features]
+    if not isinstance(emission, list | tuple):
+        return [emission] * len(features)
+    if len(emission) != len(features):
+        raise InputError(f"emission lists {len(emission)} kinds, for {len(features)} columns.")
+    return list(emission)
+
+
+def columns_by_feature(sequences: list[Any], features: tuple[Label, ...]) -> list[list[Any]]:
+    """For each feature, its column in each of the sequences."""
+    tables = [Columns(sequence) for sequence in sequences]
+    columns = [[table.column(place) for place in table.places_of(features)] for table in tables]
+    return [list(of_feature) for of_feature in zip(*columns, strict=True)]
+
+
+def check_can_be_fitted(emitter: Emitter, values: Array) -> None:
+    """Refuse a column with no values, or one on which every Gaussian would collapse."""
+    for f, name in enumerate(emitter.features):
+        column = values[:, f]
+        low, high = np.fmin.reduce(column), np.fmax.reduce(column)
+        if np.isnan(low):
+            raise InputError(f"Column {name!r} has no values. Leave it out.")
+        is_gaussian = not isinstance(emitter, Independent) or type(emitter.parts[f]) is Gaussian
+        if is_gaussian and low == high:
+            raise InputError(
+                f"Column {name!r} is always {low:g}, so it cannot tell the states apart, and a "
+                "Gaussian cannot be fitted to it. Leave it out."
+            )
+    if isinstance(emitter, MultivariateGaussian):
+        _check_not_collinear(emitter.features, values)
+
+
+def _check_not_collinear(features: tuple[Label, ...], values: Array) -> None:
+    """No column may be a sum of multiples of those before it, to within the floor under its sd."""
+    if len(values) <= len(features):
+        raise InputError(
+            f"{len(values)} observations are too few for the covariances of {len(features)} "
+            'features. Each row must be one time. If it is, pass emission="diagonal".'
+        )
+    x = values[~np.isnan(values).any(axis=1)]
+    if len(x) <= len(features) or not np.ptp(x, axis=0).all():
+        return  # the complete rows cannot show it, and a state that collapses gets its warning
+    x = (x - x.mean(axis=0)) / [smallest_sd(column) for column in x.T]
+    # R[f, f] is the length of what the earlier columns leave unexplained of column f.
+    R = np.asarray(np.linalg.qr(x, mode="r"))
+    is_explained = abs(R.diagonal()) <= 2 * np.sqrt(len(x))
+    if is_explained[1:].any():
+        f = int(is_explained[1:].argmax()) + 1
+        lengths = np.linalg.norm(R, axis=0)
+        shares = abs(np.linalg.solve(R[:f, :f], R[:f, f])) * lengths[:f] / lengths[f]
+        others = " and ".join(repr(features[g]) for g in np.flatnonzero(shares > 1e-4))
+        raise InputError(
+            f"Column {features[f]!r} can be worked out from {others} by a linear formula, so full "
+            'covariances cannot be fitted. Leave it out, or pass emission="diagonal".'
+        )
