@@ -17,33 +17,39 @@ from hmmteach.inputs.observations import Observed, Row
 from hmmteach.inputs.splitting import MOST_FEATURES
 
 
-def holds_features(given: Any) -> bool:
-    """Whether a sequence, or a list of them, has several features. It raises if unclear."""
+def holds_features(given: Any, expects_features: bool, expects_labels: bool) -> bool:
+    """Whether a sequence, or a list of them, has several features. It raises if that is unclear.
+
+    The kind of emission that was asked for may show what to expect.
+    """
     if isinstance(given, Observed | Mapping) or hasattr(given, "columns"):
         return has_features(given)
-    if isinstance(given, np.ndarray) and given.ndim == 2:
-        if min(given.shape) > 1:
-            raise _question(len(given), given.shape[1], "[array]", "list(array)")
-        return False
-    if not isinstance(given, Sequence | np.ndarray) or isinstance(given, str):
+    if isinstance(given, str) or not isinstance(given, Sequence | np.ndarray):
         return False
     if not getattr(given, "ndim", 1) or not len(given):
         return False
-    if isinstance(given[0], Row):  # as `sample` gives them
-        return True
-    if _are_short_rows(given):
-        raise _question(len(given), len(given[0]), "[rows]", "list(np.array(rows))")
-    return has_features(given[0])
-
-
-def _are_short_rows(given: Any) -> bool:
-    """Is it a long list of a few measurements each, as zip(a, b) and array.tolist() give?"""
     first = given[0]
-    if not isinstance(first, list | tuple) or not 1 < len(first) <= MOST_FEATURES < len(given):
+    if isinstance(first, Row) or has_features(first):  # `sample` gives each observation as a Row
+        return True
+    if isinstance(given, np.ndarray) and given.ndim == 2 and min(given.shape) > 1:
+        if expects_features:
+            return True
+        raise _question(len(given), len(first), "[array]", "list(array)")
+    if expects_labels or not _is_tall_table(given):
         return False
-    if not all(isinstance(row, list | tuple) and len(row) == len(first) for row in given):
+    # A list is a list of sequences. But zip(a, b) and array.tolist() give many short rows.
+    are_numbers = all(isinstance(x, int | float | np.number) for x in first)
+    if are_numbers and len(first) <= MOST_FEATURES < len(given) and not expects_features:
+        raise _question(len(given), len(first), "[rows]", "list(np.array(rows))")
+    return expects_features
+
+
+def _is_tall_table(given: Any) -> bool:
+    """Is it a list of lists of one length, with more rows than columns?"""
+    first = given[0]
+    if not isinstance(first, list | tuple) or not 1 < len(first) < len(given):
         return False
-    return all(isinstance(x, int | float | np.number) or x is None for row in given for x in row)
+    return all(isinstance(row, list | tuple) and len(row) == len(first) for row in given)
 
 
 def _question(rows: int, columns: int, as_features: str, as_sequences: str) -> InputError:

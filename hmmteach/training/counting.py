@@ -15,10 +15,12 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Alphabet, Label, States, labels, labels_of
 from hmmteach.inputs.arguments import check_counts, checked_model
 from hmmteach.inputs.batch import Batch, observe_each
+from hmmteach.inputs.features import has_features
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed, observe
 from hmmteach.inputs.splitting import split_alike
 from hmmteach.progress import with_progress
+from hmmteach.training.kinds import Attempt, attempts_for
 from hmmteach.training.pairs import paths_and_sequences
 from hmmteach.training.result import (
     Stop,
@@ -28,6 +30,7 @@ from hmmteach.training.result import (
 )
 
 MAX_ENTRIES = 10**7  # in a table of fractions
+MOST_REFITS = 1000
 MANY_STATES = 50  # more than this, and twice the symbols, suggest that each pair is back to front
 
 
@@ -67,10 +70,12 @@ def from_paths(
     pseudocounts: Pseudocounts | None = None,
     end: bool = False,
     unknown: Label | None = None,
+    emission: Any = None,
 ) -> HMM:
     """The most likely model for data whose paths are known, in exact fractions.
 
     Each parameter is a count over the total of its row: a_ij = (moves i → j) / (moves from i).
+    With a family, each state's parameters are fitted to its own observations, in floats.
 
     Parameters
     ----------
@@ -87,6 +92,9 @@ def from_paths(
     unknown : label, optional
         A symbol that stands for every unseen one. Each state emits it as often as it emits symbols
         that were seen only once.
+    emission : optional
+        The kind of emission, as in `fit`. By default single values are labels, and several
+        features are measurements with full covariances.
 
     Returns
     -------
@@ -103,6 +111,11 @@ def from_paths(
     if end not in (True, False):
         raise InputError(f"end is True or False, not {end!r}.")
     paths, sequences = paths_and_sequences(labelled, knows_states=states is not None)
+    if emission not in (None, "categorical") or has_features(sequences[0]):
+        if symbols is not None or unknown is not None:
+            raise InputError("symbols and unknown are only for observations of single labels.")
+        attempt = attempts_for(list(sequences), emission)[0]
+        return _with_family(paths, attempt, states, Rules.checked((), pseudocounts or 0), end)
     if symbols is None:
         sequences = split_alike(sequences)
         symbols = labels_of(map(_labels, sequences), "symbols")
@@ -122,6 +135,39 @@ def from_paths(
     if pseudocounts is None:
         pseudocounts = 0 if unknown is None else {"initial": 1, "transition": 1, "end": 1}
     return _divided(blank, counts, Rules.checked((), pseudocounts))
+
+
+def _with_family(
+    paths: Sequence[Any], attempt: Attempt, states: Iterable[Label] | None, rules: Rules, end: bool
+) -> HMM:
+    """`from_paths` for any kind of emission, in floats."""
+    if states is None:
+        paths = split_alike(paths)
+        states = labels_of(map(_labels, paths), "states")
+    names = labels("states", states)
+    x = _end_to_end(States(names), paths)
+    _check_same_lengths(x, attempt.data)
+    observed = attempt.data.observed
+    present = ~observed.missing
+    gamma = np.eye(len(names))[x.observed.values[present]]
+    if not gamma.any(axis=0).all():
+        raise InputError(f"State {names[gamma.any(axis=0).argmin()]!r} has no observations.")
+    guess = attempt.emitter.first_guess(observed.values[present], gamma, np.random.default_rng(0))
+    blank = _uniform_model(names, Alphabet(["any"]), end).with_valid_tables({"emission": guess})
+    counts = path_counts(blank, observed.values, x.observed.values, x.bounds)
+    _check_all_counted(blank, ratios(blank, counts, rules), rules)
+    model = m_step(blank, counts, rules)
+    # With single values missing, a covariance matrix needs EM even though the path is known.
+    for _ in range(MOST_REFITS):
+        old, model = model.emitter, m_step(model, counts, rules)
+        if (abs(model.emitter.matrix - old.matrix) <= 1e-10 * old.column_scales).all():
+            break
+    if model.emitter.warnings(observed.values):
+        raise InputError(
+            "The observations of one state are too few, or too much alike, to show how they "
+            "spread. Add data, or use a kind of emission with fewer parameters."
+        )
+    return model
 
 
 def _labels(sequence: Any) -> Any:
@@ -189,10 +235,7 @@ def _divided(blank: HMM, counts: Counts, rules: Rules) -> HMM:
     whole_counts = Counts(*(table.astype(object) * unit for table in counts))
     whole_pseudocounts = {name: int(added * unit) for name, added in rules.pseudocounts.items()}
     estimates = ratios(blank, whole_counts, Rules(pseudocounts=whole_pseudocounts))
-    uncounted = uncounted_rows(blank, estimates, rules)
-    if uncounted:
-        name, reason = uncounted[0]
-        raise InputError(f"{reason}, so its {name} row is 0/0. Add data, or pass pseudocounts=1.")
+    _check_all_counted(blank, estimates, rules)
     exact, floats = {}, {}
     for name, ratio in estimates.items():
         exact[name], floats[name] = _fractions_and_floats(ratio)
@@ -200,6 +243,13 @@ def _divided(blank: HMM, counts: Counts, rules: Rules) -> HMM:
     # Turning each fraction into a float would take longer than all of the counting.
     model.remember_floats(floats)
     return model
+
+
+def _check_all_counted(blank: HMM, estimates: dict[str, Ratio], rules: Rules) -> None:
+    uncounted = uncounted_rows(blank, estimates, rules)
+    if uncounted:
+        name, reason = uncounted[0]
+        raise InputError(f"{reason}, so its {name} row is 0/0. Add data, or pass pseudocounts=1.")
 
 
 def _fractions_and_floats(ratio: Ratio) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """Which kinds of emission could suit some data, and the data as each kind reads them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -48,9 +49,18 @@ def attempts_for(given: Any, emission: Any) -> list[Attempt]:
         raise InputError("fit takes the data first. To train from a model, use ht.baum_welch.")
     if isinstance(given, Iterator):
         given = list(given)  # it is looked at more than once
-    if _is_for_features(emission) or holds_features(given):
-        return _for_features(given, emission)
-    return _for_single_values(given, emission)
+    if isinstance(emission, Emitter) and emission.features:
+        return [_reading(emission, given)]
+    is_by_column = isinstance(emission, list | tuple | Mapping)
+    is_gaussian = _gaussian_named(emission) is not None
+    if holds_features(given, is_by_column or is_gaussian, _word(emission) == "categorical"):
+        return _for_features(sequences_of_features(given), emission)
+    if is_by_column:
+        raise InputError(
+            "emission has a kind for each column, but the data have one value at each time. Give "
+            "one kind, or data with several columns, such as a DataFrame."
+        )
+    return _for_single_values(given, Gaussian if is_gaussian else emission)
 
 
 def emission_name(emitter: Emitter) -> str:
@@ -68,8 +78,7 @@ def _for_single_values(given: Any, emission: Any) -> list[Attempt]:
     elif _word(emission) == "categorical":
         attempts = [_as_symbols(split_all(given, are_labels=True))]
     else:
-        emitter = _emitter_for(emission)
-        attempts = [Attempt(emitter, observe_all(emitter.symbols, given, emitter.observe))]
+        return [_reading(_emitter_for(emission), given)]
     _check_not_all_missing(attempts[0].data)
     return attempts
 
@@ -164,13 +173,6 @@ def _observed(symbols: tuple[Label, ...], sequences: list[Any]) -> Batch:
 # Several features
 
 
-def _is_for_features(emission: Any) -> bool:
-    """Whether the kind of emission shows that the columns of the data are features."""
-    if isinstance(emission, Emitter):
-        return bool(emission.features)
-    return isinstance(emission, list | tuple | Mapping) or _gaussian_named(emission) is not None
-
-
 def _gaussian_named(emission: Any) -> Any:
     """The class of a Gaussian of several features, if that was asked for."""
     if isinstance(emission, type) and emission in GAUSSIANS.values():
@@ -178,35 +180,38 @@ def _gaussian_named(emission: Any) -> Any:
     return GAUSSIANS.get(_word(emission))
 
 
-def _for_features(given: Any, emission: Any) -> list[Attempt]:
-    sequences = sequences_of_features(given)
-    if isinstance(emission, Emitter) and emission.features:
-        attempt = _reading(emission, sequences)
-        _check_not_all_missing(attempt.data)
-        return [attempt]
+def _for_features(sequences: list[Any], emission: Any) -> list[Attempt]:
     features = feature_names(Columns(sequences[0]).names)
     if emission is None:
         return _by_the_columns(sequences, features)
-    attempt = _reading(_joint_emitter(sequences, features, emission), sequences)
-    check_can_be_fitted(attempt.emitter, attempt.data.observed.values)
-    return [attempt]
+    return [_checked_reading(_joint_emitter(sequences, features, emission), sequences)]
 
 
-def _reading(emitter: Emitter, sequences: list[Any]) -> Attempt:
-    return Attempt(emitter, observe_all((), sequences, emitter.observe, emitter.features))
+def _checked_reading(emitter: Emitter, sequences: list[Any]) -> Attempt:
+    """`_reading`, where each column was taken for a feature only because it was there."""
+    try:
+        attempt = _reading(emitter, sequences)
+    except InputError as error:
+        if not re.search("Column .* not (a number|plain numbers)", str(error)):
+            raise
+        raise InputError(
+            f"{error} Leave that column out, or make it the index. If it holds labels, give each "
+            'column its kind, as in emission=["gaussian", "categorical"].'
+        ) from None
+    check_can_be_fitted(emitter, attempt.data.observed.values)
+    return attempt
+
+
+def _reading(emitter: Emitter, sequences: Any) -> Attempt:
+    data = observe_all(emitter.symbols, sequences, emitter.observe, emitter.features)
+    _check_not_all_missing(data)
+    return Attempt(emitter, data)
 
 
 def _by_the_columns(sequences: list[Any], features: tuple[Label, ...]) -> list[Attempt]:
     """As `_by_the_data`: full covariances, and for whole numbers, counts or labels too."""
-    try:
-        gaussian = _reading(MultivariateGaussian.blank(features), sequences)
-    except InputError as error:
-        raise InputError(
-            f"{error} Each column is read as a feature with numbers. Make any dates the index. For "
-            'labels, give each column its kind, as in emission=["gaussian", "categorical"].'
-        ) from None
+    gaussian = _checked_reading(MultivariateGaussian.blank(features), sequences)
     values = gaussian.data.observed.values
-    check_can_be_fitted(gaussian.emitter, values)
     others = [_joint_emitter(sequences, features, kind) for kind in _other_kinds(values)]
     return [gaussian, *(_reading(emitter, sequences) for emitter in others)]
 

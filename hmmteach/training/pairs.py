@@ -28,7 +28,7 @@ def paths_and_sequences(labelled: Any, knows_states: bool) -> tuple[Sequence[Any
 def _is_one_sequence(item: Any, knows_states: bool) -> bool:
     """Is it a path or its observations, as opposed to a pair of those?"""
     if not isinstance(item, list | tuple):
-        return isinstance(item, str) or getattr(item, "ndim", 0) == 1
+        return isinstance(item, str) or getattr(item, "ndim", 0) > 0
     # Two items may be a pair themselves. Only a list, with no states given, is read otherwise.
     if len(item) == 2 and (knows_states or type(item) is not list):
         return False
