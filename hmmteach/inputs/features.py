@@ -227,7 +227,7 @@ def has_features(sequence: Any) -> bool:
         first = next((item for item in sequence if not is_missing(item)), None)
         return isinstance(first, list | tuple | np.ndarray) and np.size(np.array(first, object)) > 1
     if _is_dict_of_columns(sequence):
-        return True
+        return len(sequence) > 1
     shape: tuple[int, ...] = getattr(sequence, "shape", ())
     return len(shape) == 2 and shape[1] > 1
 

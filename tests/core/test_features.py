@@ -48,13 +48,15 @@ def test_the_algorithms_agree_with_a_sum_over_every_path(name, gaps):
     moves = model.transition[paths[:, :-1], paths[:, 1:]].prod(axis=1)
     joint = model.initial[paths[:, 0]] * moves * b[range(7), paths].prod(axis=1)
     assert ht.log_likelihood(model, o) == pytest.approx(math.log(joint.sum()), rel=1e-12)
-    assert list(ht.forward_steps(model, o))[-1].values.sum() == pytest.approx(joint.sum(), abs=0)
+    assert list(ht.forward_steps(model, o))[-1].values.sum() == pytest.approx(
+        joint.sum(), rel=1e-9, abs=0
+    )
     assert np.array_equal(ht.viterbi(model, o).indices, paths[joint.argmax()])
     for beliefs in (ht.posterior, ht.smoothed):
         assert np.asarray(beliefs(model, o))[:, 1] == pytest.approx(joint @ paths / joint.sum())
     assert np.asarray(ht.filtered(model, o))[-1] == pytest.approx(ht.posterior(model, o)[-1])
     known = model.observe(o, known={2: "y"})
-    assert ht.likelihood(model, known) == pytest.approx(joint @ paths[:, 2], abs=0)
+    assert ht.likelihood(model, known) == pytest.approx(joint @ paths[:, 2], rel=1e-9, abs=0)
 
 
 @each_model

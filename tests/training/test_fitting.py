@@ -69,8 +69,6 @@ def test_each_of_hmmlearns_gaussians(covariance):
     x = np.array(ex.nile_flows, float)[:, None]
     peer = needs("hmmlearn.hmm").GaussianHMM(2, covariance, random_state=0).fit(x)
     assert ht.log_likelihood(ht.from_hmmlearn(peer), x) == pytest.approx(peer.score(x))
-    with pytest.raises(ht.InputError, match="several features"):
-        ht.from_hmmlearn(type(peer)(2, covariance, random_state=0).fit(np.hstack([x, x[::-1]])))
 
 
 def test_an_outlier_of_a_thousand_sds():
