@@ -29,6 +29,7 @@ class Sample(Zoomable):
     path: tuple[Label, ...]
     observations: tuple[Any, ...]
     states: tuple[Label, ...] = field(repr=False)
+    model: HMM = field(repr=False, compare=False)
 
 
 def sample(model: HMM, length: int | None = None, *, seed: int | None = None) -> Sample:
@@ -75,7 +76,7 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     x: list[int] = []
     observations = floats.emitter.sample(_walk(floats, length, uniform, x), uniform)
     states = model.states
-    return Sample(tuple([states[j] for j in x]), tuple(observations), states)
+    return Sample(tuple([states[j] for j in x]), tuple(observations), states, floats)
 
 
 def _check_length(length: Any) -> None:

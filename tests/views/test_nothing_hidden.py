@@ -185,6 +185,6 @@ def test_the_state_of_a_missing_value_is_drawn():
 def test_a_path_of_symbols_is_never_cut_short(length):
     letters = "a" * (length - 1) + "b"
     decoding = ht.viterbi(SPELT, letters)
-    sample = Sample(tuple(decoding.path), tuple(letters), SPELT.states)
+    sample = Sample(tuple(decoding.path), tuple(letters), SPELT.states, SPELT)
     for result in (decoding, sample, views.compare_paths(SPELT, letters, best=decoding.path)):
         assert "var(--hmm-s1)" in drawn(result) and "the first" not in drawn(result)

@@ -1,14 +1,12 @@
 """How a step, a decoding and a sample look as a cell's last line."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from hmmteach.core import Step
 from hmmteach.inputs.numbers import Number
-from hmmteach.inputs.observations import Observed
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed, fixed, fraction, from_log
 from hmmteach.sampling import Sample
@@ -23,7 +21,6 @@ from hmmteach.views.results.timelines import paths_picture
 
 MOST_TERMS = 8  # a step of a model with more states shows its values alone
 MOST_IN_ROUTE = 100  # states
-MOST_WHOLE_SYMBOLS = 12  # More different whole numbers than this are taken to be counts.
 # How a step's numbers are written, for each kind of model. A float model holds logarithms.
 _WRITERS: dict[str, Callable[[Number], Markup]] = {
     "float": from_log,
@@ -89,18 +86,5 @@ def _route(decoding: Decoding) -> Content:
 def _sample_picture(sample: Sample) -> Scene:
     index = {state: j for j, state in enumerate(sample.states)}
     path = np.array([index[state] for state in sample.path])
-    return paths_picture(_as_observed(sample.observations), sample.states, {"hidden": path})
-
-
-def _as_observed(observations: Sequence[Any]) -> Observed:
-    if _are_numbers(observations[:1000]):
-        return Observed((), np.array(observations, float))
-    codes = {symbol: code for code, symbol in enumerate(dict.fromkeys(observations))}
-    return Observed(tuple(codes), np.array([codes[symbol] for symbol in observations]))
-
-
-def _are_numbers(observations: Sequence[object]) -> bool:
-    """Whether they are measurements or counts, and not symbols such as the faces of a die."""
-    different = set(observations)
-    kinds = (float, int) if len(different) > MOST_WHOLE_SYMBOLS else (float,)
-    return all(isinstance(value, kinds) for value in different)
+    observed = sample.model.observe(sample.observations)
+    return paths_picture(observed, sample.states, {"hidden": path})
