@@ -13,6 +13,9 @@ from hmmteach.core import (
     path_probability,
     viterbi_steps,
 )
+from hmmteach.doubt.forecasts import forecast
+from hmmteach.doubt.pseudo_residuals import residuals
+from hmmteach.doubt.refits import bootstrap
 from hmmteach.errors import ImpossibleError, InputError
 from hmmteach.families import (
     DiagonalGaussian,
@@ -55,12 +58,14 @@ __all__ = [
     "backward_steps",
     "baum_welch",
     "best_paths",
+    "bootstrap",
     "compare_states",
     "em_steps",
     "enumerate_paths",
     "examples",
     "filtered",
     "fit",
+    "forecast",
     "forward_steps",
     "from_hmmlearn",
     "from_paths",
@@ -74,6 +79,7 @@ __all__ = [
     "posterior_each",
     "predicted",
     "read_observations",
+    "residuals",
     "sample",
     "sample_paths",
     "save",

@@ -74,7 +74,7 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     # The emitter takes the states one at a time, and draws from the same random numbers in
     # between. What a seed gives depends on that order.
     x: list[int] = []
-    observations = floats.emitter.sample(_walk(floats, length, uniform, x), uniform)
+    observations = floats.emitter.sample(walk(floats, length, uniform, x), uniform)
     states = model.states
     return Sample(tuple([states[j] for j in x]), tuple(observations), states, floats)
 
@@ -87,7 +87,7 @@ def _check_length(length: Any) -> None:
         )
 
 
-def _walk(
+def walk(
     model: HMM, length: int | None, uniform: Callable[[], float], x: list[int]
 ) -> Iterator[int]:
     """Draw the states of a path one at a time. Each is added to x, and then yielded."""

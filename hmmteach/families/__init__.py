@@ -3,7 +3,8 @@
 distribution    what all of them share
 base            `Family`, which makes an `Emitter` out of a log density and a weighted fit
 parameters      the checks on a family's parameters
-grid            drawing from a family of which only the density is known
+tails           each state's distribution function and mean; `normal` has Φ
+grid            those, and random draws, for a family of which only the density is known
 poisson, gaussian
 
 joint           what the emitters of several features share

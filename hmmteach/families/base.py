@@ -12,8 +12,9 @@ import numpy as np
 from hmmteach.core import LOGS, Likelihoods, Probabilities
 from hmmteach.errors import InputAttributeError, InputError
 from hmmteach.families.distribution import Distribution, Weighted
-from hmmteach.families.grid import draw_on_grid
+from hmmteach.families.grid import Grid, OnGrids, whole_grid
 from hmmteach.families.parameters import checked_parameters, state_labels_in
+from hmmteach.families.tails import Tails
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.labelled import in_order
 from hmmteach.inputs.numbers import Array
@@ -73,13 +74,28 @@ class Family(Distribution):
 
     def draw(self, rng: np.random.Generator, states: Array) -> Array:
         """A number from each of these states: by default, read off the density on a fine grid."""
-        drawn = draw_on_grid(self.log_density, self.discrete, rng, states)
-        if drawn is None:
-            raise InputError(
-                f"{self!r} does not sum to 1 on a grid, so it cannot be sampled. Check its "
-                "log_density, or give it a method draw(rng, states)."
-            )
-        return drawn
+        grids = self._grids()
+        drawn = rng.random(len(states))
+        for j, grid in enumerate(grids):
+            drawn[states == j] = grid.drawn(drawn[states == j])
+        return drawn.astype(int) if all(grid.discrete for grid in grids) else drawn
+
+    def tails(self, largest: float = 0) -> Tails:
+        """Each state's tails and mean, for counts up to `largest` at least, from the same grid."""
+        return OnGrids(self._grids(largest))
+
+    def _grids(self, largest: float = 0) -> list[Grid]:
+        grids = []
+        for j in range(len(self)):
+            grid = whole_grid(self[j : j + 1].log_density, self.discrete, largest)
+            if grid is None:
+                raise InputError(
+                    f"{self!r} does not sum to 1 on a grid. Check its log_density, which must be "
+                    "−∞ where x cannot occur. For sampling alone, a method draw(rng, states) is "
+                    "enough."
+                )
+            grids.append(grid)
+        return grids
 
     # Its parameters are its attributes
 

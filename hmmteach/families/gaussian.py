@@ -7,6 +7,7 @@ import numpy as np
 
 from hmmteach.errors import InputError
 from hmmteach.families.base import Family
+from hmmteach.families.tails import Normal, Tails
 from hmmteach.inputs.numbers import Array
 
 # On repeated values the likelihood grows for ever as an sd shrinks, so an sd stops at this share
@@ -75,6 +76,12 @@ class Gaussian(Family):
     def draw(self, rng: np.random.Generator, states: Array) -> Array:
         """A measurement from each of these states."""
         return rng.normal(self.means[states], self.sds[states])
+
+    def tails(self, largest: float = 0) -> Tails:
+        """It has a formula, unless a subclass has changed the density."""
+        if type(self).log_density is not Gaussian.log_density:
+            return super().tails(largest)
+        return Normal(self.means, self.sds)
 
     def with_matrix(self, matrix: Array) -> Self:
         """An sd of 0 or less is refused."""

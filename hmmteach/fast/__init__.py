@@ -160,6 +160,11 @@ def _reversed(model: HMM) -> HMM:
     return model.folded.with_valid_tables(tables)
 
 
+def log_weights_without_own(model: HMM, batch: Batch, with_later: bool) -> Array:
+    """The logarithm of P(X_n = j | the observations before n, and any later ones) as [n, j]."""
+    return vectorised.log_weights_without_own(model, batch, with_later)
+
+
 def precompile(model: HMM, sequences: Sequence[Observed]) -> None:
     """Get the kernels for training on such data ready in the background. Nobody waits for it."""
     _backends.precompile(model.as_floats(), Batch.of([sequences[0][:1]]))

@@ -40,6 +40,7 @@ _LAYOUT_MODULES = {
     "scoring": _MODEL_LAYOUTS,
     "segments": ("results.segment_table",),
     "training": _MODEL_LAYOUTS,
+    "doubt": ("doubt.fan", "doubt.intervals", "doubt.residuals"),
     "symbolic": ("proofs.results",),
     "bio": ("genome.sequence_results",),
     "homework": ("homework.feedback", "homework.trial"),

@@ -237,6 +237,21 @@ def stepped_back(model: HMM, columns: Array) -> Array:
         return edges_of(model, np.logaddexp, backwards=True).advance(columns.T).transpose()
 
 
+def log_weights_without_own(model: HMM, batch: Batch, with_later: bool) -> Array:
+    """α_n(j) without its factor b_j(o_n), times any β_n(j), normalised; as logarithms [n, j]."""
+    with _quietly():
+        pieces = Pieces(model, batch)
+        _forward(pieces)  # which refuses an impossible sequence
+        weights = pieces.sweep(edges_of(model, np.logaddexp), keep=True).before_emission
+        if with_later:
+            weights += _backward(pieces)
+        if batch.observed.known is not None:
+            weights += np.log(batch.observed.allowed(model.J).T, dtype=float)
+        weights -= weights.max(axis=0)
+        weights -= np.log(np.exp(weights).sum(axis=0))
+        return weights.T
+
+
 class Normalised(NamedTuple):
     """A trellis with each column divided by its sum."""
 

@@ -1,0 +1,1 @@
+"""How a forecast, a bootstrap and pseudo-residuals look: `fan`, `intervals` and `residuals`."""

@@ -1,0 +1,159 @@
+"""The bootstrap: its speed beside a loop over hmmlearn, and how often its intervals hold the truth.
+
+python -m tests.benchmarks.bootstrap speed [--numpy]
+python -m tests.benchmarks.bootstrap coverage [DATA_SETS [REFITS]]
+python -m tests.benchmarks.bootstrap bands [DATA_SETS]
+
+`--numpy` does without numba, as the live site does. `bands` counts how often the plots of the
+pseudo-residuals accuse a right model. Times are CPU times.
+"""
+
+import logging
+import random
+import sys
+import time
+from collections import defaultdict
+from statistics import NormalDist
+
+import numpy as np
+from hmmlearn.base import ConvergenceMonitor
+
+import hmmteach as ht
+from hmmteach import fast
+from hmmteach.doubt import refits
+from hmmteach.doubt.bands import bands_of
+from hmmteach.doubt.matching import matched
+from hmmteach.doubt.simulating import simulated_like
+
+LEVEL = 0.9
+COUNTS = ht.examples.earthquakes_counts
+
+
+def fits():
+    return {
+        "earthquakes, 2 states": ht.fit([COUNTS], 2, "poisson"),
+        "earthquakes, 3 states": ht.fit([COUNTS], 3, "poisson"),
+        "geyser, 2 states": ht.fit([ht.examples.geyser_waiting], 2, "gaussian"),
+        "casino": ht.baum_welch(ht.examples.casino, ht.examples.casino_rolls, 2000),
+    }
+
+
+def timed(work, *arguments):
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def by_hmmlearn(model, column, tolerance):
+    peer = ht.to_hmmlearn(model)
+    peer.init_params, peer.n_iter, peer.implementation = "", refits.ITERATIONS, "scaling"
+    peer.monitor_ = ConvergenceMonitor(tolerance, refits.ITERATIONS, False)
+    return peer.fit(column)
+
+
+def as_accurate(fit):
+    """The loosest of hmmlearn's tolerances with which it ends as near to the maximum as we do."""
+    rng = random.Random(0)
+    data = [simulated_like(fit.data, fit.model, rng)[0] for _ in range(20)]
+    ours = np.array([refits._refitted(fit, one).log_likelihoods[-1] for one in data])
+    columns = [one.observed.values[:, None] for one in data]
+    if fit.model.emitter.discrete:
+        columns = [column.astype(int) for column in columns]
+    for tolerance in (1e-2, 1e-3, 1e-4, 1e-5, 1e-6):
+        theirs = [by_hmmlearn(fit.model, one, tolerance).score(one) for one in columns]
+        if np.mean(ours - theirs) < 1e-3:
+            break
+    return tolerance
+
+
+def speed(*options):
+    if "--numpy" in options:
+        fast._backends.has_numba = False
+    for name, fit in fits().items():
+        ht.bootstrap(fit, 50)  # which loads the kernels
+        _, ours = timed(ht.bootstrap, fit, 200)
+        tolerance, peer = as_accurate(fit), ht.to_hmmlearn(fit.model)
+
+        def loop(fit=fit, peer=peer, tolerance=tolerance):
+            for seed in range(200):
+                by_hmmlearn(fit.model, peer.sample(fit.length, random_state=seed)[0], tolerance)
+
+        _, theirs = timed(loop)
+        print(
+            f"{name}: 200 refits take {ours:.2f} s, and {theirs:.2f} s with hmmlearn "
+            f"(tol={tolerance:g}), which is {theirs / ours:.1f} times as long"
+        )
+
+
+def kinds_of_interval(boot, name):
+    """Ours, and the usual others from the same refits."""
+    values, estimate, normal = boot.values(name), boot.estimate(name), NormalDist()
+    z = normal.inv_cdf((1 + LEVEL) / 2)
+    low, high = np.quantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0, method="weibull")
+    corrected = np.empty((2, *estimate.shape))
+    for place in np.ndindex(estimate.shape):
+        column = values[:, *place]
+        bias = normal.inv_cdf(np.clip(np.mean(column < estimate[place]), 0.01, 0.99))
+        shares = [normal.cdf(2 * bias - z), normal.cdf(2 * bias + z)]
+        corrected[:, *place] = np.quantile(column, shares, method="weibull")
+    return {
+        "ours": boot.interval(name, LEVEL),
+        "percentile": (low, high),
+        "basic": (2 * estimate - high, 2 * estimate - low),
+        "normal": (estimate - z * values.std(axis=0), estimate + z * values.std(axis=0)),
+        "bias-corrected": corrected,
+    }
+
+
+def truths():
+    """Each true model, with the length of its data."""
+    two, three = (ht.fit([COUNTS], J, "poisson", initial="stationary").model for J in (2, 3))
+    flows = ht.HMM([2 / 3, 1 / 3], [[0.9, 0.1], [0.2, 0.8]], ht.Gaussian([0, 3], [1, 1.5]))
+    return {
+        "2 Poisson states, 107 counts": (two, 107),
+        "3 Poisson states, 107 counts": (three, 107),
+        "2 Poisson states, 1,000 counts": (two, 1000),
+        "2 Gaussian states, 200 values": (flows.as_floats(), 200),
+    }
+
+
+def coverage(data_sets="80", count="99"):
+    for case, (truth, length) in truths().items():
+        held = defaultdict(lambda: defaultdict(list))
+        rng, left_out = random.Random(0), 0
+        for seed in range(int(data_sets)):
+            data, x = simulated_like(truth.observe_all([np.ones(length)]), truth, rng)
+            fit = ht.baum_welch(truth, data, 2000, tolerance=1e-5)
+            if fit.collapsed:
+                continue
+            fit = ht.baum_welch(matched(fit.model, data, x, fit), data, 0)
+            boot = ht.bootstrap(fit, int(count), seed)
+            left_out += int(count) - len(boot.models)
+            for name in boot.names:
+                if name == "initial":
+                    continue
+                true = refits.value_in(truth, name)
+                for kind, (low, high) in kinds_of_interval(boot, name).items():
+                    held[name][kind].append((low <= true) & (true <= high))
+        print(f"{case}: how often a {LEVEL:.0%} interval holds the truth ({left_out} left out)")
+        for name, kinds in held.items():
+            shares = ", ".join(f"{kind} {np.mean(one):.0%}" for kind, one in kinds.items())
+            print(f"  {name}: {shares}; our worst entry {np.mean(kinds['ours'], axis=0).min():.0%}")
+
+
+def bands(data_sets="200"):
+    for case, (truth, length) in truths().items():
+        if length > 200:
+            continue
+        accused = []
+        for seed in range(int(data_sets)):
+            z = ht.residuals(truth, ht.sample(truth, length, seed=seed).observations)
+            [both] = bands_of(z.model, z.observed, z.kind, z.values, seed)
+            accused.append([band.outside.any() for band in both])
+        quantiles, correlations = np.mean(accused, axis=0)
+        print(f"{case}: Q-Q plot {quantiles:.1%}, autocorrelation {correlations:.1%}")
+
+
+if __name__ == "__main__":
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    name, *arguments = sys.argv[1:] or ["speed"]
+    {"speed": speed, "coverage": coverage, "bands": bands}[name](*arguments)
