@@ -16,6 +16,7 @@ from hmmteach.views.display import drawn
 from hmmteach.views.drawing.lettering import text_width
 from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import LONG
+from hmmteach.views.results.timelines import MOST_PANELS
 from hmmteach.views.widgets.panel import LiveView, Slider
 from hmmteach.views.widgets.zoom import NARROWEST, TimelineZoom
 from tests.needs import needs
@@ -190,3 +191,43 @@ def test_the_data_of_a_long_fit_can_be_zoomed_at_every_step():
     assert zoom.window == range(20, 40) and zoom.surface.html != before
     view.iterations.value = 1
     assert view.problem.html == ""
+
+
+def test_zooming_in_names_each_of_many_states():
+    states = [f"s{j}." for j in range(60)]
+    cycle = np.roll(np.eye(60), 1, axis=1)
+    model = ht.HMM(np.eye(60)[0], cycle, ht.Poisson(np.ones(60)), states=states)
+    picture = views.compare_paths(model, [1] * 600, mine=states * 10)
+    assert all(state in text_of(picture.window(70, 86)) for state in states[10:26])
+
+
+def test_years_need_no_pandas():
+    observed = ex.earthquakes.observe(ex.earthquakes_counts, index=range(1900, 2007))
+    decoding = ht.viterbi(ex.earthquakes, observed)
+    assert "quiet 1900 1904 0 5 5" in text_of(decoding.segments)
+    beliefs = views.beliefs(ex.earthquakes, observed, "active")
+    for picture in (decoding, beliefs, views.tracks(ex.earthquakes, observed).still()):
+        assert "1920 1940" in text_of(picture)
+
+
+def test_each_feature_has_a_chart_with_its_own_missing_values():
+    door = [{"shut": 0.9, "open": 0.1}, {"shut": 0.2, "open": 0.8}]
+    emission = ht.Independent({"calls": ht.Poisson([1, 9]), "door": door})
+    model = ht.HMM(
+        states=["calm", "busy"], initial=[0.5, 0.5], transition=[[0.5] * 2] * 2, emission=emission
+    )
+    decoding = ht.viterbi(model, {"calls": [0, None, 12], "door": ["shut", "open", None]})
+    calls, doors, _ = views.figure(decoding).axes
+    np.testing.assert_array_equal(calls.lines[0].get_ydata(), [0, np.nan, 12])
+    np.testing.assert_array_equal(doors.lines[0].get_ydata(), [0, 1, np.nan])
+    assert [label.get_text() for label in doors.get_yticklabels()] == ["shut", "open"]
+    assert "door" in text_of(ht.sample(model, 5, seed=0))
+    assert "calls" in text_of(ht.viterbi(model, {"calls": [None, None], "door": ["shut"] * 2}))
+
+
+@pytest.mark.parametrize("count", [MOST_PANELS, MOST_PANELS + 1])
+def test_a_picture_says_when_it_has_no_room_for_every_feature(count):
+    emission = ht.DiagonalGaussian(np.zeros((1, count)), np.ones((1, count)))
+    sample = ht.sample(ht.HMM(initial=[1], transition=[[1]], emission=emission), 9, seed=0)
+    assert len(views.figure(sample).axes) == MOST_PANELS + 1
+    assert (f"feature 1 of {count}" in text_of(sample)) == (count > MOST_PANELS)

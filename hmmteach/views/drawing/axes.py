@@ -31,7 +31,7 @@ from hmmteach.views.drawing.scene import (
     leaves,
     ungrouped,
 )
-from hmmteach.views.drawing.series import Bars, Curve, Dots, FilledRange, Spans
+from hmmteach.views.drawing.series import MOST_DRAWN, Bars, Curve, Dots, FilledRange, Spans
 from hmmteach.views.drawing.thinning import BIN_WIDTH, Bins
 
 _ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
@@ -229,7 +229,11 @@ def _label_axes(ax: Axes, chart: Chart) -> None:
     if chart.legend:
         samples = [_legend_sample(sample) for _, sample in chart.legend]
         labels = [_mathtext(label) for label, _ in chart.legend]
-        ax.legend(samples, labels, fontsize="small", framealpha=0.9)
+        place: dict[str, Any] = {}
+        if any(isinstance(shape, Curve) and len(shape.xs) > MOST_DRAWN for shape in chart.shapes):
+            # Inside the axes it could cover an episode, and the search for a free place is slow.
+            place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": len(labels)}
+        ax.legend(samples, labels, fontsize="small", framealpha=0.9, **place)
 
 
 def _legend_sample(sample: Shape) -> Line2D | Patch:

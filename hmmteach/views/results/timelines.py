@@ -45,10 +45,6 @@ def paths_picture(
     return timeline
 
 
-def _column(observed: Observed, f: int) -> Observed:
-    return Observed((), observed.values[:, f])
-
-
 def data_rows(observed: Observed, path: Array, title: str) -> list[Row]:
     """The observations: symbols where there is room, or numbers with a chart for each feature."""
     if observed.symbols:
@@ -60,7 +56,7 @@ def data_rows(observed: Observed, path: Array, title: str) -> list[Row]:
         heading = shortened(name)
         if len(observed.features) > MOST_PANELS:
             heading += f" (feature {f + 1} of {len(observed.features):,})"
-        rows.append(partial(series_chart, _column(observed, f), path, heading, 140))
+        rows.append(partial(series_chart, observed.column(f), path, heading, 140))
     return rows
 
 
@@ -104,11 +100,15 @@ def _symbols_chart(observed: Observed, axis: TimeAxis) -> Chart | None:
 
 def lanes_row(path: Array, states: Sequence[object], title: str) -> Row:
     """A lane for each state on the path, so that no state can be drawn over another."""
-    visited = np.flatnonzero(np.bincount(path)).tolist()[::-1]  # the first state's lane is on top
-    names = _some_names([states[j] for j in visited], MOST_NAMED_LANES)
-    height = MARGINS + LANE_HEIGHT * min(len(visited), MOST_NAMED_LANES)
+    on_path = np.flatnonzero(np.bincount(path))
 
     def lanes(axis: TimeAxis) -> Chart:
+        shown = on_path
+        if len(on_path) > MOST_NAMED_LANES:  # with fewer lanes, more of them have their names
+            shown = np.flatnonzero(np.bincount(path[axis.part]))
+        visited = shown[::-1].tolist()  # the first state's lane is on top
+        names = _some_names([states[j] for j in visited], MOST_NAMED_LANES)
+        height = MARGINS + LANE_HEIGHT * min(len(visited), MOST_NAMED_LANES)
         chart = axis.chart((-0.5, len(visited) - 0.5), height=height, title=title, y_ticks=names)
         if axis.room < BIN_WIDTH:
             chart.title += " (short runs widened)"
