@@ -14,14 +14,20 @@ from hmmteach.views.pandas_tables import LEFT_OUT
 
 MOST_ROWS = 60  # a longer table loses its middle
 ROWS_AT_EACH_END = 10
+_TWO_KINDS_OF_TIME = (
+    "The first and the last are from the data's index, and both belong to the run. "
+    "The start and the stop are positions, as in `path[start:stop]`."
+)
 
 
 @layout.register
 def _segments_layout(segments: Segments) -> Content:
     places = {state: j for j, state in enumerate(segments.states)}
     header = ["state", "start", "stop", "length"]
+    legend: Content = ""
     if segments.times is not None:
         header[1:1] = ["first", "last"]
+        legend = Paragraph(with_code(_TWO_KINDS_OF_TIME))
 
     def rows(part: list[Segment]) -> list[list[str]]:
         return [_row(segment, places, segments.times) for segment in part]
@@ -29,13 +35,13 @@ def _segments_layout(segments: Segments) -> Content:
     count = len(segments)
     caption = "1 run" if count == 1 else f"{count:,} runs"
     if count <= MOST_ROWS:
-        return Table(header, rows(segments), caption)
+        return Stack(Table(header, rows(segments), caption), legend)
 
     end = ROWS_AT_EACH_END
     gap = [f"{count - 2 * end:,} more", *[LEFT_OUT] * (len(header) - 1)]
     both_ends = Table(header, [*rows(segments[:end]), gap, *rows(segments[-end:])], caption)
     advice = f"The list holds every run. A slice, such as `[{end}:{MOST_ROWS}]`, shows others."
-    return Stack(both_ends, Paragraph(with_code(advice)), _by_state(segments, places))
+    return Stack(both_ends, legend, Paragraph(with_code(advice)), _by_state(segments, places))
 
 
 def _row(segment: Segment, places: Mapping[Label, int], times: Any) -> list[str]:
