@@ -5,12 +5,14 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+import sympy
 from hypothesis import given, settings
 
 import hmmteach as ht
 from hmmteach import examples
 from hmmteach.core import advance, arithmetic, em
 from hmmteach.symbolic import identities
+from hmmteach.symbolic.identities.weighted_fits import _is_maximum
 from tests.core.test_silent_states import problems
 from tests.strategies import possible_problems
 
@@ -34,6 +36,23 @@ def estimate_as(monkeypatch, new):
 @pytest.mark.parametrize("identity", ALL)
 def test_it_holds(identity):
     assert identity().holds
+
+
+@pytest.mark.parametrize(
+    ("identity", "family"),
+    [(identities.poisson_fit, ht.Poisson), (identities.gaussian_fit, ht.Gaussian)],
+)
+def test_a_familys_m_step_holds_until_it_ignores_the_weights(identity, family, monkeypatch):
+    assert identity().holds
+    fit = family.fit
+    monkeypatch.setattr(family, "fit", lambda self, x, gamma: fit(self, x, gamma * 0 + 1))
+    assert not identity().holds
+
+
+def test_a_maximum_must_be_level_and_concave():
+    x = sympy.Symbol("x", real=True)
+    assert _is_maximum(-((x - 1) ** 2), x, 1)
+    assert not _is_maximum(-((x - 1) ** 2), x, 2) and not _is_maximum((x - 1) ** 2, x, 1)
 
 
 @pytest.mark.parametrize("identity", SYMBOLIC)
