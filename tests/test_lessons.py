@@ -8,6 +8,7 @@ import math
 import random
 import re
 from fractions import Fraction
+from statistics import NormalDist
 
 import nbformat
 import numpy as np
@@ -32,9 +33,10 @@ class Lesson:
         [path] = NOTEBOOKS.glob(f"{prefix}*.ipynb")
         cells, self.names = nbformat.read(path, 4).cells, {}
         self.prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        for cell in cells:
-            if cell.cell_type == "code" and any(word in cell.source for word in words):
-                exec(cell.source, self.names)
+        self.code = [cell.source for cell in cells if cell.cell_type == "code"]
+        for source in self.code:
+            if any(word in source for word in words):
+                exec(source, self.names)
 
     def __getitem__(self, name):
         return self.names[name]
@@ -214,7 +216,7 @@ def test_underflow():
 
 
 def test_your_own_data():
-    lesson = Lesson("13", "import", "two =", "nile =", "tagged =")
+    lesson = Lesson("13-", "import", "two =", "nile =", "tagged =")
     b, two = 10**13 * math.exp(-10) / math.factorial(13), lesson["two"].model
     active = bio.runs(ht.viterbi(two, lesson["counts"]).path == "active", min_length=5)
     [low] = bio.runs(ht.viterbi(lesson["nile"], lesson["flows"]).path == "low")
@@ -226,7 +228,125 @@ def test_your_own_data():
         " ".join(ht.viterbi(lesson["tagger"], "the otters watch the fish").path) + ".",
     )
     fits = [ht.fit([lesson["counts"]], states=J, emission="poisson") for J in (2, 3)]
-    assert fits[1].aic < fits[0].aic and 0 < fits[1].bic - fits[0].bic < 2
+    settled = [ht.fit([lesson["counts"]], J, "poisson", initial="stationary") for J in (3, 2)]
+    assert fits[1].aic < fits[0].aic
+    lesson.says(
+        "prefers two, by {:.1f} to {:.1f}".format(*(fit.bic for fit in fits)),
+        "three states too, by {:.1f} to {:.1f}".format(*(fit.bic for fit in settled)),
+    )
+
+    tagger = lesson["tagger"]
+    plain = ht.from_paths(lesson["tagged"], unknown="<unk>", pseudocounts=0)
+    moves = sum(path.count("DET NOUN") for path, _ in lesson["tagged"])
+    lesson.says(f"NOUN {moves} times out of {moves}", f"+ 3) = {tagger.transition[0, 1]}$")
+    assert plain.transition[0, 1] == 1 and tagger.emission[1, tagger.symbols.index("the")] == 0
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "verdicts"),
+    [
+        ("", "", "RRR"),
+        ("return ", "return ... # ", "NN"),
+        ("/ (2 * scales**2)", "/ 2 * scales**2", "N"),
+        ("np.sqrt(squares / 2)", "squares / 2", "RNN"),
+        (".sum(axis=0)", ".sum()", "RN"),
+        ("self.scales", "scales", "RRN"),
+        ("Rayleigh(scales=rayleigh_scales(x, gamma))", "rayleigh_scales(x, gamma)", "RRN"),
+        ("Rayleigh(scales=rayleigh_scales(x, gamma))", "...", "RRN"),
+    ],
+)
+def test_the_checks_of_the_rayleigh_family(right, wrong, verdicts, capsys):
+    lesson = Lesson("13-", "import", "rates * x)", "gamma = ")
+    solutions = re.findall(r"Solution</summary>\s*```python\n(.*?)```", lesson.prose, re.DOTALL)
+    checks = [source for source in lesson.code if "check(" in source or "Not yet" in source]
+    for solution, check, verdict in zip(solutions, checks, verdicts, strict=False):
+        exec(solution.replace(right, wrong) + check, lesson.names)
+        assert {"R": "Right.", "N": "Not yet."}[verdict] in capsys.readouterr().out
+    if verdicts == "RRR":
+        assert lesson["found"] == pytest.approx([2, 9], rel=0.05)
+
+
+def poisson(rates, x):
+    return rates**x * np.exp(-rates) / math.factorial(x)
+
+
+def test_the_harbour_by_hand():
+    lesson = Lesson("13b", "import numpy", "harbour =")
+    model, storms = lesson["harbour"], lesson["storms"]
+    a, rates = model.transition, model.emission.rates
+    paths = Paths(model.initial, a, [poisson(rates, x) for x in storms])
+    filtered, gamma = paths.filtered(), np.array([*map(paths.posterior, range(3))])
+    for n, count in enumerate(storms):
+        lesson.says(
+            " | ".join([f"| {n} | {count}", *(f"{x:.3f}" for x in [*filtered[n], *gamma[n]])])
+        )
+    assert model.initial @ a == pytest.approx(model.initial)
+
+    calm, stormy = storms @ gamma / gamma.sum(axis=0)
+    later = filtered[2] @ a
+    no_storm = later @ poisson(rates, 0)
+    backwards = [paths.posterior(1, 2)[1, j] / gamma[2, j] for j in range(2)]
+    places = [0.001, 0.025, no_storm / 2, 0.5, 0.975, 0.999]
+    lesson.says(
+        f"= {stormy:.2f}$",
+        f"= {calm:.2f}$",
+        f"= {later[1]:.3f}$, and calm with {later[0]:.3f}",
+        f"= {no_storm:.3f}$",
+        f"= {later @ rates:.2f}$",
+        f"= {model.initial @ rates:.2f}$",
+        f"/ 2 = {no_storm / 2:.3f}$",
+        " | ".join(f"{NormalDist().inv_cdf(u):.3g}" for u in places),
+        f"only {backwards[0]:.2f}",
+        f"= {backwards[1]:.2f}$",
+        f"= {gamma[1, 1]:.2f}$, which",
+    )
+
+
+def test_the_earthquakes_in_doubt():
+    lesson = Lesson("13b", "import numpy", "two =", "one =", "refits =", "best =", "paths[")
+    counts, three = lesson["counts"], lesson["three"]
+    for fit, k in ((lesson["two"], 4), (three, 9)):
+        log = fit.log_likelihoods[-1]
+        lesson.says(f"= {log:.2f}$", rf"{k} \ln 107 + {-2 * log:.2f} = {fit.bic:.1f}$")
+    assert ht.fit([counts], 3, "poisson").model.initial[0] == pytest.approx(1)
+    assert ht.filtered(three.model, counts)[-1, 0] > 0.99
+
+    checked = [ht.residuals(fit.model, counts, kind="forecast") for fit in (lesson["one"], three)]
+    low, high = lesson["refits"].interval("rates", 0.95)
+    assert (high - low).argmax() == ht.posterior(three.model, counts).sum(axis=0).argmin() == 2
+    assert three.model.transition[2, 0] < 0.0005
+    not_active = np.linalg.matrix_power(three.model.transition[:2, :2], len(counts) - 1)
+    lesson.says(
+        "from {:.2f} to {:.2f}".format(*(z.autocorrelation(1)[1] for z in checked)),
+        f"About {(three.model.initial[:2] @ not_active).sum():.0%} of the simulated",
+        f"changes state {len(lesson['best'].segments) - 1} times",
+        f"the median is {np.median(lesson['changes']):.0f}",
+    )
+
+
+def test_the_geyser():
+    lesson = Lesson("13b", "import numpy", "geyser =", "def with_a_spike", "pairs =")
+    duration, pairs = np.array(lesson["duration"]), lesson["pairs"]
+    is_short, fours = duration < 3, np.count_nonzero(duration == 4)
+    assert not (is_short[:-1] & is_short[1:]).any() and lesson["geyser"].transition[0, 0] < 1e-9
+    assert ht.baum_welch(lesson["with_a_spike"](0.1), [duration]).model.emission.sds[1] < 1e-5
+
+    waits, durations = pairs.model.emission.means.T
+    assert (durations < 3).tolist() == [False, False, True]
+    assert (
+        waits[1:] == pytest.approx([80, 80], abs=4) and pairs.model.transition[:2, 0].max() < 1e-3
+    )
+    diagonal = ht.fit(lesson["both"], states=3, emission="diagonal")
+    lesson.says(
+        f"of {len(duration)} eruptions",
+        "rounded: " + ", ".join(f"{x:.0f}" for x in duration[:12]),
+        f"the {is_short.sum()} eruptions",
+        f"{fours} are exactly 4",
+        rf"{fours} \ln 10 = {lesson['logs'][-1] - lesson['logs'][-2]:.0f}$",
+        f"probability {pairs.model.transition[2, 0]:.2f} it is followed",
+        f"about {waits[0]:.0f} minutes",
+        f"from {pairs.bic:.0f} to {diagonal.bic:.0f}",
+    )
 
 
 def sit(problem, variant):
@@ -238,7 +358,7 @@ def sit(problem, variant):
     def paths():
         if problem.id == "exam-counts":
             rates = np.array([given["r"], given["s"]])
-            b = [rates ** int(x) * np.exp(-rates) / math.factorial(int(x)) for x in o]
+            b = [poisson(rates, int(x)) for x in o]
         else:
             b = [numbers(tables["emission"])[:, tables["symbols"].index(x)] for x in o]
         return Paths(numbers(tables["initial"]), numbers(tables["transition"]), b)
