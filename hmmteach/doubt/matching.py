@@ -8,19 +8,38 @@ from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.training.result import Training, free_parameters
 
+CLEAR_SHARE = 0.55  # two states that emit alike would each take about a half
+
 
 def matched(refit: HMM, simulated: Batch, x: Array, fit: Training) -> HMM:
     """The refit, numbered so that its states agree most with the true path x of its data.
 
     Agreement is counted in observations, so units and the kind of emission play no part.
     """
-    gamma = fast.posteriors(refit, simulated)
-    # [i, j]: for how long the true state was i while the refit believes in j
-    agreement = np.array([np.bincount(x, weights, refit.J) for weights in gamma.T]).T
-    order = best_assignment(agreement)
+    if _is_plainly_in_order(refit, simulated, x):
+        order = np.arange(refit.J)
+    else:
+        order = best_assignment(_agreement(x, fast.posteriors(refit, simulated)))
     if (order == np.arange(refit.J)).all() or not _can_renumber(fit, order):
         return refit.with_valid_tables({})  # a copy, without the engine's cached tables
     return renumbered(refit, order)
+
+
+def _is_plainly_in_order(refit: HMM, simulated: Batch, x: Array) -> bool:
+    """Does the refit's state j take most of true state j's observations, by their values alone?
+
+    That is nearly always so, and it needs no forward-backward.
+    """
+    logs = refit.emitter.log_table(simulated.observed.values)
+    b = np.exp(logs - logs.max(axis=1, keepdims=True))
+    agreement = _agreement(x, b / b.sum(axis=1, keepdims=True))
+    return bool((agreement.diagonal() > CLEAR_SHARE * agreement.sum(axis=1)).all())
+
+
+def _agreement(x: Array, beliefs: Array) -> Array:
+    """[i, j] is the sum of beliefs[n, j] over the n at which the true state is i."""
+    J = beliefs.shape[1]
+    return np.array([np.bincount(x, column, J) for column in beliefs.T]).T
 
 
 def renumbered(model: HMM, order: Array) -> HMM:

@@ -1,32 +1,31 @@
 """`bootstrap`: simulate data from a fitted model, fit again, and see how far the estimates move."""
 
-import math
 import random
 import reprlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Rules
 from hmmteach.displayable import Displayable
 from hmmteach.doubt.intervals import Parameter, parameters_of, value_in
+from hmmteach.doubt.leaping import at_maximum
 from hmmteach.doubt.matching import matched
 from hmmteach.doubt.mixtures import check_level
 from hmmteach.doubt.simulating import simulated_like
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts, check_seed
-from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.progress import with_progress
-from hmmteach.training.baum_welch import climb
+from hmmteach.training.baum_welch import climb, iterate
+from hmmteach.training.collapse import collapses
 from hmmteach.training.result import Training
 
 MAX_COUNT = 100_000
 ITERATIONS = 2_000  # the most that a refit takes
-# The error of an estimate falls as 1 / √length, and so does the tolerance of a refit.
-TOLERANCE = 1e-3
+ROOM = 0.02  # a pseudocount
 FEW_REFITS = 39  # with fewer, even the lowest and the highest hold less than 95% between them
 SHORT_OF_MAXIMUM = 0.1  # in ln L
 
@@ -125,10 +124,10 @@ class Bootstrap(Displayable):
             )
         if len(self.models) < FEW_REFITS:
             notes.append(f"A 95% interval needs at least {FEW_REFITS} refits, and 200 is better.")
-        scores = _refitted(self.fit, self.fit.data).log_likelihoods
+        scores = climb(self.fit.model, self.fit.data, self.fit.rules, 20, 1e-6).log_likelihoods
         if scores and scores[-1] - scores[0] > SHORT_OF_MAXIMUM:
             notes.append(
-                f"The fit is not at a maximum: Baum-Welch raises its log-likelihood by another "
+                f"The fit is not at a maximum: Baum-Welch raises its log-likelihood by at least "
                 f"{scores[-1] - scores[0]:.1f}. Train it further before you use these intervals."
             )
         if self.fit.rules.pseudocounts:
@@ -199,13 +198,14 @@ def bootstrap(result: Training, count: int = 200, seed: int | None = 0) -> Boots
         raise InputError(f"count is {count:,}, but the limit is {MAX_COUNT:,}.")
     check_seed(seed)
     rng = random.Random(None if seed is None else int(seed))
+    start = start_of_refits(result)
 
     models: list[HMM] = []
     left_out: Counter[str] = Counter()
     interrupted = False
     try:
         for _ in with_progress(range(count), "Bootstrap", count):
-            outcome = _one_refit(result, rng)
+            outcome = _one_refit(result, start, rng)
             if isinstance(outcome, HMM):
                 models.append(outcome)
             else:
@@ -227,23 +227,27 @@ def _check_is_a_fit(result: object) -> None:
         raise InputError(f"This fit cannot be bootstrapped. {result.collapsed[0]}")
 
 
-def _one_refit(fit: Training, rng: random.Random) -> HMM | str:
+def start_of_refits(fit: Training) -> HMM:
+    """The fitted model, with a little room for what the real data never showed.
+
+    Training leaves such a probability at something like 10⁻³⁰. If simulated data do show it, EM
+    raises it so slowly that it seems to have converged.
+    """
+    added = {"transition": ROOM, "emission": ROOM, "end": ROOM}
+    rules = Rules.checked(fit.rules.fixed, added | dict(fit.rules.pseudocounts))
+    rules = replace(fit.rules, pseudocounts=rules.pseudocounts)
+    return next(iterate(fit.model, fit.data, rules)).model
+
+
+def _one_refit(fit: Training, start: HMM, rng: random.Random) -> HMM | str:
     """The model that is fitted to one simulated data set, or else why it is of no use."""
     simulated, x = simulated_like(fit.data, fit.model, rng)
     try:
-        refit = _refitted(fit, simulated)
+        refit = at_maximum(start, simulated, fit.rules, ITERATIONS)
     except InputError:  # a user's family has no floor, so its collapse ends in NaN
         return "collapsed"
-    if refit.stopped == "interrupted":
-        raise KeyboardInterrupt
-    if refit.collapsed:
-        return "collapsed"
-    if not refit.converged:
+    if refit is None:
         return "not converged"
-    return matched(refit.model, simulated, x, fit)
-
-
-def _refitted(fit: Training, data: Batch) -> Training:
-    """Baum-Welch from the fitted model, by the same rules."""
-    tolerance = TOLERANCE / math.sqrt(fit.length or 1)
-    return climb(fit.model, data, fit.rules, ITERATIONS, tolerance)
+    if collapses(refit, simulated):
+        return "collapsed"
+    return matched(refit, simulated, x, fit)

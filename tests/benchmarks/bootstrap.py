@@ -43,45 +43,51 @@ def timed(work, *arguments):
     return work(*arguments), time.process_time() - start
 
 
-def by_hmmlearn(model, column, tolerance):
-    peer = ht.to_hmmlearn(model)
-    peer.init_params, peer.n_iter, peer.implementation = "", refits.ITERATIONS, "scaling"
+def by_hmmlearn(start, column, tolerance, implementation):
+    peer = ht.to_hmmlearn(start)
+    peer.init_params, peer.n_iter, peer.implementation = "", refits.ITERATIONS, implementation
     peer.monitor_ = ConvergenceMonitor(tolerance, refits.ITERATIONS, False)
     return peer.fit(column)
 
 
-def as_accurate(fit):
-    """The loosest of hmmlearn's tolerances with which it ends as near to the maximum as we do."""
+def as_accurate(fit, start):
+    """The loosest of hmmlearn's tolerances that leaves it at most twice as far from the maximum."""
     rng = random.Random(0)
     data = [simulated_like(fit.data, fit.model, rng)[0] for _ in range(20)]
-    ours = np.array([refits._refitted(fit, one).log_likelihoods[-1] for one in data])
+    ours = [refits.at_maximum(start, one, fit.rules, refits.ITERATIONS) for one in data]
+    ours = np.array([fast.log_likelihood(*pair) for pair in zip(ours, data, strict=True)])
+    best = np.array([ht.baum_welch(start, one, 5000).log_likelihoods[-1] for one in data])
     columns = [one.observed.values[:, None] for one in data]
-    if fit.model.emitter.discrete:
+    if start.emitter.discrete:
         columns = [column.astype(int) for column in columns]
-    for tolerance in (1e-2, 1e-3, 1e-4, 1e-5, 1e-6):
-        theirs = [by_hmmlearn(fit.model, one, tolerance).score(one) for one in columns]
-        if np.mean(ours - theirs) < 1e-3:
+    for tolerance in (1e-2, 1e-3, 1e-4, 1e-5):
+        theirs = [by_hmmlearn(start, one, tolerance, "scaling").score(one) for one in columns]
+        if np.median(best - theirs) < 2 * np.median(best - ours):
             break
     return tolerance
 
 
 def speed(*options):
+    """Both start each refit from the same model. "log" is hmmlearn's default implementation."""
     if "--numpy" in options:
         fast._backends.has_numba = False
     for name, fit in fits().items():
         ht.bootstrap(fit, 50)  # which loads the kernels
         _, ours = timed(ht.bootstrap, fit, 200)
-        tolerance, peer = as_accurate(fit), ht.to_hmmlearn(fit.model)
+        start = refits.start_of_refits(fit)
+        tolerance, peer = as_accurate(fit, start), ht.to_hmmlearn(fit.model)
 
-        def loop(fit=fit, peer=peer, tolerance=tolerance):
+        def loop(implementation, start=start, N=fit.length, peer=peer, tolerance=tolerance):
             for seed in range(200):
-                by_hmmlearn(fit.model, peer.sample(fit.length, random_state=seed)[0], tolerance)
+                by_hmmlearn(start, peer.sample(N, random_state=seed)[0], tolerance, implementation)
 
-        _, theirs = timed(loop)
-        print(
-            f"{name}: 200 refits take {ours:.2f} s, and {theirs:.2f} s with hmmlearn "
-            f"(tol={tolerance:g}), which is {theirs / ours:.1f} times as long"
-        )
+        print(f"{name}: 200 refits take {ours:.2f} s")
+        for implementation in ("log", "scaling"):
+            _, theirs = timed(loop, implementation)
+            ratio = theirs / ours
+            print(
+                f"  hmmlearn ({implementation}, {tolerance:g}): {theirs:.2f} s, {ratio:.1f} times"
+            )
 
 
 def kinds_of_interval(boot, name):

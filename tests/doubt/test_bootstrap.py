@@ -2,7 +2,6 @@
 
 import itertools
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -40,6 +39,37 @@ def test_the_assignment_is_the_best_of_all(gains):
     assert gains[rows, order].sum() == max(
         gains[rows, list(other)].sum() for other in itertools.permutations(rows)
     )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"initial": "stationary"}, {"pseudocounts": 1}, {"fixed": ["emission", "initial"]}],
+)
+@pytest.mark.parametrize("model", [FLOWS, ht.examples.casino], ids=["Gaussian", "table"])
+def test_leaping_ends_where_plain_em_does(model, options):
+    slow = trained(model, 600, **options)
+    start = ht.baum_welch(model, slow.data, 0, **options).model
+    quick = refits.at_maximum(start, slow.data, slow.rules, 100)
+    assert quick.transition == pytest.approx(slow.model.transition, abs=2e-3)
+    assert quick.emitter.matrix == pytest.approx(slow.model.emitter.matrix, abs=2e-3)
+
+
+def test_silent_states_and_fixed_moves_stay_as_they_were():
+    model = ht.HMM(
+        transition={
+            "begin": {"a": 0.3, "b": 0.7},
+            "a": {"a": 0.7, "b": 0.2, "end": 0.1},
+            "b": {"a": 0.2, "b": 0.75, "end": 0.05},
+        },
+        emission={"a": {"x": 0.8, "y": 0.2}, "b": {"x": 0.1, "y": 0.9}},
+        silent=["begin", "end"],
+    )
+    data = [ht.sample(model, seed=seed).observations for seed in range(30)]
+    boot = ht.bootstrap(ht.baum_welch(model, data, 300, fixed=["initial", "end"]), 10)
+    is_free = boot.parameters["transition"].is_free
+    assert is_free.sum() == 4
+    assert np.ptp(boot.values("transition"), axis=0)[~is_free].max() < 1e-9
+    assert "a → b" in boot._repr_mimebundle_()["text/html"]
 
 
 def test_one_state_has_the_textbook_interval():
@@ -143,13 +173,14 @@ def test_bad_refits_are_counted_and_left_out(fit, monkeypatch):
 
 
 def test_an_interrupt_keeps_what_is_done(fit, monkeypatch):
-    whole, climb, calls = ht.bootstrap(fit, 10), refits.climb, itertools.count()
+    whole, at_maximum, calls = ht.bootstrap(fit, 10), refits.at_maximum, itertools.count()
 
     def interrupted(*arguments):
-        run = climb(*arguments)
-        return replace(run, stopped="interrupted") if next(calls) == 4 else run
+        if next(calls) == 4:
+            raise KeyboardInterrupt
+        return at_maximum(*arguments)
 
-    monkeypatch.setattr(refits, "climb", interrupted)
+    monkeypatch.setattr(refits, "at_maximum", interrupted)
     boot = ht.bootstrap(fit, 10)
     assert boot.interrupted and boot.models == whole.models[:4]
     assert "interrupted" in boot.notes[0]

@@ -8,21 +8,23 @@ from hmmteach.doubt.forecasts import Forecast, states_ahead
 from hmmteach.doubt.mixtures import central_interval, has_numbers, numbers_in
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation.numerals import decimal
-from hmmteach.views.blocks import Content, Note, Paragraph, Stack
+from hmmteach.views.blocks import Content, Note, Paragraph, SideBySide, Stack
 from hmmteach.views.display import layout, picture
 from hmmteach.views.doubt.wording import MOST_FEATURES, to_suit
 from hmmteach.views.drawing.chart import SMALL, Chart, limits_around
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Scene, stacked
-from hmmteach.views.drawing.time_axis import WIDTH, TimeAxis
+from hmmteach.views.drawing.scene import Scene, beside, stacked
+from hmmteach.views.drawing.time_axis import TimeAxis
 
 LEVEL = 0.95
-OPACITIES = {LEVEL: 0.16, 0.8: 0.22, 0.5: 0.3}  # of each band of the fan, by its level
+OPACITIES = {0.5: 0.5, 0.8: 0.3, LEVEL: 0.14}  # of each band of the fan, by its level
+WIDTH = 370  # of each chart, so that a phone shows the whole of it
+HEIGHT = 250
 MOST_STEPS = 100  # of the fan
-SHORTEST_PAST = 30  # observations before it
-MOST_BARS = 100
-MOST_SYMBOLS = 8  # the likeliest ones, that are drawn as curves or bars if they are mere labels
+SHORTEST_PAST = 20  # observations before it
+MOST_BARS = 60
+MOST_SYMBOLS = 8  # the likeliest ones, that are drawn as curves if they are mere labels
 
 
 @layout.register
@@ -31,11 +33,11 @@ def forecast_blocks(forecast: Forecast) -> Content:
     parts: list[Content] = []
     beliefs = _beliefs(forecast)
     for one in _shown_features(forecast):
-        parts += [Paragraph(_in_words(one)), _scene(one, beliefs)]
+        parts += [Paragraph(_in_words(one)), SideBySide(*_charts(one, beliefs))]
     if len(forecast.emitter.features) > MOST_FEATURES:
         parts.append(Note(f"These are the first {MOST_FEATURES} features. Use .marginal(feature)."))
     if forecast.ahead > MOST_STEPS:
-        parts.append(Note(f"The upper chart stops after {MOST_STEPS} of the steps."))
+        parts.append(Note(f"The chart in time shows only the first {MOST_STEPS} steps."))
     if forecast.model.end is not None:
         parts.append(Note("This is the forecast given that the sequence lasts that long."))
     parts.append(Paragraph("The forecast takes the model's parameters as known."))
@@ -45,7 +47,7 @@ def forecast_blocks(forecast: Forecast) -> Content:
 @picture.register
 def _forecast_picture(forecast: Forecast) -> Scene:
     beliefs = _beliefs(forecast)
-    return stacked(*(_scene(one, beliefs) for one in _shown_features(forecast)))
+    return stacked(*(beside(*_charts(one, beliefs)) for one in _shown_features(forecast)))
 
 
 def _beliefs(forecast: Forecast) -> Array:
@@ -91,13 +93,16 @@ def _in_words(forecast: Forecast) -> Markup:
     return heading + text.format(chance, *ends)
 
 
-def _scene(forecast: Forecast, beliefs: Array) -> Scene:
+def _charts(forecast: Forecast, beliefs: Array) -> list[Scene]:
     if has_numbers(forecast.emitter):
-        upper = _fan(forecast, beliefs)
+        in_time = _fan(forecast, beliefs)
     else:
-        upper = _symbol_curves(forecast, beliefs)
-    lower = _symbol_bars(forecast) if forecast.emitter.symbols else _distribution(forecast)
-    return stacked(upper.scene(_in_words(forecast).striptags()), lower.scene(""), gap=0)
+        in_time = _symbol_curves(forecast, beliefs)
+    at_the_end = _symbol_bars(forecast) if forecast.emitter.symbols else _distribution(forecast)
+    return [
+        in_time.scene("The forecast for each step after the data."),
+        at_the_end.scene(_in_words(forecast).striptags()),
+    ]
 
 
 def _fan(forecast: Forecast, beliefs: Array) -> Chart:
@@ -109,16 +114,19 @@ def _fan(forecast: Forecast, beliefs: Array) -> Chart:
     past = numbers_in(observed[start:])
     bands = {level: central_interval(tails, log_floats(beliefs), level) for level in OPACITIES}
 
-    axis = TimeAxis(range(start, N + steps), observed.index)
+    axis = TimeAxis(range(start, N + steps), observed.index, WIDTH)
     title = "Forecast" if forecast.feature is None else shortened(forecast.feature)
-    chart = axis.chart(limits_around([*past, *np.ravel(bands[LEVEL])]), height=230, title=title)
+    chart = axis.chart(limits_around([*past, *np.ravel(bands[LEVEL])]), height=HEIGHT, title=title)
     before, after = np.split(axis.times, [len(past)])
     sides = np.add.outer(after, [-0.5, 0.5]).ravel()  # each step has a width, so one step shows
-    for level, (low, high) in bands.items():
-        opacity = OPACITIES[level]
-        chart.area(sides, low.repeat(2), high.repeat(2), label=f"{level:.0%}", opacity=opacity)
+    inner_low = inner_high = bands[0.5][0].repeat(2)
+    for level, ends in bands.items():  # each band is drawn only outside the last, to keep its shade
+        low, high = np.repeat(ends, 2, axis=1)
+        chart.area(sides, low, inner_low, opacity=OPACITIES[level])
+        chart.area(sides, inner_high, high, label=f"{level:.0%}", opacity=OPACITIES[level])
+        inner_low, inner_high = low, high
     chart.line(before, past, "muted", width=1)
-    chart.dots(before, past, "ink", "data", radius=2)
+    chart.dots(before, past, "ink", radius=2)
     if not np.isnan(tails.means).any():
         means = beliefs @ tails.means
         chart.line(after, means, label="mean")
@@ -135,8 +143,8 @@ def _symbol_curves(forecast: Forecast, beliefs: Array) -> Chart:
     """Labels have no fan, so this draws the probability of each symbol at each step."""
     N, emitter = len(forecast.observed), forecast.emitter
     probabilities = beliefs @ emitter.matrix  # [step, k]
-    axis = TimeAxis(range(N, N + len(beliefs)), forecast.observed.index)
-    chart = axis.chart((0, 1), title="Probability of each symbol")
+    axis = TimeAxis(range(N, N + len(beliefs)), forecast.observed.index, WIDTH)
+    chart = axis.chart((0, 1), height=HEIGHT, title="Probability")
     for place, k in enumerate(_likeliest_symbols(probabilities.mean(axis=0), MOST_SYMBOLS)):
         colour = state_colour(place)
         chart.line(axis.times, probabilities[:, k], colour, shortened(emitter.symbols[k], 14))
@@ -151,13 +159,14 @@ def _symbol_bars(forecast: Forecast) -> Chart:
     most = int((WIDTH - 80) // (max(text_width(name, SMALL) for name in names) + 10))
     shown = _likeliest_symbols(probabilities, most)
     title = f"Probability, {_when(forecast)}"
-    if len(shown) < len(symbols):
-        title += f": the {len(shown)} likeliest symbols"
+    x_label = f"the {len(shown)} likeliest symbols" if len(shown) < len(symbols) else ""
     chart = Chart(
         (-0.6, len(shown) - 0.4),
         (0, 1.1 * probabilities.max()),
-        height=150,
+        width=WIDTH,
+        height=HEIGHT,
         title=title,
+        x_label=x_label,
         x_ticks={place: names[k] for place, k in enumerate(shown)},
     )
     chart.bars(range(len(shown)), probabilities[shown], width=0.6)
@@ -179,12 +188,12 @@ def _distribution(forecast: Forecast) -> Chart:
     is_density = forecast.emitter.is_density
     b = forecast.density(x) if is_density else forecast.probability(x)
     title = f"{'Density' if is_density else 'Probability'}, {_when(forecast)}"
-    chart = Chart((first, last), (0, 1.1 * b.max()), height=150, title=title)
+    chart = Chart((first, last), (0, 1.1 * b.max()), width=WIDTH, height=HEIGHT, title=title)
     inside = (low <= x) & (x <= high)
     if is_count and last - first <= MOST_BARS:
-        chart.bars(x[inside], b[inside], label="95% interval")
+        chart.bars(x[inside], b[inside], label="95%")
         chart.bars(x[~inside], b[~inside], "muted", opacity=0.5)
     else:
-        chart.area(x[inside], np.zeros(inside.sum()), b[inside], label="95% interval")
+        chart.area(x[inside], np.zeros(inside.sum()), b[inside], label="95%")
         chart.line(x, b)
     return chart

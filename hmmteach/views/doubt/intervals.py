@@ -8,7 +8,16 @@ import numpy as np
 from markupsafe import Markup
 
 from hmmteach.doubt.refits import Bootstrap
-from hmmteach.views.blocks import Content, FoldedPart, Note, Paragraph, SideBySide, Stack, Table
+from hmmteach.views.blocks import (
+    Content,
+    FoldedPart,
+    Note,
+    Paragraph,
+    Section,
+    SideBySide,
+    Stack,
+    Table,
+)
 from hmmteach.views.display import layout, picture
 from hmmteach.views.doubt.wording import to_suit
 from hmmteach.views.drawing.chart import Chart, limits_around
@@ -50,7 +59,10 @@ def bootstrap_blocks(bootstrap: Bootstrap) -> Content:
         "They assume that this kind of model is right."
     ).format(len(bootstrap.models))
     groups = list(itertools.islice(_groups(bootstrap), MOST_TABLES + 1))
-    shown = [SideBySide(_table(group), _chart(group)) for group in groups[:MOST_TABLES]]
+    shown = [
+        Section(SideBySide(_table(group), _chart(group)), attributes={"style": "margin:1em 0"})
+        for group in groups[:MOST_TABLES]
+    ]
     parts: list[Content] = [Paragraph(heading), *notes, *shown[:MOST_OPEN]]
     if len(shown) > MOST_OPEN:
         parts.append(FoldedPart("More parameters", Stack(*shown[MOST_OPEN:])))
@@ -103,11 +115,12 @@ def _title_and_label(bootstrap: Bootstrap, name: str, place: tuple[int, ...]) ->
 
 
 def _table(group: Group) -> Table:
+    widths = [row.high - row.low for row in group.rows if row.high > row.low]
+    width = min(widths, default=0)  # the same digits in every row, so that the columns line up
+    if group.is_probability:
+        width = min(max(width, 1e-4), 0.099)  # from three to five decimal places
     rows = []
     for row in group.rows[:MOST_ROWS]:
-        width = row.high - row.low
-        if group.is_probability:
-            width = min(width, 0.099)  # three decimal places at least, so that the columns line up
         numbers = [to_suit(value, width) for value in (row.estimate, row.low, row.high)]
         if np.isnan(row.low):
             numbers[1:] = Markup("?"), Markup("?")
@@ -122,7 +135,7 @@ def _chart(group: Group, title: str = "") -> Scene:
     chart = Chart(
         (0.0, 1.0) if group.is_probability else limits_around(ends),
         (-len(rows) + 0.5, 0.5),
-        width=380,
+        width=360,
         height=54 + ROW_HEIGHT * len(rows),
         title=title,
         y_ticks={-place: row.label for place, row in enumerate(rows)},

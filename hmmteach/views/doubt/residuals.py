@@ -17,6 +17,7 @@ from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import Timeline
 
 USUAL = 1.96  # 95% of standard normal values lie within this of 0
+SHORTEST_SEGMENT = 0.5  # a shorter one is hidden by its dot
 ROOM_FOR_SEGMENTS = 4  # pixels for each observation
 
 _GIVEN = {"ordinary": "all the other observations", "forecast": "the earlier observations"}
@@ -71,8 +72,8 @@ def _row(residuals: Residuals, f: int, name: str, axis: TimeAxis) -> Chart:
     chart = axis.chart(limits, height=190, title=name or "Residuals in time")
     for line in (-USUAL, USUAL):
         chart.line(axis.limits, [line, line], "muted", width=1, dashed=True)
-    has_segment = low < high
-    if axis.room >= ROOM_FOR_SEGMENTS and has_segment.any():
+    has_long_segments = (high > low + SHORTEST_SEGMENT).any()
+    if axis.room >= ROOM_FOR_SEGMENTS and has_long_segments:
         gaps = np.full(len(z), np.nan)
         ends = np.column_stack([low.clip(*limits), high.clip(*limits), gaps]).ravel()
         chart.line(axis.times.repeat(3), ends, "muted", "segment", width=1)
@@ -91,7 +92,7 @@ def _checks(bands: Bands, name: str) -> list[Scene]:
         real = band.real.clip(*chart.y_limits)  # an infinite residual goes on the edge
         chart.dots(band.xs[~band.outside], real[~band.outside], radius=2.5)
         if band.outside.any():
-            chart.dots(band.xs[band.outside], real[band.outside], "bad", "outside", hollow=True)
+            chart.dots(band.xs[band.outside], real[band.outside], "bad", hollow=True)
     return [
         qq.scene("The sorted residuals against the quantiles of the normal distribution."),
         lags.scene("The autocorrelation of the residuals at each lag."),
@@ -139,7 +140,8 @@ def _about_bands(residuals: Residuals) -> str:
         "if the model was fitted to these same data."
     )
     if residuals.kind == "ordinary":
-        text += " Ordinary residuals are correlated even then, so a band need not lie around 0."
+        text += " Ordinary residuals are correlated even in a right model, so the band of the "
+        text += "autocorrelation need not be centred on 0."
     if len(residuals) > LONGEST:
         text += f" These plots use only the first {LONGEST:,} observations."
     return text
