@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Emitter
 from hmmteach.errors import InputError
+from hmmteach.families.meanings import column_meanings
 from hmmteach.inputs.numbers import Array, Number, exact
 
 # A table's name and an index into it, as in `model.parameters`. A parameter of a family has its
@@ -38,9 +39,9 @@ def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
     """Set one parameter. The rest of a row of probabilities is rescaled, to sum to 1 with it."""
     name, index = entry
     if name not in model.parameters:
-        matrix = model.emitter.matrix.copy()
-        matrix[index[0], model.emitter.column_names.index(name)] = value
-        return model.replace(emission=model.emitter.with_matrix(matrix).as_given)
+        return model.replace(
+            emission=_with_parameter(model.emitter, name, index[0], value).as_given
+        )
     rest = [other for other in row_of(model, entry) if other != entry]
     if not rest:
         raise InputError("This entry is alone in its row, so it can only be 1.")
@@ -49,6 +50,19 @@ def with_entry(model: HMM, entry: Entry, value: float) -> HMM:
     tables[name][index] = new
     share_out(1 - new, rest, model, tables)
     return model.replace(**tables)
+
+
+def _with_parameter(emitter: Emitter, name: str, j: int, value: float) -> Emitter:
+    """Set state j's entry in the column of that name. A feature's probabilities still sum to 1."""
+    matrix = emitter.matrix.copy()
+    k = emitter.column_names.index(name)
+    meanings = list(column_meanings(emitter).values())
+    if meanings[k].is_probability:
+        rest = [c for c, one in enumerate(meanings) if one.features == meanings[k].features]
+        rest.remove(k)
+        matrix[j, rest] = rescaled(matrix[j, rest].tolist(), 1 - value)
+    matrix[j, k] = value
+    return emitter.with_matrix(matrix)
 
 
 def share_out(total: Number, entries: list[Entry], model: HMM, tables: dict[str, Array]) -> None:

@@ -252,7 +252,7 @@ def test_a_density_is_never_called_a_probability(algorithm):
 
 def test_the_density_is_read_off_at_the_observation():
     [page] = ANIMATIONS["forward"](examples.nile, [1100, 800]).pages("decimals")
-    marks = {group.key: group.shapes[-1] for group in page.inset.shapes if hasattr(group, "link")}
+    marks = {group.key: group.shapes[0].shapes[-1] for group in page.inset.shapes if group.key}
     assert [key for key, *_ in page.frames[4].lit][-1] == "density1_1"
     assert marks["density1_1"].x < marks["density0_0"].x  # each is at its state's peak
     assert marks["density1_1"].y == pytest.approx(marks["density0_0"].y)

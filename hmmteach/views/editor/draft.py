@@ -8,12 +8,14 @@ import itertools
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeAlias
 
 import msgspec
 import numpy as np
 
-from hmmteach.core import HMM, Chain
+from hmmteach import modelfile
+from hmmteach.core import HMM, Chain, Emitter
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, labels
 from hmmteach.inputs.numbers import Array, Number, exact, simplest_fraction
@@ -57,6 +59,9 @@ class Draft(msgspec.Struct):
         The symbol that stands for any other.
     silent
         The indices of the silent states. While it is unset, the editor offers no silent states.
+    features
+        For several features, the file of a model of one state that emits them. It gives their
+        names and their kinds, which the editor cannot change.
     """
 
     states: list[str]
@@ -74,6 +79,7 @@ class Draft(msgspec.Struct):
     family: str | msgspec.UnsetType = msgspec.UNSET
     unknown: str | msgspec.UnsetType = msgspec.UNSET
     silent: list[int] | msgspec.UnsetType = msgspec.UNSET
+    features: str | msgspec.UnsetType = msgspec.UNSET
 
     @classmethod
     def of(cls, model: HMM, observations: str) -> "Draft":
@@ -82,6 +88,7 @@ class Draft(msgspec.Struct):
             raise InputError("The editor takes numbers, and this model holds sympy expressions.")
         chain, emitter = model.chain, model.emitter
         _check_size(model.J, model.K, len(chain.silent))
+        _check_parameters(emitter)
         has_end = _needs_end_column(chain)
         # `moves` has the end probabilities as its last column, and π as its last row.
         leaving = chain.moves[:-1] if has_end else chain.transition
@@ -104,6 +111,9 @@ class Draft(msgspec.Struct):
             as_typed=model.row_sums == "as typed",
             family=msgspec.UNSET if emitter.probability_tables else emitter.title,
         )
+        if emitter.features:
+            draft.symbols = list(map(str, emitter.column_headings))
+            draft.features = modelfile.to_toml(HMM([1], [[1]], emitter[:1]))
         if model.symbols.unknown is not None:
             draft.unknown = str(model.symbols.unknown)
         if chain.silent:
@@ -118,6 +128,11 @@ class Draft(msgspec.Struct):
     def emits_symbols(self) -> bool:
         """Whether B is a table of probabilities, whose columns can be added and renamed."""
         return self.family is msgspec.UNSET
+
+    @property
+    def of_features(self) -> Emitter | None:
+        """An emitter of its several features, whose `with_matrix` takes the numbers of B."""
+        return _emitter_in(self.features) if self.features else None
 
     @property
     def offers_silent_states(self) -> bool:
@@ -149,7 +164,7 @@ class Draft(msgspec.Struct):
             return ["start"], self.states
         if table == "transition":
             return self.states, [*self.states, "end"] if self.has_end else self.states
-        if self.emits_symbols:
+        if self.emits_symbols or self.features:
             return self.states, self.symbols
         return self.states, [name.removesuffix("s") for name in self.symbols]  # "rate", for "rates"
 
@@ -212,7 +227,7 @@ class Draft(msgspec.Struct):
         self.family = msgspec.UNSET if name == "table" else name
         self.symbols = list(columns)
         self.tables["emission"] = [list(row) for row in zip(*columns.values(), strict=True)]
-        self.unknown = msgspec.UNSET
+        self.unknown = self.features = msgspec.UNSET
         self.spelt_in = []
         self.whole_labels["symbols"] = []
 
@@ -346,6 +361,11 @@ def _in_full(value: float) -> str:
     return np.format_float_positional(value, trim="-")
 
 
+@lru_cache(maxsize=16)  # every keystroke needs it
+def _emitter_in(model_file: str) -> Emitter:
+    return modelfile.from_toml(model_file).emitter
+
+
 def _written_rows(table: Array) -> Rows:
     return [[written(value) for value in row] for row in table.tolist()]
 
@@ -376,6 +396,16 @@ def _unused_name(noun: str, names: list[str]) -> str:
         candidates = itertools.chain("XYZWVU", candidates)
     taken = {name.strip().lower() for name in names}
     return next(name for name in candidates if name.lower() not in taken)
+
+
+def _check_parameters(emitter: Emitter) -> None:
+    """Refuse features that would need more columns than a table may have."""
+    count = len(emitter.column_names)
+    if count > MAX_SYMBOLS:
+        raise InputError(
+            f"The editor takes up to {MAX_SYMBOLS} emission parameters for each state, and this "
+            f"model has {count:,}. Change it with model.replace(emission=…), or in a model file."
+        )
 
 
 def _check_size(J: int, K: int, silent: int = 0) -> None:

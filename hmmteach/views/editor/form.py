@@ -48,6 +48,8 @@ class edit(Panel):
     model : HMM or live view
         The model to start from, or another view whose model and observations to share. It may have
         up to 24 states that emit, 24 silent ones and 64 symbols, or emit numbers from a family.
+        Several features may have 64 parameters in each state. Their numbers can be edited, but not
+        their names or their kinds.
     observations : str or list, optional
         The observations to start from, up to 200,000. Leave them out if `model` is a view.
     notation : str or dict, optional
@@ -106,8 +108,9 @@ class edit(Panel):
         old_model, old_observed = self.inputs.model, self.inputs.observed
         if model != old_model or observed.labels != old_observed.labels:
             if len(observed) == len(old_observed) and model.J == old_model.J:
-                # The editor has no boxes for known states, so they are kept while they still fit.
-                observed = replace(observed, known=old_observed.known)
+                # The editor has no boxes for known states or the data's index, so they are kept
+                # while they still fit.
+                observed = replace(observed, known=old_observed.known, index=old_observed.index)
             self._shared = model, observed  # set first, so that `_follow` leaves the form alone
             self.inputs.value = self._shared
         self.inputs.error = ""

@@ -108,7 +108,7 @@ def _make_room_for_emissions(draft: Draft, table: Pasted) -> Pasted:
     _adopt(draft, "states", _with_silent_names(draft, table), height + len(draft.silent_indices))
     if draft.emits_symbols:
         _adopt(draft, "symbols", headings, width if is_whole_table else 0)
-    elif headings:  # "rates" is headed "rate"
+    elif headings and not draft.features:  # "rates" is headed "rate"
         return table._replace(column_names=[word.removesuffix("s") for word in headings])
     return table
 

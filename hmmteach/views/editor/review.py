@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from hmmteach.core import HMM
 from hmmteach.errors import InputError
 from hmmteach.families import family_named
@@ -130,6 +132,8 @@ class Review:
         """The table B, or the family whose parameters are the columns."""
         if self.draft.emits_symbols:
             return rows
+        if (features := self.draft.of_features) is not None:
+            return features.with_matrix(np.array(rows, float))
         parameters = {name: [row[k] for row in rows] for k, name in enumerate(self.draft.symbols)}
         return family_named(str(self.draft.family))(**parameters)
 
@@ -163,8 +167,9 @@ class Review:
         if not self.model and self.draft.unknown:  # only a model knows of the unknown symbol
             return None
         text = self.draft.observations
+        reader = self.model or self.draft.of_features
         try:
-            observed = self.model.observe(text) if self.model else observe(self._symbols(), text)
+            observed = observe(self._symbols(), text) if reader is None else reader.observe(text)
             check_length(observed)
         except InputError as error:
             self.problems["observations"] = str(error)

@@ -3,15 +3,17 @@
 import math
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hmmteach import modelfile
-from hmmteach.core import HMM
+from hmmteach.core import HMM, Emitter
 from hmmteach.course import EXPORTING
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import naming, read_text
+from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.inputs.safe_write import write_atomically
 from hmmteach.sampling import sample
@@ -146,11 +148,8 @@ class Session:
         A model with end probabilities may stop sooner.
         """
         length = max(SAMPLE_LENGTH, len(self.review.observed or ()))
-        drawn = sample(model, length).observations
-        if not model.emitter.discrete:  # three figures of their range are enough to read
-            places = 2 - math.floor(math.log10(np.ptp(drawn) or 1))
-            drawn = tuple(np.round(drawn, places).tolist())
-        return written_out(model.observe(drawn))
+        drawn = model.observe(sample(model, length).observations)
+        return written_out(replace(drawn, values=_rounded(model.emitter, drawn.values)))
 
     def _path(self) -> Path:
         """The file in the box. It always ends in .toml, so that no slip can replace a notebook."""
@@ -196,6 +195,16 @@ class Session:
 def _draft(model: HMM, observed: Observed) -> Draft:
     check_length(observed)
     return Draft.of(model, written_out(observed))
+
+
+def _rounded(emitter: Emitter, values: Array) -> Array:
+    """Any measurements to three figures of their range, which are enough to read."""
+    if emitter.features:
+        marginals = map(emitter.marginal, emitter.features)
+        return np.column_stack(list(map(_rounded, marginals, values.T)))
+    if not emitter.is_density:
+        return values
+    return values.round(2 - math.floor(math.log10(np.ptp(values) or 1)))
 
 
 def _can_emit(model: HMM, text: str) -> bool:

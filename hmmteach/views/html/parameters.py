@@ -1,6 +1,6 @@
 """A model's π, A and B as tables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,20 +8,34 @@ import numpy as np
 from markupsafe import Markup, escape
 
 from hmmteach.core import HMM
+from hmmteach.families.meanings import column_meanings
+from hmmteach.inputs.features import are_numbered
 from hmmteach.inputs.numbers import Number
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import as_typed
-from hmmteach.views.blocks import SideBySide, Table
+from hmmteach.views.blocks import Content, FoldedPart, SideBySide, Table
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.html.phrases import state_name
 
 _KEY_LETTERS = {"initial": "p", "transition": "a", "emission": "b", "end": "e"}
+MOST_PARAMETER_COLUMNS = 6  # with more, several features have a row for each parameter
+MOST_OPEN_FEATURES = 4  # a model with more has their tables folded
 
 
 @lru_cache(maxsize=4096)
 def entry_key(name: str, *index: int) -> str:
     """What names one entry on a page: "a0_1" for transition[0, 1], "rates1" for rates[1]."""
-    return _KEY_LETTERS.get(name, name) + "_".join(map(str, index))
+    start = _KEY_LETTERS.get(name, name)
+    if start[-1:].isdecimal():  # as in "mean 1", whose digit must not run into the index
+        start += "_"
+    return start + "_".join(map(str, index))
+
+
+def feature_headings(features: Sequence[object]) -> list[str]:
+    """What stands above each feature in a table or a chart."""
+    if are_numbered(features):
+        return [f"feature {f}" for f in features]
+    return [shortened(name) for name in features]
 
 
 def model_tables(
@@ -50,6 +64,8 @@ class _Shown(NamedTuple):
     sources: dict[int, Markup]  # the rows of π and A
     targets: dict[int, Markup]  # the columns of A
     emitting: dict[int, Markup]  # the rows of B
+    # For a model of several features: the column name of each parameter and its features.
+    column_names: Mapping[tuple[Any, tuple[int, ...]], object] = {}
 
 
 def _from_mapping(given: Mapping[str, Any]) -> _Shown:
@@ -71,7 +87,11 @@ def _from_model(model: HMM) -> _Shown:
     if chain.ends and all(tables["end"][i] == 0 for i in sources):
         del tables["end"]  # the end states' columns say it all
     emitting = {j: names[in_chain] for j, in_chain in enumerate(chain.emitting)}
-    return _Shown(tables, model.symbols, sources, targets, emitting)
+    column_names = {}
+    if model.emitter.features:
+        meanings = column_meanings(model.emitter).items()
+        column_names = {(one.parameter, one.features): name for name, one in meanings}
+    return _Shown(tables, model.symbols, sources, targets, emitting, column_names)
 
 
 def chain_state_names(model: HMM) -> list[Markup]:
@@ -90,7 +110,7 @@ class _TableWriter:
 
     def tables(self) -> SideBySide:
         given = self.shown.tables
-        tables = []
+        tables: list[Content] = []
         if "prior" in given:
             caption = self.log_prefix + "Prior"
             tables.append(self._vector("prior", "before the first observation", caption))
@@ -101,7 +121,10 @@ class _TableWriter:
         elif "end" in given:
             tables.append(self._vector("end", "end", self._transitions_caption()))
         if isinstance(given.get("emission"), Mapping):
-            tables.append(self._family_parameters())
+            if "features" in given["emission"]:
+                tables += self._tables_of_features()
+            else:
+                tables.append(self._family_parameters())
         elif "emission" in given:
             tables.append(self._emissions())
         return SideBySide(*tables)
@@ -149,9 +172,82 @@ class _TableWriter:
         headings = [name.removesuffix("s") for name in columns]
         return Table(["", *headings], rows, _title("B", family))
 
+    def _tables_of_features(self) -> list[Content]:
+        """The parameters of each feature, and then any covariance matrices."""
+        emission = self.shown.tables["emission"]
+        features = feature_headings(emission["features"])
+        parts = _parts(emission)
+        tables: list[Content]
+        if "covariances" in emission:
+            tables = [self._parameters_of_features(features, parts, "multivariate Gaussian")]
+            tables += [self._covariances(features, j) for j in self.shown.emitting]
+        else:
+            kinds = ", ".join(dict.fromkeys(map(_kind_of, parts)))
+            tables = [self._parameters_of_features(features, parts, f"independent: {kinds}")]
+        if len(features) > MOST_OPEN_FEATURES and self.shown.column_names:  # never on a sheet
+            summary = _title("B", f"the parameters of {len(features)} features")
+            return [FoldedPart(summary, SideBySide(*tables))]
+        return tables
+
+    def _parameters_of_features(
+        self, features: Sequence[str], parts: Sequence[Mapping[str, Any]], kind: str
+    ) -> Table:
+        """A column for each parameter of each feature; or a row, if there are many."""
+        states = self.shown.emitting
+        columns: list[list[str]] = [["", *states.values()]]
+        for f, (feature, part) in enumerate(zip(features, parts, strict=True)):
+            for name, heading, values in _columns_of(feature, part):
+                entries = [self._of_features(name, (f,), values[j], j) for j in states]
+                columns.append([heading, *entries])
+        has_many = len(columns) - 1 > MOST_PARAMETER_COLUMNS
+        header, *rows = columns if has_many else zip(*columns, strict=True)
+        return Table(header, rows, _title("B", kind))
+
+    def _covariances(self, features: Sequence[str], j: int) -> Table:
+        """The covariance matrix of state j."""
+        rows = []
+        for f, values in enumerate(self.shown.tables["emission"]["covariances"][j]):
+            entries = [
+                self._of_features("covariances", (min(f, g), max(f, g)), value, j)
+                for g, value in enumerate(values)
+            ]
+            rows.append([features[f], *entries])
+        return Table(["", *features], rows, "Covariances in " + self.shown.emitting[j])
+
+    def _of_features(self, name: object, features: tuple[int, ...], value: Any, j: int) -> Markup:
+        """The entry of a parameter that is about the features in these positions."""
+        return _parameter(str(self.shown.column_names.get((name, features), name)), value, j)
+
     def _entry(self, name: str, value: Any, *index: int) -> Markup:
         text = escape(value) if isinstance(value, str) else self.written(value)
         return _with_key(text, entry_key(name, *index))
+
+
+def _parts(emission: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The emission of each feature, as a model file would write it, without any covariances."""
+    if "parts" in emission:
+        return list(emission["parts"])
+    parts: list[Mapping[str, Any]] = []
+    for f in range(len(emission["features"])):
+        names = [name for name in ("means", "sds") if name in emission]
+        parameters = {name: [row[f] for row in emission[name]] for name in names}
+        parts.append({"family": "gaussian", **parameters})
+    return parts
+
+
+def _kind_of(part: Mapping[str, Any]) -> str:
+    return "categorical" if "table" in part else str(part["family"]).capitalize()
+
+
+def _columns_of(feature: str, part: Mapping[str, Any]) -> Iterator[tuple[object, str, Any]]:
+    """Each parameter of one feature: its name, its heading, and its value in each state."""
+    if "table" in part:
+        for k, symbol in enumerate(part["symbols"]):
+            yield symbol, f"{feature} = {shortened(symbol)}", [row[k] for row in part["table"]]
+        return
+    for name, values in part.items():
+        if name != "family":
+            yield name, f"{name.removesuffix('s')} of {feature}", values
 
 
 def _parameter(name: str, value: Any, j: int) -> Markup:

@@ -4,12 +4,14 @@ shown_states      which of a model's states get rows and columns, and their colo
 states            the state diagram
 state_places      where its circles stand
 pattern           the transitions of a large model, as a shaded matrix
-densities         every picture of observations that are numbers
+density_panels    the charts of what states emit: curves, bars of symbols, and ellipses
+densities         those charts as one picture, for a model or beside a trellis
 wording           the letters and numbers in EM's captions
 em_run            a few iterations of EM, kept whole
 em_columns        the columns of π, A and B, and how each is re-estimated
 em_tables         a run as tables
 em_pictures       γ along the sequence, and ln L as it climbs
+em_data           the data above them, and what the states emit
 em_parameters     the picture of one iteration's parameters and counts
 em_explanations   the formulas, and what a click on a number opens
 em_animation      Baum-Welch as an animation

@@ -1,186 +1,218 @@
-"""Every picture of the distributions that emit numbers."""
+"""What each state of a model emits, as a picture: on its own, over data, or beside a trellis.
 
-from collections.abc import Mapping
+Single numbers get curves, and two Gaussian features a scatter with ellipses. Any other features
+get a small chart each.
+"""
 
-import numpy as np
-from markupsafe import Markup
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from hmmteach.core import HMM
-from hmmteach.families import Family
+from hmmteach.core import HMM, Emitter
+from hmmteach.families import Family, Gaussian
+from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
-from hmmteach.views.drawing.chart import Chart, Limits
-from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.chart import LEGEND_LINE_HEIGHT, SMALL, TITLE_SIZE, Chart
+from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text, beside, dot
-from hmmteach.views.drawing.time_axis import TimeAxis
-from hmmteach.views.html.parameters import entry_key
-from hmmteach.views.results.timelines import series_chart
+from hmmteach.views.drawing.scene import Group, Line, Scene, Shape, Text
+from hmmteach.views.html.parameters import entry_key, feature_headings
+from hmmteach.views.learning.density_panels import Curves, Ellipses, Panel, SymbolBars
 
-MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
-MOST_IN_LEGEND = 8
+MOST_IN_LEGEND = 8  # states
+MOST_PANELS = 24  # features that are drawn
+MOST_PANELS_IN_INSET = 6
+SMALL_PANEL_WIDTH = 118  # at the least
+SMALL_PANEL_HEIGHT = 104
+SCATTER_HEIGHT = 240  # at the least
+WIDEST_SCATTER = 520
 
 
 def has_curves(model: HMM) -> bool:
-    """Whether the model emits numbers, so that the pictures here can be drawn for it."""
+    """Whether the model emits numbers or features, so that the pictures here can be drawn."""
     return not model.symbols
 
 
-def _present(values: Array) -> Array:
-    """The values that are not missing."""
-    return np.asarray(values[~np.isnan(values)])
+def has_ellipses(emitter: Emitter) -> bool:
+    """Whether it emits just two features, which are both Gaussian."""
+    if len(emitter.features) != 2:
+        return False
+    return all(type(emitter.marginal(name)) is Gaussian for name in emitter.features)
 
 
-def _samples(family: Family, per_state: int) -> Array:
-    """Some numbers from every state. They are the same each time, so a picture keeps still."""
-    states = np.repeat(np.arange(len(family)), per_state)
-    return family.draw(np.random.default_rng(0), states)
+class _Placed(NamedTuple):
+    """A panel's chart, and how far its top left corner is from that of the whole picture."""
+
+    chart: Chart
+    dx: float = 0
+    dy: float = 0
 
 
-def extent(family: Family, values: Array) -> Limits:
-    """A range that holds the values, and nearly all that any state emits."""
-    numbers = np.append(_samples(family, 400), _present(values))
-    low, high = float(numbers.min()), float(numbers.max())
-    if family.discrete:
-        return int(low) - 1, int(high) + 1
-    room = 0.04 * (high - low) or 1.0
-    if low >= 0:  # the family may not allow a negative number
-        return max(0.0, low - room), high + room
-    return low - room, high + room
+class Distributions:
+    """The picture of what the states emit, on axes that keep still while a model changes."""
 
+    def __init__(
+        self, models: Sequence[HMM], observed: Observed | None = None, *, is_inset: bool = False
+    ) -> None:
+        """Fix the axes by any data and by the models that will be drawn.
 
-def density_chart(
-    model: HMM,
-    values: Array | None = None,
-    weights: Array | None = None,
-    *,
-    width: float = 480,
-    height: float = 200,
-    x: Limits | None = None,
-    histogram: bool = True,
-) -> Chart:
-    """Draw b_j(x) for each state, times any `weights[j]`, over a histogram of any values.
-
-    `x` gives the ends of the axis. By default it holds the values, even with no `histogram`.
-    """
-    family = model.emission
-    values = np.zeros(0) if values is None else _present(values)
-    low, high = x or extent(family, values)
-    xs = _points_along(family, low, high)
-    curves = np.exp(family.log_table(xs))
-    if weights is not None:
-        curves = curves * weights
-
-    has_histogram = histogram and len(values) > 0
-    edges = _bar_edges(family, low, high, len(values))
-    bars = np.zeros(0)
-    if has_histogram:  # whose area is 1, like that of a density
-        bars = np.histogram(values, edges)[0] / len(values) / (edges[1] - edges[0])
-
-    top = 1.06 * max(curves.max(), bars.max(initial=0)) or 1
-    title = "Probability" if family.discrete else "Density"
-    chart = Chart((low, high), (0, top), width=width, height=height, title=title)
-    if has_histogram:
-        sides = np.repeat(edges.clip(low, high), 2)[1:-1].tolist()  # the left and right of each bar
-        chart.area(sides, [0] * len(sides), np.repeat(bars, 2), "muted", "the data", 0.2)
-    for j, state in enumerate(model.states):
-        label = shortened(state, 12) if model.J <= MOST_IN_LEGEND else ""
-        chart.line(xs, curves[:, j], state_colour(j), label)
-        if family.discrete and high - low <= MOST_COUNTS:
-            chart.dots(xs, curves[:, j], state_colour(j), radius=2)
-    return chart
-
-
-def _points_along(family: Family, low: float, high: float) -> Array:
-    """The values of x at which the curves are computed."""
-    # Samples put points under a peak that is too narrow for an even grid to find.
-    samples = _samples(family, 30)
-    xs = np.union1d(np.linspace(low, high, 160), samples[(samples > low) & (samples < high)])
-    if family.discrete:
-        return np.unique(xs.round().clip(0))
-    return xs
-
-
-def _bar_edges(family: Family, low: float, high: float, count: int) -> Array:
-    """The edges of the bars in a histogram of `count` values. For counts they lie at halves."""
-    if family.discrete:
-        bar_width = 1 + (high - low) // MOST_COUNTS
-        return np.arange(low + 0.5, high - 1 + bar_width, bar_width)
-    bars = min(40, 5 + int(count**0.5 * 1.5))
-    return np.linspace(low, high, bars + 1)
-
-
-class DensityInset:
-    """The picture beside a trellis's caption, in which b_j(o_n) is read off state j's curve."""
-
-    def __init__(self, model: HMM, values: Array) -> None:
-        """Draw the curves wide enough for the values, but not for an outlier among them."""
-        self.values = values
-        low, high = extent(model.emission, np.zeros(0))
-        # An outlier lies further outside that range than the range is wide.
-        near = values[abs(values - (low + high) / 2) < 1.5 * (high - low)]
-        self.chart = density_chart(model, near, width=360, height=170, histogram=len(near) >= 30)
-
-    def scene(self, labels: Mapping[int, str], b: Array, noun: str) -> Scene:
-        """The curves, with a mark for each cell (n, j) that the player lights up in its turn.
-
-        `labels` has the observation at each n that needs marks, as HTML. `b[n, j]` is b_j(o_n).
+        An inset, which stands beside a trellis, has fewer panels and leaves out outliers.
         """
-        curves = self.chart.scene(f"Each state's {noun}, for every value.")
-        legend_height = curves.height - self.chart.height
-        marks = []
-        for n, label in labels.items():
-            for j, height in enumerate(b[n]):
-                shapes = self._mark(self.values[n], height, state_colour(j), label)
-                marks.append(Group(shapes, dy=legend_height, key=entry_key("density", n, j)))
-        return Scene(curves.width, curves.height, [*curves.shapes, *marks], curves.description)
-
-    def _mark(self, value: float, height: float, colour: str, label: str) -> list[Shape]:
-        """A dashed line from the value up to a curve, and from there across to the axis."""
-        chart = self.chart
-        low, high = chart.x_limits
-        words = Markup(f"{label} is off the scale")
-        if value < low:
-            return [Text(chart.x(low) + 8, chart.bottom - 12, words, 12, "ink", "start")]
-        if value > high:
-            return [Text(chart.x(high) - 8, chart.bottom - 12, words, 12, "ink", "end")]
-        x = chart.x(value)
-        y = max(chart.top, chart.y(height))
-        return [
-            Line([(x, chart.bottom), (x, y), (chart.left, y)], colour, 1.5, dashed=True),
-            dot(x, y, 5, colour, "paper"),
-        ]
-
-
-class FittedData:
-    """The top row of EM's animation: the data, and the states' curves over their histogram."""
-
-    HEIGHT = 130
-
-    def __init__(self, start: HMM, values: Array) -> None:
-        """Fix the range of the curves by the model at the start, so that the axis keeps still."""
-        self.values = values
-        self.extent = extent(start.emission, values)
+        emitter = models[0].emitter
+        if observed is None:
+            gap = [None] * len(emitter.features) or None
+            observed = emitter.observe([gap])[:0]
+        self.is_scatter = has_ellipses(emitter)
+        # Each panel, with the feature that it shows. None stands for all that the model emits.
+        self.panels: list[tuple[Label | None, Panel]] = []
+        if self.is_scatter:
+            emitters = [model.emitter for model in models]
+            self.panels.append((None, Ellipses(emitters, observed, is_inset)))
+        elif not emitter.features:
+            self.panels.append((None, _panel_of_one(emitter, observed, is_inset)))
+        else:
+            most = MOST_PANELS_IN_INSET if is_inset else MOST_PANELS
+            for f, name in enumerate(emitter.features[:most]):
+                panel = _panel_of_one(emitter.marginal(name), observed.column(f), is_inset)
+                self.panels.append((name, panel))
+        self.is_grid = bool(emitter.features) and not self.is_scatter
+        self.observed = observed
 
     def scene(
-        self, model: HMM, gamma: Array, left: float, data_width: float, curves_width: float
+        self,
+        model: HMM,
+        gamma: Array | None = None,
+        *,
+        width: float,
+        height: float,
+        title: str = "",
+        legend: bool = True,
     ) -> Scene:
-        """Colour each value by its likeliest state, and scale each curve by its state's share."""
-        likeliest = gamma.argmax(axis=1)
-        # The picture of γ, just below, has the labels of the axis.
-        axis = TimeAxis(range(len(gamma)), None, data_width, left, labelled=False)
-        title = "The data, by likeliest state"
-        series = series_chart(Observed((), self.values), likeliest, title, self.HEIGHT, axis)
-        series.x_ticks = {}
+        """Draw the model. With γ[n, j], each state is scaled by its share, or colours its data.
 
-        shares = gamma.mean(axis=0)
-        curves = density_chart(
-            model, self.values, shares, width=curves_width, height=self.HEIGHT, x=self.extent
-        )
-        curves.title = "Each state, by its share"
-        curves.legend = []
-        return beside(
-            series.scene("The data."),
-            curves.scene("Each state's curve over their histogram."),
-            gap=10,
-        )
+        A scatter or a grid takes the height that it needs.
+        """
+        scene, _ = self._drawn(model, gamma, width, height, title, legend)
+        return scene
+
+    def _drawn(
+        self, model: HMM, gamma: Array | None, width: float, height: float, title: str, legend: bool
+    ) -> tuple[Scene, list[_Placed]]:
+        """The picture, and where each of its charts stands."""
+        title = title or self._title(model.emitter, gamma)
+        names = [shortened(state, 12) for state in model.states]
+        if not legend or model.J > MOST_IN_LEGEND:
+            names = []
+        description = "Each state's distribution."
+        if len(self.observed):
+            kind = "scatter" if self.is_scatter else "histogram"
+            description = f"Each state's distribution, over a {kind} of the data."
+        if self.is_grid:
+            return self._grid(model, gamma, width, title, names, description)
+
+        if self.is_scatter:
+            width, height = min(width, WIDEST_SCATTER), max(SCATTER_HEIGHT, 1.4 * height)
+        [(_, panel)] = self.panels
+        chart = panel.chart(model.emitter, gamma, width, height, is_small=False)
+        chart.title = title
+        if not legend:
+            chart.legend = []
+        chart.legend += [(name, _line_of(j)) for j, name in enumerate(names)]
+        scene = chart.scene(description)
+        return scene, [_Placed(chart, dy=scene.height - chart.height)]
+
+    def _title(self, emitter: Emitter, gamma: Array | None) -> str:
+        if self.is_scatter:
+            return "Each state's 95% ellipse"
+        if len(self.panels) < len(emitter.features):
+            return f"The first {len(self.panels)} of {len(emitter.features):,} features"
+        if self.is_grid:
+            return "Each feature alone"
+        noun = "Density" if emitter.is_density else "Probability"
+        return noun if gamma is None else f"{noun} × the state's share of the data"
+
+    def _grid(
+        self,
+        model: HMM,
+        gamma: Array | None,
+        width: float,
+        title: str,
+        names: Sequence[str],
+        description: str,
+    ) -> tuple[Scene, list[_Placed]]:
+        """A small chart for each feature, in rows, under one title and one legend."""
+        shapes, top = _heading(title, names, width)
+        columns = min(len(self.panels), int(width // SMALL_PANEL_WIDTH))
+        panel_width = width / columns
+        headings = feature_headings(model.emitter.features)
+        placed = []
+        for place, (name, panel) in enumerate(self.panels):
+            assert name is not None
+            emitter = model.emitter.marginal(name)
+            chart = panel.chart(emitter, gamma, panel_width, SMALL_PANEL_HEIGHT, is_small=True)
+            chart.title = shortened(headings[place], int(panel_width // 10))
+            chart.legend = []
+            row, column = divmod(place, columns)
+            dx, dy = column * panel_width, top + row * SMALL_PANEL_HEIGHT
+            placed.append(_Placed(chart, dx, dy))
+            shapes.append(Group(chart.scene("").shapes, dx, dy))
+        return Scene(width, placed[-1].dy + SMALL_PANEL_HEIGHT, shapes, description), placed
+
+
+class DensityInset(Distributions):
+    """The picture beside a trellis's caption, which shows where o_n lies for each state."""
+
+    def __init__(self, model: HMM, observed: Observed) -> None:
+        super().__init__([model], observed, is_inset=True)
+        self.model = model
+        self.backdrop, self.placed = self._drawn(model, None, 360, 170, "", legend=True)
+
+    def with_marks(self, labels: Mapping[int, str]) -> Scene:
+        """The picture, with a mark for each cell (n, j) that the player lights up in its turn.
+
+        `labels` has the observation at each n that needs marks, as HTML.
+        """
+        backdrop = self.backdrop
+        marks = [mark for n, label in labels.items() for mark in self._marks(n, label)]
+        shapes = [*backdrop.shapes, *marks]
+        return Scene(backdrop.width, backdrop.height, shapes, backdrop.description)
+
+    def _marks(self, n: int, label: str) -> Iterator[Group]:
+        """For each state, a group with its marks in every panel that has a value at n."""
+        by_state: list[list[Shape]] = [[] for _ in self.model.states]
+        for (name, panel), (chart, dx, dy) in zip(self.panels, self.placed, strict=True):
+            if panel.observed[n : n + 1].missing[0]:
+                continue
+            emitter = self.model.emitter if name is None else self.model.emitter.marginal(name)
+            for j, shapes in enumerate(
+                panel.marks(chart, emitter, n, "" if self.is_grid else label)
+            ):
+                by_state[j].append(Group(shapes, dx, dy))
+        for j, groups in enumerate(by_state):
+            yield Group(groups, key=entry_key("density", n, j))
+
+
+def _panel_of_one(emitter: Emitter, observed: Observed, is_inset: bool) -> Panel:
+    """The panel for an emitter of single values."""
+    if isinstance(emitter, Family):
+        return Curves(emitter, observed, is_inset)
+    return SymbolBars(observed)
+
+
+def _line_of(j: int) -> Line:
+    """What stands for state j in a legend."""
+    return Line([(0, 0), (18, 0)], state_colour(j), 2)
+
+
+def _heading(title: str, names: Sequence[str], width: float) -> tuple[list[Shape], float]:
+    """The title and the states' names, on as many lines as they need; and their height."""
+    left, y = 12, 11
+    shapes: list[Shape] = [Text(left, y, title, TITLE_SIZE, "muted", "start")]
+    x = left + text_width(title, TITLE_SIZE) + 16
+    for j, name in enumerate(names):
+        entry_width = 24 + text_width(name, SMALL)
+        if x + entry_width > width:
+            x, y = left, y + LEGEND_LINE_HEIGHT
+        shapes.append(Group([_line_of(j), Text(24, 0, name, SMALL, anchor="start")], x, y))
+        x += entry_width + 14
+    return shapes, y + 11

@@ -13,8 +13,9 @@ from hmmteach.views.blocks import Stack
 from hmmteach.views.drawing.scene import Scene, beside, stacked
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning import em_tables
-from hmmteach.views.learning.densities import FittedData, has_curves
+from hmmteach.views.learning.densities import has_curves
 from hmmteach.views.learning.em_columns import ParameterSheet
+from hmmteach.views.learning.em_data import FittedData
 from hmmteach.views.learning.em_explanations import Explanations, counting_formula, dividing_formula
 from hmmteach.views.learning.em_parameters import Band, bands_scene, iteration_bands, result_bands
 from hmmteach.views.learning.em_pictures import StateLanes, progress_scene
@@ -52,8 +53,9 @@ class EMAnimation(Animation):
         self.notation = get_notation()
         self.groups = [(int(iterations), 2), (1, 1)]
         self.sheet = ParameterSheet(model)
+        self.drawn_sheet = ParameterSheet(model, for_picture=True)
         self.lanes = StateLanes(self.run, WIDTH - CURVE_WIDTH - COLUMN_GAP)
-        self.data = FittedData(model, self.run.values) if has_curves(model) else None
+        self.data = FittedData(self.run, self.lanes, WIDTH) if has_curves(model) else None
 
     def draft(self, step: int, reading: str) -> Page:
         """The page without its tables of numbers, or the frames that a click opens."""
@@ -85,7 +87,7 @@ class EMAnimation(Animation):
 
         frames = {step: self._m_frame(t) if is_m_step else self._e_frame(t)}
         if with_clicks:
-            lanes_top = FittedData.HEIGHT + ROW_GAP if self.data else 0
+            lanes_top = self.data.height + ROW_GAP if self.data else 0
             clicks = Explanations(run, t, self.lanes, lanes_top)
             bands = iteration_bands(
                 run.steps[t], is_m_step, clicks.count_link, clicks.parameter_link
@@ -112,12 +114,10 @@ class EMAnimation(Animation):
         """From top to bottom: any data that are numbers, γ beside ln L, and the parameters."""
         rows = []
         if self.data:
-            model = self.run.models[t + 1 if is_m_step else t]
-            left, width = self.lanes.left, self.lanes.width + 10
-            rows.append(self.data.scene(model, self.run.gamma(t), left, width, CURVE_WIDTH))
+            rows.append(self.data.scene(t, is_m_step))
         progress = progress_scene(self.run, t, is_m_step, CURVE_WIDTH)
         rows.append(beside(gamma, progress, gap=COLUMN_GAP))
-        rows.append(bands_scene(self.sheet, bands, WIDTH))
+        rows.append(bands_scene(self.drawn_sheet, bands, WIDTH))
         return stacked(*rows, gap=ROW_GAP)
 
     def _e_frame(self, t: int) -> Frame:

@@ -10,15 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from hmmteach.core import HMM, EMStep
-from hmmteach.families import Gaussian, Poisson
+from hmmteach.core import HMM, Emitter, EMStep
+from hmmteach.families import Gaussian, MultivariateGaussian, Poisson, Weighted
+from hmmteach.families.meanings import Meaning, column_meanings
 from hmmteach.inputs.numbers import Array, Number
 from hmmteach.inputs.observations import Observed
 from hmmteach.notation import get_notation
 from hmmteach.notation.numerals import decimal, fixed
 from hmmteach.views.drawing.lettering import plain, shortened
+from hmmteach.views.html.parameters import feature_headings
 from hmmteach.views.learning.shown_states import ShownChain, ShownState
 from hmmteach.views.learning.wording import written_count, written_probability
+
+MOST_DRAWN_COLUMNS = 14  # of the parameters of several features
 
 
 class Quotient(NamedTuple):
@@ -51,6 +55,7 @@ class Column(ABC):
         self.table = table
         self.k = k
         self.heading = heading
+        self.heading_lines = [heading]  # in a picture
         self.colour = colour
 
     @property
@@ -214,6 +219,26 @@ class FamilyColumn(Column):
     own_counting_formula = r"\text{weight of } j = \sum_n \gamma_n(j)"
     own_dividing_formula = r"b^*_j \text{ maximises } \sum_n \gamma_n(j) \cdot \ln b^*_j(o_n)"
 
+    def __init__(self, emitter: Emitter, k: int, meaning: Meaning) -> None:
+        """Stand for column k of the emitter's matrix."""
+        super().__init__("emission", k, shortened(emitter.column_headings[k], 40))
+        self.meaning = meaning
+        self.word = str(meaning.parameter).removesuffix("s")  # such as "mean"
+        headings = feature_headings(emitter.features)
+        self.feature_names = [shortened(headings[f], 12) for f in meaning.features]
+        if meaning.features:
+            self.heading_lines = [shortened(self.word, 12), self.feature_names[0]]
+            self.least_width = 96  # so that two features of three states fit beside π and A
+
+    def counted(self, step: EMStep) -> Weighted:
+        """The observations that are fitted, with their weights: for a feature, its own values."""
+        counts: Weighted = step.counts.emission
+        if not self.meaning.features:
+            return counts
+        x = counts.x[:, self.meaning.features[0]]
+        present = ~np.isnan(x)
+        return Weighted(x[present], counts.gamma[present])
+
     def name(self, state: ShownState) -> Markup:
         return Markup("{}<sub>{}</sub>").format(self.heading, shortened(state.label))
 
@@ -230,20 +255,23 @@ class FamilyColumn(Column):
         return 0  # a mean or a rate has no scale to be shaded on
 
     def what_is_counted(self, state: ShownState) -> str:
-        return f"times that {shortened(state.label)} emits a number"
+        what = f"a value of {self.feature_names[0]}" if self.feature_names else "a number"
+        return f"times that {shortened(state.label)} emits {what}"
 
     def is_counted(self, observed: Observed) -> Array:
+        if self.meaning.features:
+            observed = observed.column(self.meaning.features[0])
         return ~observed.missing
 
     def expected_count(self, step: EMStep, state: ShownState) -> Number:
-        """The expected number of observations that the state emits."""
-        return float(step.counts.emission.gamma[:, state.emitting].sum())
+        return self.total_count(step, state)
 
     def is_fixed(self, step: EMStep, state: ShownState) -> bool:
         return "emission" in step.rules.fixed
 
     def total_count(self, step: EMStep, state: ShownState) -> Number:
-        return self.expected_count(step, state)
+        """The expected number of observations that the state emits."""
+        return float(self.counted(step).gamma[:, state.emitting].sum())
 
     def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
         return Markup("weighted fit")
@@ -252,13 +280,13 @@ class FamilyColumn(Column):
 class MeanColumn(FamilyColumn):
     """A parameter that is the weighted mean of the observations."""
 
-    def __init__(self, table: str, k: int, heading: str) -> None:
-        super().__init__(table, k, heading)
+    def __init__(self, emitter: Emitter, k: int, meaning: Meaning) -> None:
+        super().__init__(emitter, k, meaning)
         mean = r"\frac{\sum_n \gamma_n(j) \cdot o_n}{\sum_n \gamma_n(j)}"
-        self.own_dividing_formula = rf"\text{{{heading}}}^*_j = {mean}"
+        self.own_dividing_formula = rf"\text{{{self.word}}}^*_j = {mean}"
 
     def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
-        data = step.counts.emission
+        data = self.counted(step)
         weighted_sum = float(data.x @ data.gamma[:, state.emitting])
         return Quotient(weighted_sum, self.total_count(step, state)).written(places)
 
@@ -272,8 +300,11 @@ class SdColumn(FamilyColumn):
     )
 
     def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
-        data = step.counts.emission
-        squares = (data.x - step.model.emission.means[state.emitting]) ** 2
+        data = self.counted(step)
+        emitter = step.model.emitter
+        if self.meaning.features:
+            emitter = emitter.marginal(emitter.features[self.meaning.features[0]])
+        squares = (data.x - emitter.named_parameters["means"][state.emitting]) ** 2
         weighted_sum = float(squares @ data.gamma[:, state.emitting])
         total = self.total_count(step, state)
         sd_by_formula = (weighted_sum / total) ** 0.5
@@ -282,22 +313,127 @@ class SdColumn(FamilyColumn):
         return "√(" + Quotient(weighted_sum, total).written(places) + ")"
 
 
+class SymbolColumn(FamilyColumn):
+    """The probability of one symbol, in a feature that has a table."""
+
+    own_counting_formula = r"\text{count of a symbol in } j = \sum_{n \text{ with it}} \gamma_n(j)"
+    own_dividing_formula = (
+        r"\text{probability of a symbol in } j = \text{its count} \,/\, \text{weight of } j"
+    )
+
+    def __init__(self, emitter: Emitter, k: int, meaning: Meaning) -> None:
+        super().__init__(emitter, k, meaning)
+        [f] = meaning.features
+        self.code = emitter.marginal(emitter.features[f]).symbols.index(meaning.parameter)
+        self.heading_lines = [self.feature_names[0], f"= {shortened(meaning.parameter, 12)}"]
+
+    def written(self, model: HMM, state: ShownState, places: int = 3) -> Markup:
+        return written_probability(float(self.value(model, state)), places)
+
+    def shade(self, model: HMM, state: ShownState) -> float:
+        return float(self.value(model, state))
+
+    def what_is_counted(self, state: ShownState) -> str:
+        return f"times that {shortened(state.label)} emits {self.heading}"
+
+    def is_counted(self, observed: Observed) -> Array:
+        return np.asarray(observed.values[:, self.meaning.features[0]] == self.code)
+
+    def expected_count(self, step: EMStep, state: ShownState) -> Number:
+        data = self.counted(step)
+        return float(data.gamma[data.x == self.code, state.emitting].sum())
+
+    def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
+        quotient = Quotient(self.expected_count(step, state), self.total_count(step, state))
+        return quotient.written(places)
+
+
+class MultivariateColumn(FamilyColumn):
+    """A mean or a covariance of a multivariate Gaussian, which fits all its features together."""
+
+    _WEIGHTED_MEAN = r"\frac{\sum_n \gamma_n(j) \cdot TERM}{\sum_n \gamma_n(j)}"
+
+    def __init__(self, emitter: Emitter, k: int, meaning: Meaning) -> None:
+        super().__init__(emitter, k, meaning)
+        self.is_mean = meaning.parameter == "means"
+        if self.is_mean:
+            name, term = r"\text{mean}^*_j", "o_n"
+        else:
+            name = r"\text{covariances}^*_j"
+            term = r"(o_n - \text{mean}^*_j) \, (o_n - \text{mean}^*_j)^\top"
+            if len(set(meaning.features)) == 1:
+                self.heading_lines[0] = "variance"
+            elif len(emitter.features) == 2:  # there is only one pair, and its names are wide
+                self.heading_lines = ["covariance"]
+            else:
+                self.heading_lines = ["covariance", ", ".join(self.feature_names)]
+        self.own_dividing_formula = f"{name} = {self._WEIGHTED_MEAN.replace('TERM', term)}"
+
+    def counted(self, step: EMStep) -> Weighted:
+        """Whole observations, since each counts for every feature even if it lacks that one."""
+        counts: Weighted = step.counts.emission
+        return counts
+
+    def what_is_counted(self, state: ShownState) -> str:
+        return f"times that {shortened(state.label)} emits an observation"
+
+    def is_counted(self, observed: Observed) -> Array:
+        return ~observed.missing
+
+    def _has_gaps(self, step: EMStep) -> bool:
+        return bool(np.isnan(self.counted(step).x[:, list(self.meaning.features)]).any())
+
+    def remark(self, step: EMStep, state: ShownState) -> str:
+        if not self._has_gaps(step):
+            return ""
+        return (
+            " Where a value is missing, the sum uses what the state expects of that term, given "
+            "the other features."
+        )
+
+    def _division(self, step: EMStep, state: ShownState, places: int) -> Markup:
+        if self._has_gaps(step):
+            return Markup("fit with gaps")
+        data = self.counted(step)
+        features = list(self.meaning.features)
+        x = data.x[:, features]
+        if not self.is_mean:
+            x = x - step.model.emission.means[state.emitting, features]
+        weighted_sum = float(x.prod(axis=1) @ data.gamma[:, state.emitting])
+        total = self.total_count(step, state)
+        rounding = 1e-6 * step.model.emission.sds[state.emitting, features].prod()
+        if not np.isclose(self.value(step.model, state), weighted_sum / total, 1e-6, rounding):
+            return Markup("its floor")  # training stopped the Gaussian from becoming flat
+        return Quotient(weighted_sum, total).written(places)
+
+
 # By the exact class, since a user's subclass may fit its parameters in another way.
 _WELL_KNOWN: dict[tuple[type, object], type[FamilyColumn]] = {
     (Poisson, "rates"): MeanColumn,
     (Gaussian, "means"): MeanColumn,
     (Gaussian, "sds"): SdColumn,
+    (MultivariateGaussian, "means"): MultivariateColumn,
+    (MultivariateGaussian, "covariances"): MultivariateColumn,
 }
 
 
 class ParameterSheet:
     """All the parameters of a model, as `rows` and `columns`. `sections` groups those by letter."""
 
-    def __init__(self, model: HMM) -> None:
+    def __init__(self, model: HMM, for_picture: bool = False) -> None:
+        """A picture has room for only the first parameters of many features."""
         chain = ShownChain(model)
         self.rows = chain.rows
         self.move_columns = _move_columns(chain)
         self.emission_columns = _emission_columns(model)
+        self.left_out = ""  # a sentence, if any columns are
+        count = len(self.emission_columns)
+        if for_picture and model.emitter.features and count > MOST_DRAWN_COLUMNS:
+            del self.emission_columns[MOST_DRAWN_COLUMNS:]
+            self.left_out = (
+                f"These are the first {MOST_DRAWN_COLUMNS} of each state's {count:,} emission "
+                "parameters. The table of numbers has them all."
+            )
         self.columns = [*self.move_columns, *self.emission_columns]
         self.sections: dict[str, list[Column]] = {}
         for column in self.columns:
@@ -327,12 +463,12 @@ def _emission_columns(model: HMM) -> list[Column]:
     """The columns of B."""
     emitter = model.emitter
     columns: list[Column] = []
-    for k, (name, heading) in enumerate(
-        zip(emitter.column_names, emitter.column_headings, strict=True)
-    ):
+    for k, meaning in enumerate(column_meanings(emitter).values()):
         if emitter.probability_tables:
-            columns.append(ProbabilityColumn("emission", k, shortened(heading, 12)))
+            columns.append(ProbabilityColumn("emission", k, shortened(meaning.parameter, 12)))
+        elif meaning.is_probability:
+            columns.append(SymbolColumn(emitter, k, meaning))
         else:
-            column_class = _WELL_KNOWN.get((type(emitter), name), FamilyColumn)
-            columns.append(column_class("emission", k, str(heading)))
+            column_class = _WELL_KNOWN.get((meaning.kind, meaning.parameter), FamilyColumn)
+            columns.append(column_class(emitter, k, meaning))
     return columns

@@ -17,6 +17,7 @@ from hmmteach.views.learning.wording import in_notation, written_count
 
 MAX_WIDTH = 940  # wider tables go on in another block, below
 HEADINGS_HEIGHT = 44
+HEADING_LINE_HEIGHT = 15  # of each further line
 BAND_TITLE_WIDTH = 90
 SECTION_GAP = 12  # between π and A, and between A and B
 ROW_HEIGHT = 21
@@ -103,15 +104,23 @@ def bands_scene(sheet: ParameterSheet, bands: Sequence[Band], width: float) -> S
     """Draw the bands about this wide. No width depends on a number, so the frames keep still."""
     left = BAND_TITLE_WIDTH + max(text_width(_name(state), 13) for state in sheet.rows) + 8
     least_width = max(map(_least_width, sheet.columns))
-    most_columns = int((MAX_WIDTH - left - 2 * SECTION_GAP) // least_width)
-    if len(sheet.columns) <= most_columns:
+    room = MAX_WIDTH - left - 2 * SECTION_GAP
+    most_columns = int(room // least_width)
+    if sum(map(_least_width, sheet.columns)) <= room:
         blocks = [sheet.columns]
     else:
         blocks = _split_evenly(sheet.move_columns, most_columns)
         blocks += _split_evenly(sheet.emission_columns, most_columns)
     filling_the_width = (width - left - 2 * SECTION_GAP - 6) / max(map(len, blocks))
     column_width = max(least_width, min(120, filling_the_width))
-    scenes = [_Block(sheet.rows, columns, left, column_width).scene(bands) for columns in blocks]
+    scenes = []
+    for columns in blocks:
+        widths = [column_width] * len(columns)
+        if len(columns) > most_columns:  # they fit only if each is as narrow as it can be
+            widths = list(map(_least_width, columns))
+        scenes.append(_Block(sheet.rows, columns, left, widths).scene(bands))
+    if sheet.left_out:
+        scenes.append(Scene(width, 20, [Text(7, 10, sheet.left_out, 12, "muted", "start")], ""))
     return stacked(*scenes, gap=4)
 
 
@@ -120,7 +129,7 @@ def _name(state: ShownState) -> str:
 
 
 def _least_width(column: Column) -> float:
-    return max(column.least_width, text_width(column.heading, 13) + 8)
+    return max(column.least_width, *(text_width(line, 13) + 8 for line in column.heading_lines))
 
 
 def _split_evenly(columns: list[Column], most: int) -> list[list[Column]]:
@@ -134,20 +143,20 @@ class _Block:
     """As many columns as fit side by side, with their headings and all the bands."""
 
     def __init__(
-        self, rows: list[ShownState], columns: list[Column], left: float, column_width: float
+        self, rows: list[ShownState], columns: list[Column], left: float, widths: list[float]
     ) -> None:
         # A block that holds only emissions needs no rows for the silent states.
         self.rows = [state for state in rows if columns[0].has_entry(state)]
         self.columns = columns
         self.left = left
-        self.column_width = column_width
+        self.widths = dict(zip(columns, widths, strict=True))
         self.column_lefts: list[float] = []
         self.section_titles: list[Shape] = []
         x = left
         for _, group in itertools.groupby(columns, lambda column: column.letter):
             section = list(group)
-            right = x + column_width * len(section)
-            self.column_lefts += [x + column_width * index for index in range(len(section))]
+            *lefts, right = itertools.accumulate((self.widths[one] for one in section), initial=x)
+            self.column_lefts += lefts
             self.section_titles += _section_title(section[0], x, right)
             x = right + SECTION_GAP
         self.width = x - SECTION_GAP + 6
@@ -155,14 +164,17 @@ class _Block:
     def scene(self, bands: Sequence[Band]) -> Scene:
         shapes = [*self.section_titles]
         tops = []
-        y: float = HEADINGS_HEIGHT
+        heading_lines = max(len(column.heading_lines) for column in self.columns)
+        y: float = HEADINGS_HEIGHT + HEADING_LINE_HEIGHT * (heading_lines - 1)
         for band in bands:
             tops.append(y)
             shapes += self._band_titles(band, y)
             y += band.row_height * len(self.rows) + 9
         # The cells go column by column, which is the order that the arrow keys expect.
         for column, x in zip(self.columns, self.column_lefts, strict=True):
-            shapes.append(Text(x + self.column_width / 2, 31, column.heading, 13, column.colour))
+            for index, line in enumerate(column.heading_lines):
+                middle = (x + self.widths[column] / 2, 31 + HEADING_LINE_HEIGHT * index)
+                shapes.append(Text(*middle, line, 13, column.colour))
             for band, top in zip(bands, tops, strict=True):
                 shapes += self._cells(band, column, x, top)
         return Scene(self.width, y - 3, shapes, "")
@@ -190,11 +202,11 @@ class _Block:
             y = top + row * band.row_height
             if not column.has_entry(state):
                 if column.k == 0:  # once in a row is enough
-                    middle = (x + self.column_width / 2, y + band.row_height / 2)
+                    middle = (x + self.widths[column] / 2, y + band.row_height / 2)
                     yield Text(*middle, "silent", 12, "muted")
                 continue
             cell = band.cell(column, state)
-            box = Box(x + 1, y + 1, self.column_width - 2, band.row_height - 2, state.colour)
+            box = Box(x + 1, y + 1, self.widths[column] - 2, band.row_height - 2, state.colour)
             shapes = _cell_shapes(cell, box)
             if cell.link is None:
                 yield from shapes

@@ -10,6 +10,7 @@ import numpy as np
 from hmmteach import fast
 from hmmteach.core import HMM, Pseudocounts, Rules
 from hmmteach.errors import InputError
+from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.progress import with_progress
 from hmmteach.scoring import posterior_each
@@ -20,6 +21,7 @@ from hmmteach.training.result import collapsed_states, identical_states
 MAX_ITERATIONS = 500
 MAX_STATES = 12
 MAX_SYMBOLS = 64
+MAX_PARAMETERS = 250  # of each state's features: those of 20 with full covariances fit
 MAX_DRAWN = 20  # sequences whose γ is drawn; all of them are counted
 MAX_REMEMBERED = 500_000  # numbers in one γ; a larger one is computed again each time
 
@@ -40,12 +42,18 @@ def check_size(model: HMM) -> None:
             f"EM is shown for up to {MAX_STATES} states and {MAX_SYMBOLS} symbols, and this "
             f"model has {model.J} and {model.K}. hmmteach.baum_welch trains any model."
         )
+    parameters = len(model.emitter.column_names)
+    if parameters > MAX_PARAMETERS:
+        raise InputError(
+            f"EM is shown for up to {MAX_PARAMETERS} emission parameters in each state, and this "
+            f"model has {parameters:,}. hmmteach.baum_welch trains any model."
+        )
 
 
 class EMRun:
     """`models[t]` and `log_likelihoods[t]` are after t iterations; `steps[t]` starts from them.
 
-    The sequences that are `drawn` are laid end to end, and have `length` positions in all.
+    The sequences that are `drawn` are `joined` end to end, and have `length` positions in all.
     """
 
     def __init__(
@@ -71,8 +79,8 @@ class EMRun:
         self.notes = [*collapsed_states(trained, self.sequences), *identical_states(trained)]
 
         self.drawn = self.sequences[:MAX_DRAWN]
-        self.values = np.concatenate([observed.values for observed in self.drawn])
-        self.length = len(self.values)
+        self.joined = Batch.of(self.drawn).observed
+        self.length = len(self.joined)
         self.gamma = cache(self._gamma) if self.length * model.J < MAX_REMEMBERED else self._gamma
 
     def _gamma(self, t: int) -> Array:

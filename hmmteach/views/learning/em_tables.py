@@ -3,11 +3,14 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from markupsafe import escape
+
 from hmmteach.core import HMM, EMStep, Pseudocounts
 from hmmteach.errors import InputError
 from hmmteach.notation import get_notation
-from hmmteach.notation.numerals import decimal, fixed
+from hmmteach.notation.numerals import decimal, fixed, observation
 from hmmteach.views.blocks import Table
+from hmmteach.views.html.parameters import feature_headings
 from hmmteach.views.learning.em_columns import ParameterSheet
 from hmmteach.views.learning.em_run import EMRun
 from hmmteach.views.learning.wording import in_notation, written_count, written_probability
@@ -26,7 +29,7 @@ def worked_em(
 ) -> Solution:
     """The first iteration in full, a line for each of the others, and the trained model."""
     states = len(model.chain.states)
-    size = states * (states + 1) + model.J * model.K  # the entries of A, π and B
+    size = states * (states + 1) + model.emitter.matrix.size  # the entries of A, π and B
     if size > MAX_CELLS:
         raise InputError(f"The table would have {size:,} rows; the limit is {MAX_CELLS:,}.")
     run = EMRun(model, sequences, iterations, fixed, pseudocounts)
@@ -44,14 +47,16 @@ def gamma_table(run: EMRun, t: int) -> Table:
     """γ after t iterations, with a row for each of the first positions."""
     notation = get_notation()
     has_several = len(run.sequences) > 1
-    header = [in_notation("sequence: {n}" if has_several else "{n}"), "observed"]
+    header = [in_notation("sequence: {n}" if has_several else "{n}")]
+    header += map(escape, feature_headings(run.joined.features) or ["observed"])
     header += [notation.symbol("posterior", None, state) for state in run.models[0].states]
 
     rows: list[list[object]] = []
     for index, observed in enumerate(run.drawn):
         room = MAX_LISTED - len(rows)
-        for n, symbol in enumerate(observed[:room].labels, notation.first):
-            rows.append([f"{index}: {n}" if has_several else n, symbol])
+        for n, label in enumerate(observed[:room].labels, notation.first):
+            values = map(observation, label) if observed.features else [label]
+            rows.append([f"{index}: {n}" if has_several else n, *values])
     for row, gamma in zip(rows, run.gamma(t)[: len(rows)].tolist(), strict=True):
         row.extend(written_probability(value, 4) for value in gamma)
 

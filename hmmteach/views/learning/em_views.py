@@ -73,8 +73,9 @@ class baum_welch(EMPanel):
     Parameters
     ----------
     model : HMM or view
-        The model to start from, with up to 12 emitting states and 64 symbols. Another live view,
-        such as `views.edit`, may stand in for the model and the sequence together.
+        The model to start from, with up to 12 emitting states and 64 symbols, or up to 250
+        parameters of several features in each state. Another live view, such as `views.edit`, may
+        stand in for the model and the sequence together.
     sequences : one sequence, or a list of them, optional
         The data. Leave it out only to follow a view. All are counted, and the first 20 are drawn.
     iterations : int, default 10

@@ -1,6 +1,5 @@
 """Under EM's player: a long sequence and its γ, in a picture that the reader can zoom in on."""
 
-from dataclasses import replace
 from functools import partial
 
 import ipywidgets
@@ -59,9 +58,7 @@ def _has_more_to_show(run: EMRun) -> bool:
 def _timeline(run: EMRun, t: int) -> Timeline:
     """The data, and each state's probability after t iterations."""
     gamma = run.gamma(t)
-    observed = run.drawn[0]
-    if len(run.drawn) > 1:  # they lie end to end, as in the player
-        observed = replace(observed, values=run.values, known=None, index=None)
+    observed = run.joined  # several sequences lie end to end, as in the player
     rows = data_rows(observed, gamma.argmax(axis=1), "The data, by likeliest state")
     for j, state in enumerate(run.models[0].states):
         rows.append(partial(_probability_chart, gamma[:, j], state, state_colour(j)))

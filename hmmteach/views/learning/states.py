@@ -383,9 +383,11 @@ class _EmissionBoxes:
     def __init__(self, model: HMM) -> None:
         emitter = model.emitter
         self.matrix = emitter.matrix
-        self.headings = [shortened(heading, 12) for heading in emitter.column_headings]
+        letters = 24 if emitter.features else 12  # a heading then names its features too
+        self.headings = [shortened(heading, letters) for heading in emitter.column_headings]
         self.are_probabilities = bool(emitter.probability_tables)
-        self.title = "emits" if self.are_probabilities else shortened(emitter.title, 14)
+        is_one_family = not self.are_probabilities and not emitter.features
+        self.title = shortened(emitter.title, 14) if is_one_family else "emits"
         self.headings_width = max(text_width(heading, SMALL) for heading in self.headings) + 12
         self.bar_width = 48 if self.are_probabilities and model.kind != "symbolic" else 0
         numbers_width = max(text_width(self._number(b), SMALL) for b in self.matrix.flat) + 12

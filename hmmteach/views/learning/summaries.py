@@ -5,8 +5,10 @@ from markupsafe import Markup
 
 from hmmteach.core import HMM, EMStep
 from hmmteach.inputs.alphabet import Label
+from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array, Number
 from hmmteach.notation.numerals import as_typed, decimal, fixed
+from hmmteach.scoring import posterior_each, viterbi
 from hmmteach.training.bound import lower_bound
 from hmmteach.training.result import Training
 from hmmteach.views.blocks import (
@@ -19,13 +21,15 @@ from hmmteach.views.blocks import (
     Stack,
     Table,
 )
-from hmmteach.views.display import layout, picture
+from hmmteach.views.display import blocks_of, layout, picture
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.drawing.timeline import LONG
 from hmmteach.views.html.parameters import model_tables
+from hmmteach.views.html.phrases import with_code
 from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning import comparison  # noqa: F401 (it registers one more result)
-from hmmteach.views.learning.densities import density_chart, has_curves
+from hmmteach.views.learning.densities import MOST_PANELS, Distributions, has_curves
 from hmmteach.views.learning.em_columns import ParameterSheet
 from hmmteach.views.learning.em_parameters import bands_scene, iteration_bands
 from hmmteach.views.learning.em_pictures import likelihood_axes
@@ -33,11 +37,13 @@ from hmmteach.views.learning.em_tables import step_table
 from hmmteach.views.learning.shown_states import ShownChain, ShownState
 from hmmteach.views.learning.states import diagram
 from hmmteach.views.learning.wording import in_notation, iterations_in_words
+from hmmteach.views.results.timelines import paths_picture
 
 # A model up to this size is shown in full tables. A larger one shows each row's main entries.
 MAX_STATES = 12
 MAX_SYMBOLS = 32
 MAX_ROWS = 50  # of main entries, which is room for the usual sets of tags
+MAX_PARAMETERS = 5  # of a state, in such a row
 MAX_NOTES = 12
 MAX_OPEN_RUNS = 12  # a longer list of runs is folded
 MAX_POINTS = 300  # that are drawn of a curve
@@ -50,19 +56,29 @@ _HOW_IT_STOPPED = {
 
 
 def _fits_in_tables(model: HMM) -> bool:
-    return len(model.chain.states) <= MAX_STATES and model.K <= MAX_SYMBOLS
+    has_few_features = len(model.emitter.features) <= MOST_PANELS
+    return len(model.chain.states) <= MAX_STATES and model.K <= MAX_SYMBOLS and has_few_features
 
 
 @layout.register
 def model_blocks(model: HMM) -> Content:
     """The state diagram, beside the model's tables, or their main entries if they are large."""
+    return _diagram_and_tables(model)
+
+
+def _diagram_and_tables(model: HMM, data: Batch | None = None) -> Content:
+    """A model that emits numbers also has its distributions drawn, over any data."""
     if not _fits_in_tables(model):
         tables = _main_entries(model)
     elif has_curves(model):
-        curves = density_chart(model, width=420, height=170)
-        tables = Stack(
-            model_tables(model), curves.scene("The distribution that each state emits from.")
-        )
+        observed = gamma = None
+        if data is not None:
+            observed, gamma = data.observed, np.concatenate(list(posterior_each(model, data)))
+        curves = Distributions([model], observed).scene(model, gamma, width=480, height=180)
+        parts: list[Content] = [model_tables(model), curves]
+        if model.emitter.features:  # whose tables are long, and say less than their picture
+            parts.reverse()
+        tables = Stack(*parts)
     else:
         tables = model_tables(model)
     # With less room than this beside the diagram, the tables go underneath it.
@@ -88,6 +104,8 @@ def _main_entries(model: HMM) -> Content:
     if model.silent:
         caption += f" that emit, {len(model.silent):,} silent,"
     caption += f" and {model.K:,} symbols" if model.K else f" and {model.emitter.title} emissions"
+    if model.emitter.features:
+        caption += f" of {len(model.emitter.features):,} features"
     if len(shown.rows) > MAX_ROWS:
         caption += f": the first {MAX_ROWS} states"
     table = Table(["", in_notation("{pi}"), "moves to", "emits"], rows, caption)
@@ -117,15 +135,18 @@ def _largest_entries(model: HMM, row: Array, labels: tuple[Label, ...]) -> Marku
 
 
 def _what_it_emits(model: HMM, state: ShownState) -> Markup:
-    """A state's likeliest symbols, or all its parameters, as in "mean 3, sd 0.5"."""
+    """A state's likeliest symbols, or its first parameters, as in "mean 3, sd 0.5"."""
     if state.emitting is None:
         return Markup("<small>silent</small>")
     emitter = model.emitter
     row = emitter.matrix[state.emitting]
     if emitter.probability_tables:
         return _largest_entries(model, row, emitter.column_headings)
-    parameters = zip(emitter.column_headings, row, strict=True)
-    return Markup(", ").join(f"{heading} " + as_typed(value) for heading, value in parameters)
+    parameters = zip(emitter.column_headings[:MAX_PARAMETERS], row, strict=False)
+    text = Markup(", ").join(f"{heading} " + as_typed(value) for heading, value in parameters)
+    if len(row) > MAX_PARAMETERS:
+        text += Markup("<small> and {:,} more</small>").format(len(row) - MAX_PARAMETERS)
+    return text
 
 
 @layout.register
@@ -140,7 +161,8 @@ def step_blocks(step: EMStep) -> Content:
     if not _fits_in_tables(step.model):
         body = model_blocks(step.model)
     elif step.model.kind == "float":
-        scene = bands_scene(ParameterSheet(step.model), iteration_bands(step, is_m_step=True), 760)
+        sheet = ParameterSheet(step.model, for_picture=True)
+        scene = bands_scene(sheet, iteration_bands(step, is_m_step=True), 760)
         scene.description = "The parameters before, their expected counts, and the new parameters."
         body = Stack(scene, FoldedPart("As a table", step_table(step)))
     else:  # fractions and expressions are too wide for the picture's cells
@@ -151,21 +173,36 @@ def step_blocks(step: EMStep) -> Content:
 
 @layout.register
 def training_blocks(training: Training) -> Content:
-    """How the training went, and then the trained model."""
+    """How the training went, the states that it finds in the data, and the trained model."""
     if not training.log_likelihoods:
         return Stack(Note("Interrupted before the first iteration."), model_blocks(training.model))
     progress: list[Content] = []
     if curves := _training_curves(training):
         progress.append(curves)
         runs = [run for run in training.runs if run.log_likelihoods]
-        if runs:
+        if len(runs) > 1:
             progress.append(_table_of_runs(runs))
     return Stack(
         Paragraph(_how_it_went(training)),
         *map(Note, training.notes[:MAX_NOTES]),
         SideBySide(*progress),
-        model_blocks(training.model),
+        *_regimes(training),
+        _diagram_and_tables(training.model, training.data),
     )
+
+
+def _regimes(training: Training) -> list[Content]:
+    """The first sequence with its most probable path, and the runs of that path as a table."""
+    decoding = viterbi(training.model.as_floats(), training.data[0])
+    which = "the data"
+    if len(training.data) > 1:
+        which = f"the first of the {len(training.data):,} sequences"
+    words = f"These are the most probable states of {which}."
+    if len(decoding.observed) > LONG:
+        words += " To zoom in on them, use `ht.viterbi` with the model and the sequence."
+    runs = FoldedPart("The runs of each state, as a table", blocks_of(decoding.segments))
+    path = paths_picture(decoding.observed, decoding.states, {"path": decoding.indices})
+    return [Paragraph(with_code(words)), path, runs]
 
 
 def _how_it_went(training: Training) -> Markup:
@@ -177,12 +214,14 @@ def _how_it_went(training: Training) -> Markup:
         fixed(values[0]),
         fixed(values[-1]),
     )
-    if training.runs:
+    if len(training.runs) > 1:
         text += f", in the best of {len(training.runs)} runs"
+    if training.rules.stationary:
+        text += in_notation(". The start is stationary, so {pi} follows from {A} and is not free")
     if training.collapsed:
         return (
             text
-            + ". A state has collapsed, so that number is inflated, and there is no AIC or BIC."
+            + ". A state has collapsed, so the likelihood is inflated, and there is no AIC or BIC."
         )
     return text + in_notation(
         ". With {:,} free parameters, AIC = {} and BIC = {}.",

@@ -19,7 +19,7 @@ from hmmteach.views.drawing.palette import state_colour
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import LONG, Row, Timeline
-from hmmteach.views.learning.densities import density_chart
+from hmmteach.views.learning.densities import Distributions
 from hmmteach.views.results.timelines import data_rows, lanes_row, symbols_row
 
 LOG10_SMALLEST_FLOAT = math.log10(math.ulp(0))
@@ -112,13 +112,18 @@ def beliefs(
 def densities(model: HMM, observations: Observations | None = None) -> Scene:
     """Each state's Poisson, Gaussian or other distribution, over a histogram of the data.
 
+    Two Gaussian features get a scatter of the data, with the ellipse that holds 95% of each state.
+    An observation that lacks one value is a short stroke on the axis of the other. Any other
+    features get a small chart each, up to 24.
+
     Parameters
     ----------
     model : HMM or live view
-        A model that emits counts or measurements. A live view, such as `views.edit`, stands for
-        both the model and the observations.
-    observations : sequence of numbers, optional
+        A model that emits counts, measurements or several features. A live view, such as
+        `views.edit`, stands for both the model and the observations.
+    observations : sequence, optional
         If they are given, each state's curve is scaled by its share of them, Σ_n γ_n(j) / (N + 1).
+        In a scatter, each has the colour of its likeliest state.
     notation : str or dict, optional
         A book's letters. By default, those in use.
 
@@ -136,13 +141,10 @@ def densities(model: HMM, observations: Observations | None = None) -> Scene:
     if model.symbols:
         raise InputError("This model emits symbols. Densities are for families, such as Gaussian.")
     if observations is None:
-        return density_chart(model, width=720, height=260).scene("Each state's distribution.")
+        return Distributions([model]).scene(model, width=720, height=260)
     observed = model.observe(observations)
-    visits = posterior(model, observed)[~observed.missing].sum(axis=0)
-    shares = visits / (visits.sum() or 1)
-    chart = density_chart(model, observed.values, shares, width=720, height=260)
-    chart.title += " × the state's share of the data"
-    return chart.scene("Each state's distribution, over a histogram of the data.")
+    gamma = posterior(model, observed)
+    return Distributions([model], observed).scene(model, gamma, width=720, height=260)
 
 
 def _powers_of_ten(low: float, high: float) -> dict[float, str]:

@@ -126,7 +126,7 @@ class TrellisAnimation(Animation):
         self.N = len(self.sweeps.observed) - 1
         self._check_size()
         self.hidden = self.sweeps.undrawn_count  # how many states have no row of their own
-        self.has_tables = not self.hidden and model.J * model.K <= MAX_TABULATED
+        self.has_tables = not self.hidden and model.emitter.matrix.size <= MAX_TABULATED
         self._printed_columns = cache(self._count_printed_columns)
         self._number_frames()
 
@@ -318,11 +318,11 @@ class TrellisAnimation(Animation):
         # A backward cell uses the observation of the next column.
         with_next = range(first, min(self.N + 1, columns.stop + 1))
         labels = {n: writer.symbol(n) for n in with_next if not writer.is_missing[n]}
-        return self._density_inset.scene(labels, np.exp(self.sweeps.b.array), writer.noun)
+        return self._density_inset.with_marks(labels)
 
     @cached_property
     def _density_inset(self) -> DensityInset:
-        return DensityInset(self.model, self.sweeps.observed.values)
+        return DensityInset(self.model, self.sweeps.observed)
 
     def overview(self) -> Overview:
         bins = Bins(self.N + 1, OVERVIEW_BINS)

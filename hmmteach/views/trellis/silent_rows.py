@@ -71,7 +71,8 @@ class SilentSweeps(Sweeps):
         # Column 0 repeats the first observation, only so that indices are columns. It is not used.
         columns = np.append(0, np.arange(len(observed)))
         known = None if observed.known is None else observed.known[columns]
-        super().__init__(model, replace(observed, values=observed.values[columns], known=known))
+        padded = replace(observed, values=observed.values[columns], known=known, index=None)
+        super().__init__(model, padded)
         self._emitting_only = Sweeps(model, observed)
         self.last_column = len(observed)
 

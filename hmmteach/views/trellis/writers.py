@@ -23,7 +23,7 @@ from hmmteach.notation import Notation, formula, numerals
 from hmmteach.notation.cells import Factor, Signs
 from hmmteach.notation.numerals import Base
 from hmmteach.views.drawing.lettering import shortened
-from hmmteach.views.html.parameters import entry_key
+from hmmteach.views.html.parameters import entry_key, feature_headings
 from hmmteach.views.trellis.excerpt import Excerpt
 from hmmteach.views.trellis.silent_formulas import silent_formula
 from hmmteach.views.trellis.silent_rows import SilentSweeps
@@ -32,6 +32,7 @@ from hmmteach.views.trellis.sweeps import Sweeps, folded_for
 LOGARITHMS: dict[str, Base] = {"logs": "e", "log2": 2, "log10": 10}  # the base of each reading
 LONGEST_IN_FRACTIONS = 120  # observations; by then every fraction is too long to print
 MOST_DIGITS = 1_000  # in a fraction; with more, the player does not offer fractions
+MOST_VALUES = 3  # of an observation's features, above its column and in its arithmetic
 NOTHING = "–"  # stands where there is no cell, no observation or no pointer
 
 CellTexts: TypeAlias = Callable[[int, int], str]  # gives the text of cell (n, j)
@@ -64,7 +65,7 @@ class Writer:
         self.first_position = origin - sweeps.first_emission  # that of column 0
         self.parameters = model.parameters
         self.b_is_in_a_table = "emission" in self.parameters  # or else it is computed
-        self.is_density = not model.emitter.discrete
+        self.is_density = model.emitter.is_density
         self.noun = "density" if self.is_density else "probability"
         # A page shows each of these texts many times, so they are remembered.
         self.cells = cache(self._cells)
@@ -95,9 +96,16 @@ class Writer:
         if n < self.sweeps.first_emission:
             return NOTHING
         label = self._observations[n]
-        if isinstance(label, int | float) and not self.model.symbols:
-            return str(numerals.decimal(label, 6))
-        return escape(shortened(label, 16))
+        if self.model.symbols:
+            return escape(shortened(label, 16))
+        return str(numerals.observation(label, MOST_VALUES))
+
+    def _observed_cells(self, n: int) -> list[str]:
+        """The observation of column n in a table, with a cell for each of any features."""
+        features = self.model.emitter.features
+        if features and n >= self.sweeps.first_emission:
+            return [numerals.observation(value) for value in self._observations[n]]
+        return [self.symbol(n)] * max(1, len(features))
 
     def _source(self, algorithm: Algorithm, i: int) -> str:
         """The name of a term's row, which may be that of the begin or the end."""
@@ -135,7 +143,10 @@ class Writer:
         if factor.table == "emission":
             n, j = factor.at
             table = "emission"
-            labels = [self.states[j], self.symbol(n)]
+            symbol = self.symbol(n)
+            if self.model.emitter.features:  # the name has brackets of its own
+                symbol = symbol.removeprefix("(").removesuffix(")")
+            labels = [self.states[j], symbol]
         else:
             table, states = self.sweeps.in_model(factor)
             labels = [escape(shortened(self.model.chain.states[j], 18)) for j in states]
@@ -248,14 +259,16 @@ class Writer:
     ) -> tuple[list[Markup], list[list[Markup]]]:
         """The headings, and a line for each column with every table's value for every state."""
         rows = range(len(self.states))
-        header: list[str] = [self.notation.html("n"), "symbol" if self.model.symbols else "value"]
+        header: list[str] = [self.notation.html("n")]
+        features = list(map(escape, feature_headings(self.model.emitter.features)))
+        header += features or ["symbol" if self.model.symbols else "value"]
         for setting in tables:
             # A pointer is a state, so it has no logarithm and is not normalised.
             name = self.plain_variable if setting == "pointer" else self.variable
             header += [name(setting, None, j) for j in rows]
         lines = []
         for n in columns:
-            line = [self.time(n, separator=""), self.symbol(n)]
+            line = [self.time(n, separator=""), *self._observed_cells(n)]
             with_cells = self.sweeps.rows_in("forward", n)
             for text in tables.values():
                 line += [text(n, j) if j in with_cells else NOTHING for j in rows]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hmmteach.core import HMM
+from hmmteach.families.meanings import column_meanings
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import Notation
 from hmmteach.training.entries import Entry
@@ -67,9 +68,10 @@ def _emission_items(model: HMM, b: str) -> Iterator[MenuItem]:
         for j, k in itertools.product(range(len(states)), range(len(symbols))):
             yield MenuItem(f"{b}: {states[j]} emits {symbols[k]}", ("emission", (j, k)))
         return
+    joining_word = "in" if emitter.features else "of"  # "mean waiting in long"; "mean of long"
     for name, heading in zip(emitter.column_names, emitter.column_headings, strict=True):
         for j, state in enumerate(states):
-            yield MenuItem(f"{b}: {heading} of {state}", (str(name), (j,)))
+            yield MenuItem(f"{b}: {heading} {joining_word} {state}", (str(name), (j,)))
 
 
 def value_of(model: HMM, entry: Entry) -> float:
@@ -83,15 +85,25 @@ def slider_range(model: HMM, entry: Entry) -> tuple[float, float, float]:
 
     A probability runs from 0 to 1. Any other parameter reaches about twice the largest that a state
     has, in round steps. It goes below 0 only if some state's value is 0 or less, and is no rate.
+    A covariance runs as far as its state's two variances allow.
     """
-    name, _ = entry
+    name, (j, *_) = entry
     if name in model.parameters:
         return 0, 1, 0.01
+    meaning = column_meanings(model.emitter)[name]
+    if meaning.is_probability:
+        return 0, 1, 0.01
     values = _table_named(model, name)
+    if len(set(meaning.features)) == 2:
+        limit = math.prod(model.emission.sds[j, list(meaning.features)].tolist())
+        step = 10.0 ** math.floor(math.log10(limit / 20))
+        # At the limit itself, the two features would lie on a line and have no density.
+        top = max(round((math.ceil(limit / step - 1e-6) - 1) * step, 12), abs(float(values[j])))
+        return -top, top, step
     reach = 2 * float(abs(values).max()) or 1
     step = 10.0 ** math.floor(math.log10(reach / 50))
     top = round(math.ceil(reach / step) * step, 12)
-    stays_positive = values.min() > 0 or name == "rates"
+    stays_positive = values.min() > 0 or meaning.parameter == "rates"
     return (0.0 if stays_positive else -top), top, step
 
 
