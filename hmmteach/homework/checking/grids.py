@@ -48,6 +48,12 @@ class Grid:
     # For the emitting or the silent rows of a trellis: how many more cells that are not 0 the
     # student has in the other rows than the right answer has. It is negative if they have fewer.
     extra_elsewhere: int = 0
+    # For the parameters of several features, which have different units: each box's own precision.
+    own_precisions: Mapping[Place, Precision] = field(default_factory=dict)
+
+    def precision_at(self, place: Place) -> Precision:
+        """What is asked of one box."""
+        return self.own_precisions.get(place, self.precision)
 
     # The right answer
 
@@ -62,7 +68,8 @@ class Grid:
 
     def intervals(self, way: Working) -> dict[Place, Interval]:
         """For each box, the numbers that a student who works in this way may reach."""
-        return {p: self.precision.interval(*result) for p, result in self._results(way).items()}
+        results = self._results(way).items()
+        return {place: self.precision_at(place).interval(*result) for place, result in results}
 
     @cached_property
     def key(self) -> dict[Place, Interval]:
@@ -97,11 +104,13 @@ class Grid:
     def tolerance_at(self, place: Place, true: Decimal = ZERO) -> Tolerance:
         """The tolerance of one box. That of a logarithm can depend on its `true` value."""
         row, _ = place
-        return self.precision.tolerance(self.columns_worked[row], true)
+        return self.precision_at(place).tolerance(self.columns_worked[row], true)
 
     @cached_property
     def rule(self) -> str:
         """The sentence that says which numbers are accepted."""
+        if self.own_precisions:
+            return "Each number is accepted within an interval that suits the units of its feature."
         tolerances = set()
         is_stretched = False
         for place, interval in self.key.items():
@@ -156,8 +165,8 @@ class Grid:
         """Whether the usual rounding can lead outside the interval of some box."""
         if not self.work.roundings(self.precision):  # no errors of rounding add up here
             return False
-        results = self._results(self.work.unaided).values()
-        return any(self.precision.too_wide_interval(*result) is not None for result in results)
+        results = self._results(self.work.unaided).items()
+        return any(self.precision_at(place).too_wide_interval(*result) for place, result in results)
 
     def may_lack_the_extra_digit(self, typed: Numbers, wrong: list[Place]) -> bool:
         """Whether right work without that extra digit could give each of these wrong numbers."""
@@ -168,7 +177,7 @@ class Grid:
             true, columns, rounded = results[place]
             if self.precision.may_have_drifted(typed[place], true, columns):
                 continue
-            reach = self.precision.too_wide_interval(true, columns, rounded)
+            reach = self.precision_at(place).too_wide_interval(true, columns, rounded)
             if reach is None or not reach.accepts(typed[place]):
                 return False
         return True

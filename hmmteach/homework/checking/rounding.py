@@ -9,6 +9,7 @@ from hmmteach.core import EXACT, Arithmetic
 from hmmteach.homework.checking.decimals import each
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.inputs.numbers import Array
+from hmmteach.inputs.observations import Observed
 
 # How far out a b_j(o_n) may be, as a share of itself, if it is worked out from a formula.
 FORMULA_ERROR = 0.003
@@ -37,14 +38,15 @@ class Rounding(NamedTuple):
             sum=lambda terms: self.rounded(terms.sum(axis=0))[()],
         )
 
-    def with_formula_errors(self, log_b: Array, missing: Array, is_density: bool) -> Array:
+    def with_formula_errors(self, log_b: Array, observed: Observed, is_density: bool) -> Array:
         """ln b_j(o_n) as [n, j], with the errors of working each out in a few rounded steps.
 
-        `missing[n]` says that o_n is missing, so that there is nothing to work out.
+        Each feature brings its own errors. For a missing observation there is nothing to work out.
         """
-        is_worked_out = np.isfinite(log_b) & ~missing[:, np.newaxis]
+        is_worked_out = np.isfinite(log_b) & ~observed.missing[:, np.newaxis]
         # Rounding inside an exponent counts for more, the further into the tail a density is.
         log_of_highest = log_b[is_worked_out].max(initial=-np.inf)
         exponent = log_of_highest - log_b if is_density else 0
-        errors = np.where(is_worked_out, FORMULA_ERROR + EXPONENT_ERROR * exponent, 0)
+        formulas = max(1, len(observed.features))
+        errors = np.where(is_worked_out, FORMULA_ERROR * formulas + EXPONENT_ERROR * exponent, 0)
         return np.asarray(log_b + self.direction * errors)

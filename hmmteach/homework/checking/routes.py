@@ -55,6 +55,9 @@ def _with_gaps(model: HMM, observed: Observed, route: list[int]) -> Observed:
         raise InputError(
             f"The path has {emits.sum()} states that emit, for {len(observed)} symbols."
         )
-    values = model.observe([None] * len(route)).values.copy()
+    features = model.emitter.features
+    gap = [None] * len(features) if features else None
+    gaps = model.observe([gap] * len(route))
+    values = gaps.values.copy()
     values[emits] = observed.values
-    return Observed(model.symbols, values)
+    return replace(gaps, values=values)

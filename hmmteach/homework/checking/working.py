@@ -144,8 +144,7 @@ class Working(WayOfWorking):
         else:
             log_b = emitter.log_table(observed.values)
             if self.rounding:
-                is_density = not emitter.discrete
-                log_b = self.rounding.with_formula_errors(log_b, observed.missing, is_density)
+                log_b = self.rounding.with_formula_errors(log_b, observed, emitter.is_density)
             b = each(lambda logarithm: antilog(as_decimal(logarithm), "e"), log_b)
         if observed.known is not None:  # where the state is known, every other state gets 0
             b = b * observed.allowed(self.given.J).astype(object)

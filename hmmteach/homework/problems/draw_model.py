@@ -3,7 +3,7 @@
 The order in which the dice are used must never change, or students would get other numbers.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -19,11 +19,13 @@ from hmmteach.homework.questions.channel import channel_model
 from hmmteach.homework.questions.example_models import example_named, python_name
 from hmmteach.inputs.expressions import read
 from hmmteach.inputs.labelled import in_order, labels_in
-from hmmteach.inputs.numbers import Array, exact
+from hmmteach.inputs.numbers import exact
 from hmmteach.modelfile import from_table
 
 MAX_STATES = 30
 MAX_SYMBOLS = 60
+MAX_FEATURES = 20
+NAME_KEYS = ("family", "features", "symbols", "unknown")  # in an emission, these hold no numbers
 
 
 class DrawnModel(NamedTuple):
@@ -153,13 +155,32 @@ def _filled_in(
     if isinstance(emission, list):
         filled["emission"] = _with_empty_rows([row(entries, K) for entries in emission], silent, J)
     elif isinstance(emission, dict):  # the name of a distribution, and a row for each parameter
-        filled["emission"] = {
-            name: x if isinstance(x, str) else row(x, J) for name, x in emission.items()
-        }
+        filled["emission"] = _filled_parameters(emission, J - len(silent), row)
 
     if is_word(tables.get("initial"), "stationary"):
         filled["initial"] = _stationary_start(filled)
     return filled
+
+
+def _filled_parameters(given: Any, J: int, row: Callable[[Any, int], Any]) -> Any:
+    """A distribution of J states, or any part of it, with each list of numbers filled in."""
+    if isinstance(given, dict) and "family" in given:
+        filled = dict(given)
+        for key, value in given.items():
+            if key == "table" and isinstance(given.get("symbols"), list):
+                rows = _as_rows(value, J)
+                if isinstance(rows, list):
+                    filled[key] = [row(entries, len(given["symbols"])) for entries in rows]
+            elif key not in NAME_KEYS:
+                filled[key] = _filled_parameters(value, J, row)
+        return filled
+    if isinstance(given, dict):  # by the labels of states or features
+        return dict(zip(given, _filled_parameters(list(given.values()), J, row), strict=True))
+    if not isinstance(given, list):
+        return given  # for the model's own checks to refuse
+    if any(isinstance(item, list | dict) for item in given):
+        return [_filled_parameters(item, J, row) for item in given]
+    return row(given, J)
 
 
 def _as_rows(table: Any, count: int) -> Any:
@@ -240,12 +261,16 @@ def _built(tables_as_json: bytes) -> DrawnModel:
     """The model with these tables. They come as JSON, since a cache cannot take a dict."""
     tables = msgspec.json.decode(tables_as_json)
     model = from_table(tables)
+    if len(model.emitter.features) > MAX_FEATURES:
+        raise InputError(f"a problem may have up to {MAX_FEATURES} features.")
     if tables.get("silent") or "prior" in tables or tables["emission"] == "states":
         # The sheet shows these as the author wrote them: with a begin state or a prior in place of
         # π, or with no B. So that is also the form in which they are stored.
         for key in ("states", "symbols", "silent"):
             if key in tables:
                 tables[key] = list(map(str, tables[key]))
+        if model.emitter.features:  # which have several spellings, and a sheet reads only one
+            tables["emission"] = _as_texts(model.emitter.as_written)
         return DrawnModel(model, tables)
     return DrawnModel(model, _stored_form(model))
 
@@ -260,10 +285,16 @@ def _stored_form(model: HMM) -> dict[str, Any]:
     return stored
 
 
-def _as_texts(table: Array | dict[str, Any]) -> Any:
-    """A table as lists of fractions in text. A dict has a table for each parameter."""
+def _as_texts(table: Any) -> Any:
+    """A table as lists of fractions in text. A distribution has a table for each parameter."""
     if isinstance(table, dict):
-        return {name: x if isinstance(x, str) else _as_texts(x) for name, x in table.items()}
+        return {key: _as_texts(x) for key, x in table.items()}
+    if isinstance(table, list):  # the parts of independent features
+        return list(map(_as_texts, table))
+    if isinstance(table, tuple):  # the names of features or of symbols
+        return list(table)
+    if not isinstance(table, np.ndarray):  # one name
+        return table
     if table.dtype != object:  # it holds floats
         table = np.frompyfunc(exact, 1, 1)(table)
     return table.astype(str).tolist()

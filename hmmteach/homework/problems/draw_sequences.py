@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmteach.core import HMM, path_probability
+from hmmteach.core import HMM, Emitter, path_probability
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.boxes import without_path_marks
 from hmmteach.homework.problems.dice import Dice
@@ -91,10 +91,8 @@ def _sample(model: HMM, length: int, dice: Dice) -> tuple[list[Any], list[Any]]:
     """Observations of exactly this length, and the path that emitted them."""
     for _ in range(TRIES):
         drawn = sample(model, length, seed=dice.below(2**50))
-        observations = list(drawn.observations)
+        observations = _as_measured(model.emitter, drawn.observations)
         path = list(drawn.path)
-        if not model.emitter.discrete:
-            observations = _as_measured(observations, model)
         if model.end is None:
             return observations, path
         # A model with end probabilities may stop early, or be cut off where it cannot stop.
@@ -103,10 +101,16 @@ def _sample(model: HMM, length: int, dice: Dice) -> tuple[list[Any], list[Any]]:
     raise InputError(f"the model hardly ever ends after {length} symbols: change the length.")
 
 
-def _as_measured(values: list[float], model: HMM) -> list[float]:
-    """The values as a person would measure them: to about a tenth of the narrowest spread."""
-    states = np.arange(model.J).repeat(100)
-    hundred_from_each = model.emission.draw(np.random.default_rng(0), states).reshape(-1, 100)
+def _as_measured(emitter: Emitter, values: Sequence[Any]) -> list[Any]:
+    """Any measurements as a person would make them: to about a tenth of the narrowest spread."""
+    if emitter.features:
+        marginals = map(emitter.marginal, emitter.features)
+        columns = map(_as_measured, marginals, zip(*values, strict=True))
+        return list(zip(*columns, strict=True))
+    if not emitter.is_density:
+        return list(values)
+    states = np.arange(len(emitter.matrix)).repeat(100)
+    hundred_from_each = emitter.as_given.draw(np.random.default_rng(0), states).reshape(-1, 100)
     narrowest = hundred_from_each.std(axis=1).min()
     places = 1 - math.floor(math.log10(narrowest * 2))  # 1 for a spread from 0.5 to 5
     # A value is never rounded to 0, which a distribution of positive numbers cannot emit.

@@ -1,5 +1,7 @@
 """One variant of one problem: what is shown, how it is marked, and how it is solved."""
 
+import csv
+import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,7 +18,7 @@ from hmmteach.homework.checking.decimals import FINE
 from hmmteach.homework.checking.tolerance import Accepted, read_tolerance
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.problems.author_checks import all_that_is_told, check_table_is_given
-from hmmteach.homework.problems.draw_model import is_word
+from hmmteach.homework.problems.draw_model import NAME_KEYS, is_word
 from hmmteach.homework.problems.marking import Marking
 from hmmteach.homework.problems.problemset import TABLES, Problem
 from hmmteach.homework.problems.variant import Variant, stored_model
@@ -26,7 +28,10 @@ from hmmteach.homework.questions.prediction import StationaryQuestion
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm, Sheet
 from hmmteach.homework.questions.trellises import TrellisQuestion
+from hmmteach.inputs.alphabet import MISSING
+from hmmteach.inputs.features import are_numbered
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.observations import Observed
 from hmmteach.notation import Notation, get_notation, numerals, using
 
 _STATIONARY_START = "The chain starts in its stationary distribution."
@@ -126,9 +131,14 @@ class Exercise:
 
     @property
     def data(self) -> str | None:
-        """The text of the file that is handed out: letters on one line, or else one to a line."""
+        """The text of the file that is handed out: letters on one line, or else one to a line.
+
+        Several features are the columns of a CSV file.
+        """
         if not self.problem.data:
             return None
+        if self.case.model.emitter.features:
+            return _as_csv(self.case.work.observed)
         symbols = self.variant.model.get("symbols", ())
         are_letters = len(symbols) > 0 and all(len(symbol) == 1 for symbol in symbols)
         separator = "" if are_letters else "\n"
@@ -281,10 +291,21 @@ class Exercise:
                     question.check_solvable(replace(case, told=told))
 
 
+def _as_csv(observed: Observed) -> str:
+    """A line for each observation, under any names of the features. NA is a missing value."""
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    if not are_numbered(observed.features):
+        writer.writerow(observed.features)
+    for row in observed.labels:
+        writer.writerow("NA" if value == MISSING else value for value in row)
+    return file.getvalue()
+
+
 def _as_shown(table: object) -> object:
     """A stored table, with each fraction written as a sheet shows it: "3/10" becomes "0.3"."""
     if isinstance(table, dict):  # the name of a distribution, and a row for each parameter
-        return {name: x if isinstance(x, str) else _as_shown(x) for name, x in table.items()}
+        return {name: x if name in NAME_KEYS else _as_shown(x) for name, x in table.items()}
     if isinstance(table, list):
         return [_as_shown(item) for item in table]
     return _entry_as_shown(str(table))

@@ -73,6 +73,8 @@ AnyQuestion: TypeAlias = (
 )
 ASKS = [str(kind.__struct_config__.tag) for kind in get_args(AnyQuestion)]
 Labels: TypeAlias = str | list[str | int | float]
+# An observation of several features is a list of its own.
+Observations: TypeAlias = str | list[str | int | float | list[str | int | float]]
 Length: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 Lengths: TypeAlias = Annotated[list[Length], msgspec.Meta(min_length=1, max_length=30)]
 TableName: TypeAlias = Literal["initial", "prior", "transition", "emission", "end"]
@@ -93,10 +95,10 @@ class Problem(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, dict=Tru
     parameters: dict[str, Annotated[list[float | str], msgspec.Meta(min_length=1)]] = {}
     model: str | dict[str, Any] | None = None
     show: list[TableName] | None = None
-    observations: Labels | None = None
+    observations: Observations | None = None
     length: Length | Lengths | None = None
     path: Labels | None = None
-    sequences: Annotated[list[Labels], msgspec.Meta(max_length=30)] = []
+    sequences: Annotated[list[Observations], msgspec.Meta(max_length=30)] = []
     paths: list[Labels] = []
     data: bool = False
     tolerance: str | float | None = None  # in place of the set's

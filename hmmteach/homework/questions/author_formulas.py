@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from hmmteach.core import Algorithm
 from hmmteach.errors import InputError
+from hmmteach.families.meanings import column_meanings
 from hmmteach.homework.checking.formulas import Key
 from hmmteach.homework.checking.tolerance import Precision
 from hmmteach.homework.checking.working import Working
 from hmmteach.inputs.alphabet import state_indices
 from hmmteach.inputs.expressions import read
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.numbers import exact
 from hmmteach.inputs.observations import path_indices
 from hmmteach.notation.numerals import figures, typed
 
@@ -35,6 +37,7 @@ _TABLE_OF = {
     "rates": "rates",
     "means": "means",
     "sds": "sds",
+    "covariances": "covariances",
 }
 _TRELLIS_OF: dict[str, Algorithm] = {"alpha": "forward", "beta": "backward", "delta": "viterbi"}
 # For each name of a number that is worked out, the kind of question that asks for that number.
@@ -148,8 +151,11 @@ def _subscripts(labels: Sequence[str]) -> Sequence[str]:
 
 def _value_of(case: "Case", name: str, labels: list[str]) -> Any:
     """The number that `name[labels]` stands for."""
-    if name == "b" and len(labels) == 2 and not case.model.symbols:
-        return _probability_of_number(case, *labels)
+    features = case.model.emitter.features
+    if name == "b" and len(labels) == 1 + max(1, len(features)) and not case.model.symbols:
+        return _probability_of_numbers(case, *labels)
+    if features and name in ("rates", "means", "sds", "covariances"):
+        return _parameter_of_features(case, name, labels)
     if name in _TABLE_OF:
         return _entry_of_the_model(case, name, labels)
     first_sequence = case.on(1)
@@ -164,10 +170,28 @@ def _value_of(case: "Case", name: str, labels: list[str]) -> Any:
     return _cell(first_sequence, name, int(time) - case.first, state)
 
 
-def _probability_of_number(case: "Case", state: str, number: str) -> Any:
-    """b_j(x) in a model that emits numbers, where no table lists it."""
+def _probability_of_numbers(case: "Case", state: str, *values: str) -> Any:
+    """b_j(x) in a model that emits numbers or several features, where no table lists it."""
     [j] = state_indices(case.states, [state])
-    return Working.of(case.model, [number]).b(0)[j]
+    observation = values if case.model.emitter.features else values[0]
+    return Working.of(case.model, [observation]).b(0)[j]
+
+
+def _parameter_of_features(case: "Case", name: str, labels: list[str]) -> Fraction:
+    """Such as means[hot,wind] or covariances[hot,wind,rain]."""
+    emitter = case.model.emitter
+    state, *features = labels
+    [j] = state_indices(case.states, [state])
+    names = list(map(str, emitter.features))
+    if set(features) <= set(names):
+        wanted = (name, tuple(sorted(map(names.index, features))))
+        for k, meaning in enumerate(column_meanings(emitter).values()):
+            if (meaning.parameter, meaning.features) == wanted:
+                return Fraction(exact(float(emitter.matrix[j, k])))
+    raise InputError(
+        "the model has no such parameter. Write means[state, feature] or covariances[state, "
+        f"feature, feature], where a feature is one of {', '.join(names)}."
+    )
 
 
 def _entry_of_the_model(case: "Case", name: str, labels: list[str]) -> Fraction:

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.families.meanings import column_meanings
 from hmmteach.homework.checking.boxes import TypedRows, is_blank, number_entry
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import decimals, written
@@ -41,6 +42,8 @@ _SHARED_AMONG_ROUTES = (
 # parameter be out by more than the first, then it may be out only by the second.
 WIDEST_USUAL_ERROR = 0.2
 ERROR_BY_THE_SPREAD = 0.05
+# As a share of the product of the largest values. A state that has one observation has no more.
+NEGLIGIBLE_COVARIANCE = 1e-10
 
 
 class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
@@ -91,38 +94,79 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         return bool(self.pseudocount and np.any(table == 0))
 
     def instruction(self, case: Case) -> str:
-        if self.tolerance_by_the_spread(case):
+        if self.is_marked_by_the_spread(case):
             return f"{super().instruction(case)} Round only at the end, and give enough digits."
         return super().instruction(case)
 
     # Marking
 
     def precision(self, case: Case) -> Precision:
-        precision = super().precision(case)
-        if case.is_data or not self.asks_for_parameters(case):
-            return precision
-        precision = replace(precision, is_probability=False)
-        if tolerance := self.tolerance_by_the_spread(case):
+        if not self.is_fitted_by_hand(case):
+            return super().precision(case)
+        if case.model.emitter.features:  # `numbers` gives each box a precision of its own
+            return replace(super().precision(case), is_probability=False)
+        return self.precision_of_a_fit(case, self.observations(case))
+
+    def is_fitted_by_hand(self, case: Case) -> bool:
+        """Whether the answer is a distribution's parameters, worked from rounded numbers."""
+        return self.asks_for_parameters(case) and not case.is_data
+
+    def precision_of_a_fit(self, case: Case, x: Array) -> Precision:
+        """What is asked of a parameter that is fitted to the values x, and has their units."""
+        precision = replace(super().precision(case), is_probability=False)
+        if tolerance := self.tolerance_by_the_spread(case, x):
             return replace(precision, stated=tolerance)
         # A mean near 0 is a small difference of large terms, and has the errors of those.
-        size = np.nanmean(abs(self.observations(case)))
+        size = np.nanmean(abs(x))
         return replace(precision, least=_to_one_figure(size / 200))  # one rounding of a term: 0.5%
+
+    def numbers(self, case: Case) -> Grid:
+        """With several features, each box has the precision that suits its own feature."""
+        grid = super().numbers(case)
+        has_features = self.is_fitted_by_hand(case) and case.model.emitter.features
+        if not has_features or grid.precision.stated is not None:
+            return grid
+        x = self.observations(case)
+        meanings = list(column_meanings(case.model.emitter).values())
+        truth = grid.values(grid.work.unaided).astype(float)
+        share = float(grid.precision.tolerance(max(grid.columns_worked)).share)
+        precisions = {}
+        for j, k in np.ndindex(truth.shape):
+            meaning = meanings[k]
+            its_values = x[:, list(meaning.features)]
+            if meaning.is_probability or np.isnan(its_values).all(axis=0).any():
+                precisions[j, k] = grid.precision
+            elif meaning.parameter == "covariances":
+                # One near 0 is a small difference of terms that are as large as the variances.
+                variances = [meaning._replace(features=(f, f)) for f in meaning.features]
+                size = np.sqrt(truth[j, [meanings.index(one) for one in variances]].prod())
+                floor = NEGLIGIBLE_COVARIANCE * np.nanmax(abs(its_values), axis=0).prod()
+                least = _to_one_figure(np.fmax(share * size, floor))
+                precisions[j, k] = replace(grid.precision, least=least)
+            else:
+                precisions[j, k] = self.precision_of_a_fit(case, its_values)
+        return replace(grid, own_precisions=precisions)
 
     def observations(self, case: Case) -> Array:
         """The values of all its sequences, one after another."""
         return np.concatenate([case.work.sequences[k].values for k in self.sequences(case)])
 
-    def tolerance_by_the_spread(self, case: Case) -> Tolerance | None:
-        """A tolerance for fitted parameters, where the usual one would accept too much.
+    def is_marked_by_the_spread(self, case: Case) -> bool:
+        """Whether the parameters of any feature need more digits than usual."""
+        if not self.is_fitted_by_hand(case):
+            return False
+        x = self.observations(case)
+        columns = [column for column in x.reshape(len(x), -1).T if not np.isnan(column).all()]
+        return any(self.tolerance_by_the_spread(case, column) for column in columns)
+
+    def tolerance_by_the_spread(self, case: Case, x: Array) -> Tolerance | None:
+        """A tolerance for parameters fitted to x, where the usual one would accept too much.
 
         For observations from 99 to 101, an error of 2% in a mean would accept any guess at all.
         """
-        if case.is_data or not self.asks_for_parameters(case):
-            return None
         usual = super().precision(case)
         if usual.stated is not None or usual.old_sheet:
             return None
-        x = self.observations(case)
         spread = np.nanstd(x)
         share = float(usual.tolerance(max(self.columns_worked(case))).share)
         usual_error = share * np.nanmean(abs(x))

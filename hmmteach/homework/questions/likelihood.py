@@ -30,7 +30,7 @@ class LikelihoodQuestion(NumericQuestion, frozen=True, kw_only=True):
     takes_data = True
 
     def form(self, case: Case) -> QuestionForm:
-        noun = "probability" if case.model.emitter.discrete else "probability density"
+        noun = "probability density" if case.model.emitter.is_density else "probability"
         return self.box_for_each_sequence(case, f"What is the {noun} $L$ of the observations?", "L")
 
     def values(self, case: Case, work: Working) -> Array:

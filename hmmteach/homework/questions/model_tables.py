@@ -40,7 +40,9 @@ class TableQuestion(NumericQuestion, frozen=True, kw_only=True):
             name = ""
         prompt = prompt.replace("NAME", what)
         if self.table == "emission":
-            columns = tuple(map(str, case.model.emitter.column_names))
+            emitter = case.model.emitter
+            names = emitter.column_headings if emitter.features else emitter.column_names
+            columns = tuple(map(str, names))
             return QuestionForm(prompt, name, case.states, columns)
         states = tuple(map(str, self.model_of_the_table(case).chain.states))
         if self.table == "transition":

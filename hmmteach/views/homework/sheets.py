@@ -12,6 +12,7 @@ from markupsafe import Markup
 from hmmteach.homework.problems.answers import fingerprint
 from hmmteach.homework.questions.sheet import QuestionForm, Sheet
 from hmmteach.inputs.delimited import mark_text
+from hmmteach.inputs.features import are_numbered
 from hmmteach.notation import Notation, get_notation, using
 from hmmteach.views.blocks import (
     Content,
@@ -152,9 +153,11 @@ def _claim(claim: str, conditions: str, notation: Notation) -> Content:
 def given(sheet: Sheet) -> Content:
     """The model, and the observations or the file that holds them."""
     parts = list(_model_tables(sheet.model))
+    emission = sheet.model.get("emission")
+    features = tuple(emission.get("features", ())) if isinstance(emission, dict) else ()
     for name, observations, path in sheet.sequences or [("", sheet.observations, sheet.path)]:
         if observations or path:
-            parts.append(_sequence(name, observations, path, get_notation()))
+            parts.append(_sequence(name, observations, path, features, get_notation()))
     if sheet.data:
         parts.append(_data_file(sheet))
     return Section(SideBySide(*parts), css="hmm-given") if parts else ""
@@ -182,7 +185,11 @@ def _cached_table(table_as_json: bytes, notation: Notation) -> Content:
 
 @lru_cache(maxsize=1024)
 def _sequence(
-    name: str, observations: tuple[str, ...], path: tuple[str, ...], notation: Notation
+    name: str,
+    observations: tuple[str, ...],
+    path: tuple[str, ...],
+    features: tuple[object, ...],
+    notation: Notation,
 ) -> Content:
     """A table with a column for each time, and a row for the path and for the observations."""
     rows = []
@@ -192,6 +199,8 @@ def _sequence(
         rows.append([notation.html("o_n"), *observations])
     times = map(notation.shown, range(len(observations or path)))
     caption = name or ("Path and observations" if path else "Observations")
+    if not are_numbered(features):
+        caption += f" of ({', '.join(map(str, features))})"
     return prerendered(Table([notation.html("n"), *times], rows, caption))
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmteach.core import EXACT, Arithmetic, advance
-from hmmteach.families import Gaussian, Poisson
+from hmmteach.families import DiagonalGaussian, Gaussian, MultivariateGaussian, Poisson
 from hmmteach.homework.checking.decimal_models import with_direct_moves_only
 from hmmteach.homework.checking.decimals import decimals, normalised
 from hmmteach.homework.checking.mistakes.catalogue import mistake
@@ -356,7 +356,7 @@ class SummedSilentRoutes(Working):
     "The density is too narrow or too wide. Its exponent divides by twice the **square** of the "
     "standard deviation.",
     also_in=f"{ON_EDGES} emissions filtered posterior",
-    needs=lambda work: isinstance(work.given.emitter, Gaussian),
+    needs=lambda work: isinstance(work.given.emitter, Gaussian | DiagonalGaussian),
 )
 class SdAsVariance(Working):
     """Works with the square root of each standard deviation."""
@@ -364,7 +364,25 @@ class SdAsVariance(Working):
     @cached_property
     def emissions(self) -> Array:
         right = self.given.emission
-        return self.emissions_by(Gaussian(right.means, np.sqrt(right.sds)))
+        kind = DiagonalGaussian if right.features else Gaussian
+        return self.emissions_by(kind(right.means, np.sqrt(right.sds)))
+
+
+@mistake(
+    "missing-covariance",
+    "Left out the covariances",
+    "This multiplies the densities of the single features. That is right only if they are "
+    "independent. Use the determinant and the inverse of the whole covariance matrix.",
+    also_in=f"{ON_EDGES} emissions filtered posterior",
+    needs=lambda work: isinstance(work.given.emitter, MultivariateGaussian),
+)
+class MissingCovariance(Working):
+    """Works with only the diagonal of each covariance matrix."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        right = self.given.emission
+        return self.emissions_by(DiagonalGaussian(right.means, right.sds))
 
 
 @mistake(
