@@ -104,7 +104,7 @@ class Columns:
 
 def _is_dict_of_columns(given: Any) -> bool:
     """Such as {"waiting": [80, 71], "duration": [4.0, 2.2]}, which stands for a DataFrame."""
-    if not isinstance(given, Mapping) or not given:
+    if not isinstance(given, dict) or not given:
         return False
     return all(isinstance(x, list | tuple | range) or getattr(x, "ndim", 0) for x in given.values())
 
@@ -167,6 +167,8 @@ def _column_by_column(
 
 def _as_array(given: Any) -> Array:
     """An array, a list of rows or a text, as [n, feature]. Single values are one column."""
+    if type(given) is np.ndarray and given.ndim == 2:
+        return given  # a common case, made quick
     if isinstance(given, Observed):
         given = given.labels
     given = plain(given)

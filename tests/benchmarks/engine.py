@@ -55,7 +55,7 @@ class Problem(NamedTuple):
 
     @property
     def is_batch(self):
-        return isinstance(self.data, list) or self.data.ndim == 2
+        return isinstance(self.data, list) or self.data.ndim > 1 + bool(self.model.emitter.features)
 
 
 def drawn(J, K, N, edges=None, *, count=None, stay=0.0, from_first=False, seed=0):
@@ -160,7 +160,13 @@ def hmmlearn(implementation, task, problem):
     options = {"n_iter": 1, "implementation": implementation, "init_params": ""}
 
     def build():
-        if isinstance(family, ht.Gaussian):
+        if isinstance(family, ht.MultivariateGaussian):
+            peer = GaussianHMM(model.J, "full", **options)
+            peer.means_, peer.covars_ = family.means, family.covariances
+        elif isinstance(family, ht.DiagonalGaussian):
+            peer = GaussianHMM(model.J, "diag", **options)
+            peer.means_, peer.covars_ = family.means, family.sds**2
+        elif isinstance(family, ht.Gaussian):
             peer = GaussianHMM(model.J, **options)
             peer.means_, peer.covars_ = family.means[:, None], family.sds[:, None] ** 2
         elif isinstance(family, ht.Poisson):
@@ -172,10 +178,10 @@ def hmmlearn(implementation, task, problem):
         peer.startprob_, peer.transmat_ = model.initial, model.transition
         return peer
 
-    peer = build()
+    peer, columns = build(), len(model.emitter.features) or 1
     if task in BELIEFS:
         passes = hmmlearn_log_passes if implementation == "log" else hmmlearn_scaling_passes
-        return lambda: passes(task, peer, encoded(problem).reshape(-1, 1))
+        return lambda: passes(task, peer, encoded(problem).reshape(-1, columns))
     method = {
         "likelihood": peer.score,
         "posterior": peer.predict_proba,
@@ -185,7 +191,7 @@ def hmmlearn(implementation, task, problem):
     if problem.is_batch:  # which hmmlearn wants joined
         lengths, joined = list(map(len, problem.data)), np.concatenate(problem.data)
         return lambda: method(joined.reshape(-1, 1), lengths)
-    return lambda: method(encoded(problem).reshape(-1, 1))
+    return lambda: method(encoded(problem).reshape(-1, columns))
 
 
 def hmmlearn_log_passes(task, peer, o):
@@ -216,6 +222,10 @@ def dynamax_function(task, emission, is_batch, is_padded):
     from jax.scipy import stats
 
     def logs(b, o):
+        if emission is ht.MultivariateGaussian:
+            return jax.vmap(stats.multivariate_normal.logpdf, (None, 0, 0), 1)(o, *b)
+        if emission is ht.DiagonalGaussian:
+            return stats.norm.logpdf(o[:, None], *b).sum(axis=-1)
         if emission is ht.Gaussian:
             return stats.norm.logpdf(o[:, None], *b)
         if emission is ht.Poisson:
@@ -226,6 +236,10 @@ def dynamax_function(task, emission, is_batch, is_padded):
     def counts(pi, a, b, o):
         both = hmm.hmm_two_filter_smoother(pi, a, logs(b, o))
         gamma = both.smoothed_probs
+        if o.ndim == 2:  # of several features
+            is_full = emission is ht.MultivariateGaussian
+            squares = jax.numpy.einsum("nj,nf,ng->jfg", gamma, o, o) if is_full else gamma.T @ o**2
+            return both.trans_probs, gamma[0], gamma.T @ o, squares
         if emission is np.ndarray:
             return both.trans_probs, gamma[0], gamma.T @ jax.nn.one_hot(o, b[0].shape[1])
         return both.trans_probs, gamma[0], gamma.T @ o[:, None] ** np.arange(len(b) + 1)

@@ -7,6 +7,7 @@ right. Read the files in this order:
     kernels, columns        the recursions, and the pieces that they are made of
     tables, layout          a model as the kernels read it
     emission_rows           b_j(o_n) as the kernels read it
+    gaussians               ln b_j(o_n) for Gaussians of several features
     formats                 three ways to store a probability
     lanes, vector           several states at once, with the processor's vector instructions
     loading                 compiles a kernel, or fetches it from the cache

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmteach.core import HMM
 from hmmteach.fast import emitting
-from hmmteach.fast.compiled import kernels
+from hmmteach.fast.compiled import gaussians, kernels
 from hmmteach.fast.compiled.lanes import specialisation
 from hmmteach.fast.compiled.loading import run
 from hmmteach.fast.compiled.tables import Tables
@@ -103,7 +103,12 @@ class StreamedRows(ComputedRows):
             return
         self.origin = first
         self.until = min(first + self.capacity, N)
-        if self.tables.parabolas is not None and self.observed.known is None:
-            self.fill(self.observed.values[np.newaxis, first : self.until], self.tables.parabolas)
-        else:
-            self.fill(emitting.log_b(self.model, self.observed[first : self.until]))
+        values = self.observed.values[first : self.until]
+        has_known_states = self.observed.known is not None
+        if self.tables.parabolas is not None and not has_known_states:
+            self.fill(values[np.newaxis], self.tables.parabolas)
+            return
+        logs = None if has_known_states else gaussians.log_b(self.model.emitter, values)
+        if logs is None:
+            logs = emitting.log_b(self.model, self.observed[first : self.until])
+        self.fill(logs)
