@@ -19,6 +19,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations
 
 MAX_LENGTH = 10**7
+MAX_VALUES = 2 * 10**7  # of several features, in one sample
 MAX_DRAWN = 10**8  # states, on all the paths of one call to `sample_paths`
 
 
@@ -52,7 +53,8 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     -------
     Sample
         `.path` is a tuple with the label of the state at each n, and `.observations` a tuple of
-        what those states emitted. Silent states are not on the path.
+        what those states emitted. Silent states are not on the path. With several features, each
+        observation is a tuple, and there may be 20,000,000 values in all.
 
     Examples
     --------
@@ -65,7 +67,7 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     if length is None and not can_end:
         raise InputError("Give a length: this model has no end probabilities to stop it.")
     if length is not None:
-        _check_length(length)
+        _check_length(length, len(model.emitter.features))
     if not isinstance(seed, Real | None):
         raise InputError(f"seed must be a whole number, not {seed!r}.")
     floats = model.as_floats()
@@ -79,11 +81,16 @@ def sample(model: HMM, length: int | None = None, *, seed: int | None = None) ->
     return Sample(tuple([states[j] for j in x]), tuple(observations), states, floats)
 
 
-def _check_length(length: Any) -> None:
+def _check_length(length: Any, features: int) -> None:
     is_whole = isinstance(length, Real) and length % 1 == 0
     if not (is_whole and 1 <= length <= MAX_LENGTH):
         raise InputError(
             f"length is {length!r}, but it must be a whole number from 1 to {MAX_LENGTH:,}."
+        )
+    if length * features > MAX_VALUES:
+        raise InputError(
+            f"{length:,} observations of {features} features are more than the limit of "
+            f"{MAX_VALUES:,} values."
         )
 
 

@@ -106,7 +106,7 @@ def _is_dict_of_columns(given: Any) -> bool:
     """Such as {"waiting": [80, 71], "duration": [4.0, 2.2]}, which stands for a DataFrame."""
     if not isinstance(given, dict) or not given:
         return False
-    return all(isinstance(x, list | tuple | range) or getattr(x, "ndim", 0) for x in given.values())
+    return all(isinstance(x, list | tuple | range) or getattr(x, "ndim", 0) == 1 for x in given.values())
 
 
 def _check_rows_line_up(columns: Mapping[Any, Any]) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from hmmteach.core import Emitter
 from hmmteach.errors import InputError
 from hmmteach.families import Gaussian, Independent, MultivariateGaussian
-from hmmteach.families.gaussian import smallest_sd
+from hmmteach.families.gaussian import SMALLEST_SD, smallest_sd
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.features import Columns, has_features
 from hmmteach.inputs.numbers import Array
@@ -116,16 +116,19 @@ def _check_not_collinear(features: tuple[Label, ...], values: Array) -> None:
     x = values[~np.isnan(values).any(axis=1)]
     if len(x) <= len(features) or not np.ptp(x, axis=0).all():
         return  # the complete rows cannot show it, and a state that collapses gets its warning
-    x = (x - x.mean(axis=0)) / [smallest_sd(column) for column in x.T]
-    # R[f, f] is the length of what the earlier columns leave unexplained of column f.
+    # Each column is scaled to a spread of 1. A column of ones goes first, for
+    # the constant in a formula. Shrinking an outlier's row keeps it from drowning the others.
+    spreads = np.array([smallest_sd(column) for column in x.T]) / SMALLEST_SD
+    x = np.column_stack([np.ones(len(x)), (x - np.median(x, axis=0)) / spreads])
+    x /= abs(x).max(axis=1, keepdims=True)
+    # R[k, k] is the length of what the earlier columns leave unexplained of column k.
     R = np.asarray(np.linalg.qr(x, mode="r"))
-    is_explained = abs(R.diagonal()) <= 2 * np.sqrt(len(x))
+    is_explained = abs(R.diagonal()) <= SMALLEST_SD * abs(R[0, 0])
     if is_explained[1:].any():
-        f = int(is_explained[1:].argmax()) + 1
-        lengths = np.linalg.norm(R, axis=0)
-        shares = abs(np.linalg.solve(R[:f, :f], R[:f, f])) * lengths[:f] / lengths[f]
-        others = " and ".join(repr(features[g]) for g in np.flatnonzero(shares > 1e-4))
+        k = int(is_explained[1:].argmax()) + 1
+        slopes = np.linalg.solve(R[:k, :k], R[:k, k])[1:]
+        others = " and ".join(repr(features[f]) for f in np.flatnonzero(abs(slopes) > 1e-4))
         raise InputError(
-            f"Column {features[f]!r} can be worked out from {others} by a linear formula, so full "
+            f"Column {features[k - 1]!r} can be worked out from {others} by a linear formula, so full "
             'covariances cannot be fitted. Leave it out, or pass emission="diagonal".'
         )

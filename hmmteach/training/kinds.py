@@ -1,7 +1,7 @@
 """Which kinds of emission could suit some data, and the data as each kind reads them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -47,7 +47,7 @@ def attempts_for(given: Any, emission: Any) -> list[Attempt]:
     """The kind of emission that was asked for, or with None, each that could suit the data."""
     if is_model(given) or isinstance(given, int):
         raise InputError("fit takes the data first. To train from a model, use ht.baum_welch.")
-    if isinstance(given, Iterator):
+    if isinstance(given, Iterator | ValuesView):
         given = list(given)  # it is looked at more than once
     if isinstance(emission, Emitter) and emission.features:
         return [_reading(emission, given)]

@@ -173,6 +173,8 @@ def test_the_limit_on_features():
     ht.DiagonalGaussian(*np.ones((2, 1, MAX_FEATURES)))
     with pytest.raises(ht.InputError, match=f"from 1 to {MAX_FEATURES}"):
         ht.DiagonalGaussian(*np.ones((2, 1, MAX_FEATURES + 1)))
+    with pytest.raises(ht.InputError, match="20,000,000 values"):
+        ht.sample(FULL, 7_000_000)
 
 
 @each_model

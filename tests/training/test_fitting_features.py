@@ -167,6 +167,7 @@ def test_a_column_that_cannot_be_fitted_is_named(extra, emission, message):
 
 def test_columns_that_are_only_nearly_collinear_are_fitted():
     assert not quick_fit([np.column_stack([X, (X[:, 1] * 1.8 + 32).round(3)])]).collapsed
+    assert quick_fit([np.vstack([X, [1e30] * 3])]).collapsed  # an outlier is no linear formula
 
 
 @pytest.mark.parametrize("name", MODELS)
