@@ -173,9 +173,8 @@ def _joined(symbols: tuple[Label, ...], sequences: Any) -> Any:
     if types == {Observed}:
         have_same_states = len({o.states for o in sequences if o.states}) < 2
         have_these_symbols = all(o.symbols is symbols or o.symbols == symbols for o in sequences)
-        have_no_index = all(o.index is None for o in sequences)
-        have_same_features = len({(o.features, o.feature_symbols) for o in sequences}) == 1
-        if have_same_states and have_these_symbols and have_no_index and have_same_features:
+        are_plain = all(o.index is None and not o.features for o in sequences)
+        if have_same_states and have_these_symbols and are_plain:
             return Batch.of(sequences).observed
     return None
 

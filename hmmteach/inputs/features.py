@@ -57,7 +57,7 @@ class Columns:
 
     def places_of(self, features: tuple[Label, ...]) -> Sequence[int]:
         """Which column has each feature: by name, unless one of the two has no names."""
-        if not are_numbered(self.names):
+        if not isinstance(self.names, range):  # which an array has
             texts = [str(name) for name in self.names]
             absent = [name for name in features if str(name) not in texts]
             repeated = [name for name in features if texts.count(str(name)) > 1]
@@ -65,7 +65,7 @@ class Columns:
                 raise InputError(f"The data have more than one column {repeated[0]!r}.")
             if not absent:
                 return [texts.index(str(name)) for name in features]
-            if not are_numbered(features):
+            if not are_numbered(features) and not are_numbered(self.names):
                 raise InputError(
                     f"The data have no column {absent[0]!r}, which is a feature of the model. "
                     f"Their columns are {reprlib.repr(texts)}."
@@ -106,7 +106,9 @@ def _is_dict_of_columns(given: Any) -> bool:
     """Such as {"waiting": [80, 71], "duration": [4.0, 2.2]}, which stands for a DataFrame."""
     if not isinstance(given, dict) or not given:
         return False
-    return all(isinstance(x, list | tuple | range) or getattr(x, "ndim", 0) == 1 for x in given.values())
+    return all(
+        isinstance(x, list | tuple | range) or getattr(x, "ndim", 0) == 1 for x in given.values()
+    )
 
 
 def _check_rows_line_up(columns: Mapping[Any, Any]) -> None:

@@ -129,6 +129,6 @@ def _check_not_collinear(features: tuple[Label, ...], values: Array) -> None:
         slopes = np.linalg.solve(R[:k, :k], R[:k, k])[1:]
         others = " and ".join(repr(features[f]) for f in np.flatnonzero(abs(slopes) > 1e-4))
         raise InputError(
-            f"Column {features[k - 1]!r} can be worked out from {others} by a linear formula, so full "
-            'covariances cannot be fitted. Leave it out, or pass emission="diagonal".'
+            f"Column {features[k - 1]!r} can be worked out from {others} by a linear formula, so "
+            'full covariances cannot be fitted. Leave it out, or pass emission="diagonal".'
         )

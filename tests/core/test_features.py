@@ -194,6 +194,14 @@ def test_a_frames_columns_are_matched_by_name(model):
         ht.log_likelihood(model, frame.rename(columns={"b": "B"}))
 
 
+def test_columns_that_are_named_by_numbers_are_matched_too():
+    x = FULL.observe(drawn(FULL, 9)).values
+    turned = model_of(ht.DiagonalGaussian(MEANS[:, ::-1], SDS[:, ::-1], [2, 1, 0]))
+    expected = ht.log_likelihood(MODELS["diagonal"], x)
+    assert ht.log_likelihood(turned, dict(enumerate(x.T))) == pytest.approx(expected)
+    assert ht.log_likelihood(turned, x[:, ::-1]) == pytest.approx(expected)
+
+
 def test_checked_observations_are_matched_by_name_too():
     rows = drawn(FULL, 9)
     turned = model_of(ht.DiagonalGaussian(MEANS[:, ::-1], SDS[:, ::-1], NAMES[::-1]))

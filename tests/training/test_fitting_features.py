@@ -96,6 +96,13 @@ def test_narrow_states_far_apart_are_not_floored():
         assert not result.collapsed
 
 
+@pytest.mark.parametrize("emission", [None, "diagonal"])
+def test_a_large_offset_changes_nothing(emission):
+    plain, shifted = (ht.fit([x], 2, emission, starts=3) for x in (X, X + np.array([1.7e9, 0, 0])))
+    assert shifted.converged
+    assert shifted.log_likelihoods[-1] == pytest.approx(plain.log_likelihoods[-1])
+
+
 def test_a_state_that_is_never_visited_keeps_its_parameters():
     for model in MODELS.values():
         stuck = model.replace(initial=[1, 0], transition=np.eye(2))
