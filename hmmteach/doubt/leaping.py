@@ -79,4 +79,4 @@ def _extended(tables: Array, length: float) -> Array:
     extended = old + 2 * length * (middle - old) + length**2 * ((new - middle) - (middle - old))
     # No entry may pass through 0, so a row in which one would do that stays where it is.
     stays = (np.sign(extended) != np.sign(new)).any(axis=1, keepdims=True)
-    return np.where(stays, new, extended)
+    return np.asarray(np.where(stays, new, extended))
