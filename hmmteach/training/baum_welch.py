@@ -205,13 +205,18 @@ def starts(model: HMM, restarts: int, rules: Rules, seed: int) -> Iterator[HMM]:
         yield m_step(model, counts, Rules(rules.fixed))
 
 
+def check_tolerance(tolerance: float) -> None:
+    """Refuse anything but a number, 0 or more."""
+    if not isinstance(tolerance, int | float | np.floating) or not tolerance >= 0:
+        raise InputError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
+
+
 class Ascent:
     """The models that one run of EM has scored, and whether they have stopped changing."""
 
     def __init__(self, start: HMM, rules: Rules, tolerance: float) -> None:
         """Nothing has been scored yet."""
-        if not isinstance(tolerance, int | float | np.floating) or not tolerance >= 0:
-            raise InputError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
+        check_tolerance(tolerance)
         self.rules = rules
         self.tolerance = tolerance
         self.model = start  # the last one that was scored

@@ -16,7 +16,7 @@ from hmmteach.inputs.listing import with_and
 from hmmteach.progress import with_progress
 from hmmteach.training.collapse import ADVICE
 from hmmteach.training.fitting import fit
-from hmmteach.training.kinds import attempts_for
+from hmmteach.training.kinds import attempts_for, emission_name
 from hmmteach.training.result import Training, observations_in
 
 
@@ -126,8 +126,8 @@ def compare_states(
     emitter, data = attempts[0]
     fitted = partial(fit, initial=initial, seed=seed)
     if len(attempts) > 1:  # the likelihoods must all be of one kind of emission
-        chosen = fitted(data, max(numbers)).model.emitter
-        emitter, data = next(one for one in attempts if one.emitter.title == chosen.title)
+        chosen = emission_name(fitted(data, max(numbers)).model.emitter)
+        emitter, data = next(one for one in attempts if emission_name(one.emitter) == chosen)
     first_parts = [observed[: math.ceil(len(observed) * (1 - held_out))] for observed in data]
     length = observations_in(data) - observations_in(Batch.of(first_parts))
     if not length:

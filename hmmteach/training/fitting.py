@@ -15,16 +15,17 @@ from hmmteach.inputs.alphabet import Label, labels
 from hmmteach.inputs.arguments import check_counts, check_seed
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.observations import Observed, with_known
-from hmmteach.training.baum_welch import climb
+from hmmteach.progress import with_progress
+from hmmteach.training.baum_welch import check_tolerance, climb
 from hmmteach.training.collapse import ADVICE
-from hmmteach.training.guesses import Guesses
-from hmmteach.training.kinds import attempts_for
+from hmmteach.training.guesses import Guesses, parts_of
+from hmmteach.training.kinds import attempts_for, emission_name
 from hmmteach.training.racing import Race
 from hmmteach.training.result import Training
 from hmmteach.training.sharing import standardised
 
 MAX_STATES = 200
-MOST_REPAIRS = 8  # rounds of them; they stop at the first round that brings no gain
+MOST_REPAIRS = 12  # races between repairs
 TRIAL_LENGTH = 20_000  # the starts race on about this many observations
 STRETCH = 200  # observations in each piece of the sample of long data
 EXTREMES = 5  # the sample has so many stretches with the lowest values, and with the highest
@@ -46,7 +47,7 @@ def fit(
     *,
     initial: Initial = "free",
     seed: int = 0,
-    starts: int = 24,
+    starts: int = 20,
     iterations: int = 1000,
     pseudocounts: Pseudocounts = 0,
     tolerance: float = 1e-6,
@@ -64,20 +65,23 @@ def fit(
     Parameters
     ----------
     sequences : one sequence, a list of them, or the rows of an array
-        Numbers or symbols, with NaN or None where one is missing.
+        Numbers or symbols, with NaN or None where one is missing. The columns of a DataFrame, or of
+        a 2-D array inside a list, are the features of one sequence.
     states : int or names
         How many, or what to call them. They come in order of their rate, their mean, their mean
         symbol, or a family's first parameter. Of several features, the first in which they clearly
         differ decides. States that are known in the data keep their names.
     emission : "poisson", "gaussian", "categorical" or a family, optional
         By default it follows from the data. Whole numbers could be any of the three, so each is
-        fitted, the lowest BIC wins, and `.notes` says which.
+        fitted, the lowest BIC wins, and `.notes` says which. Several columns of measurements get
+        full covariances, or with "diagonal", none. Any other kind is used for each column, and a
+        list, or a dict by column, gives each column its own.
     initial : "free" or "stationary", default "free"
         With "stationary", π is not learnt: it is the stationary distribution of A.
     seed : int, default 0
         The same seed gives the same result.
-    starts : int, default 24
-        How many first guesses to try. Each round of repairs tries half as many.
+    starts : int, default 20
+        How many first guesses to try. The number of repairs grows with it.
     iterations : int, default 1000
         The most that a run takes. If that is too few, `.converged` is False, and a note says so.
     pseudocounts, tolerance : optional
@@ -96,6 +100,7 @@ def fit(
     (array([13.1, 19.7, 29.7]), 708)
     """
     check_seed(seed)
+    check_tolerance(tolerance)
     check_counts(iterations=iterations)
     check_counts(1, starts=starts)
     rules = Rules.checked((), pseudocounts, initial)
@@ -115,9 +120,7 @@ def fit(
     data, race, guesses = min(searches, key=lambda one: _bic_per_observation(one.race.leaders[0]))
 
     try:
-        for _ in range(MOST_REPAIRS if starts > 1 else 0):
-            if not race.enter(guesses.repairs(race.leaders[0].model), starts // 2):
-                break
+        _repair(race, guesses, starts)
         if race.data is not data:
             finalists = [_loosened(run.model) for run in race.leaders]
             whole = Race(data, rules, iterations)
@@ -131,8 +134,21 @@ def fit(
 
     if data.observed.known is None:  # or else the known states say which is which
         best = _in_order(best)
-    kinds = [_kind(search.race.leaders[0]) for search in searches]
+    kinds = [emission_name(search.guesses.blank.emitter) for search in searches]
     return replace(best, notes=_notes(best, kinds), runs=tuple(race.leaders))
+
+
+def _repair(race: Race, guesses: Guesses, starts: int) -> None:
+    """Race repairs of the winner until they stop helping. More states have more false maxima."""
+    J = guesses.blank.J
+    patience = min(J - 1, 4)  # so many races in a row may bring no gain
+    count = math.ceil(starts * min(J, 5) / 5)  # in each race
+    failures = 0
+    for _ in with_progress(range(MOST_REPAIRS), "Repairs", MOST_REPAIRS):
+        if failures == patience:
+            return
+        has_gained = race.enter(guesses.repairs(race.leaders[0].model), count)
+        failures = 0 if has_gained else failures + 1
 
 
 def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Label, ...]:
@@ -221,14 +237,11 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
         )
     notes += run.notes
     if len(kinds) > 1:
-        note = f'The data are whole numbers. Of {", ".join(kinds)}, emission="{_kind(run)}"'
-        notes.append(f"{note} suits them best by BIC.")
+        notes.append(
+            f"The data are whole numbers. Of {', '.join(kinds)}, "
+            f'emission="{emission_name(run.model.emitter)}" suits them best by BIC.'
+        )
     return tuple(dict.fromkeys(notes))
-
-
-def _kind(run: Training) -> str:
-    """The kind of emission, as `fit` takes it."""
-    return run.model.emitter.title.lower()
 
 
 def _bic_per_observation(run: Training) -> float:
@@ -236,7 +249,7 @@ def _bic_per_observation(run: Training) -> float:
 
     On whole numbers a density is about a probability, but only if it is wider than the gaps.
     """
-    emitter = run.model.emitter
-    if isinstance(emitter, Gaussian) and emitter.sds.min() < 0.5:
+    parts = parts_of(run.model.emitter)
+    if any(isinstance(part, Gaussian) and part.sds.min() < 0.5 for part in parts):
         return math.inf
     return run.bic / run.length

@@ -11,7 +11,7 @@ from hmmteach.fast import emitting
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
-from hmmteach.training.sharing import Sharing
+from hmmteach.training.sharing import Sharing, Way
 
 
 class Guesses:
@@ -24,7 +24,6 @@ class Guesses:
         self.data = data
         self.rng = rng
         self.sharing = Sharing(data, rng)
-        self.turns = itertools.count()
         observed, J = data.observed, len(states)
         values = observed.values[~observed.missing]
         emission = emitter.first_guess(values, np.full((len(values), J), 1 / J), rng).as_given
@@ -36,36 +35,54 @@ class Guesses:
             symbols=observed.symbols,
             row_sums="normalise",
         )
+        self.has_symbols = any(part.symbols for part in parts_of(self.blank.emitter))
 
     def first(self) -> Iterator[HMM]:
-        """Endless guesses from the data alone."""
-        present = 1.0 - self.data.observed.missing
-        for turn in self.turns:
-            gamma = self.sharing.shared_out(turn, present, self.blank.J)
-            yield self._fitted_to(gamma, blur=0.3 if self.data.observed.symbols else 0.02)
+        """Endless guesses from the data alone. The ways of sharing take turns."""
+        for way in itertools.cycle(self.sharing.ways):
+            yield self._fresh(way)
 
     def repairs(self, model: HMM) -> Iterator[HMM]:
-        """Endless variations of a model. Each merges two states, and splits one in two.
+        """Endless variations of the best model so far, with a few fresh guesses among them."""
+        gamma = fast.posteriors(model, self.data)
+        merges = _cheapest_merges(model, self.data, gamma)
+        while True:
+            for _ in range(2):
+                yield self._merged_and_split(gamma, merges)
+                yield self._shaken(model)
+            yield self._fresh(self.sharing.random_way())
 
-        EM is often stuck with two states doing the work of one, and one doing the work of two.
-        """
-        posterior = fast.posteriors(model, self.data)
-        merges = _cheapest_merges(model, self.data, posterior)
-        for turn in self.turns:
-            freed, kept = merges[(self.rng.geometric(1 / model.J) - 1) % len(merges)]
-            gamma = posterior.copy()
-            gamma[:, kept] += gamma[:, freed]
-            gamma[:, freed] = 0
-            chances = np.sqrt(gamma.sum(axis=0))  # a large state is more likely to hide two
-            split = self.rng.choice(model.J, p=chances / chances.sum())
-            gamma[:, [split, freed]] = self.sharing.shared_out(turn, gamma[:, split], 2)
-            yield self._fitted_to(gamma, blur=0.1 if self.data.observed.symbols else 0.01)
+    def _fresh(self, way: Way) -> HMM:
+        """Counted moves are too even if the shares are mostly wrong, so some are made sharper."""
+        present = 1.0 - self.data.observed.missing
+        gamma = self.sharing.shared_out(way, present, self.blank.J)
+        return self._fitted_to(gamma, sharpness=self.rng.choice([1, 3]))
 
-    def _fitted_to(self, gamma: Array, blur: float) -> HMM:
+    def _merged_and_split(self, posterior: Array, merges: list[tuple[int, int]]) -> HMM:
+        """EM is often stuck with two states doing the work of one, and one doing that of two."""
+        J = self.blank.J
+        # Any pair may be merged, but it is usually one of the J cheapest.
+        freed, kept = merges[(self.rng.geometric(1 / J) - 1) % len(merges)]
+        gamma = posterior.copy()
+        gamma[:, kept] += gamma[:, freed]
+        gamma[:, freed] = 0
+        split = self.rng.choice(np.delete(np.arange(J), freed))
+        way = self.sharing.random_way()
+        gamma[:, [split, freed]] = self.sharing.shared_out(way, gamma[:, split], 2)
+        return self._fitted_to(gamma)
+
+    def _shaken(self, model: HMM) -> HMM:
+        """EM is also stuck where a start or a move has wrongly come near 0."""
+        J, share = model.J, self.rng.uniform(0.05, 0.6)
+        random_moves = self.rng.dirichlet(np.full(J, 0.3), J) + 1e-6  # a few large, and none 0
+        moves = (1 - share) * model.transition + share * random_moves
+        return self._with(model.initial + 1 / J, moves, model.emitter.loosened(0.01))
+
+    def _fitted_to(self, gamma: Array, sharpness: int = 1) -> HMM:
         """The model that counting gives, if gamma[n, j] is the share of o_n that is in state j.
 
         EM is slow to move a probability that is near 0, so each state also gets a little of every
-        observation, as `blur` says, and each start and move gets a small count.
+        observation, and each start and move gets a small count.
         """
         observed, firsts, J = self.data.observed, self.data.bounds[:-1], self.blank.J
         if observed.known is not None:
@@ -74,14 +91,26 @@ class Guesses:
         arriving = gamma.copy()
         arriving[firsts] = 0  # no move leads from one sequence into the next
         moves = gamma[:-1].T @ arriving[1:] + 1 / J
-        starts = gamma[firsts].sum(axis=0) + 1
+        # A state may have only one symbol, and needs much of the others. Numbers overlap anyway.
+        blur = self.rng.uniform(0.05, 1.5) if self.has_symbols else 10 ** self.rng.uniform(-5, -1.5)
         blurred = gamma + blur * (gamma.mean(axis=0) + 1 / len(gamma))
+        emitter = self.blank.emitter.refitted(emitting.counts(self.blank, observed, blurred))
+        emitter = emitter.loosened(1e-6)  # a symbol that these data lack gets a chance too
+        return self._with(gamma[firsts].sum(axis=0) + 1, moves**sharpness, emitter)
+
+    def _with(self, starts: Array, moves: Array, emitter: Emitter) -> HMM:
+        """The model whose π and A are in proportion to these starts and moves."""
         tables = {
             "initial": starts / starts.sum(),
             "transition": moves / moves.sum(axis=1, keepdims=True),
-            "emission": self.blank.emitter.refitted(emitting.counts(self.blank, observed, blurred)),
+            "emission": emitter,
         }
         return self.blank.with_valid_tables(tables)
+
+
+def parts_of(emitter: Emitter) -> list[Emitter]:
+    """The emitter of each feature alone, or the emitter itself if it has single values."""
+    return [emitter.marginal(feature) for feature in emitter.features] or [emitter]
 
 
 def _cheapest_merges(model: HMM, data: Batch, gamma: Array) -> list[tuple[int, int]]:

@@ -5,13 +5,16 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from hmmteach.core import HMM, Rules
+from hmmteach.errors import InputError
 from hmmteach.inputs.batch import Batch
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import climb
 from hmmteach.training.result import Training
 
-ROUNDS = (6, 12, 30, 60)  # the iterations in each
+ROUNDS = (8, 20, 50, 120)  # the iterations in each
 SHRINK = 2.5  # each round has so many times fewer runs than the one before
 FINALISTS = 3
 ROUGH_TOLERANCE = 1e-3  # enough to tell the runs apart
@@ -43,34 +46,56 @@ class Race:
         return not before or abs(_height(self.leaders[0]) - _height(before[0])) > SAME
 
     def finish(self, tolerance: float) -> None:
-        """Train the leaders to the end, so that the winner is the best of finished runs."""
+        """Train the winner to the end, and then any other leader that could still beat it."""
         finished: list[Training] = []
         for run in self.leaders:
-            if not finished or finished[0].collapsed or _height(run, 100) > _height(finished[0]):
-                run = self._continued(
-                    replace(run, stopped="iteration cap"), self.iterations, tolerance
-                )
-                finished = _best([*finished, run], FINALISTS)
+            hope = _height(run, look_ahead=10 * LOOK_AHEAD)
+            if not finished or finished[0].collapsed or hope > _height(finished[0]):
+                unfinished = replace(run, stopped="iteration cap")  # it was only rough
+                finished.append(self._continued(unfinished, self.iterations, tolerance))
+                finished = _best(finished, FINALISTS)
         self.leaders = finished
 
     def _climb(self, model: HMM, iterations: int, tolerance: float) -> Training:
-        run = climb(model, self.data, self.rules, min(iterations, self.iterations), tolerance)
+        iterations = min(iterations, self.iterations)
+        with np.errstate(all="ignore"):
+            try:
+                run = climb(model, self.data, self.rules, iterations, tolerance)
+            except (InputError, ArithmeticError):
+                # A user's family may have no floor, and then a collapse ends in NaN or ∞.
+                collapsed = self._first_collapse(model, iterations)
+                if collapsed is None:
+                    raise
+                run = collapsed
         if run.stopped == "interrupted":
             raise KeyboardInterrupt
         return run
+
+    def _first_collapse(self, model: HMM, iterations: int) -> Training | None:
+        """Train one iteration at a time, and stop as soon as a state has collapsed."""
+        run = climb(model, self.data, self.rules, 0, 0)
+        for _ in range(iterations):
+            if run.collapsed:
+                return run
+            run = _joined(run, climb(run.model, self.data, self.rules, 1, 0))
+        return None
 
     def _continued(self, run: Training, iterations: int, tolerance: float) -> Training:
         """The same run after at most so many more iterations."""
         iterations = min(iterations, self.iterations + 1 - len(run.log_likelihoods))
         if run.converged or not iterations:
             return run
-        more = self._climb(run.model, iterations, tolerance)
-        scores = run.log_likelihoods + more.log_likelihoods[1:]
-        return replace(more, log_likelihoods=scores, free_parameters=run.free_parameters)
+        return _joined(run, self._climb(run.model, iterations, tolerance))
+
+
+def _joined(first: Training, second: Training) -> Training:
+    """Two runs as one, where the second started from the model that the first reached."""
+    scores = first.log_likelihoods + second.log_likelihoods[1:]
+    return replace(second, log_likelihoods=scores, free_parameters=first.free_parameters)
 
 
 def _height(run: Training, look_ahead: int = 0) -> float:
-    """What EM climbs: ln L, plus the log prior of any pseudocounts."""
+    """What EM climbs: ln L, plus the log prior of any pseudocounts, and any gain still to come."""
     last_two = run.log_likelihoods[-2:]
     pace = last_two[-1] - last_two[0]
     return last_two[-1] + run.rules.log_prior(run.model) + look_ahead * pace

@@ -5,6 +5,9 @@ little, its context says more: the average around it if states last, its two nei
 alternate, and its time if they come in a fixed order.
 """
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 
 from hmmteach.inputs.batch import Batch
@@ -13,6 +16,8 @@ from hmmteach.inputs.numbers import Array
 SYMBOL_SIZE = 8  # how many random numbers stand for each symbol
 LAGS = (1, 2, 3)  # the distances at which a column is compared with itself
 K_MEANS_STEPS = 3
+
+Way: TypeAlias = Callable[[int], Array]  # for so many parts, a point for each observation
 
 
 class Sharing:
@@ -28,7 +33,7 @@ class Sharing:
         if not self.observed.symbols:
             self.columns = _levels_and_spreads(self.observed.values)
             self.interest = _dependence(self.columns)
-        self.ways = (
+        self.ways: tuple[Way, ...] = (  # the more useful ones come more often
             self.by_value,
             self.by_average,
             self.by_neighbours,
@@ -36,12 +41,17 @@ class Sharing:
             self.by_value,
             self.by_average,
             self.by_neighbours,
+            self.by_value,
+            self.by_average,
             self.by_period,
         )
 
-    def shared_out(self, turn: int, weights: Array, parts: int) -> Array:
-        """[n, part]: the weight of each observation, given to one part. The ways take turns."""
-        way = self.ways[turn % len(self.ways)]
+    def random_way(self) -> Way:
+        """One of the `ways`."""
+        return self.ways[self.rng.integers(len(self.ways))]
+
+    def shared_out(self, way: Way, weights: Array, parts: int) -> Array:
+        """[n, part]: the weight of each observation, given to one part."""
         groups = _k_means(way(parts), weights, parts, self.rng)
         return np.asarray(np.eye(parts)[groups] * weights[:, np.newaxis])
 

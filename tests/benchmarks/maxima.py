@@ -90,6 +90,9 @@ def emission_of(family, J, rng, wide):
         if rng.random() < 0.2:  # the states differ only in spread
             return ht.Gaussian(np.zeros(J), np.exp(0.4 * levels)), family
         return ht.Gaussian(levels, rng.uniform(0.5, 1.5, J)), family
+    if wide and rng.random() < 0.3:  # independent features, each of its own kind
+        kinds = rng.choice(["categorical", "poisson", "gaussian"], 2).tolist()
+        return ht.Independent([emission_of(kind, J, rng, wide)[0] for kind in kinds]), kinds
     F = rng.integers(2, 11 if wide else 7)
     means = rng.normal(0, 1.5, (J, F))
     if rng.random() < 0.5:  # the states differ in only one feature
@@ -114,6 +117,7 @@ def simulated(seed, wide=False):
     seeds = rng.integers(2**31, size=count).tolist()
     sequences = [np.array(ht.sample(truth, length, seed=s).observations) for s in seeds]
     if family == "features" and rng.random() < 0.3:
+        sequences = [sequence.astype(float) for sequence in sequences]
         for sequence in sequences:
             sequence[rng.random(sequence.shape) < 0.05] = np.nan
     return Case(shape, family, truth, sequences, name)

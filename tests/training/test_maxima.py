@@ -8,6 +8,8 @@ import pytest
 import hmmteach as ht
 from hmmteach import views
 from hmmteach.training import racing
+from tests.benchmarks.maxima import MARGIN, Exponential, simulated
+from tests.needs import needs
 
 ex = ht.examples
 IS_LONG = np.array(ex.geyser_duration) >= 3
@@ -125,3 +127,73 @@ def test_where_a_collapse_begins(narrow, ratio, has_collapsed):
     wide = np.linspace(-1, 1, 41)
     wide = 1e5 + wide / wide.std() * np.std(narrow) * ratio
     assert bool(collapsed(narrow, wide)) == has_collapsed
+
+
+@pytest.mark.parametrize("seed", range(25, 50))  # three states, of each shape in each family
+def test_fit_reaches_a_run_from_the_truth(seed):
+    case = simulated(seed)
+    from_truth = ht.baum_welch(case.truth, case.sequences, 300)
+    result = ht.fit(case.sequences, 3, case.emission)
+    assert not result.collapsed
+    if not from_truth.collapsed:
+        assert result.log_likelihoods[-1] > from_truth.log_likelihoods[-1] - MARGIN
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("emission", "best"), [(None, -1183.68), ("diagonal", -1184.42)])
+def test_both_of_the_geysers_features(emission, best, seed):
+    both = np.column_stack([ex.geyser_waiting, ex.geyser_duration])
+    result = ht.fit([both], 3, emission, seed=seed)
+    assert result.log_likelihoods[-1] == pytest.approx(best, abs=0.01)
+    assert (np.diff(result.model.emission.means[:, 0]) > 0).all()
+
+
+@pytest.mark.parametrize("length", [400, 50_000])
+def test_states_that_differ_in_one_of_many_features(length):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(length, 8))
+    x[:, 5] += 4 * (np.arange(length) % 3)
+    x[rng.random(x.shape) < 0.02] = np.nan
+    units = np.array([1e9, 1, 1e3, 1, 1, 1e-6, 1, 1])
+    result = ht.fit([x * units], 3, "diagonal", starts=5)
+    assert result.model.emission.means[:, 5] * 1e6 == pytest.approx([0, 4, 8], abs=0.3)
+    assert result.length == length
+
+
+def test_the_result_keeps_all_the_data_and_their_index():
+    pd = needs("pandas")
+    x = pd.Series(np.random.default_rng(0).normal(size=45_000), range(1000, 46_000))
+    for given in (x, [x[:20], x[20:]]):
+        result = ht.fit(given, 1, "gaussian")
+        assert result.length == len(x) and result.data[-1].index[-1] == 45_999
+
+
+def test_a_symbol_that_only_the_held_out_part_has():
+    comparison = ht.compare_states("ab" * 20 + "c", [1, 2])
+    assert all(math.isfinite(candidate.held_out) for candidate in comparison.candidates)
+
+
+def test_a_feature_may_collapse_alone():
+    x = np.column_stack([np.random.default_rng(1).normal(size=400), rainfall()])
+    assert set(ht.compare_states([x], [1, 2]).best.values()) == {1}
+
+
+def test_whole_numbers_in_several_columns_are_not_narrow_gaussians():
+    result = ht.fit([np.column_stack([IS_LONG[1:], IS_LONG[:-1]]).astype(int)], 2)
+    assert 'emission="categorical"' in result.notes[-1]
+
+
+def test_a_family_with_no_floor_collapses_in_good_order():
+    result = ht.fit(rainfall(), 2, Exponential)
+    assert result.bic == math.inf and "near 0" in result.notes[0]
+
+
+def test_a_wrong_family_is_not_taken_for_a_collapse():
+    rng = np.random.default_rng(0)
+
+    class Wrong(Exponential):
+        def fit(self, x, gamma):
+            return Wrong(rates=super().fit(x, gamma).rates * rng.uniform(1, 2))
+
+    with pytest.raises(ArithmeticError, match=r"Wrong\.fit"):
+        ht.fit(ex.nile_flows, 2, Wrong)
