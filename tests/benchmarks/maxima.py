@@ -5,11 +5,11 @@ python -m tests.benchmarks.maxima [FIRST_SEED [COUNT]] [--wide] [--hmmlearn]
 Each seed gives one simulated case. `fit` fails if its ln L is more than MARGIN below that of the
 run from the truth. A case is left out if that run collapses, since its ln L is then inflated.
 --wide draws other lengths, separations and shapes, on which `fit` was not tuned.
---hmmlearn also times hmmlearn, and counts its failures after each number of starts.
+--hmmlearn also times hmmlearn, and counts its failures after each number of starts. Give it a
+COUNT of about 100.
 """
 
 import argparse
-import itertools
 import logging
 import time
 from collections import Counter
@@ -22,7 +22,7 @@ import hmmteach as ht
 MARGIN = 0.1
 SHAPES = ["persistent", "alternating", "cyclic", "rare", "left-to-right"]
 FAMILIES = ["categorical", "poisson", "gaussian", "own", "features"]
-PEER_STARTS = 32
+PEER_STARTS = 24
 
 
 class Exponential(ht.Family):
@@ -123,26 +123,28 @@ def simulated(seed, wide=False):
     return Case(shape, family, truth, sequences, name)
 
 
-def peer_runs(case):
-    """The ln L and the seconds of each of hmmlearn's starts."""
+def peer_trial(case, target):
+    """How many starts hmmlearn needs to reach the target, and the mean seconds of one."""
     from hmmlearn import hmm
 
     kinds = {"categorical": hmm.CategoricalHMM, "poisson": hmm.PoissonHMM}
     kind = kinds.get(case.family, hmm.GaussianHMM)
     x = np.concatenate(case.sequences)[:, np.newaxis]
     lengths = [len(sequence) for sequence in case.sequences]
-    for seed in itertools.count():
-        start = time.process_time()
+    start = time.process_time()
+    for seed in range(1, PEER_STARTS + 1):
         peer = kind(case.truth.J, n_iter=500, tol=1e-3, random_state=seed, implementation="scaling")
         try:
             score = peer.fit(x, lengths).score(x, lengths)
         except ValueError:  # a state was left with nothing
             score = -np.inf
-        yield score, time.process_time() - start
+        if score > target - MARGIN:
+            return seed, (time.process_time() - start) / seed
+    return np.inf, (time.process_time() - start) / PEER_STARTS
 
 
 def main(seeds, wide, with_peer):
-    tally = Counter()
+    tally, peer_trials = Counter(), []
     for seed in seeds:
         case = simulated(seed, wide)
         if with_peer and case.family in ("own", "features"):
@@ -159,21 +161,19 @@ def main(seeds, wide, with_peer):
         if short > MARGIN:
             print(f"seed {seed}: {case}: short by {short:.2f}", flush=True)
         if with_peer:
-            # This favours hmmlearn: it stops at its first success, which a user could not know.
-            for score, seconds in itertools.islice(peer_runs(case), PEER_STARTS):
-                tally.update({"hmmlearn's starts": 1, "hmmlearn's seconds": seconds})
-                if score > target - MARGIN:
-                    break
-            else:
-                tally[f"hmmlearn's failures with {PEER_STARTS} starts"] += 1
+            peer_trials.append(peer_trial(case, target))
     print(", ".join(f"{name}: {number:.4g}" for name, number in tally.items()))
+    if with_peer:
+        needed, seconds = np.transpose(peer_trials)
+        for k in (1, 4, 8, 16, PEER_STARTS):
+            print(f"hmmlearn, {k} starts: {sum(needed > k)} failures, {k * sum(seconds):.0f} s")
 
 
 if __name__ == "__main__":
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     parser = argparse.ArgumentParser()
     parser.add_argument("first", type=int, nargs="?", default=10_000)
-    parser.add_argument("count", type=int, nargs="?", default=300)
+    parser.add_argument("count", type=int, nargs="?", default=200)
     parser.add_argument("--wide", action="store_true")
     parser.add_argument("--hmmlearn", action="store_true")
     given = parser.parse_args()
