@@ -130,19 +130,19 @@ def fraction(value: Fraction, digits: int = 4) -> Markup:
     return Markup(value) if value.denominator < LONGEST_FRACTION else "≈" + decimal(value, digits)
 
 
-def observation(label: object, most: int | None = None) -> Markup:
+def observation(label: object, most: int | None = None, digits: int = 6) -> Markup:
     """An observation as `Observed.labels` has it: a symbol, a number, or such as (79, 3.6).
 
     Of more than `most` features, only the first are written, as in (79, 3.6, …).
     """
     if isinstance(label, tuple):
-        values = [observation(value) for value in label]
+        values = [observation(value, digits=digits) for value in label]
         if most is not None and len(values) > most:
             values[most - 1 :] = [Markup("…")]
         separator = "; " if any("," in value for value in values) else ", "
         return "(" + Markup(separator).join(values) + ")"
     if isinstance(label, int | float):
-        return decimal(label, 6)
+        return decimal(label, digits)
     return escape(label)
 
 

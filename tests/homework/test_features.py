@@ -13,8 +13,9 @@ from hmmteach.homework.problems.variant import Variant
 from hmmteach.views.display import drawn
 from hmmteach.views.export.paper_latex import latex_of
 from hmmteach.views.homework import sheets
+from tests.classroom import desk
 from tests.features import MODELS, two_states
-from tests.homework.simulated import boxes
+from tests.homework.simulated import boxes, run
 from tests.homework.test_problems import dealt, typed
 from tests.needs import needs
 
@@ -37,6 +38,7 @@ rates = [1, "m/10"]}, door = [{shut = "p", open = "?"}, {shut = 0.3, open = 0.7}
 ASKS = "emissions forward backward viterbi likelihood log-likelihood best-path posterior pairs"
 QUESTIONS = [f'ask = "{ask}"' for ask in [*ASKS.split(), "filtered", "path-probability"]]
 QUESTIONS += [f'ask = "{ask}"\ntable = "emission"' for ask in ("update", "count")]
+UPDATE = 'ask = "update", table = "emission"'
 GEYSER = f"{CHAIN}model.emission = {EMISSIONS['full']}\n"
 
 
@@ -75,6 +77,15 @@ def test_fixed_observations_may_have_gaps_and_the_key_agrees_with_scipy():
     ]
     assert exercise.mark("a", typed(a=rows)).credit == 1
     assert exercise.mark("a", typed(a=np.multiply(rows, 1.2))).credit == 0
+
+
+def test_an_update_says_how_to_treat_gaps_and_takes_no_pseudocount():
+    update = 'ask = "update"\ntable = "emission"'
+    for gap, is_told in (('["?", 3]', True), ('"?"', False)):
+        setting = f"{GEYSER}observations = [[62, 3.5], [50, 4.2], [71, 3.1], [75, 3.6], {gap}]"
+        assert ("missing value" in dealt(setting, update).sheet.forms["a"].prompt) == is_told
+    with pytest.raises(ht.InputError, match="takes no pseudocount"):
+        dealt(setting, f"{update}\npseudocount = 1")
 
 
 def test_an_observation_of_the_wrong_size_is_refused():
@@ -116,6 +127,19 @@ def test_data_are_handed_out_as_csv():
     trained = ht.baum_welch(model, frame, 3).model.emitter.matrix
     answers = typed(a=[[ht.log_likelihood(model, frame)]], b=trained)
     assert [exercise.mark(part, answers).credit for part in "ab"] == [1, 1]
+
+
+def test_a_class_is_assigned_printed_and_graded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    problems = 'title = "Features"'
+    for name in ("full", "mixed"):
+        problems += f'\n[[problem]]\nid = "{name}"\n{CHAIN}model.emission = {EMISSIONS[name]}'
+        problems += f"\nlength = 4\nquestion = [{{{QUESTIONS[1]}}}, {{{UPDATE}}}]"
+    for k, right in enumerate(desk.assigned(problems, count=3)):
+        desk.write(f"in/{k}.json", right)
+    desk.graded()
+    assert desk.totals() == ["4"] * 3
+    run("exam", "hw", "-o", "out")
 
 
 def test_a_path_through_silent_states_is_scored():

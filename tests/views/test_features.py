@@ -17,6 +17,7 @@ from hmmteach.notation.numerals import observation
 from hmmteach.training.entries import with_entry
 from hmmteach.views.display import drawn
 from hmmteach.views.drawing.lettering import plain
+from hmmteach.views.drawing.scene import Line
 from hmmteach.views.editor.draft import Draft
 from hmmteach.views.editor.review import Review
 from hmmteach.views.learning.em_animation import EMAnimation
@@ -149,6 +150,16 @@ def test_a_scatter_keeps_every_point_and_an_outlier_is_on_its_axes():
     assert axes.get_ylim()[0] < -40
     inset = views.forward(FULL, values[1230:1236]).player.animation.page(0, "decimals").inset
     assert "(900, −40) is off the scale" in drawn(inset)
+
+
+@pytest.mark.parametrize(("length", "is_marked"), [(20, False), (100_000, True)])
+def test_an_outlier_whose_bar_is_too_low_to_see_gets_a_stroke(length, is_marked):
+    values = np.append(np.linspace(800, 1100, length), 5000)
+    [whole] = views.densities(ex.nile, values).shapes
+    strokes = [shape for shape in whole.chart.shapes if isinstance(shape, Line)]
+    assert len(strokes) == is_marked
+    if is_marked:
+        assert strokes[0].points[-2][0] == pytest.approx(whole.chart.x(5000), abs=10)
 
 
 @pytest.mark.parametrize(("count", "charts"), [(3, 3), (24, 24), (25, 24)])

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from hmmteach.errors import InputError
+from hmmteach.families import MultivariateGaussian
 from hmmteach.families.meanings import column_meanings
 from hmmteach.homework.checking.boxes import TypedRows, is_blank, number_entry
 from hmmteach.homework.checking.by_program import ByProgram
@@ -33,6 +34,10 @@ _NO_SUBTRACTING = r"Do not take a small $\gamma_n(j)$ as 1 minus the others: it 
 _EVERY_COUNT = (
     "This may be right work with the pseudocount added to every count. Many books do that, and the "
     "sheet may not have said which counts the model allows."
+)
+_WITH_GAPS = (
+    "Where a term has a missing value in it, use the term's expected value under the given model, "
+    "for that state and the other features of that observation."
 )
 _SHARED_AMONG_ROUTES = (
     "Share the expected count of each start, move and stop among its routes through silent "
@@ -68,6 +73,8 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         """The boxes of the table, and the prompt with what it must say about the counts."""
         if len(self.sequences(case)) > 1:
             prompt += " Use all the sequences together."
+        if self.table == "emission" and case.model.emitter.features:
+            prompt += self.about_features(case)
         if self.pseudocount:
             prompt += f" Add a pseudocount of {self.pseudocount:g} to each count"
             prompt += " that the model allows." if self.skips_some_counts(case) else "."
@@ -78,6 +85,16 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             rows=tuple(np.array(form.rows)[rows].tolist()),
             columns=tuple(np.array(form.columns)[columns].tolist()),
         )
+
+    def about_features(self, case: Case) -> str:
+        """What the prompt must say about fitting several features, after a space."""
+        if self.pseudocount:
+            raise InputError("the emission of several features takes no pseudocount.")
+        gaps = np.isnan(self.observations(case))
+        has_single_gaps = (gaps.any(axis=1) & ~gaps.all(axis=1)).any()
+        if has_single_gaps and isinstance(case.model.emitter, MultivariateGaussian):
+            return f" {_WITH_GAPS}"
+        return ""
 
     def asked_rows_and_columns(self, case: Case) -> tuple[Any, Any]:
         """An index for the rows, and one for the columns, that have boxes. By default all do."""

@@ -18,7 +18,7 @@ from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.html.phrases import state_name
 
 _KEY_LETTERS = {"initial": "p", "transition": "a", "emission": "b", "end": "e"}
-MOST_PARAMETER_COLUMNS = 6  # with more, several features have a row for each parameter
+MOST_PARAMETER_COLUMNS = 4  # with more, several features have a row for each parameter
 MOST_OPEN_FEATURES = 4  # a model with more has their tables folded
 
 

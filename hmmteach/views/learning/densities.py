@@ -196,7 +196,7 @@ def _panel_of_one(emitter: Emitter, observed: Observed, is_inset: bool) -> Panel
     """The panel for an emitter of single values."""
     if isinstance(emitter, Family):
         return Curves(emitter, observed, is_inset)
-    return SymbolBars(observed)
+    return SymbolBars(observed, is_inset)
 
 
 def _line_of(j: int) -> Line:

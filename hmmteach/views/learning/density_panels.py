@@ -23,7 +23,8 @@ from hmmteach.views.html.parameters import feature_headings
 MOST_COUNTS = 80  # along the axis, that each get a dot and a bar of their own
 FEWEST_IN_HISTOGRAM = 30  # values, beside a trellis
 ELLIPSE_SDS = math.sqrt(-2 * math.log(0.05))  # an ellipse this large holds 95% of a 2-D Gaussian
-RUG_LENGTH = 7  # of the stroke on an axis, for an observation whose other value is missing
+RUG_LENGTH = 7  # of a stroke on an axis, in pixels
+LOWEST_BAR = 1.5  # that can be seen, in pixels
 
 
 class Panel(ABC):
@@ -52,7 +53,7 @@ class Curves(Panel):
         if is_inset:
             self.values = self.values[_is_near(self.values, extent(family, np.zeros(0)))]
         self.limits = extent(family, self.values)
-        self.has_histogram = len(self.values) >= (FEWEST_IN_HISTOGRAM if is_inset else 1)
+        self.has_histogram = _are_enough(len(self.values), is_inset)
 
     def chart(
         self, emitter: Emitter, gamma: Array | None, width: float, height: float, is_small: bool
@@ -73,6 +74,10 @@ class Curves(Panel):
         if self.has_histogram:
             sides = np.repeat(edges.clip(low, high), 2)[1:-1]  # the left and right of each bar
             chart.area(sides, sides * 0, np.repeat(bars, 2), "muted", "the data", 0.2)
+            # An outlier among many values has a bar too low to be seen, so it gets a stroke.
+            is_hidden = (bars > 0) & (chart.bottom - chart.plot_area.y(bars) < LOWEST_BAR)
+            middles = ((edges[:-1] + edges[1:]) / 2).clip(low, high)
+            _draw_rug(chart, middles[is_hidden], np.zeros(0), "muted")
         for j, curve in enumerate(curves.T):
             chart.line(xs, curve, state_colour(j), width=1.5 if is_small else 2)
             if emitter.discrete and high - low <= MOST_COUNTS and not is_small:
@@ -88,8 +93,9 @@ class Curves(Panel):
 class SymbolBars(Panel):
     """A feature that is a symbol: each state's bar for it, in front of its share of the data."""
 
-    def __init__(self, observed: Observed) -> None:
+    def __init__(self, observed: Observed, is_inset: bool) -> None:
         self.observed = observed
+        self.has_histogram = _are_enough(np.count_nonzero(~observed.missing), is_inset)
 
     def chart(
         self, emitter: Emitter, gamma: Array | None, width: float, height: float, is_small: bool
@@ -110,7 +116,7 @@ class SymbolBars(Panel):
             x_ticks={k: names[k] for k in range(0, K, step)},  # as many as there is room for
             y_ticks={} if is_small else None,
         )
-        if len(seen):
+        if self.has_histogram:
             chart.bars(range(K), frequencies, "muted", "the data", 0.9, opacity=0.2)
         for j in range(J):
             chart.bars(np.arange(K) + _offset(j, J), heights[j], state_colour(j), width=0.8 / J)
@@ -167,13 +173,7 @@ class Ellipses(Panel):
         """A dot for each whole observation. One with a single value is a stroke on that axis."""
         xs, ys = values[self._is_on_scale(values)].T
         chart.dots(xs, ys, colour, radius=2.5 if len(self.observed) < 100 else 1.5)
-        strokes: list[Point | None] = []
-        for x in np.unique(chart.plot_area.x(xs[np.isnan(ys) & ~np.isnan(xs)]).round()).tolist():
-            strokes += [(x, chart.bottom), (x, chart.bottom - RUG_LENGTH), None]
-        for y in np.unique(chart.plot_area.y(ys[np.isnan(xs) & ~np.isnan(ys)]).round()).tolist():
-            strokes += [(chart.left, y), (chart.left + RUG_LENGTH, y), None]
-        if strokes:
-            chart.shapes.append(Line(strokes, colour))
+        _draw_rug(chart, xs[np.isnan(ys) & ~np.isnan(xs)], ys[np.isnan(xs) & ~np.isnan(ys)], colour)
 
     def _is_on_scale(self, values: Array) -> Array:
         """For each observation, whether the values that it has lie within the axes."""
@@ -206,6 +206,17 @@ class Ellipses(Panel):
         return marks
 
 
+def _draw_rug(chart: Chart, xs: Array, ys: Array, colour: str) -> None:
+    """A short stroke on the x axis at each of `xs`, and on the y axis at each of `ys`."""
+    strokes: list[Point | None] = []
+    for x in np.unique(chart.plot_area.x(xs).round()).tolist():
+        strokes += [(x, chart.bottom), (x, chart.bottom - RUG_LENGTH), None]
+    for y in np.unique(chart.plot_area.y(ys).round()).tolist():
+        strokes += [(chart.left, y), (chart.left + RUG_LENGTH, y), None]
+    if strokes:
+        chart.shapes.append(Line(strokes, colour))
+
+
 def _moments(emitter: Emitter) -> tuple[Array, Array]:
     """The means[j, f] and the covariances[j, f, f] of an emitter whose features are Gaussian."""
     alone = [emitter.marginal(feature).named_parameters for feature in emitter.features]
@@ -226,6 +237,11 @@ def _is_near(values: Array, usual: Limits) -> Array:
     """Which values are no outliers: one lies further outside the usual range than that is wide."""
     low, high = usual
     return np.asarray(abs(values - (low + high) / 2) < 1.5 * (high - low))
+
+
+def _are_enough(count: int | np.integer, is_inset: bool) -> bool:
+    """Whether so many values get a histogram."""
+    return bool(count >= (FEWEST_IN_HISTOGRAM if is_inset else 1))
 
 
 def _shares(gamma: Array | None, observed: Observed) -> Array | float:

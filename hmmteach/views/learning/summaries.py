@@ -74,11 +74,11 @@ def _diagram_and_tables(model: HMM, data: Batch | None = None) -> Content:
         observed = gamma = None
         if data is not None:
             observed, gamma = data.observed, np.concatenate(list(posterior_each(model, data)))
-        curves = Distributions([model], observed).scene(model, gamma, width=480, height=180)
-        parts: list[Content] = [model_tables(model), curves]
+        emitted = Distributions([model], observed)
         if model.emitter.features:  # whose tables are long, and say less than their picture
-            parts.reverse()
-        tables = Stack(*parts)
+            tables = Stack(emitted.scene(model, gamma, width=356, height=190), model_tables(model))
+        else:
+            tables = Stack(model_tables(model), emitted.scene(model, gamma, width=420, height=170))
     else:
         tables = model_tables(model)
     # With less room than this beside the diagram, the tables go underneath it.

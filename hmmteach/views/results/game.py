@@ -13,11 +13,12 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import Label, state_indices
 from hmmteach.inputs.arguments import check_counts, checked_model
 from hmmteach.inputs.observations import Observations, path_indices
+from hmmteach.notation.numerals import observation
 from hmmteach.sampling import sample
 from hmmteach.scoring import viterbi
 from hmmteach.views.blocks import Content, OwnHtml, Paragraph, Stack
 from hmmteach.views.display import layout, picture
-from hmmteach.views.drawing.lettering import shortened
+from hmmteach.views.drawing.lettering import plain, shortened
 from hmmteach.views.drawing.scene import Scene
 from hmmteach.views.html.style import asset
 from hmmteach.views.results.strips import Strips, state_mark, symbol_text
@@ -25,6 +26,7 @@ from hmmteach.views.results.strips import Strips, state_mark, symbol_text
 SAMPLED_ROUNDS = 8
 MOST_ATTEMPTS = 200  # to sample those rounds
 LONGEST_ROUND = 300
+MOST_VALUES = 3  # of an observation's features, on its tile
 
 
 class Round(NamedTuple):
@@ -105,10 +107,16 @@ def _round(model: HMM, observations: Observations, truth: Iterable[Label]) -> Ro
     if len(observed) > LONGEST_ROUND:
         raise InputError(f"A round has up to {LONGEST_ROUND} observations, not {len(observed):,}.")
     return Round(
-        observed=[symbol_text(symbol) for symbol in observed.labels],
+        observed=[_tile_text(label) for label in observed.labels],
         truth=path_indices(model.states, truth, len(observed)).tolist(),
         viterbi=viterbi(model, observed).indices.tolist(),
     )
+
+
+def _tile_text(label: object) -> str:
+    if isinstance(label, tuple):
+        return plain(observation(label, MOST_VALUES, digits=3))
+    return symbol_text(label)
 
 
 def _sampled_rounds(model: HMM, sought: Label, length: int, seed: int) -> list[Round]:
