@@ -64,8 +64,8 @@ class Parameter:
             seen_low, seen_high = _wilson(self.estimate, self.trials, tail)
             low, high = np.minimum(low, seen_low), np.maximum(high, seen_high)
         lowest, highest = (0, 1) if self.is_probability else (np.nan, np.nan)
-        low = np.where(self.is_unmeasured, lowest, low)
-        high = np.where(self.is_unmeasured, highest, high)
+        is_unknown = self.is_unmeasured | np.isnan(low)  # a refit's "stationary" may be NaN
+        low, high = np.where(is_unknown, lowest, low), np.where(is_unknown, highest, high)
         low, high = np.where(self.is_free, (low, high), self.estimate)
         return low, high
 

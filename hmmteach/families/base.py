@@ -91,8 +91,8 @@ class Family(Distribution):
             if grid is None:
                 raise InputError(
                     f"{self!r} does not sum to 1 on a grid. Check its log_density, which must be "
-                    "−∞ where x cannot occur. For sampling alone, a method draw(rng, states) is "
-                    "enough."
+                    "−∞ where x cannot occur. The grid reaches ±10³⁰, or 10¹⁵ for counts. For "
+                    "sampling alone, a method draw(rng, states) is enough."
                 )
             grids.append(grid)
         return grids

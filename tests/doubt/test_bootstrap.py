@@ -155,6 +155,13 @@ def test_a_zero_that_was_given_is_sure():
     assert np.array(boot.interval("initial")).tolist() == [[1, 0], [1, 0]]
 
 
+def test_data_sets_that_lack_a_state_are_counted():
+    model = ht.HMM([1, 0], [[0.9, 0.1], [0, 1]], ht.Poisson([5, 30]))
+    boot = ht.bootstrap(ht.baum_welch(model, [4, 5, 6, 5, 7, 3, 5, 6, 30, 28]), 200)
+    assert boot.lacking_a_state / 200 == pytest.approx((7 / 8) ** 9, abs=0.08)
+    assert "never visited" in boot.notes[0]
+
+
 def test_a_rate_of_zero_has_no_interval():
     boot = ht.bootstrap(trained(ht.HMM([0.5, 0.5], A, ht.Poisson([0, 9]))), 10)
     assert np.isnan(boot.interval("rates")).tolist() == [[True, False]] * 2

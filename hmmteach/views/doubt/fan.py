@@ -8,9 +8,9 @@ from hmmteach.doubt.forecasts import Forecast, states_ahead
 from hmmteach.doubt.mixtures import central_interval, has_numbers, numbers_in
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation.numerals import decimal
-from hmmteach.views.blocks import Content, Note, Paragraph, SideBySide, Stack
+from hmmteach.views.blocks import Content, Note, Paragraph, Stack
 from hmmteach.views.display import layout, picture
-from hmmteach.views.doubt.wording import MOST_FEATURES, to_suit
+from hmmteach.views.doubt.shared import MOST_FEATURES, in_a_row, to_suit
 from hmmteach.views.drawing.chart import SMALL, Chart, limits_around
 from hmmteach.views.drawing.lettering import shortened, text_width
 from hmmteach.views.drawing.palette import state_colour
@@ -20,7 +20,7 @@ from hmmteach.views.drawing.time_axis import TimeAxis
 LEVEL = 0.95
 OPACITIES = {0.5: 0.5, 0.8: 0.3, LEVEL: 0.14}  # of each band of the fan, by its level
 WIDTH = 370  # of each chart, so that a phone shows the whole of it
-HEIGHT = 250
+HEIGHT = 260
 MOST_STEPS = 100  # of the fan
 SHORTEST_PAST = 20  # observations before it
 MOST_BARS = 60
@@ -33,7 +33,7 @@ def forecast_blocks(forecast: Forecast) -> Content:
     parts: list[Content] = []
     beliefs = _beliefs(forecast)
     for one in _shown_features(forecast):
-        parts += [Paragraph(_in_words(one)), SideBySide(*_charts(one, beliefs))]
+        parts += [Paragraph(_in_words(one)), in_a_row(*_charts(one, beliefs))]
     if len(forecast.emitter.features) > MOST_FEATURES:
         parts.append(Note(f"These are the first {MOST_FEATURES} features. Use .marginal(feature)."))
     if forecast.ahead > MOST_STEPS:
@@ -158,15 +158,16 @@ def _symbol_bars(forecast: Forecast) -> Chart:
     names = [shortened(symbol, 10) for symbol in symbols]
     most = int((WIDTH - 80) // (max(text_width(name, SMALL) for name in names) + 10))
     shown = _likeliest_symbols(probabilities, most)
-    title = f"Probability, {_when(forecast)}"
-    x_label = f"the {len(shown)} likeliest symbols" if len(shown) < len(symbols) else ""
+    title = "Probability"
+    if len(shown) < len(symbols):
+        title += f" of the {len(shown)} likeliest symbols"
     chart = Chart(
         (-0.6, len(shown) - 0.4),
         (0, 1.1 * probabilities.max()),
         width=WIDTH,
         height=HEIGHT,
         title=title,
-        x_label=x_label,
+        x_label=_when(forecast),
         x_ticks={place: names[k] for place, k in enumerate(shown)},
     )
     chart.bars(range(len(shown)), probabilities[shown], width=0.6)
@@ -187,13 +188,19 @@ def _distribution(forecast: Forecast) -> Chart:
         first, last = first - 1, last + 1  # which leaves room for the outer bars
     is_density = forecast.emitter.is_density
     b = forecast.density(x) if is_density else forecast.probability(x)
-    title = f"{'Density' if is_density else 'Probability'}, {_when(forecast)}"
-    chart = Chart((first, last), (0, 1.1 * b.max()), width=WIDTH, height=HEIGHT, title=title)
+    chart = Chart(
+        (first, last),
+        (0, 1.1 * b.max()),
+        width=WIDTH,
+        height=HEIGHT,
+        title="Density" if is_density else "Probability",
+        x_label=_when(forecast),
+    )
     inside = (low <= x) & (x <= high)
     if is_count and last - first <= MOST_BARS:
-        chart.bars(x[inside], b[inside], label="95%")
+        chart.bars(x[inside], b[inside], label="95% interval")
         chart.bars(x[~inside], b[~inside], "muted", opacity=0.5)
     else:
-        chart.area(x[inside], np.zeros(inside.sum()), b[inside], label="95%")
+        chart.area(x[inside], np.zeros(inside.sum()), b[inside], label="95% interval")
         chart.line(x, b)
     return chart

@@ -13,13 +13,11 @@ from hmmteach.views.blocks import (
     FoldedPart,
     Note,
     Paragraph,
-    Section,
-    SideBySide,
     Stack,
     Table,
 )
 from hmmteach.views.display import layout, picture
-from hmmteach.views.doubt.wording import to_suit
+from hmmteach.views.doubt.shared import in_a_row, to_suit
 from hmmteach.views.drawing.chart import Chart, limits_around
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene, stacked
@@ -59,10 +57,7 @@ def bootstrap_blocks(bootstrap: Bootstrap) -> Content:
         "They assume that this kind of model is right."
     ).format(len(bootstrap.models))
     groups = list(itertools.islice(_groups(bootstrap), MOST_TABLES + 1))
-    shown = [
-        Section(SideBySide(_table(group), _chart(group)), attributes={"style": "margin:1em 0"})
-        for group in groups[:MOST_TABLES]
-    ]
+    shown = [in_a_row(_table(group), _chart(group)) for group in groups[:MOST_TABLES]]
     parts: list[Content] = [Paragraph(heading), *notes, *shown[:MOST_OPEN]]
     if len(shown) > MOST_OPEN:
         parts.append(FoldedPart("More parameters", Stack(*shown[MOST_OPEN:])))
@@ -116,7 +111,8 @@ def _title_and_label(bootstrap: Bootstrap, name: str, place: tuple[int, ...]) ->
 
 def _table(group: Group) -> Table:
     widths = [row.high - row.low for row in group.rows if row.high > row.low]
-    width = min(widths, default=0)  # the same digits in every row, so that the columns line up
+    # Every row has the same digits, so that the columns line up.
+    width = max(min(widths), max(widths) / 100) if widths else 0
     if group.is_probability:
         width = min(max(width, 1e-4), 0.099)  # from three to five decimal places
     rows = []

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from hmmteach.doubt.bands import FEWEST, LONGEST, Band, Bands
 from hmmteach.doubt.pseudo_residuals import Residuals
-from hmmteach.views.blocks import Content, Note, Paragraph, SideBySide, Stack
+from hmmteach.views.blocks import Content, Note, Paragraph, Stack
 from hmmteach.views.display import layout, picture
-from hmmteach.views.doubt.wording import MOST_FEATURES
+from hmmteach.views.doubt.shared import MOST_FEATURES, in_a_row
 from hmmteach.views.drawing.chart import Chart, limits_around
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene, beside, stacked
@@ -35,7 +35,7 @@ def residual_blocks(residuals: Residuals) -> Content:
     for name, bands in zip(_names(residuals), every_bands, strict=True):
         start = Markup("<b>{}.</b> ").format(name) if name else ""
         if bands:
-            parts += [SideBySide(*_checks(bands, name)), Paragraph(start, _verdict(bands))]
+            parts += [in_a_row(*_checks(bands, name)), Paragraph(start, _verdict(bands))]
         else:
             parts.append(Paragraph(start, f"A Q-Q plot needs at least {FEWEST} numbers."))
     if any(every_bands):
@@ -76,7 +76,7 @@ def _row(residuals: Residuals, f: int, name: str, axis: TimeAxis) -> Chart:
     if axis.room >= ROOM_FOR_SEGMENTS and has_long_segments:
         gaps = np.full(len(z), np.nan)
         ends = np.column_stack([low.clip(*limits), high.clip(*limits), gaps]).ravel()
-        chart.line(axis.times.repeat(3), ends, "muted", "segment", width=1)
+        chart.line(axis.times.repeat(3), ends, "muted", "range of a count", width=1)
     chart.dots(axis.times, z.clip(*limits), radius=2.5 if axis.room >= 2 else 1.5)
     return chart
 
@@ -136,12 +136,14 @@ def _verdict(bands: Bands) -> str:
 def _about_bands(residuals: Residuals) -> str:
     text = (
         "The bands come from series that were simulated from this model. If the model is right, "
-        "each plot stays completely inside its band about 19 times in 20. It does so more often "
-        "if the model was fitted to these same data."
+        "each plot stays completely inside its band about 19 times in 20. A model that was fitted "
+        "to these same data passes more easily."
     )
     if residuals.kind == "ordinary":
-        text += " Ordinary residuals are correlated even in a right model, so the band of the "
-        text += "autocorrelation need not be centred on 0."
+        text += (
+            " Ordinary residuals are correlated even in a right model, so the band of the "
+            "autocorrelation need not be centred on 0."
+        )
     if len(residuals) > LONGEST:
         text += f" These plots use only the first {LONGEST:,} observations."
     return text
