@@ -27,7 +27,7 @@ ADVICE = (
 def collapses(model: HMM, data: Batch) -> tuple[str, ...]:
     """A sentence for each collapse. There are none if the likelihood can be trusted."""
     emitter, observed = model.emitter, data.observed
-    if emitter.discrete:  # a probability is at most 1
+    if not emitter.is_density:  # a probability is at most 1
         return ()
     at_the_floor = emitter.warnings(observed.values)
     if at_the_floor:

@@ -1,13 +1,14 @@
 """How many states? Models of several sizes, judged by AIC, by BIC and on held-out data."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
 from hmmteach import fast
-from hmmteach.core import Emitter, Initial
+from hmmteach.core import Initial
 from hmmteach.displayable import Displayable
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts
@@ -54,21 +55,31 @@ class StateComparison(Displayable):
         }
 
     @property
+    def has_choice(self) -> bool:
+        """False if collapses have left only one fit to rank, or none."""
+        sound = [c for c in self.candidates if not c.training.collapsed]
+        return len(sound) >= min(2, len(self.candidates))
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """Which fits are not ranked, why, and what to do instead; and which did not converge."""
-        notes = []
+        by_cause = defaultdict(list)
         for J, training, _, collapsed in self.candidates:
-            size = "1 state" if J == 1 else f"{J} states"
-            if training.collapsed:
-                notes.append(f"The fit with {size} is not ranked. {collapsed[0]}")
-            elif collapsed:
-                notes.append(f"The held-out fit with {size} is not ranked. {collapsed[0]}")
+            if collapsed:
+                which = "fit" if training.collapsed else "held-out fit"
+                by_cause[which, collapsed[0]].append(J)
+        notes = [
+            f"With {_in_words(numbers)}, the {which} is not ranked. {cause}"
+            for (which, cause), numbers in by_cause.items()
+        ]
         if notes:
             notes.append(ADVICE)
-        unfinished = [str(c.states) for c in self.candidates if not c.training.converged]
+        if not self.has_choice:
+            notes.insert(0, "Too few fits can be ranked to choose a number of states.")
+        unfinished = [c.states for c in self.candidates if not c.training.converged]
         if unfinished:
             notes.append(
-                f"With {with_and(unfinished)} states the fit has not converged, so its likelihood "
+                f"With {_in_words(unfinished)}, the fit has not converged, so its likelihood "
                 "may be a little too low. That is common with more states than the data need."
             )
         return tuple(notes)
@@ -77,7 +88,7 @@ class StateComparison(Displayable):
 def compare_states(
     sequences: Any,
     states: Iterable[int] = (1, 2, 3, 4),
-    emission: str | Emitter | type[Emitter] | None = None,
+    emission: Any = None,
     *,
     initial: Initial = "free",
     held_out: float = 0.25,
@@ -97,7 +108,7 @@ def compare_states(
         As in `fit`.
     states : list of int, default (1, 2, 3, 4)
         The numbers of states to try.
-    emission : "poisson", "gaussian", "categorical" or a family, optional
+    emission : "poisson", "gaussian", "diagonal", "categorical", a family, or one for each column
         As in `fit`. All the models are of one kind.
     initial : "free" or "stationary", default "free"
         As in `fit`.
@@ -144,6 +155,11 @@ def compare_states(
         score = -math.inf if collapsed else _held_out_score(on_part, data)
         candidates.append(Candidate(J, on_all, score, collapsed))
     return StateComparison(tuple(candidates), length)
+
+
+def _in_words(numbers: list[int]) -> str:
+    """Such as "2 and 3 states"."""
+    return "1 state" if numbers == [1] else f"{with_and(map(str, numbers))} states"
 
 
 def _checked_numbers(states: Any) -> list[int]:

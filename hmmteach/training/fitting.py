@@ -43,7 +43,7 @@ class Search(NamedTuple):
 def fit(
     sequences: Any,
     states: int | Iterable[Label],
-    emission: str | Emitter | type[Emitter] | None = None,
+    emission: Any = None,
     *,
     initial: Initial = "free",
     seed: int = 0,
@@ -71,7 +71,7 @@ def fit(
         How many, or what to call them. They come in order of their rate, their mean, their mean
         symbol, or a family's first parameter. Of several features, the first in which they clearly
         differ decides. States that are known in the data keep their names.
-    emission : "poisson", "gaussian", "categorical" or a family, optional
+    emission : "poisson", "gaussian", "diagonal", "categorical", a family, or one for each column
         By default it follows from the data. Whole numbers could be any of the three, so each is
         fitted, the lowest BIC wins, and `.notes` says which. Several columns of measurements get
         full covariances, or with "diagonal", none. Any other kind is used for each column, and a

@@ -42,8 +42,8 @@ class Race:
             for run in _best(runs, count, LOOK_AHEAD):
                 runs[runs.index(run)] = self._continued(run, iterations, ROUGH_TOLERANCE)
         before = self.leaders
-        self.leaders = _best(before + runs, FINALISTS)
-        return not before or abs(_height(self.leaders[0]) - _height(before[0])) > SAME
+        self.leaders = _best(before + [run for run in runs if _is_new(run, before)], FINALISTS)
+        return self.leaders[:1] != before[:1]
 
     def finish(self, tolerance: float) -> None:
         """Train the winner to the end, and then any other leader that could still beat it."""
@@ -101,12 +101,16 @@ def _height(run: Training, look_ahead: int = 0) -> float:
     return last_two[-1] + run.rules.log_prior(run.model) + look_ahead * pace
 
 
+def _is_new(run: Training, others: list[Training]) -> bool:
+    """Is it at another maximum than any of the others?"""
+    return all(abs(_height(run) - _height(other)) > SAME for other in others)
+
+
 def _best(runs: list[Training], count: int, look_ahead: int = 0) -> list[Training]:
     """So many of the highest runs, each maximum once. A collapsed run is only a last resort."""
     runs = sorted(runs, key=lambda run: _height(run, look_ahead), reverse=True)
     chosen: list[Training] = []
     for run in runs:
-        is_new = all(abs(_height(run) - _height(other)) > SAME for other in chosen)
-        if is_new and len(chosen) < count and not run.collapsed:
+        if len(chosen) < count and _is_new(run, chosen) and not run.collapsed:
             chosen.append(run)
     return chosen or runs[:1]

@@ -84,8 +84,7 @@ def test_collapsed_fits_are_not_ranked():
     assert set(comparison.best.values()) == {1}
     assert [bool(c.collapsed) for c in comparison.candidates] == [False, True, True, True]
     assert "Too few fits" in shown(comparison) and "labels" in " ".join(comparison.notes)
-    drawn = [line.get_ydata() for ax in views.figure(comparison).axes for line in ax.lines]
-    assert drawn and all(np.isfinite(ys).sum() <= 1 for ys in drawn)
+    assert "<b>" not in shown(comparison).rpartition("</style>")[2]
     nothing = ht.compare_states(rainfall(), [2, 3])
     assert nothing.best == {} and "Too few fits" in shown(nothing)
 
@@ -95,7 +94,7 @@ def test_a_collapse_of_the_held_out_fit_alone():
     x = np.r_[np.zeros(3), rng.normal(30, 1, 72), rng.normal(0, 1, 25)]
     comparison = ht.compare_states(x, [1, 2])
     assert comparison.best == {"AIC": 2, "BIC": 2, "held out": 1}
-    assert "held-out fit with 2 states" in comparison.notes[0]
+    assert "2 states, the held-out fit" in comparison.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -103,6 +102,9 @@ def test_the_geysers_rounded_durations_do_not_win(seed):
     comparison = ht.compare_states(ex.geyser_duration, [2, 3, 4], seed=seed)
     for J in comparison.best.values():
         assert comparison.candidates[J - 2].training.model.emission.sds.min() > 0.05
+    ranked = sum(not candidate.training.collapsed for candidate in comparison.candidates)
+    likelihoods = views.figure(comparison).axes[0].lines[0].get_ydata()
+    assert np.isfinite(likelihoods).sum() == ranked
 
 
 def collapsed(narrow, wide):

@@ -29,34 +29,28 @@ def _scores(comparison: StateComparison) -> dict[str, list[float]]:
 @layout.register
 def comparison_blocks(comparison: StateComparison) -> Content:
     """The scores as charts and as a table, in which the best by each criterion is bold."""
-    best = comparison.best
+    best = comparison.best if comparison.has_choice else {}
     scores = _scores(comparison)
     rows = []
     for index, fit in enumerate(comparison.candidates):
         row: list[object] = [fit.states, fit.training.free_parameters]
         for name, values in scores.items():
-            score = fixed(values[index], 1) if math.isfinite(values[index]) else "not ranked"
+            score = fixed(values[index], 1) if math.isfinite(values[index]) else "–"
             row.append(Markup("<b>{}</b>").format(score) if best.get(name) == fit.states else score)
         rows.append(row)
     ln_L = in_notation("ln {L}")
     header = ["states", "parameters", ln_L, "AIC", "BIC", "held-out " + ln_L]
-    verdict = Stack(Table(header, rows), Paragraph(_conclusion(comparison)))
+    table, notes = Table(header, rows), map(Note, comparison.notes)
     charts = _charts(comparison)
-    notes = map(Note, comparison.notes)
-    return Stack(charts, verdict, *notes) if charts else Stack(verdict, *notes)
-
-
-def _ranked(comparison: StateComparison) -> list[int]:
-    """The numbers of states whose fit to all the data has not collapsed."""
-    return [fit.states for fit in comparison.candidates if not fit.training.collapsed]
+    if charts is None:
+        return Stack(table, *notes)
+    return Stack(charts, table, Paragraph(_conclusion(comparison)), *notes)
 
 
 def _conclusion(comparison: StateComparison) -> Markup:
-    """What each criterion prefers, if there is anything to choose from."""
+    """What each criterion prefers."""
     best = comparison.best
-    has_collapsed = len(_ranked(comparison)) < len(comparison.candidates)
-    if has_collapsed and len(_ranked(comparison)) < 2:
-        return Markup("<b>Too few fits can be ranked to choose a number of states.</b>")
+    has_collapsed = any(fit.training.collapsed for fit in comparison.candidates)
     text = in_notation(
         "More states fit the same data better, so ln {L} cannot choose. {} number that AIC "
         "prefers is <b>{}</b>, and BIC <b>{}</b>.",
@@ -73,7 +67,7 @@ def _conclusion(comparison: StateComparison) -> Markup:
 
 @picture.register
 def _charts(comparison: StateComparison) -> Scene | None:
-    if not _ranked(comparison):
+    if not comparison.has_choice:
         return None
     scene = beside(
         _chart(comparison, in_notation("ln {L} of the data fitted"), {"training": "muted"}),
