@@ -12,14 +12,16 @@ from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.datafiles import read_observed
 from hmmteach.inputs.files import naming
 from hmmteach.inputs.observations import Observed, observe
+from hmmteach.inputs.readings import Choices
+
+_SEVERAL_COLUMNS = re.compile(r"\n  .*column=\[.*")
+_ARGUMENT = re.compile(r",?( +)(column|separator|header|decimal|last_line|empty_lines)=")
 
 
-def given_sequences(
-    symbols: tuple[Label, ...], given: str, column: str | None = None
-) -> list[Observed]:
+def given_sequences(symbols: tuple[Label, ...], given: str, choices: Choices) -> list[Observed]:
     """The sequences that an argument gives: it is either the observations or their file's name.
 
-    Only a FASTA or GenBank file can give several. `column` chooses one of a table's columns.
+    Only a FASTA or GenBank file can give several. `choices` say how to read a table.
     """
     if not os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises on a long sequence)
         try:
@@ -30,9 +32,19 @@ def given_sequences(
                 raise InputError(f"There is no file {given}.") from None
             raise
     if not bio.is_sequence_file(given):
-        return [read_observed(given, symbols, column, partial(click.echo, err=True))]
+        try:
+            observed = read_observed(given, symbols, choices, partial(click.echo, err=True))
+        except InputError as error:
+            message = _SEVERAL_COLUMNS.sub("", str(error))  # --column takes only one
+            raise InputError(_ARGUMENT.sub(_as_option, message)) from None
+        return [observed]
     sequences = []
     for record in bio.read_sequences(given):
         with naming(f"{given}, record {record.name}"):
             sequences.append(observe(symbols, record.sequence))
     return sequences
+
+
+def _as_option(argument: re.Match[str]) -> str:
+    """An argument in a message, such as last_line=, as the command line spells it."""
+    return f"{argument[1]}--{argument[2].replace('_', '-')}="

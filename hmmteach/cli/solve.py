@@ -45,6 +45,11 @@ READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
 )
 @click.option("--steps", help='"all", or such as "2-5,9", as slides: a .pdf, or Beamer\'s .tex.')
 @click.option("--column", help="The heading or number of the column of a table to read.")
+@click.option("--separator", help='Between its cells: ",", ";", "|", tab, space or none.')
+@click.option("--header", type=int, help="The line of its headings, or 0 if it has none.")
+@click.option("--decimal", help='Its decimal mark: "." or ",".')
+@click.option("--last-line", type=int, help="Its last line of data.")
+@click.option("--empty-lines", help="What its empty rows are: missing, or skip.")
 @click.option("--iterations", type=click.IntRange(1), default=10, show_default=True, help="For em.")
 @click.option(
     "--overwrite", is_flag=True, help="Replace FILE even if it is not an unedited export."
@@ -59,9 +64,9 @@ def solve(
     notation: str | None,
     step: int | None,
     steps: str | None,
-    column: str | None,
     iterations: int,
     overwrite: bool,
+    **table: str | int | None,
 ) -> None:
     """Work an algorithm through, in the terminal or into a file.
 
@@ -70,6 +75,7 @@ def solve(
     CSV, FASTA or GenBank file.
     """
     from hmmteach.cli.observations import given_sequences
+    from hmmteach.inputs.readings import Choices
     from hmmteach.views.results.worked import as_text, worked_solution
     from hmmteach.views.trellis.writers import reading_named
 
@@ -80,7 +86,10 @@ def solve(
             "--reading and --base are for the trellis algorithms: em is always in decimals."
         )
     model = _model_named(model_name)
-    sequences = given_sequences(model.symbols, observations, column)
+    if str(table["column"]).isdecimal():
+        table["column"] = int(str(table["column"]))
+    choices = Choices(table, column=table["column"] or list(model.emitter.features) or None)
+    sequences = given_sequences(model.symbols, observations, choices)
     if len(sequences) > 1 and algorithm != "em":
         raise InputError(
             f"{observations} holds {len(sequences)} sequences, but {algorithm} takes one."

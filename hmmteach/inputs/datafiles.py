@@ -1,55 +1,81 @@
-"""One sequence of observations from a file: wrapped over lines, or as a column of a table."""
+"""One sequence of observations from a file: as columns of a table, or wrapped over lines."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
-from pathlib import Path
-from typing import Any, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
 
 from hmmteach.errors import InputError
-from hmmteach.inputs.alphabet import MISSING, Label
+from hmmteach.inputs import columns
+from hmmteach.inputs.alphabet import Label, alphabet_of
 from hmmteach.inputs.arguments import checked_path
-from hmmteach.inputs.delimited import (
-    HEADER_WITHIN,
-    MARKS,
-    NumberedRows,
-    count_filled,
-    read_table,
-    split_header,
-    split_rows,
-    squashed,
-)
+from hmmteach.inputs.delimited import MAX_BYTES, is_workbook, workbook_rows
+from hmmteach.inputs.features import feature_names
 from hmmteach.inputs.files import PathLike, naming, read_text
+from hmmteach.inputs.grid import COMMENT_MARK
+from hmmteach.inputs.headers import SAMPLE, SHEET_ERROR, squashed
+from hmmteach.inputs.layout import SEPARATORS, TOTAL_OR_DATA, Table
+from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observed, observe
-from hmmteach.inputs.recognising import Recogniser, counts_up, without_thousands_marks
+from hmmteach.inputs.readings import MOST_SHOWN, Choices, Result, the_only_result
 
-MAX_BYTES = 20_000_000
-_ROWS_COMPARED = 200  # a row is compared with so many below it, to tell whether it is a header
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A)")  # a spreadsheet's #N/A or #REF! is not a comment
+# A spreadsheet's #N/A or #REF! is not a comment, and nor is a first cell such as # or #1.
+_COMMENT = re.compile(rf"\n(?!{SHEET_ERROR})#(?!\d*[,;\t]|\d+ ).*")
+_NO_BREAK_SPACE = re.compile(r"[\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")  # in 1 120
+_KEPT_QUOTE = "\ue000"  # stands for a " that is a part of a cell, while the cells are split
+_ALLOWED: dict[str, Sequence[str]] = {
+    "separator": list(SEPARATORS),
+    "decimal": [".", ","],
+    "empty_lines": ["missing", "skip"],
+}
 
-# The observations on each line of a file, by the line's number. A "\n" parts those of one line.
-_Lines: TypeAlias = dict[int, str]
 
+def read_observations(
+    path: PathLike,
+    column: str | int | Sequence[str | int] | None = None,
+    *,
+    index: str | int | None = None,
+    separator: Literal[",", ";", "|", "tab", "space", "none"] | None = None,
+    header: int | None = None,
+    decimal: Literal[".", ","] | None = None,
+    last_line: int | None = None,
+    empty_lines: Literal["missing", "skip"] | None = None,
+) -> Any:
+    r"""Read one sequence of observations from a table, in a text file or an .xlsx file.
 
-def read_observations(path: PathLike, column: str | int | None = None) -> Any:
-    r"""Read one sequence of observations from a column of a CSV or .xlsx file.
-
-    The separator, the heading, decimal commas and marks for thousands are found from the content.
-    A title above the table is skipped, and so is a total or a remark below it.
+    Most files need no argument but the column. If a file can be read in more than one way, the
+    error shows what each way gives, and the arguments that choose it.
 
     Parameters
     ----------
     path : str or Path
         The file, of at most 20 MB.
-    column : str or int, optional
-        The column's heading, or its number counting from 1. It may be left out if only one column
-        holds numbers, apart from one that numbers the rows.
+    column : str, int or list, optional
+        The column's heading, or its number counting from 1. A list of columns gives the features
+        of one sequence.
+    index : str or int, optional
+        A column, such as the dates, by which results and pictures name each position.
+    separator : {",", ";", "|", "tab", "space", "none"}, optional
+        What stands between the cells of a row.
+    header : int, optional
+        The line that holds the headings, counting from 1. It is 0 if there are none.
+    decimal : {".", ","}, optional
+        The decimal mark. The other of the two may mark thousands.
+    last_line : int, optional
+        The last line of data, counting from 1.
+    empty_lines : {"missing", "skip"}, optional
+        Whether an empty row among the data is a missing observation.
 
     Returns
     -------
-    ndarray or list
+    ndarray, list or Observed
         Numbers come as a float array, with NaN where one is missing. Words come as a list, with
-        None where one is missing.
+        None where one is missing. With `index` or a list of columns, the result is a sequence
+        that every function takes, and that has `.values`, `.features` and `.index`.
 
     Examples
     --------
@@ -58,243 +84,274 @@ def read_observations(path: PathLike, column: str | int | None = None) -> Any:
     >>> _ = Path("quakes.csv").write_text("year,count\n1900,13\n1901,\n1902,8\n")
     >>> ht.read_observations("quakes.csv", column="count").tolist()
     [13.0, nan, 8.0]
+    >>> ht.read_observations("quakes.csv", index="year").index.tolist()
+    [1900, 1901, 1902]
     """
-    numbers = Recogniser(symbols=())
-    header, lines = _header_and_lines(checked_path(path), numbers, column, say=lambda _: None)
-    cells = [cell for line in lines.values() for cell in line.split("\n")]
-    if numbers.mostly_reads(cells):
-        return _observed(path, (), lines).values.copy()
-    words = [None if cell == MISSING else cell for cell in cells]
-    # Among words, a heading looks like data. A first word that never comes again may be one.
-    if not header and column is None and words.count(words[0]) == 1:
-        raise InputError(
-            f"{path}: is {words[0]!r} a heading? If so, pass column={words[0]!r}; if not, column=1."
-        )
-    return words
+    choices = Choices(column=column, index=index, separator=separator, header=header)
+    choices.update(decimal=decimal, last_line=last_line, empty_lines=empty_lines)
+    observed = read_observed(checked_path(path), (), choices, say=lambda _: None)
+    if index is not None or isinstance(column, list | tuple):
+        return observed
+    if observed.symbols:
+        return np.array([*observed.symbols, None], object)[observed.values].tolist()
+    return observed.values.copy()
 
 
 def read_observed(
-    path: PathLike, symbols: tuple[Label, ...], column: str | int | None, say: Callable[[str], None]
+    path: PathLike, symbols: tuple[Label, ...], choices: Choices, say: Callable[[str], None]
 ) -> Observed:
-    """Read a file as a sequence of these symbols, or of numbers if there are none.
+    """Read a file as a sequence of these symbols, or of numbers or words if there are none.
 
-    `say` is called with a sentence for each thing that was assumed about the file.
+    `choices` are the arguments of `read_observations`. `say` is told what was set aside.
     """
-    _, lines = _header_and_lines(path, Recogniser(symbols), column, say)
-    return _observed(path, symbols, lines)
-
-
-def _header_and_lines(
-    path: PathLike, recogniser: Recogniser, column: str | int | None, say: Callable[[str], None]
-) -> tuple[list[str], _Lines]:
-    """The file's header, which may be empty, and the text of the observations below it."""
-    header, rows = _header_and_rows(path, recogniser, column)
+    _check(choices)
+    text = _text(path, "".join(map(str, symbols)))
+    if is_workbook(path):
+        choices = Choices(choices, sheet=True, separator="tab" if "\t" in text else "none")
     with naming(path):
-        if not rows:
-            raise InputError("the file is empty, or holds only headings.")
-        if header:
-            say(f"The heading is read as: {', '.join(filter(None, header))[:60]}")
-        has_several_headings = count_filled(header) > 1
-        if has_several_headings:
-            _drop_footers(rows, recogniser, say)
-
-        columns = list(zip_longest(*rows.values(), fillvalue=""))
-        # In a table the sequence runs down one column. Otherwise it may run along the lines.
-        is_table = len(rows) > 1 and (has_several_headings or any(map(counts_up, columns)))
-        if column is None and len(columns) > 1 and not is_table:
-            return header, _wrapped_lines(rows, recogniser)
-
-        if column is None:
-            chosen = _only_data_column(header, columns, recogniser)
-            if len(columns) > 1:
-                say(f"The observations are read from column {chosen + 1}.")
-        else:
-            chosen = _requested_column(header, len(columns), column)
-        cells = [recogniser.cleaned(cell) for cell in columns[chosen]]
-        if not recogniser.symbols:
-            cells = without_thousands_marks(cells)
-        return header, dict(zip(rows, cells, strict=True))
+        result = the_only_result(partial(_read, text, symbols), choices)
+    for note in result.notes:
+        say(note)
+    return result.observed
 
 
-def _header_and_rows(
-    path: PathLike, recogniser: Recogniser, column: str | int | None
-) -> tuple[list[str], NumberedRows]:
-    """Read a workbook or a text file into cells, and find its header if it has one."""
-    wanted = [squashed(column)] if isinstance(column, str) else []
-    if Path(path).suffix.lower() == ".xlsx":
-        table = read_table(path, wanted)
-        if recogniser.is_data(table.header, list(table.rows.values())):  # it has no header
-            return [], {0: table.header} | table.rows
-        return table.header, table.rows
-
-    text = read_text(path, MAX_BYTES)
-    with naming(path):
-        separator, rows = _split_text(text, recogniser, wanted)
-        header, rows = _find_header(rows, recogniser, wanted)
-    if separator == "," and not recogniser.symbols and _has_decimal_commas(header, rows):
-        rows = {number: [",".join(row)] for number, row in rows.items()}
-    if len(header) > 1:  # files that were joined end to end repeat their header
-        rows = {number: row for number, row in rows.items() if row != header}
-    return header, rows
+def _check(choices: Choices) -> None:
+    if choices.get("column") in ([], ()):
+        raise InputError("the list of columns is empty.")
+    for name, value in choices.items():
+        if value is not None and name in _ALLOWED and value not in _ALLOWED[name]:
+            raise InputError(f"{name} must be one of {_ALLOWED[name]}, not {value!r}.")
+        is_a_line = value is None or (type(value) is int and value >= 0)
+        if name in ("header", "last_line") and not is_a_line:
+            raise InputError(f"{name} must be the number of a line, not {value!r}.")
 
 
-def _split_text(text: str, recogniser: Recogniser, wanted: list[str]) -> tuple[str, NumberedRows]:
-    """The separator and the rows of cells. `wanted` holds the heading asked for, if any."""
-    # "1 120" may be one number, but only in a file that has some other separator than the space.
-    spaces_may_group = not recogniser.symbols and any(mark in text for mark in "\t;|")
-
-    def fits(cell: str) -> bool:
-        is_one_value = " " not in cell or spaces_may_group
-        return squashed(cell) in wanted or (is_one_value and recogniser.reads(cell))
-
-    # A character that occurs in a symbol cannot be a separator, a quote or the mark of a comment.
-    marks = "".join(mark for mark in MARKS + " " if mark not in recogniser.characters) or "\t"
-    has_comments = "#" not in recogniser.characters
-    lines = []
-    for line in text.splitlines():
-        if line.strip() == '""':  # how pandas writes a missing value that is alone on its line
-            lines.append(MISSING)
-        elif has_comments and _COMMENT.match(line):
-            lines.append("")  # so that the other lines keep their numbers
-        else:
-            lines.append(line)
-    text = "\n".join(lines)
-    if '"' in recogniser.characters:  # quote every cell, so that the CSV reader keeps that symbol
-        text = re.sub(f"[^{marks}\n]+", lambda cell: '"' + cell[0].replace('"', '""') + '"', text)
-
-    separator, rows = split_rows(text, fits, marks)
-    return separator, {number: [cell.strip() for cell in row] for number, row in rows.items()}
+def _text(path: PathLike, in_symbols: str) -> str:
+    """The file as lines of text. A comment leaves a mark, so that lines keep their numbers."""
+    if is_workbook(path):
+        with naming(path):
+            rows = workbook_rows(path)
+        width = max(map(len, rows), default=0)
+        lines = ("\t".join(map(_as_saved, row + [""] * (width - len(row)))) for row in rows)
+        text = "\n".join(lines)
+    else:
+        text = read_text(path, MAX_BYTES)
+        if "\r" in text:
+            text = text.replace("\r", "" if "\r\n" in text else "\n")
+    if text.startswith("sep="):  # a first line that is meant for Excel
+        text = text[len("sep=;") :]
+    if "#" in text and "#" not in in_symbols:
+        text = _COMMENT.sub("\n" + COMMENT_MARK, "\n" + text)[1:]
+    if '"' in in_symbols:
+        text = text.replace('"', _KEPT_QUOTE)
+    if not text.isascii():
+        text = _NO_BREAK_SPACE.sub("", text)
+    return text if text.endswith("\n") else text + "\n"
 
 
-def _find_header(
-    rows: NumberedRows, recogniser: Recogniser, wanted: list[str]
-) -> tuple[list[str], NumberedRows]:
-    """The header, which is empty if there is none, and the rows below it."""
-    listed = list(rows.values())
-
-    def is_data(row: list[str]) -> bool:
-        if any(squashed(cell) in wanted for cell in row):
-            return False
-        index = listed.index(row)
-        below = listed[index + 1 : index + 1 + _ROWS_COMPARED]
-        if not below:
-            return True
-        if index == 0 and not row[0] and below[0][0] == "0":
-            return False  # pandas heads its index with nothing, and a column with no name with 0
-        is_under_a_full_row = index > 0 and count_filled(listed[index - 1]) >= len(row) > 1
-        if is_under_a_full_row and _has_a_repeated_cell(row, below):
-            return True  # a second row of headings would not be repeated in its columns
-        return recogniser.is_data(row, below)
-
-    early_cells = [cell for row in listed[:HEADER_WITHIN] for cell in row]
-    present = (cell for cell in early_cells if recogniser.cleaned(cell) != MISSING)
-    if recogniser.symbols or any(map(recogniser.reads, present)):
-        return split_header(rows, wanted, is_data)
-    # The data are unknown words, which look no different from headings.
-    if wanted or any(len(row) > 1 for row in listed):
-        return split_header(rows, wanted)
-    return [], rows
+def _as_saved(cell: str) -> str:
+    """A workbook's cell on one line, and a date without the time that openpyxl gives it."""
+    return " ".join(cell.split()).removesuffix(" 00:00:00").replace('"', _KEPT_QUOTE)
 
 
-def _has_a_repeated_cell(row: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether some cell of this row comes again in its column, in a row that is not a copy."""
-    for other in below:
-        is_comparable = other != row and len(other) == len(row)
-        if is_comparable and any(x and x == y for x, y in zip(row, other, strict=True)):
-            return True
-    return False
+def _read(text: str, symbols: tuple[Label, ...], choices: Choices) -> Result:
+    """One reading of the file, from its text to its observations."""
+    given = [*_as_list(choices.get("column")), *_as_list(choices.get("index"))]
+    wanted = {squashed(name) for name in given if isinstance(name, str)} - {""}
+    table = Table(text, symbols, wanted, choices)
+    if len(table.lines) == 1 and not any(table.headings) and not given:  # it runs along the line
+        along = range(max(k + 1 for k, cell in enumerate(table.grid.row(table.lines[0])) if cell))
+        return Result(_observed(table, table.lines, along, symbols, may_wrap=True), table.notes)
+
+    sample = _sample(table)
+    index = [_position(table, name) for name in _as_list(choices.get("index"))]
+    names = _as_list(choices.get("column")) or _choose_column(table, sample, index, symbols)
+    chosen = [_position(table, name) for name in names]
+    others = [cells for k, cells in enumerate(sample) if cells and k not in chosen]
+    if others and not given:
+        table.notes.append(f"The observations are read from column {chosen[0] + 1}.")
+    is_wrapped = bool(symbols) and any(map(alphabet_of(symbols).holds_several, sample[chosen[0]]))
+    lines = _with_empty_lines(table, others, is_wrapped)
+
+    if len(set(chosen)) < len(chosen):
+        raise InputError("a column is named twice.")
+    if len(chosen) > 1:
+        observed = _features(table, lines, {k: sample[k] for k in chosen})
+    else:
+        observed = _observed(table, lines, chosen, symbols, may_wrap=not others)
+    last_labels = [cell for k, cell in enumerate(table.grid.row(lines[-1])) if k not in chosen]
+    has_a_time = any(table.start.kind(cell) == "number" for cell in last_labels[:1])
+    if not has_a_time and _ends_with_a_total(observed.column(0) if observed.features else observed):
+        choices.choose("last_line", [int(lines[-1]), int(lines[-2])], TOTAL_OR_DATA)
+    if index:
+        observed = replace(observed, index=columns.as_index(table.grid.cells(lines, index[:1])))
+    return Result(observed, table.notes)
 
 
-def _has_decimal_commas(header: list[str], rows: NumberedRows) -> bool:
-    """Whether rows that were split at commas are really one column of numbers such as 0,5."""
-    widths = {len(row) for row in rows.values()}
-    is_one_column = len(header) == 1 or (not header and 1 in widths)
-    return is_one_column and widths <= {1, 2}
+def _as_list(given: Any) -> list[Any]:
+    if isinstance(given, list | tuple):
+        return list(given)
+    return [] if given is None else [given]
 
 
-def _drop_footers(rows: NumberedRows, recogniser: Recogniser, say: Callable[[str], None]) -> None:
-    """Remove the totals and remarks from the end of a table."""
-    first_row = next(iter(rows.values()))
-    while len(rows) > 1:
-        last_number = next(reversed(rows))
-        if not recogniser.is_footer(rows[last_number], first_row):
-            return
-        say(f"The last row is left out: {' '.join(rows.pop(last_number))[:60]}")
+def _sample(table: Table) -> list[list[str]]:
+    """The first cells of each column; or, if all of those are missing, some later ones."""
+
+    def cells_of(lines: Array) -> list[list[str]]:
+        by_column = zip(*map(table.grid.row, lines), strict=True)
+        return [list(cells) if any(map(columns.as_word, cells)) else [] for cells in by_column]
+
+    early = cells_of(table.lines[:SAMPLE])
+    if all(early):
+        return early
+    later = cells_of(table.lines[:: len(table.lines) // 1000 + 1])
+    return [
+        first or list(filter(columns.as_word, rest))
+        for first, rest in zip(early, later, strict=True)
+    ]
 
 
-def _wrapped_lines(rows: NumberedRows, recogniser: Recogniser) -> _Lines:
-    """The lines of a file in which one sequence runs along each line, and on to the next."""
-    lines = {number: "\n".join(cells).strip() for number, cells in rows.items()}
-    for number, line in lines.items():
-        if "\n\n" in line:
-            raise InputError(
-                f"line {number} has an empty cell. For a missing observation, write ?."
-            )
-    if not recogniser.symbols and len(rows) > 1 and any("\n" in line for line in lines.values()):
-        raise InputError(
-            "several numbers stand on a line, under no heading. Choose a column by its number, "
-            "or put one number on each line."
-        )
-    return lines
-
-
-def _requested_column(header: list[str], count: int, column: str | int) -> int:
-    """The index of the column with this heading, or else of the one with this number."""
-    name = str(column)
-    found = [k for k, heading in enumerate(header[:count]) if squashed(heading) == squashed(name)]
-    if not found:
-        found = [k for k in range(count) if str(k + 1) == name]
+def _position(table: Table, name: Any) -> int:
+    """The position of the column with this heading, or else of the one with this number."""
+    exactly = [k for k, heading in enumerate(table.headings) if heading == str(name)]
+    loosely = [k for k, h in enumerate(table.headings) if h and squashed(h) == squashed(str(name))]
+    by_number = [k for k in range(table.width) if str(k + 1) == str(name)]
+    found = (by_number or exactly) if isinstance(name, int) else (exactly or loosely or by_number)
     if len(found) != 1:
         how_many = "more than one column" if found else "no column"
-        every = _column_names(header, range(count))
-        raise InputError(f"there is {how_many} {column!r}. The columns are {every}.")
+        every = ", ".join(repr(_name(table, k)) for k in range(table.width)[:40])
+        raise InputError(f"there is {how_many} {name!r}. The columns are {every}.")
     return found[0]
 
 
-def _only_data_column(
-    header: list[str], columns: Sequence[Sequence[str]], recogniser: Recogniser
-) -> int:
-    """The index of the only column that is in use, or else that holds mostly observations."""
-    found = [k for k, cells in enumerate(columns) if any(cells) or _heading(header, k)]
-    if len(found) > 1:
-        with_data = [k for k in found if any(columns[k]) and not counts_up(columns[k])]
-        found = [k for k in with_data if recogniser.mostly_reads(columns[k])]
-        if not found and not recogniser.symbols:
-            found = with_data  # there are no numbers, so the observations are words
-    if len(found) > 1:
-        raise InputError(
-            f"{len(found)} columns could be the observations: {_column_names(header, found)}. "
-            "Choose one, with --column or column=."
-        )
-    if not found:
-        listed = ", ".join(map(str, recogniser.symbols[:40]))
-        raise InputError(
-            f"no column holds the model's symbols: {listed}." if listed else "no column holds data."
-        )
-    return found[0]
+def _name(table: Table, k: int) -> str | int:
+    """The column's heading if that names no other, or else its number."""
+    heading = table.headings[k]
+    return heading if squashed(heading) and table.headings.count(heading) == 1 else k + 1
 
 
-def _heading(header: list[str], k: int) -> str:
-    return header[k] if k < len(header) else ""
+def _choose_column(
+    table: Table, sample: list[list[str]], index: list[int], symbols: tuple[Label, ...]
+) -> list[str | int]:
+    """The one column that holds the observations."""
+    used = [k for k in range(table.width) if (sample[k] or table.headings[k]) and k not in index]
+    if len(used) > 1 and not table.headings[used[0]] and all(table.headings[k] for k in used[1:]):
+        used = used[1:]  # pandas and R leave the heading of the rows' names empty
+    possible = _possible_columns(table, sample, used, symbols) if len(used) > 1 else used
+    if not possible:
+        listed = ", ".join(map(str, symbols[:40]))
+        what = f"the model's symbols: {listed}" if symbols else "data"
+        raise InputError(f"no column holds {what}.")
+    names = [_name(table, k) for k in possible]
+    listed = ", ".join(map(repr, names[:40]))
+    doubt = f"{len(names)} columns could be the observations: {listed}."
+    options: list[Any] = names[: MOST_SHOWN - 1]
+    are_numbers = all(columns.mostly(columns.is_number, sample[k]) for k in possible)
+    if 1 < len(names) <= 40 and are_numbers and not symbols:
+        options.append(names)  # as the features of one sequence
+    return _as_list(table.choices.choose("column", options, doubt))
 
 
-def _column_names(header: list[str], indices: Iterable[int]) -> str:
-    """Each column's heading for a message, or its number if it has no heading."""
-    return ", ".join(repr(header[k]) if _heading(header, k) else str(k + 1) for k in indices)
+def _possible_columns(
+    table: Table, sample: list[list[str]], used: list[int], symbols: tuple[Label, ...]
+) -> list[int]:
+    """The columns of values, or else of words. Dates and the numbers of the rows are neither."""
+    is_value = partial(columns.are_symbols, symbols=symbols) if symbols else columns.is_number
+    steps = {k: columns.steps(sample[k]) for k in used}
+    # Two rows are too few to show a pattern, except in the first column.
+    patterned = [k for k in used if k == used[0] or len(list(filter(None, sample[k]))) > 2]
+    counting = [k for k in patterned if steps[k] == {1}]
+    rest = [k for k in used if sample[k] and k not in counting]
+    values = [k for k in rest if columns.mostly(is_value, sample[k])]
+    words = [k for k in rest if k not in values and not columns.mostly(columns.is_date, sample[k])]
+    if symbols or not (values or words):
+        return values or [k for k in counting if k == used[-1]]
+
+    def names_the_rows(k: int) -> bool:  # as Jan, Feb, Mar do in a first column
+        return k == used[0] and len(set(sample[k])) == len(sample[k])
+
+    def is_monotone(k: int) -> bool:
+        return k in patterned and len(set(np.sign(list(steps[k]))) - {0}) == 1
+
+    def is_a_rival(k: int) -> bool:
+        """Could these words be the observations, and the numbers only their times?"""
+        if table.start.kind(sample[k][0]) == "number" or all(map(is_monotone, values)):
+            return not names_the_rows(k)
+        repeat = len(set(sample[k])) < len(sample[k]) and sample[k].count("") < len(sample[k]) / 2
+        return values == used[:1] and repeat
+
+    if values:
+        return sorted(values + list(filter(is_a_rival, words)))
+    return sorted(words + counting) if all(map(names_the_rows, words)) else words
 
 
-def _observed(path: PathLike, symbols: tuple[Label, ...], lines: _Lines) -> Observed:
-    """Read all the lines as one sequence. An error names the line."""
+def _with_empty_lines(table: Table, others: list[list[str]], is_wrapped: bool) -> Array:
+    """The lines of the observations. An empty row may be a missing one, if no row has a label."""
+    empty = table.empty_lines
+    are_labelled = any(
+        columns.steps(cells) == {1} or not columns.mostly(columns.is_number, cells)
+        for cells in others
+    )
+    is_clear = not len(empty) or are_labelled or is_wrapped
+    possible = ["skip"] if is_clear else ["missing", "skip"]
+    doubt = f"Line {empty[:1].sum()} is empty, which could be a missing observation."
+    if table.choices.choose("empty_lines", possible, doubt) == "skip":
+        return table.lines
+    return np.sort(np.append(table.lines, empty))
 
-    def read(text: str) -> Observed:
-        return observe(symbols, text if symbols else text.split("\n"))
 
-    with naming(path):
-        try:
-            return read("\n".join(lines.values()))
-        except InputError:
-            # Reading line by line is slow, so it is done only to find the line that is wrong.
-            for number, line in lines.items():
-                with naming(f"line {number}"):
-                    read(line)
-            raise
+def _observed(
+    table: Table,
+    lines: Array,
+    chosen: Sequence[int],
+    symbols: tuple[Label, ...] = (),
+    may_wrap: bool = False,
+) -> Observed:
+    """The cells of these columns as one sequence, row after row. An error names the line."""
+    cells = table.grid.cells(lines, chosen).replace(_KEPT_QUOTE, '"')
+    try:
+        if symbols:
+            return columns.as_symbols(cells, symbols, may_wrap)
+        if not columns.holds_numbers(cells):
+            return columns.as_words(cells)
+        usual = "," if table.separator == ";" else "."
+        marks = columns.decimal_marks(cells, len(chosen) if len(lines) > 1 else 1, usual)
+        if table.choices.get("sheet") and "," not in cells:  # openpyxl gives numbers with a point
+            marks = ["."]
+        doubt = "A point or a comma in the numbers could be a decimal mark, or mark thousands."
+        return observe((), columns.as_numbers(cells, table.choices.choose("decimal", marks, doubt)))
+    except columns.CellError as error:
+        reason, position = error.args
+    n = position // len(chosen)
+    if n == 0 and len(lines) > 1:
+        reason += f" If this line is the header, add header={lines[0]}."
+    elif n == len(lines) - 1 and n > 0:
+        reason += f" If this line is not data, add last_line={lines[-2]}."
+    raise InputError(f"line {lines[n]}{reason}")
+
+
+def _features(table: Table, lines: Array, chosen: dict[int, list[str]]) -> Observed:
+    """These columns, which come with their first cells, as the features of one sequence."""
+    numeric = [k for k in sorted(chosen) if columns.holds_numbers("\n".join(chosen[k]))]
+    values, symbols = {}, {}
+    if numeric:  # they are read together, since they have one decimal mark
+        rows = _observed(table, lines, numeric).values.reshape(len(lines), -1)
+        values = dict(zip(numeric, rows.T, strict=True))
+    for k in set(chosen) - set(numeric):
+        words = _observed(table, lines, [k])
+        values[k], symbols[k] = np.where(words.missing, np.nan, words.values), words.symbols
+    return Observed(
+        symbols=(),
+        values=read_only(np.array([values[k] for k in chosen]).T),
+        features=feature_names(_name(table, k) for k in chosen),
+        feature_symbols=tuple(symbols.get(k, ()) for k in chosen) if symbols else (),
+    )
+
+
+def _ends_with_a_total(observed: Observed) -> bool:
+    """Whether the last number is the sum of three or more before it, or their mean."""
+    above, last = observed.values[:-1], observed.values[-1]
+    if observed.symbols or len(above) < 3 or last in above:
+        return False
+    total, count = np.nansum(above), np.count_nonzero(~np.isnan(above))
+    return math.isclose(total, last) or (last % 1 != 0 and math.isclose(total, last * count))

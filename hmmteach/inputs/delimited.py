@@ -1,4 +1,4 @@
-"""Tables as people save or paste them: finding the separator and the header."""
+"""Tables as people save or paste them: their rows of cells, from text or a workbook."""
 
 import csv
 import io
@@ -7,21 +7,19 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
-from typing import TypeAlias
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.files import PathLike, naming, read_text
+from hmmteach.inputs.headers import HEADER_WITHIN, NumberedRows, split_header, squashed
 
 MAX_BYTES = 20_000_000
 MAX_ROWS = 20_000
 MAX_COLUMNS = 2_000
 MARKS = "\t;,|"  # the possible separators; the first is the least likely to be part of a cell
-HEADER_WITHIN = 30  # the header is looked for in this many rows, since a title may come first
+MAX_SHEET_CELLS = 5_000_000
 _LIMITS = f"the limits are {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns."
-
-NumberedRows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
 
 
 @dataclass(frozen=True)
@@ -49,19 +47,9 @@ def tidy(cell: str) -> str:
     return re.sub(r'^="(.*)"$|^\'(?=[\d=+@-])', r"\1", text)
 
 
-def squashed(text: str) -> str:
-    """Only the letters and digits, in lower case and without accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
-
-
 def without_decimal_zero(cell: str) -> str:
     """Turn "123.0", which is how some programs write a whole number, into "123"."""
     return re.sub(r"^(\d+)\.0$", r"\1", cell)
-
-
-def count_filled(row: Iterable[str]) -> int:
-    """The number of cells that are not empty."""
-    return len([cell for cell in row if cell])
 
 
 def split_rows(
@@ -73,12 +61,11 @@ def split_rows(
     known headings, numbers or symbols. A space among the marks stands for any run of spaces.
     """
     text = re.sub(r"\Asep=.(?=[\r\n])", "", text)  # a first line that is meant for Excel
-    lines = io.StringIO(text, newline="").readlines()
 
     def score(mark: str) -> tuple[int, int]:
         """The characters in cells that fit; and, to break a tie, the rows that the mark splits."""
         characters = rows_split = 0
-        for _, cells, _ in islice(_parsed_rows(lines, mark), HEADER_WITHIN):
+        for cells in islice(filter(any, parsed_rows(text, mark)), HEADER_WITHIN):
             fitting = "".join(cell for cell in cells if cell and fits(cell.strip()))
             characters += len([letter for letter in fitting if letter not in marks + " "])
             if len(cells) > 1 and mark != " ":
@@ -86,13 +73,32 @@ def split_rows(
         return characters, rows_split
 
     separator = max(marks, key=score)
-    rows = {}
-    for number, cells, source in _parsed_rows(lines, separator):
-        holds_a_line_break = len(source) > 1 or cells[-1].endswith(("\r", "\n"))
-        if holds_a_line_break and not _closes_its_quotes(source, separator):
-            raise InputError(f"row {number} opens a quote that is never closed.")
-        rows[number] = cells
-    return separator, rows
+    return separator, numbered(parsed_rows(text, separator, strict=True))
+
+
+def numbered(rows: Iterable[list[str]]) -> NumberedRows:
+    """The rows that are not empty, by their numbers."""
+    return {number: row for number, row in enumerate(rows, start=1) if any(map(str.strip, row))}
+
+
+def parsed_rows(text: str, mark: str, strict: bool = False) -> Iterator[list[str]]:
+    """The cells of each row. If `strict`, a quote that swallows the rows below it is refused."""
+    csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whole essays
+    lines = io.StringIO(text, newline="").readlines()
+    if mark == " ":
+        lines = [" ".join(line.split()) + "\n" for line in lines]
+    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+    start = 0
+    try:
+        for number, row in enumerate(reader, start=1):
+            source = lines[start : reader.line_num]
+            holds_a_line_break = len(source) > 1 or (row and row[-1].endswith(("\r", "\n")))
+            if strict and holds_a_line_break and not _closes_its_quotes(source, mark):
+                raise InputError(f"row {number} opens a quote that is never closed.")
+            yield row
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num} cannot be read: {error}.") from None
 
 
 def _closes_its_quotes(lines: list[str], separator: str) -> bool:
@@ -103,56 +109,12 @@ def _closes_its_quotes(lines: list[str], separator: str) -> bool:
     return True
 
 
-def _parsed_rows(lines: list[str], mark: str) -> Iterator[tuple[int, list[str], list[str]]]:
-    """For each row that is not empty: its number, its cells, and the lines that it takes up."""
-    csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whole essays
-    spaced = (" ".join(line.split()) + "\n" for line in lines)
-    reader = csv.reader(spaced if mark == " " else lines, delimiter=mark, skipinitialspace=True)
-    start = 0
-    try:
-        for number, row in enumerate(reader, start=1):
-            if any(map(str.strip, row)):
-                yield number, row, lines[start : reader.line_num]
-            start = reader.line_num
-    except csv.Error as error:
-        raise InputError(f"line {reader.line_num} cannot be read: {error}.") from None
-
-
-def split_header(
-    rows: NumberedRows,
-    known: Collection[str] = (),
-    is_data: Callable[[list[str]], bool] | None = None,
-) -> tuple[list[str], NumberedRows]:
-    """The header, which is empty if there is none, and the rows below it. Titles are dropped.
-
-    The header is the early row with the most `known` headings (as `squashed` writes them), and
-    then with the most cells. If `is_data` is given, it is above the first row that holds data.
-    """
-
-    def score(number: int) -> tuple[int, int]:
-        known_headings = [cell for cell in rows[number] if squashed(cell) in known]
-        return len(known_headings), count_filled(rows[number])
-
-    candidates = list(islice(rows, HEADER_WITHIN))
-    if is_data:
-        candidates = list(takewhile(lambda number: not is_data(rows[number]), candidates))
-    if not candidates:
-        return [], rows
-    if is_data:
-        header = max(reversed(candidates), key=score)  # of equal rows, the one nearest the data
-        last_above = candidates[-1]
-    else:
-        header = last_above = max(candidates, key=score)
-    return rows[header], {number: row for number, row in rows.items() if number > last_above}
-
-
 def read_table(path: PathLike, headings: Collection[str]) -> FileTable:
     """A CSV file or workbook that has a header, in which some of these headings are expected."""
-    is_workbook = Path(path).suffix.lower() == ".xlsx"
-    text = "" if is_workbook else read_text(path, MAX_BYTES)
+    text = "" if is_workbook(path) else read_text(path, MAX_BYTES)
     with naming(path):
-        if is_workbook:
-            delimiter, rows = ",", _workbook_rows(path)
+        if is_workbook(path):
+            delimiter, rows = ",", numbered(workbook_rows(path))
         elif text.count("\n") > 50 * MAX_ROWS:  # too many even if cells hold several lines
             raise InputError(_LIMITS)
         else:
@@ -178,17 +140,30 @@ def read_table(path: PathLike, headings: Collection[str]) -> FileTable:
     return FileTable(header, body, delimiter, overlong)
 
 
-def _workbook_rows(path: PathLike) -> NumberedRows:
-    """The rows of the first sheet of an .xlsx file, as text."""
+def is_workbook(path: PathLike) -> bool:
+    """Whether the file is a spreadsheet's own, and not text."""
+    return Path(path).suffix.lower() == ".xlsx"
+
+
+def workbook_rows(path: PathLike) -> list[list[str]]:
+    """The rows of the first sheet of an .xlsx file, as text, up to their last filled cells."""
     import openpyxl
 
     try:
         with closing(openpyxl.load_workbook(Path(path), read_only=True, data_only=True)) as book:
             sheet = book.worksheets[0]
             sheet.reset_dimensions()  # some programs record a wrong size for the sheet
-            values = islice(sheet.iter_rows(values_only=True), 5 * MAX_ROWS)  # many may be empty
-            rows = (["" if cell is None else str(cell) for cell in row] for row in values)
-            return {n: row for n, row in enumerate(rows, start=1) if any(map(str.strip, row))}
+            rows: list[list[str]] = []
+            width = 1
+            for values in sheet.iter_rows(values_only=True):
+                cells = ["" if value is None else str(value) for value in values]
+                while cells and not cells[-1]:
+                    cells.pop()
+                rows.append(cells)
+                width = max(width, len(cells))
+                if cells and len(rows) * width > MAX_SHEET_CELLS:
+                    raise InputError(f"the limit is {MAX_SHEET_CELLS:,} cells")
+            return rows
     except Exception as error:  # a damaged workbook fails in a dozen ways
         raise InputError(f"the workbook cannot be read ({error}).") from None
 

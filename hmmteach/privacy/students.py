@@ -8,7 +8,7 @@ from itertools import pairwise
 from string import ascii_lowercase, digits
 from typing import NamedTuple
 
-from hmmteach.inputs.delimited import squashed
+from hmmteach.inputs.headers import squashed
 from hmmteach.privacy.reasons import Reason
 
 IN_A_LIST = 3  # students. A text may well mention one or two people who have a student's name.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection
 
 from hmmteach.errors import InputError
-from hmmteach.inputs.delimited import split_header, split_rows, squashed, tidy
+from hmmteach.inputs.delimited import split_rows, tidy
+from hmmteach.inputs.headers import split_header, squashed
 from hmmteach.privacy.reasons import Reason
 
 ROWS = 300  # that are looked at

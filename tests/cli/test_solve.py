@@ -147,3 +147,17 @@ def test_slides(folder):
     solve("casino", "66", "--steps", "1-2, 5", "-o", "talk.tex")
     assert (folder / "talk.tex").read_text().count(r"\only<") == 3
     assert "give -o" in solve("casino", "66", "--steps", "all", fails=True)
+
+
+def test_the_options_that_a_question_offers_work(folder):
+    (folder / "flows.csv").write_text("Jahr;n\n1871;1.120\n1872;963\n;2.083\n")
+    question = solve("nile", "flows.csv", fails=True)
+    assert '--last-line=3 --decimal=","  gives 1120, 963' in question
+    assert solve("nile", "flows.csv", "--last-line=3", "--decimal=,") == solve("nile", "1120 963")
+
+
+def test_a_models_features_are_read_by_their_names(folder):
+    emission = ht.DiagonalGaussian([[0, 5], [9, 1]], [[1, 1], [1, 1]], features=["a", "b"])
+    ht.save(ht.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], emission), "two.toml")
+    (folder / "two.csv").write_text("b,c,a\n5,7,0\n1,2,9\n")
+    assert solve("two.toml", "two.csv", "-a", "viterbi").endswith("Best path: 0 1\n")

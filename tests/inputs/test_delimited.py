@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmmteach.inputs.delimited import mark_text, split_header, split_rows
+from hmmteach.inputs.delimited import mark_text, split_rows
+from hmmteach.inputs.headers import split_header
 
 CELLS = st.text('ab1,;|\t"\n', min_size=1).map("x{}x".format)
 

@@ -112,7 +112,13 @@ def test_a_whole_table_reshapes_the_model():
     assert model_after("a\tb\tc\td", "symbols:0").symbols == tuple("abcd")
 
 
+def test_some_symbols_may_be_numbers():
+    model = model_after("1,2,more\n.5,.3,.2\n.1,.3,.6", "emission:0:0", ex.ice_cream)
+    assert list(map(str, model.symbols)) == ["1", "2", "more"]
+
+
 def test_a_mistyped_number_is_flagged_where_it_lands():
+    assert len(Review(pasted("0.7x\t0.3x\n0.4\t0.6")).problems) == 2
     assert list(Review(pasted("0.7x\t0.3\n0.4\t0.6")).problems) == ["transition:0:0"]
 
 

@@ -20,7 +20,8 @@ from hmmteach.homework.classroom.phrases import some_of
 from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.classroom.students import Student
 from hmmteach.homework.classroom.submissions import Sender, Submission
-from hmmteach.inputs.delimited import squashed, tidy
+from hmmteach.inputs.delimited import tidy
+from hmmteach.inputs.headers import squashed
 
 # What a worksheet and a computer add to a file's name, as in "hw1-1001-answers (2)".
 _ADDED_TO_A_NAME = re.compile(r"(-answers)?( ?\(\d+\)| - copy| copy)?$")

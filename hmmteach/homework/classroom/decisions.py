@@ -11,8 +11,9 @@ from hmmteach.errors import InputError
 from hmmteach.homework.classroom.assignment import Assignment
 from hmmteach.homework.classroom.roll import Roll
 from hmmteach.homework.classroom.students import Student
-from hmmteach.inputs.delimited import FileTable, mark_text, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, mark_text, tidy
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.headers import squashed
 from hmmteach.inputs.numbers import exact
 
 HEADER = ("student", "question", "mark", "comment", "file")

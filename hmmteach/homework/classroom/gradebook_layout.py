@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom import roster
-from hmmteach.inputs.delimited import FileTable, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, tidy
 from hmmteach.inputs.files import naming
+from hmmteach.inputs.headers import squashed
 from hmmteach.inputs.numbers import exact
 
 _NUMBER = r"(\d+(?:[.,]\d+)?)"

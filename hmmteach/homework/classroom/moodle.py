@@ -12,7 +12,8 @@ the site's settings, and anonymous marking leaves out the second line:
 import re
 from dataclasses import replace
 
-from hmmteach.inputs.delimited import FileTable, squashed, tidy
+from hmmteach.inputs.delimited import FileTable, tidy
+from hmmteach.inputs.headers import squashed
 
 _FEWEST_COLUMNS = 7
 # A word and a number, where a student number such as ab123 has only a letter or two.

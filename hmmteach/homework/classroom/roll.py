@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
 from hmmteach.homework.classroom.students import Student, alias_kind, comparable_id
-from hmmteach.inputs.delimited import squashed
+from hmmteach.inputs.headers import squashed
 
 Place = TypeVar("Place")  # where a person is in another list, such as the number of their row
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from hmmteach.errors import InputError
 from hmmteach.homework.classroom import moodle
 from hmmteach.homework.classroom.students import Student, comparable_id, moodle_alias
-from hmmteach.inputs.delimited import FileTable, read_table, squashed, tidy, without_decimal_zero
+from hmmteach.inputs.delimited import FileTable, read_table, tidy, without_decimal_zero
 from hmmteach.inputs.files import PathLike, naming
+from hmmteach.inputs.headers import squashed
 
 # Headings, in order of preference.
 _IDS = (

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.delimited import split_rows
+from hmmteach.inputs.headers import NO_HEADER, possible_headers
 from hmmteach.inputs.numbers import exact
 
 MAX_CHARACTERS = 200_000
@@ -128,18 +129,23 @@ def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
     numeric = [i for i, row in enumerate(rows) if _is_row_of_numbers(row)]
     if not numeric:
         return rows
-    first, last = numeric[0], numeric[-1]
+    rows = rows[: numeric[-1] + 1]
     width = max(len(rows[i]) for i in numeric)
-    if first > 0:
-        above = rows[first - 1]
-        if len(above) in (width - 1, width) and not _is_title(above):
-            first -= 1  # keep the header
-    rows = rows[first : last + 1]
+    header = _header_of(rows)
+    if header is not None and header < numeric[0]:
+        fits = len(rows[header]) in (width - 1, width) and not _is_title(rows[header])
+        rows = rows[header:] if fits else rows[header + 1 :]
 
     if all(len(row) == expected and not _are_names(row) for row in rows):
         return rows
     filled_columns = [j for j in range(width) if any(row[j] for row in rows if j < len(row))]
     return [row[filled_columns[0] : filled_columns[-1] + 1] for row in rows]
+
+
+def _header_of(rows: Sequence[list[str]]) -> int | None:
+    """The position of the row of headings, or else of the last title, if there is one."""
+    number = possible_headers(dict(enumerate(rows, start=1)))[0]
+    return None if number == NO_HEADER else number - 1
 
 
 def _names_first(rows: list[list[str]]) -> list[list[str]]:
@@ -174,11 +180,13 @@ def _is_title(row: Sequence[str]) -> bool:
     return len(words) == 1 and not _is_number(words[0])
 
 
-def _has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
+def _has_header(rows: Sequence[list[str]], known: Collection[str]) -> bool:
     """Whether the first row holds the columns' names. `known` holds the names of the states."""
     top, *below = rows
     corner, *rest = top
-    if _are_names(rest or top):  # the corner says nothing, unless it is the only cell
+    is_above_fractions = any(_is_number(cell) and not cell.isdecimal() for cell in below[0])
+    # The corner says nothing, unless it is the only cell. Some of the names may be numbers.
+    if _are_names(rest or top) and (_header_of(rows) == 0 or is_above_fractions):
         return True
 
     # Symbols are often numbered, as the faces of a die are, and then they look like a row.
@@ -194,7 +202,6 @@ def _has_header(rows: Sequence[Sequence[str]], known: Collection[str]) -> bool:
     has_a_row_per_state = len(below) == len(known)
     if sorted(numbers) == ["0", "1"]:  # this is also a row of probabilities
         return not _is_number(corner) and has_a_row_per_state and below[0][0] in known
-    is_above_fractions = any(_is_number(cell) and not cell.isdecimal() for cell in below[0])
     return is_above_fractions or (_counts_up(numbers) and has_a_row_per_state)
 
 
