@@ -293,6 +293,16 @@ def test_the_editor_takes_a_pasted_column_by_its_heading():
     assert "'door'" in editor.inputs.error
 
 
+@pytest.mark.parametrize("symbol", ["a, b", "a (b)", "a;b", " c"])
+def test_the_editor_refuses_a_symbol_that_it_would_misread(symbol):
+    model = two_states(ht.Independent([ht.Poisson([1, 2]), [{symbol: 0.5, "c": 0.5}] * 2]))
+    if symbol == "a, b":
+        assert views.edit(model, [(1, symbol)]).session.review.observed.labels == [(1, symbol)]
+    else:
+        with pytest.raises(ht.InputError, match="cannot write the symbol"):
+            views.edit(model, [(1, symbol)])
+
+
 def test_the_editor_refuses_too_many_parameters():
     def diagonal(count):
         return two_states(ht.DiagonalGaussian(np.zeros((2, count)), np.ones((2, count))))

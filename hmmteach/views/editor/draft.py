@@ -88,7 +88,7 @@ class Draft(msgspec.Struct):
             raise InputError("The editor takes numbers, and this model holds sympy expressions.")
         chain, emitter = model.chain, model.emitter
         _check_size(model.J, model.K, len(chain.silent))
-        _check_parameters(emitter)
+        _check_features(emitter)
         has_end = _needs_end_column(chain)
         # `moves` has the end probabilities as its last column, and π as its last row.
         leaving = chain.moves[:-1] if has_end else chain.transition
@@ -398,8 +398,15 @@ def _unused_name(noun: str, names: list[str]) -> str:
     return next(name for name in candidates if name.lower() not in taken)
 
 
-def _check_parameters(emitter: Emitter) -> None:
-    """Refuse features that would need more columns than a table may have."""
+def _check_features(emitter: Emitter) -> None:
+    """Refuse features that need too many columns, or whose values could not be read from text."""
+    for feature in emitter.features:
+        for symbol in map(str, emitter.marginal(feature).symbols):
+            if set(symbol) & set("();") or symbol != symbol.strip():
+                raise InputError(
+                    f"The editor cannot write the symbol {symbol!r} of feature {feature!r}. Such a "
+                    "symbol must have no round bracket, no semicolon, and no space at either end."
+                )
     count = len(emitter.column_names)
     if count > MAX_SYMBOLS:
         raise InputError(
