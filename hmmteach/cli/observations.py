@@ -7,25 +7,25 @@ from functools import partial
 import click
 
 from hmmteach import bio
+from hmmteach.core import HMM
 from hmmteach.errors import InputError
-from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.datafiles import read_observed
 from hmmteach.inputs.files import naming
-from hmmteach.inputs.observations import Observed, observe
+from hmmteach.inputs.observations import Observed
 from hmmteach.inputs.readings import Choices
 
 _SEVERAL_COLUMNS = re.compile(r"\n  .*column=\[.*")
 _ARGUMENT = re.compile(r",?( +)(column|separator|header|decimal|last_line|empty_lines)=")
 
 
-def given_sequences(symbols: tuple[Label, ...], given: str, choices: Choices) -> list[Observed]:
+def given_sequences(model: HMM, given: str, choices: Choices) -> list[Observed]:
     """The sequences that an argument gives: it is either the observations or their file's name.
 
     Only a FASTA or GenBank file can give several. `choices` say how to read a table.
     """
     if not os.path.isfile(given):  # noqa: PTH113 (Path.is_file raises on a long sequence)
         try:
-            return [observe(symbols, given)]
+            return [model.observe(given)]
         except InputError:
             looks_like_a_path = re.search(r"[/\\]|\w\.[a-z]{2,5}$", given)
             if looks_like_a_path:
@@ -33,7 +33,7 @@ def given_sequences(symbols: tuple[Label, ...], given: str, choices: Choices) ->
             raise
     if not bio.is_sequence_file(given):
         try:
-            observed = read_observed(given, symbols, choices, partial(click.echo, err=True))
+            observed = read_observed(given, model.symbols, choices, partial(click.echo, err=True))
         except InputError as error:
             message = _SEVERAL_COLUMNS.sub("", str(error))  # --column takes only one
             raise InputError(_ARGUMENT.sub(_as_option, message)) from None
@@ -41,7 +41,7 @@ def given_sequences(symbols: tuple[Label, ...], given: str, choices: Choices) ->
     sequences = []
     for record in bio.read_sequences(given):
         with naming(f"{given}, record {record.name}"):
-            sequences.append(observe(symbols, record.sequence))
+            sequences.append(model.observe(record.sequence))
     return sequences
 
 

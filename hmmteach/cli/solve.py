@@ -71,8 +71,9 @@ def solve(
     """Work an algorithm through, in the terminal or into a file.
 
     MODEL is a TOML file, or the name of an example such as casino. OBSERVATIONS are the symbols
-    themselves, such as 6616, "normal cold dizzy" or "13 14 8", or a text,
-    CSV, FASTA or GenBank file.
+    themselves, such as 6616, "normal cold dizzy", "13 14 8" or
+    "(79, 3.6) (54, ?)", or a text, CSV, FASTA or GenBank file. For several
+    features, the file's headings must name them.
     """
     from hmmteach.cli.observations import given_sequences
     from hmmteach.inputs.readings import Choices
@@ -88,8 +89,10 @@ def solve(
     model = _model_named(model_name)
     if str(table["column"]).isdecimal():
         table["column"] = int(str(table["column"]))
-    choices = Choices(table, column=table["column"] or list(model.emitter.features) or None)
-    sequences = given_sequences(model.symbols, observations, choices)
+    choices = Choices(
+        table, column=table["column"] or list(map(str, model.emitter.features)) or None
+    )
+    sequences = given_sequences(model, observations, choices)
     if len(sequences) > 1 and algorithm != "em":
         raise InputError(
             f"{observations} holds {len(sequences)} sequences, but {algorithm} takes one."

@@ -11,6 +11,7 @@ joint           what the emitters of several features share
 independent     a family or a table for each feature
 diagonal        the same with Gaussians alone, which is quicker
 multivariate    a Gaussian with full `covariances`
+meanings        which parameter, of which features, each column of a `matrix` is
 """
 
 from hmmteach.errors import InputError

@@ -26,6 +26,7 @@ from hmmteach.views.results.worked import worked_solution
 from hmmteach.views.widgets.inputs import written_out
 from hmmteach.views.widgets.parameter_menu import menu_items, slider_range, value_of
 from tests.features import MODELS, NAMES, of_many, two_states, with_gaps
+from tests.homework.simulated import run
 from tests.needs import needs
 from tests.views.test_editor import do
 
@@ -224,6 +225,19 @@ def test_silent_states_have_rows_beside_features():
     assert views.viterbi(model, observed).still()
     assert views.baum_welch(model, with_gaps(FULL, 30), 1).still()
     assert Review(Draft.of(model, "(1, 2)")).model == model
+
+
+@pytest.mark.parametrize("name", ["full", "counts", "mixed"])
+def test_the_command_line_takes_typed_observations_and_columns(name, tmp_path):
+    model = MODELS[name]
+    observed = with_gaps(model, 6)
+    ht.save(model, "model.toml")
+    lines = [["day", *observed.features], *([n, *row] for n, row in enumerate(observed.labels, 1))]
+    (tmp_path / "data.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
+    total = f"{ht.log_likelihood(model, observed):.3f}"
+    for data in (written_out(observed), "data.csv"):
+        said = run("solve", "model.toml", data, "--algorithm", "forward", "--reading", "logs")
+        assert total in said.replace("−", "-")
 
 
 # A fit
