@@ -20,6 +20,7 @@ from hmmteach.doubt.mixtures import (
 )
 from hmmteach.errors import InputError
 from hmmteach.families.tails import Tails
+from hmmteach.fast.powers import lasting_power
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.arguments import check_counts, checked_model
 from hmmteach.inputs.numbers import Array, read_only
@@ -245,16 +246,5 @@ def states_ahead(model: HMM, observed: Observed, steps: Iterable[int]) -> Array:
     if model.end is not None:
         return np.array([fast.predicted(model, observed, k)[-1] for k in steps])
     now = fast.filtered(model, observed)[-1]
-    return np.array([_moved(now, model.transition, k) for k in steps])
-
-
-def _moved(belief: Array, transition: Array, steps: int) -> Array:
-    """The belief times A^steps, by repeated squaring."""
-    while steps:
-        # Rounding leaves a row's sum slightly off 1, and each squaring would double that error.
-        transition = transition / transition.sum(axis=1, keepdims=True)
-        if steps % 2:
-            belief = belief @ transition
-        transition = transition @ transition
-        steps //= 2
-    return belief
+    moves = model.transition / model.transition.sum(axis=1, keepdims=True)  # if they are as typed
+    return np.array([now @ lasting_power(moves, k) for k in steps])

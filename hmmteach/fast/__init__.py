@@ -56,10 +56,12 @@ def predicted(model: HMM, observed: Observed, ahead: int) -> Array:
     if ahead == 0:
         return filtered(model, observed)
     log_lasting = None  # if the model can end, each state is weighted by its chance of lasting
-    if model.end is None:
+    if model.end is not None:
+        log_lasting, moves = powers.power(model.transition, ahead)
+    elif model.row_sums == "as typed":  # its rows need not sum to 1, so they are not rescaled
         moves = np.linalg.matrix_power(model.transition, ahead)
     else:
-        log_lasting, moves = powers.power(model.transition, ahead)
+        moves = powers.lasting_power(model.transition, ahead)
     task = Task("predicted", floats_each=model.J, numpy_trellises=2)
     try:
         beliefs: Array = _backends.answer(task, model, Batch.of([observed]), log_lasting, moves)

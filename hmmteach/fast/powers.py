@@ -1,4 +1,4 @@
-"""Powers of the transition matrix of a model that can end. Their rows shrink towards 0."""
+"""Powers of a transition matrix, however high. If the model can end, their rows shrink to 0."""
 
 import sys
 from typing import NamedTuple
@@ -22,11 +22,23 @@ class Power(NamedTuple):
     moves: Array  # [i, j] P(j after k steps | i, and that it lasts); zeros if it cannot last
 
 
+def lasting_power(transition: Array, k: int) -> Array:
+    """A^k for k ≥ 1, by repeated squaring, for a model that cannot end."""
+    result = transition
+    for digit in f"{k:b}"[1:]:  # in binary, each further digit doubles k and may add 1
+        result = result @ result
+        if digit == "1":
+            result = result @ transition
+        # Rounding leaves a row's sum slightly off 1, and each squaring would double that error.
+        result /= result.sum(axis=1, keepdims=True)
+    return result
+
+
 def power(transition: Array, k: int) -> Power:
     """A^k for k ≥ 1, up to one common factor, by repeated squaring."""
     one_step = _as_power(transition, np.zeros(len(transition)))
     result = one_step
-    for digit in f"{k:b}"[1:]:  # in binary, each further digit doubles k and may add 1
+    for digit in f"{k:b}"[1:]:
         result = _product(result, result)
         if digit == "1":
             result = _product(result, one_step)

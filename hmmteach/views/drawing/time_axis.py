@@ -158,11 +158,23 @@ def _date_ticks(dates: Array, most: int) -> dict[int, str]:
 
 
 def _continued(index: Any, length: int) -> Any:
-    """An index of whole numbers at equal steps, such as years, goes on for as long as needed."""
-    if index is None or length <= len(index) or np.asarray(index).dtype.kind not in "iu":
+    """An index of whole numbers or dates at equal steps goes on for as long as is needed."""
+    if index is None or length <= len(index):
         return index
-    steps = np.unique(np.diff(np.asarray(index, np.int64)))
-    return int(index[0]) + steps[0] * np.arange(length) if len(steps) == 1 else index
+    values = np.asarray(index)
+    if values.dtype.kind in "iu":
+        values = values.astype(np.int64)
+    elif values.dtype.kind == "M":
+        months = values.astype("datetime64[M]")
+        if (months == values).all():  # months and years differ in their number of days
+            values = months
+    else:
+        return index
+    steps = np.unique(np.diff(values))
+    if len(steps) != 1:
+        return index
+    longer = values[0] + steps[0] * np.arange(length)
+    return longer.astype(np.asarray(index).dtype) if values.dtype.kind == "M" else longer
 
 
 def index_label(value: object) -> str:
