@@ -160,3 +160,7 @@ def test_little_more_memory_is_needed_than_the_result(function, J, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < result.nbytes + 1e6
+
+
+def test_a_very_far_prediction_is_the_stationary_distribution():
+    assert ht.predicted(CASINO.as_floats(), "6", 10**18)[0] == pytest.approx([2 / 3, 1 / 3])

@@ -13,6 +13,7 @@ import hmmteach as ht
 from hmmteach import examples as ex
 from hmmteach import views
 from hmmteach.views.display import drawn
+from hmmteach.views.drawing.chart import limits_around, ticks
 from hmmteach.views.drawing.lettering import text_width
 from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import LONG
@@ -107,6 +108,22 @@ def test_ticks_stand_at_round_years_and_dates(pd):
 def test_an_axis_goes_on_past_the_data():
     assert labels(np.arange(1990, 2000), range(31))[-2:] == ["2015", "2020"]
     assert TimeAxis(range(5), np.array(["a", "b"])).label(3) == "+2"
+
+
+def test_dates_go_on_only_at_equal_steps(pd):
+    days = pd.date_range("2024-02-25", periods=4)
+    assert TimeAxis(range(6), days).label(5) == "2024-03-01"
+    months = pd.date_range("2023-11-01", periods=4, freq="MS")
+    assert TimeAxis(range(6), months).label(5) == "2024-04-01"
+    working_days = pd.bdate_range("2024-02-01", periods=4)
+    assert TimeAxis(range(6), working_days).label(5) == "+2"
+
+
+def test_data_in_tiny_units_are_not_drawn_flat():
+    low, high = limits_around([-1e-12, 3e-12])
+    assert high - low < 5e-12
+    assert list(ticks(low, high, 3).values()) == ["0", "2e−12"]
+    assert limits_around([0.3, 0.1 + 0.2]) == pytest.approx((-0.2, 0.8))
 
 
 @pytest.mark.parametrize("width", [280, 720])

@@ -41,7 +41,9 @@ def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> dict[f
     if len(multiples) < 2 and most < 12:  # one tick gives no scale
         return ticks(low, high, most + 1, whole)
     decimals = max(0, -math.floor(math.log10(step) + slack))
-    return {k * step: f"{k * step:,.{decimals}f}".replace("-", "−") for k in multiples}
+    is_tiny = max(abs(low), abs(high)) < 1e-5  # its zeros would be too many to count
+    form = ".12g" if is_tiny else f",.{decimals}f"
+    return {k * step: format(k * step, form).replace("-", "−") for k in multiples}
 
 
 def _round_step(at_least: float) -> float:
@@ -54,7 +56,7 @@ def limits_around(values: Iterable[float], margin: float = 0.06) -> Limits:
     """Limits that hold the finite values, with a `margin` of their range on each side."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
     low, high = min(finite), max(finite)
-    are_all_equal = high - low <= 1e-9 * max(1, abs(high))
+    are_all_equal = high - low <= 1e-9 * abs(high) + 1e-300  # but for rounding
     room = 0.5 if are_all_equal else (high - low) * margin
     return low - room, high + room
 
