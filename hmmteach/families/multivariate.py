@@ -266,7 +266,8 @@ class MultivariateGaussian(Joint):
         for j in np.flatnonzero(matrices.narrowest(self.covariances, floors) <= 2):
             flat = np.flatnonzero(self.sds[j] <= 2 * floors[j])
             if len(flat):
-                places.append(f"the value {self.means[j, flat[0]]:g} of {self.features[flat[0]]!r}")
+                value, feature = self.means[j, flat[0]], self.features[flat[0]]
+                places.append(f"the value {value:g} of the feature {feature!r}")
             else:
                 places.append("a line or a plane through its observations")
         return tuple(

@@ -24,7 +24,7 @@ from hmmteach.inputs.arguments import is_model
 from hmmteach.inputs.batch import Batch, observe_all, observe_each
 from hmmteach.inputs.features import Columns, feature_names, sequences_of_features
 from hmmteach.inputs.numbers import Array
-from hmmteach.inputs.observations import Observed, is_number, observe
+from hmmteach.inputs.observations import Observed, index_of, is_number, observe, with_index
 from hmmteach.inputs.splitting import split_alike, split_all
 from hmmteach.training.columns import (
     check_can_be_fitted,
@@ -80,7 +80,16 @@ def _for_single_values(given: Any, emission: Any) -> list[Attempt]:
     else:
         return [_reading(_emitter_for(emission), given)]
     _check_not_all_missing(attempts[0].data)
-    return attempts
+    return [Attempt(emitter, _with_indexes(data, given)) for emitter, data in attempts]
+
+
+def _with_indexes(data: Batch, given: Any) -> Batch:
+    """Splitting took only the items of each pandas column, so its index is put back."""
+    columns = given if isinstance(given, list | tuple) else [given]
+    if len(columns) != len(data) or not any(hasattr(column, "iloc") for column in columns):
+        return data
+    pairs = zip(data, columns, strict=True)
+    return Batch.of([with_index(observed, index_of(column)) for observed, column in pairs])
 
 
 def _word(emission: Any) -> str:

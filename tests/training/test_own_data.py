@@ -224,3 +224,11 @@ def test_the_unit_plays_no_part(unit):
 
 def test_viterbi_training_reports_a_collapse():
     assert "collapsed onto the value 5" in ht.viterbi_training(levels, [0, 0.1, 5, 0.3]).notes[0]
+
+
+@pytest.mark.parametrize("emission", [None, "categorical", "poisson"])
+def test_a_fit_keeps_the_index_of_each_column(emission):
+    pd = needs("pandas")
+    counts = pd.Series([1, 0, 1, 9, 8, 9, 0, 1], index=range(1900, 1908))
+    for given in (counts, [counts], counts.to_frame(), [counts.reset_index(drop=True), counts]):
+        assert list(ht.fit(given, 2, emission).data[-1].index) == list(counts.index)
