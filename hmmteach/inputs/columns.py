@@ -1,6 +1,7 @@
 """A table's column as numbers, words or symbols. It comes as a text, with a cell on each line."""
 
 import difflib
+import io
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -170,15 +171,15 @@ def as_word(cell: str) -> str | None:
 
 def as_words(column: str) -> Observed:
     """The column as a sequence whose symbols are its own words."""
-    words: dict[str, int] = {}
+    words: dict[str, int] = {}  # numbered as they are met
 
-    def code(cell: str) -> int:
+    def number(cell: str) -> int:
         return words.setdefault(cell, len(words)) if as_word(cell) else -1
 
-    codes = np.fromiter(each_cell(column, code), np.int32)
+    numbers = np.fromiter(each_cell(column, number), np.intp)
     symbols = tuple(sorted(words))
-    new_codes = np.append(np.argsort([words[word] for word in symbols]), len(symbols))
-    return Observed(symbols, read_only(new_codes.astype(np.uint32)[codes]))
+    codes = np.append(np.argsort([words[word] for word in symbols]), len(symbols))  # −1 is the last
+    return Observed(symbols, read_only(codes.astype(np.uint32)[numbers]))
 
 
 def as_index(column: str) -> Array:
@@ -209,13 +210,13 @@ def as_symbols(column: str, symbols: tuple[Label, ...], may_wrap: bool) -> Obser
 
 def each_cell(column: str, read: Callable[[str], T]) -> Iterator[T]:
     """What `read` makes of each cell. It is called only once for cells that are the same."""
-    cells = column.split("\n")
+    lines = f"{column}\n".encode()
 
     @cache
-    def read_once(cell: str) -> T:
+    def read_once(line: bytes) -> T:
         try:
-            return read(tidy(cell))
+            return read(tidy(line.decode()))
         except InputError as cause:
-            raise CellError(f": {cause}", cells.index(cell)) from None
+            raise CellError(f": {cause}", list(io.BytesIO(lines)).index(line)) from None
 
-    return map(read_once, cells)
+    return map(read_once, io.BytesIO(lines))  # which is quicker than a list of all the cells

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -23,8 +23,7 @@ from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observed, observe
 from hmmteach.inputs.readings import MOST_SHOWN, Choices, Result, the_only_result
 
-# A spreadsheet's #N/A or #REF! is not a comment, and nor is a first cell such as # or #1.
-_COMMENT = re.compile(rf"\n(?!{SHEET_ERROR})#(?!\d*[,;\t]|\d+ ).*")
+_COMMENT = re.compile(rf"\n(?!{SHEET_ERROR}|#[,;\t])#.*")  # but not #N/A, nor a heading that is #
 _NO_BREAK_SPACE = re.compile(r"[\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")  # in 1 120
 _KEPT_QUOTE = "\ue000"  # stands for a " that is a part of a cell, while the cells are split
 _ALLOWED: dict[str, Sequence[str]] = {
@@ -87,10 +86,12 @@ def read_observations(
     >>> ht.read_observations("quakes.csv", index="year").index.tolist()
     [1900, 1901, 1902]
     """
+    if isinstance(column, Iterable) and not isinstance(column, str):
+        column = list(column)
     choices = Choices(column=column, index=index, separator=separator, header=header)
     choices.update(decimal=decimal, last_line=last_line, empty_lines=empty_lines)
     observed = read_observed(checked_path(path), (), choices, say=lambda _: None)
-    if index is not None or isinstance(column, list | tuple):
+    if index is not None or isinstance(column, list):
         return observed
     if observed.symbols:
         return np.array([*observed.symbols, None], object)[observed.values].tolist()
@@ -116,7 +117,7 @@ def read_observed(
 
 
 def _check(choices: Choices) -> None:
-    if choices.get("column") in ([], ()):
+    if isinstance(choices.get("column"), list) and not choices["column"]:
         raise InputError("the list of columns is empty.")
     for name, value in choices.items():
         if value is not None and name in _ALLOWED and value not in _ALLOWED[name]:
@@ -137,11 +138,17 @@ def _text(path: PathLike, in_symbols: str) -> str:
     else:
         text = read_text(path, MAX_BYTES)
         if "\r" in text:
-            text = text.replace("\r", "" if "\r\n" in text else "\n")
+            text = text.replace("\r\n", "\n")
+        if (
+            "\r" in text
+        ):  # an old Mac's line ends, or the doubled ones that the csv module can write
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("sep="):  # a first line that is meant for Excel
         text = text[len("sep=;") :]
     if "#" in text and "#" not in in_symbols:
-        text = _COMMENT.sub("\n" + COMMENT_MARK, "\n" + text)[1:]
+        are_labels = len(re.findall(r"\n#\w+[,;\t]", text)) > text.count("\n") / 2  # as in #1,12
+        if not are_labels:
+            text = _COMMENT.sub("\n" + COMMENT_MARK, "\n" + text)[1:]
     if '"' in in_symbols:
         text = text.replace('"', _KEPT_QUOTE)
     if not text.isascii():
@@ -189,7 +196,7 @@ def _read(text: str, symbols: tuple[Label, ...], choices: Choices) -> Result:
 
 
 def _as_list(given: Any) -> list[Any]:
-    if isinstance(given, list | tuple):
+    if isinstance(given, list):
         return list(given)
     return [] if given is None else [given]
 
@@ -294,7 +301,7 @@ def _with_empty_lines(table: Table, others: list[list[str]], is_wrapped: bool) -
     )
     is_clear = not len(empty) or are_labelled or is_wrapped
     possible = ["skip"] if is_clear else ["missing", "skip"]
-    doubt = f"Line {empty[:1].sum()} is empty, which could be a missing observation."
+    doubt = f"Line {min(empty[:1], default=0)} is empty, which could be a missing observation."
     if table.choices.choose("empty_lines", possible, doubt) == "skip":
         return table.lines
     return np.sort(np.append(table.lines, empty))

@@ -1,7 +1,7 @@
 """Where the table lies in a data file: its separator, its header, and its first and last rows."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from itertools import compress, islice
 
@@ -47,12 +47,15 @@ class Start:
 
 
 def possible_separators(
-    lines: list[str], symbols: tuple[Label, ...], wanted: Collection[str], is_column_given: bool
+    text: str, split: Callable[[str], Start], symbols: tuple[Label, ...], is_column_given: bool
 ) -> list[str]:
-    """The first separator that makes a table; and a later one, if the first can be in a value."""
-    text, in_symbols = "".join(lines), "".join(map(str, symbols))
+    """The first separator that makes a table; and a later one, if the first can be in a value.
+
+    `text` is the start of the file, and `split` divides it at a separator.
+    """
+    in_symbols = "".join(map(str, symbols))
     names = [name for name, mark in SEPARATORS.items() if mark in text and mark not in in_symbols]
-    starts = ((name, Start(lines, SEPARATORS[name], symbols, wanted)) for name in [*names, "none"])
+    starts = ((name, split(SEPARATORS[name])) for name in [*names, "none"])
     tables = ((name, start) for name, start in starts if start.width > 1 or name == "none")
     name, table = next(tables)
     has_headings = len(table.headings) > 1
@@ -73,7 +76,7 @@ def possible_separators(
     if name != "space" or (has_headings and has_values):
         return [name]
     # The spaces may also be within phrases, such as "light rain".
-    whole = Start(lines, SEPARATORS["none"], symbols, wanted)
+    whole = split(SEPARATORS["none"])
     return [name] if any(whole.kind(row[0]) == "number" for row in whole.body) else [name, "none"]
 
 
@@ -104,14 +107,16 @@ class Table:
         self.choices = choices
         self.notes: list[str] = []
         first_lines = _first_lines(text)
-        possible = possible_separators(first_lines, symbols, wanted, bool(choices.get("column")))
+        split = cache(partial(Start, first_lines, symbols=symbols, wanted=wanted))
+        has_column = bool(choices.get("column"))
+        possible = possible_separators("".join(first_lines), split, symbols, has_column)
         doubt = "Where several numbers or words stand on a line, they could be one value."
         self.separator = SEPARATORS[choices.choose("separator", possible, doubt)]
+        self.start = split(self.separator)
         if self.separator == " " and "  " in "".join(first_lines):
-            text = _aligned(text, Start(first_lines, " ", symbols, wanted))
-            first_lines = _first_lines(text)
+            text = _aligned(text, self.start)
+            self.start = Start(_first_lines(text), " ", symbols, wanted)
 
-        self.start = Start(first_lines, self.separator, symbols, wanted)
         self.width = self.start.width
         doubt = "The first row could be a heading, or data."
         header = choices.choose("header", self.start.headers, doubt)

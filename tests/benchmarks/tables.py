@@ -31,6 +31,7 @@ CASES = {
     "dated words": (["date", "sky"], "sky", {}),
     "missing values": (["t", "gappy"], "gappy", {}),
     "all quoted": (["t", "sky", "y"], "y", {"quoting": csv.QUOTE_ALL}),
+    "Windows line ends": (["t", "y"], "y", {"lineterminator": "\r\n"}),
     "spaces": (["t", "y"], "y", {"sep": " "}),
     "decimal commas": (["t", "y"], "y", {"sep": ";", "decimal": ","}),
     "decimal commas alone": (["y"], "y", {"sep": ";", "decimal": ","}),
@@ -56,6 +57,7 @@ def main():
         for name, (written, wanted, options) in CASES.items():
             table = pd.DataFrame({column: COLUMNS[column] for column in written})
             table.to_csv(path, index=False, **options)
+            options.pop("lineterminator", None)  # which read_csv finds by itself
             read = ht.read_observations(path, wanted)
             np.testing.assert_array_equal(getattr(read, "values", read), table[wanted].to_numpy())
             ours = milliseconds(partial(ht.read_observations, path, wanted))
