@@ -46,6 +46,12 @@ def width_of(rows: Collection[list[str]], kind: KindOf = kind_of) -> int:
     return mode(map(len, reversed([*rows, *with_values])))
 
 
+def is_title(row: list[str], width: int, kind: KindOf) -> bool:
+    """Whether a row is mostly words, and does not have the table's width."""
+    words = [cell for cell in row if kind(cell) == "word"]
+    return len(row) != width and len(words) > len(row) / 2
+
+
 def stands_out(row: list[str], others: Iterable[list[str]], kind: KindOf = kind_of) -> list[bool]:
     """For each cell, whether it is text in a column where the other rows have values."""
     compared = list(islice(others, _COMPARED))
@@ -78,16 +84,18 @@ def possible_headers(
     if max(named.values()) > 1:
         return [max(named, key=lambda number: (named[number], _count_filled(rows[number])))]
 
+    width = width_of(listed, kind)
     roles = {}
     for position, number in enumerate(named):
         role = _role(rows[number], listed[position + 1 :], kind)
+        if role == _DATA and is_title(rows[number], width, kind):  # such as "Rolls of 3 May"
+            role = _DOUBTFUL
         if role != _DATA or named[number]:
             roles[number] = role
         if role == _DATA:
             break
     if not roles:
         return [NO_HEADER]
-    width = width_of(listed, kind)
 
     def score(number: int) -> tuple[bool, int, int, int, bool]:
         row = rows[number]

@@ -12,7 +12,14 @@ from hmmteach.inputs.alphabet import MISSING, Label
 from hmmteach.inputs.columns import are_symbols, is_number, kind_among, steps
 from hmmteach.inputs.delimited import numbered, parsed_rows, tidy
 from hmmteach.inputs.grid import COMMENT_MARK, UNIT_SEPARATOR, Grid, with_gaps_filled
-from hmmteach.inputs.headers import SAMPLE, NumberedRows, possible_headers, stands_out, width_of
+from hmmteach.inputs.headers import (
+    SAMPLE,
+    NumberedRows,
+    is_title,
+    possible_headers,
+    stands_out,
+    width_of,
+)
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.readings import Choices
 
@@ -38,12 +45,10 @@ class Start:
         sentences = [number for number, line in enumerate(lines, start=1) if ", " in line]
         self.headers = possible_headers(self.rows, wanted, self.kind, sentences)
         self.headings = self.rows.get(self.headers[0], [])
+        are_numbers = set(map(self.kind, self.headings)) == {"number"}  # 0,1 may be one number
+        self.has_headings = len(self.headings) > 1 and not are_numbers
         self.body = [row for number, row in self.rows.items() if number > self.headers[0]]
-
-    def is_title(self, row: list[str]) -> bool:
-        """Whether a row is mostly words, and does not have the table's width."""
-        words = [cell for cell in row if self.kind(cell) == "word"]
-        return len(row) != self.width and len(words) > len(row) / 2
+        self.is_title = partial(is_title, width=self.width, kind=self.kind)
 
 
 def possible_separators(
@@ -58,7 +63,7 @@ def possible_separators(
     starts = ((name, split(SEPARATORS[name])) for name in [*names, "none"])
     tables = ((name, start) for name, start in starts if start.width > 1 or name == "none")
     name, table = next(tables)
-    has_headings = len(table.headings) > 1
+    has_headings = table.has_headings
     can_be_in_a_value = name in (",", "space") or (symbols and name != "none")
     if not can_be_in_a_value or (has_headings and name != "space" and ", " not in text):
         return [name]
@@ -84,7 +89,7 @@ def _better(table: Start, joined: Start, has_symbols: bool) -> Start | None:
     """Is 1900,12 two cells of a table, or are they joined as one value? None if it is unclear."""
     first_column = [row[0] for row in table.body if not table.is_title(row)]
     rises = steps(first_column)
-    has_headings = len(table.headings) > 1
+    has_headings = table.has_headings
     if rises == {1}:  # it numbers the rows, unless these are 0,5 and 1,5 and 2,5 under a heading
         is_long = len(first_column) > 2 and (has_headings or has_symbols or not joined.headings)
         return table if is_long or _YEARS.fullmatch(first_column[0]) else None
