@@ -25,7 +25,7 @@ from hmmteach.training.result import Training
 from hmmteach.training.sharing import standardised
 
 MAX_STATES = 200
-MOST_REPAIRS = 12  # races between repairs
+MOST_REPAIRS = 12  # turns of them
 TRIAL_LENGTH = 20_000  # the starts race on about this many observations
 STRETCH = 200  # observations in each piece of the sample of long data
 EXTREMES = 5  # the sample has so many stretches with the lowest values, and with the highest
@@ -141,14 +141,17 @@ def fit(
 def _repair(race: Race, guesses: Guesses, starts: int) -> None:
     """Race repairs of the winner until they stop helping. More states have more false maxima."""
     J = guesses.blank.J
-    patience = min(J - 1, 4)  # so many races in a row may bring no gain
-    count = math.ceil(starts * min(J, 5) / 5)  # in each race
+    patience = min(J - 1, 4)  # so many turns in a row may bring no gain
+    count = math.ceil(starts * min(J, 5) / 5)  # in each turn
     failures = 0
     for _ in with_progress(range(MOST_REPAIRS), "Repairs", MOST_REPAIRS):
         if failures == patience:
             return
-        has_gained = race.enter(guesses.repairs(race.leaders[0].model), count)
-        failures = 0 if has_gained else failures + 1
+        winner = race.leaders[0]
+        # Shaken models start close to the winner, so they would crowd the others out of one race.
+        race.enter(guesses.rearranged(winner.model), count)
+        race.enter(guesses.shaken(race.leaders[0].model), math.ceil(count / 3))
+        failures = failures + 1 if race.leaders[0] is winner else 0
 
 
 def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Label, ...]:

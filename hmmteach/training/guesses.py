@@ -35,22 +35,31 @@ class Guesses:
             symbols=observed.symbols,
             row_sums="normalise",
         )
-        self.has_symbols = any(part.symbols for part in parts_of(self.blank.emitter))
+        self.are_symbols = all(part.symbols for part in parts_of(self.blank.emitter))
+        self.room = 0.05 / len(self.blank.emitter.column_names)  # for what a state never emitted
 
     def first(self) -> Iterator[HMM]:
         """Endless guesses from the data alone. The ways of sharing take turns."""
         for way in itertools.cycle(self.sharing.ways):
             yield self._fresh(way)
 
-    def repairs(self, model: HMM) -> Iterator[HMM]:
-        """Endless variations of the best model so far, with a few fresh guesses among them."""
+    def rearranged(self, model: HMM) -> Iterator[HMM]:
+        """Endless models with two states merged and one split, and a few fresh guesses."""
         gamma = fast.posteriors(model, self.data)
-        merges = _cheapest_merges(model, self.data, gamma)
+        merges = _cheapest_merges(model.emitter.loosened(self.room), self.data, gamma)
         while True:
-            for _ in range(2):
+            for _ in range(3):
                 yield self._merged_and_split(gamma, merges)
-                yield self._shaken(model)
             yield self._fresh(self.sharing.random_way())
+
+    def shaken(self, model: HMM) -> Iterator[HMM]:
+        """Endless models with partly random moves. EM is stuck if a move wrongly comes near 0."""
+        J, emitter = model.J, model.emitter.loosened(self.room)
+        while True:
+            share = self.rng.uniform(0.05, 0.6)
+            random_moves = self.rng.dirichlet(np.full(J, 0.3), J) + 1e-6  # a few large, and none 0
+            moves = (1 - share) * model.transition + share * random_moves
+            yield self._with(model.initial + 1 / J, moves, emitter)
 
     def _fresh(self, way: Way) -> HMM:
         """Counted moves are too even if the shares are mostly wrong, so some are made sharper."""
@@ -68,15 +77,11 @@ class Guesses:
         gamma[:, freed] = 0
         split = self.rng.choice(np.delete(np.arange(J), freed))
         way = self.sharing.random_way()
-        gamma[:, [split, freed]] = self.sharing.shared_out(way, gamma[:, split], 2)
+        if self.rng.random() < 0.5:
+            gamma[:, [split, freed]] = self.sharing.shared_out(way, gamma[:, split], 2)
+        else:
+            gamma[:, [split, freed]] = self.sharing.with_end_cut_off(way, gamma[:, split])
         return self._fitted_to(gamma)
-
-    def _shaken(self, model: HMM) -> HMM:
-        """EM is also stuck where a start or a move has wrongly come near 0."""
-        J, share = model.J, self.rng.uniform(0.05, 0.6)
-        random_moves = self.rng.dirichlet(np.full(J, 0.3), J) + 1e-6  # a few large, and none 0
-        moves = (1 - share) * model.transition + share * random_moves
-        return self._with(model.initial + 1 / J, moves, model.emitter.loosened(0.01))
 
     def _fitted_to(self, gamma: Array, sharpness: int = 1) -> HMM:
         """The model that counting gives, if gamma[n, j] is the share of o_n that is in state j.
@@ -92,11 +97,11 @@ class Guesses:
         arriving[firsts] = 0  # no move leads from one sequence into the next
         moves = gamma[:-1].T @ arriving[1:] + 1 / J
         # A state may have only one symbol, and needs much of the others. Numbers overlap anyway.
-        blur = self.rng.uniform(0.05, 1.5) if self.has_symbols else 10 ** self.rng.uniform(-5, -1.5)
+        blur = self.rng.uniform(0.05, 1.5) if self.are_symbols else 10 ** self.rng.uniform(-5, -1.5)
         blurred = gamma + blur * (gamma.mean(axis=0) + 1 / len(gamma))
         emitter = self.blank.emitter.refitted(emitting.counts(self.blank, observed, blurred))
-        emitter = emitter.loosened(1e-6)  # a symbol that these data lack gets a chance too
-        return self._with(gamma[firsts].sum(axis=0) + 1, moves**sharpness, emitter)
+        starts = gamma[firsts].sum(axis=0) + 1
+        return self._with(starts, moves**sharpness, emitter.loosened(self.room))
 
     def _with(self, starts: Array, moves: Array, emitter: Emitter) -> HMM:
         """The model whose π and A are in proportion to these starts and moves."""
@@ -113,9 +118,9 @@ def parts_of(emitter: Emitter) -> list[Emitter]:
     return [emitter.marginal(feature) for feature in emitter.features] or [emitter]
 
 
-def _cheapest_merges(model: HMM, data: Batch, gamma: Array) -> list[tuple[int, int]]:
+def _cheapest_merges(emitter: Emitter, data: Batch, gamma: Array) -> list[tuple[int, int]]:
     """Each pair (i, j), in order of how little is lost if j emits the observations of i."""
-    log_b = np.maximum(model.emitter.log_table(data.observed.values), -1e3)  # 0 · ∞ is no number
+    log_b = np.maximum(emitter.log_table(data.observed.values), -1e3)  # 0 · ∞ is no number
     scores = gamma.T @ log_b  # [i, j]
-    pairs = itertools.permutations(range(model.J), 2)
+    pairs = itertools.permutations(range(len(scores)), 2)
     return sorted(pairs, key=lambda pair: scores[pair[0], pair[0]] - scores[pair])

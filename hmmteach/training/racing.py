@@ -17,9 +17,9 @@ from hmmteach.training.result import Training
 ROUNDS = (8, 20, 50, 120)  # the iterations in each
 SHRINK = 2.5  # each round has so many times fewer runs than the one before
 FINALISTS = 3
-ROUGH_TOLERANCE = 1e-3  # enough to tell the runs apart
+ROUGH_TOLERANCE = 3e-4  # enough to tell the runs apart
 LOOK_AHEAD = 10  # a run is judged as if it went on climbing at its pace for so many iterations
-SAME = 0.01  # two values of ln L that are closer than this count as one maximum
+SAME = 0.02  # two values of ln L that are closer than this count as one maximum
 
 
 @dataclass
@@ -31,8 +31,8 @@ class Race:
     iterations: int  # the most that a run takes in all
     leaders: list[Training] = field(default_factory=list)
 
-    def enter(self, starts: Iterable[HMM], count: int) -> bool:
-        """Race so many more starts. Is there a new and better winner?"""
+    def enter(self, starts: Iterable[HMM], count: int) -> None:
+        """Race so many more starts, and let the best of them join the leaders."""
         first_round, *later_rounds = ROUNDS
         entrants = with_progress(itertools.islice(starts, count), "Starts", count)
         runs = [self._climb(start, first_round, ROUGH_TOLERANCE) for start in entrants]
@@ -43,7 +43,6 @@ class Race:
                 runs[runs.index(run)] = self._continued(run, iterations, ROUGH_TOLERANCE)
         before = self.leaders
         self.leaders = _best(before + [run for run in runs if _is_new(run, before)], FINALISTS)
-        return self.leaders[:1] != before[:1]
 
     def finish(self, tolerance: float) -> None:
         """Train the winner to the end, and then any other leader that could still beat it."""

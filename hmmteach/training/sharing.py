@@ -55,6 +55,15 @@ class Sharing:
         groups = _k_means(way(parts), weights, parts, self.rng)
         return np.asarray(np.eye(parts)[groups] * weights[:, np.newaxis])
 
+    def with_end_cut_off(self, way: Way, weights: Array) -> Array:
+        """[n, 2]: the second part is small and lies far in one direction, like a rare state."""
+        points = way(2)
+        order = np.argsort(points @ self.rng.normal(size=points.shape[1]))
+        size = 2 * (weights.sum() / 8 + 1) ** self.rng.random()  # from 2 to about a quarter
+        is_cut_off = np.empty(len(weights), bool)
+        is_cut_off[order] = weights[order].cumsum() < size + 1
+        return np.column_stack([weights * ~is_cut_off, weights * is_cut_off])
+
     def by_value(self, parts: int) -> Array:
         """The observation alone: a random point for its symbol, or some of its columns."""
         if self.observed.symbols:
