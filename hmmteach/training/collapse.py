@@ -10,6 +10,7 @@ import numpy as np
 
 from hmmteach import fast
 from hmmteach.core import HMM, Emitter
+from hmmteach.families import MultivariateGaussian
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
@@ -34,9 +35,10 @@ def collapses(model: HMM, data: Batch) -> tuple[str, ...]:
         return at_the_floor
     gamma = fast.posteriors(model, data)
     places = {}
-    if emitter.features:
+    if isinstance(emitter, MultivariateGaussian):
         for j in _on_few_points(emitter, observed, gamma):
             places[j] = "a few observations"
+    if emitter.features:
         for feature, column in zip(emitter.features, observed.values.T, strict=True):
             for j, value in _on_few_values(emitter.marginal(feature), column, gamma):
                 places[j] = f"a few values of the feature {feature!r} near {value:g}"
@@ -73,9 +75,12 @@ def _on_few_values(emitter: Emitter, column: Array, gamma: Array) -> list[tuple[
 
 
 def _on_few_points(emitter: Emitter, observed: Observed, gamma: Array) -> list[int]:
-    """The same for all the features together, where a few points can lie near a line or a plane."""
+    """The same for a full covariance of F features.
+
+    Any F points lie on a plane, and among many points, up to twice as many can lie near one.
+    """
     present = ~observed.missing
-    suspects = _rest_on_fewer(FEW_VALUES + len(emitter.features) - 1, gamma[present].T)
+    suspects = _rest_on_fewer(2 * (len(emitter.features) + 1), gamma[present].T)
     if not suspects:
         return []
     stands_out = _stands_out(emitter.log_table(observed.values[present]))

@@ -20,7 +20,7 @@ from hmmteach.training.baum_welch import check_tolerance, climb
 from hmmteach.training.collapse import ADVICE
 from hmmteach.training.guesses import Guesses, parts_of
 from hmmteach.training.kinds import attempts_for, emission_name
-from hmmteach.training.racing import Race
+from hmmteach.training.racing import FINALISTS, Race
 from hmmteach.training.result import Training
 from hmmteach.training.sharing import standardised
 
@@ -122,7 +122,7 @@ def fit(
     try:
         _repair(race, guesses, starts)
         if race.data is not data:
-            finalists = [_loosened(run.model) for run in race.leaders]
+            finalists = [_loosened(run.model) for run in race.leaders[:FINALISTS]]
             whole = Race(data, rules, iterations)
             whole.enter(finalists, len(finalists))
             race = whole

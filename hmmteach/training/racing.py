@@ -41,14 +41,15 @@ class Race:
             # A run that has dropped out is chosen again if those ahead of it collapse or meet.
             for run in _best(runs, count, LOOK_AHEAD):
                 runs[runs.index(run)] = self._continued(run, iterations, ROUGH_TOLERANCE)
-        before = self.leaders
-        self.leaders = _best(before + [run for run in runs if _is_new(run, before)], FINALISTS)
+        # Earlier leaders stay, in case the new ones collapse when they are trained to the end.
+        new = _best([run for run in runs if _is_new(run, self.leaders)], FINALISTS)
+        self.leaders = _best(self.leaders + new, len(self.leaders + new))
 
     def finish(self, tolerance: float) -> None:
         """Train the winner to the end, and then any other leader that could still beat it."""
         finished: list[Training] = []
-        for run in self.leaders:
-            hope = _height(run, look_ahead=10 * LOOK_AHEAD)
+        for place, run in enumerate(self.leaders):
+            hope = _height(run, 10 * LOOK_AHEAD) if place < FINALISTS else -math.inf
             if not finished or finished[0].collapsed or hope > _height(finished[0]):
                 unfinished = replace(run, stopped="iteration cap")  # it was only rough
                 finished.append(self._continued(unfinished, self.iterations, tolerance))

@@ -166,7 +166,7 @@ def test_the_result_keeps_all_the_data_and_their_index():
     pd = needs("pandas")
     x = pd.Series(np.random.default_rng(0).normal(size=45_000), range(1000, 46_000))
     for given in (x, [x[:20], x[20:]]):
-        result = ht.fit(given, 1, "gaussian")
+        result = ht.fit(given, 1)
         assert result.length == len(x) and result.data[-1].index[-1] == 45_999
 
 
@@ -199,3 +199,13 @@ def test_a_wrong_family_is_not_taken_for_a_collapse():
 
     with pytest.raises(ArithmeticError, match=r"Wrong\.fit"):
         ht.fit(ex.nile_flows, 2, Wrong)
+
+
+@pytest.mark.parametrize(("count", "has_collapsed"), [(5, True), (7, False)])
+def test_a_few_points_near_a_line(count, has_collapsed):
+    rng = np.random.default_rng(0)
+    along = np.linspace(20, 23, count)
+    groups = rng.normal(size=(50, 2)), np.column_stack([along, along + rng.normal(0, 0.01, count)])
+    family = ht.MultivariateGaussian([g.mean(0) for g in groups], [np.cov(g.T) for g in groups])
+    model = ht.HMM([0.5, 0.5], [[0.9, 0.1], [0.1, 0.9]], family)
+    assert bool(ht.baum_welch(model, [np.vstack(groups)], 0).collapsed) == has_collapsed
