@@ -63,7 +63,7 @@ def are_symbols(cell: str, symbols: tuple[Label, ...]) -> bool:
 
 def kind_among(symbols: tuple[Label, ...], is_wrapped: bool, cell: str) -> Kind:
     """What a cell looks like. A symbol with a typing mistake must not be taken for a heading."""
-    if not symbols or kind_of(cell) == "number" or not cell:
+    if not symbols or kind_of(cell) == "value" or not cell:
         return kind_of(cell)
     names = [str(symbol).lower() for symbol in symbols]
     text = cell[:200].lower()
@@ -76,7 +76,7 @@ def kind_among(symbols: tuple[Label, ...], is_wrapped: bool, cell: str) -> Kind:
         words = re.findall(r"[^\s,;]+", text)
         near = (difflib.get_close_matches(word, names, cutoff=0.75) for word in words)
         fits = are_symbols(cell, symbols) or sum(map(bool, near)) > len(words) / 2
-    return "symbol" if fits else kind_of(cell)
+    return "value" if fits else kind_of(cell)
 
 
 def first_cells(column: str) -> list[str]:

@@ -13,15 +13,17 @@ from hmmteach.errors import InputError
 from hmmteach.inputs import columns
 from hmmteach.inputs.alphabet import Label, alphabet_of
 from hmmteach.inputs.arguments import checked_path
+from hmmteach.inputs.choosing import choose_column, name_of, position_of, sample_of
 from hmmteach.inputs.delimited import MAX_BYTES, is_workbook, workbook_rows
 from hmmteach.inputs.features import feature_names
 from hmmteach.inputs.files import PathLike, naming, read_text
 from hmmteach.inputs.grid import COMMENT_MARK
-from hmmteach.inputs.headers import SAMPLE, SHEET_ERROR, squashed
-from hmmteach.inputs.layout import SEPARATORS, TOTAL_OR_DATA, Table
+from hmmteach.inputs.headers import SHEET_ERROR, squashed
+from hmmteach.inputs.layout import TOTAL_OR_DATA, Table
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observed, observe
-from hmmteach.inputs.readings import MOST_SHOWN, Choices, Result, the_only_result
+from hmmteach.inputs.readings import Choices, Result, the_only_result
+from hmmteach.inputs.separators import SEPARATORS
 
 _COMMENT = re.compile(rf"\n(?!{SHEET_ERROR}|#[,;\t])#.*")  # but not #N/A, nor a heading that is #
 _NO_BREAK_SPACE = re.compile(r"[\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")  # in 1 120
@@ -137,12 +139,8 @@ def _text(path: PathLike, in_symbols: str) -> str:
         text = "\n".join(lines)
     else:
         text = read_text(path, MAX_BYTES)
-        if "\r" in text:
-            text = text.replace("\r\n", "\n")
-        if (
-            "\r" in text
-        ):  # an old Mac's line ends, or the doubled ones that the csv module can write
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if "\r" in text:  # Python's csv module can write \r\r\n, and an old Mac writes \r
+            text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("sep="):  # a first line that is meant for Excel
         text = text[len("sep=;") :]
     if "#" in text and "#" not in in_symbols:
@@ -164,132 +162,50 @@ def _as_saved(cell: str) -> str:
 def _read(text: str, symbols: tuple[Label, ...], choices: Choices) -> Result:
     """One reading of the file, from its text to its observations."""
     given = [*_as_list(choices.get("column")), *_as_list(choices.get("index"))]
-    wanted = {squashed(name) for name in given if isinstance(name, str)} - {""}
+    # A number may be that of a column, so it shows no row to be the header.
+    wanted = {squashed(str(name)) for name in given if not str(name).isdecimal()} - {""}
     table = Table(text, symbols, wanted, choices)
     if len(table.lines) == 1 and not any(table.headings) and not given:  # it runs along the line
         along = range(max(k + 1 for k, cell in enumerate(table.grid.row(table.lines[0])) if cell))
         return Result(_observed(table, table.lines, along, symbols, may_wrap=True), table.notes)
 
-    sample = _sample(table)
-    index = [_position(table, name) for name in _as_list(choices.get("index"))]
-    names = _as_list(choices.get("column")) or _choose_column(table, sample, index, symbols)
-    chosen = [_position(table, name) for name in names]
+    sample = sample_of(table)
+    index = [position_of(table, name) for name in _as_list(choices.get("index"))]
+    column = choices.get("column")
+    if column is None:
+        column = choose_column(table, sample, index, symbols)
+    chosen = [position_of(table, name) for name in _as_list(column)]
+    if len(set(chosen)) < len(chosen):
+        raise InputError("a column is named twice.")
     others = [cells for k, cells in enumerate(sample) if cells and k not in chosen]
     if others and not given:
         table.notes.append(f"The observations are read from column {chosen[0] + 1}.")
+
     is_wrapped = bool(symbols) and any(map(alphabet_of(symbols).holds_several, sample[chosen[0]]))
     lines = _with_empty_lines(table, others, is_wrapped)
-
-    if len(set(chosen)) < len(chosen):
-        raise InputError("a column is named twice.")
     if len(chosen) > 1:
         observed = _features(table, lines, {k: sample[k] for k in chosen})
     else:
         observed = _observed(table, lines, chosen, symbols, may_wrap=not others)
-    last_labels = [cell for k, cell in enumerate(table.grid.row(lines[-1])) if k not in chosen]
-    has_a_time = any(table.start.kind(cell) == "number" for cell in last_labels[:1])
-    if not has_a_time and _ends_with_a_total(observed.column(0) if observed.features else observed):
-        choices.choose("last_line", [int(lines[-1]), int(lines[-2])], TOTAL_OR_DATA)
+    _ask_about_a_total(table, lines, chosen, observed)
     if index:
         observed = replace(observed, index=columns.as_index(table.grid.cells(lines, index[:1])))
     return Result(observed, table.notes)
+
+
+def _ask_about_a_total(table: Table, lines: Array, chosen: list[int], observed: Observed) -> None:
+    """A last row with no time of its own may be a total, if its number fits that."""
+    labels = [cell for k, cell in enumerate(table.grid.row(lines[-1])) if k not in chosen]
+    if labels and table.kind(labels[0]) == "value":
+        return
+    if _ends_with_a_total(observed.column(0) if observed.features else observed):
+        table.choices.choose("last_line", [int(lines[-1]), int(lines[-2])], TOTAL_OR_DATA)
 
 
 def _as_list(given: Any) -> list[Any]:
     if isinstance(given, list):
         return list(given)
     return [] if given is None else [given]
-
-
-def _sample(table: Table) -> list[list[str]]:
-    """The first cells of each column; or, if all of those are missing, some later ones."""
-
-    def cells_of(lines: Array) -> list[list[str]]:
-        by_column = zip(*map(table.grid.row, lines), strict=True)
-        return [list(cells) if any(map(columns.as_word, cells)) else [] for cells in by_column]
-
-    early = cells_of(table.lines[:SAMPLE])
-    if all(early):
-        return early
-    later = cells_of(table.lines[:: len(table.lines) // 1000 + 1])
-    return [
-        first or list(filter(columns.as_word, rest))
-        for first, rest in zip(early, later, strict=True)
-    ]
-
-
-def _position(table: Table, name: Any) -> int:
-    """The position of the column with this heading, or else of the one with this number."""
-    exactly = [k for k, heading in enumerate(table.headings) if heading == str(name)]
-    loosely = [k for k, h in enumerate(table.headings) if h and squashed(h) == squashed(str(name))]
-    by_number = [k for k in range(table.width) if str(k + 1) == str(name)]
-    found = (by_number or exactly) if isinstance(name, int) else (exactly or loosely or by_number)
-    if len(found) != 1:
-        how_many = "more than one column" if found else "no column"
-        every = ", ".join(repr(_name(table, k)) for k in range(table.width)[:40])
-        raise InputError(f"there is {how_many} {name!r}. The columns are {every}.")
-    return found[0]
-
-
-def _name(table: Table, k: int) -> str | int:
-    """The column's heading if that names no other, or else its number."""
-    heading = table.headings[k]
-    return heading if squashed(heading) and table.headings.count(heading) == 1 else k + 1
-
-
-def _choose_column(
-    table: Table, sample: list[list[str]], index: list[int], symbols: tuple[Label, ...]
-) -> list[str | int]:
-    """The one column that holds the observations."""
-    used = [k for k in range(table.width) if (sample[k] or table.headings[k]) and k not in index]
-    if len(used) > 1 and not table.headings[used[0]] and all(table.headings[k] for k in used[1:]):
-        used = used[1:]  # pandas and R leave the heading of the rows' names empty
-    possible = _possible_columns(table, sample, used, symbols) if len(used) > 1 else used
-    if not possible:
-        listed = ", ".join(map(str, symbols[:40]))
-        what = f"the model's symbols: {listed}" if symbols else "data"
-        raise InputError(f"no column holds {what}.")
-    names = [_name(table, k) for k in possible]
-    listed = ", ".join(map(repr, names[:40]))
-    doubt = f"{len(names)} columns could be the observations: {listed}."
-    options: list[Any] = names[: MOST_SHOWN - 1]
-    are_numbers = all(columns.mostly(columns.is_number, sample[k]) for k in possible)
-    if 1 < len(names) <= 40 and are_numbers and not symbols:
-        options.append(names)  # as the features of one sequence
-    return _as_list(table.choices.choose("column", options, doubt))
-
-
-def _possible_columns(
-    table: Table, sample: list[list[str]], used: list[int], symbols: tuple[Label, ...]
-) -> list[int]:
-    """The columns of values, or else of words. Dates and the numbers of the rows are neither."""
-    is_value = partial(columns.are_symbols, symbols=symbols) if symbols else columns.is_number
-    steps = {k: columns.steps(sample[k]) for k in used}
-    # Two rows are too few to show a pattern, except in the first column.
-    patterned = [k for k in used if k == used[0] or len(list(filter(None, sample[k]))) > 2]
-    counting = [k for k in patterned if steps[k] == {1}]
-    rest = [k for k in used if sample[k] and k not in counting]
-    values = [k for k in rest if columns.mostly(is_value, sample[k])]
-    words = [k for k in rest if k not in values and not columns.mostly(columns.is_date, sample[k])]
-    if symbols or not (values or words):
-        return values or [k for k in counting if k == used[-1]]
-
-    def names_the_rows(k: int) -> bool:  # as Jan, Feb, Mar do in a first column
-        return k == used[0] and len(set(sample[k])) == len(sample[k])
-
-    def is_monotone(k: int) -> bool:
-        return k in patterned and len(set(np.sign(list(steps[k]))) - {0}) == 1
-
-    def is_a_rival(k: int) -> bool:
-        """Could these words be the observations, and the numbers only their times?"""
-        if table.start.kind(sample[k][0]) == "number" or all(map(is_monotone, values)):
-            return not names_the_rows(k)
-        repeat = len(set(sample[k])) < len(sample[k]) and sample[k].count("") < len(sample[k]) / 2
-        return values == used[:1] and repeat
-
-    if values:
-        return sorted(values + list(filter(is_a_rival, words)))
-    return sorted(words + counting) if all(map(names_the_rows, words)) else words
 
 
 def _with_empty_lines(table: Table, others: list[list[str]], is_wrapped: bool) -> Array:
@@ -350,7 +266,7 @@ def _features(table: Table, lines: Array, chosen: dict[int, list[str]]) -> Obser
     return Observed(
         symbols=(),
         values=read_only(np.array([values[k] for k in chosen]).T),
-        features=feature_names(_name(table, k) for k in chosen),
+        features=feature_names(name_of(table, k) for k in chosen),
         feature_symbols=tuple(symbols.get(k, ()) for k in chosen) if symbols else (),
     )
 

@@ -86,17 +86,20 @@ def _unquoted(text: str, separator: str) -> bytes:
     return "\n".join(["", "", *lines, ""]).encode()
 
 
-def with_gaps_filled(lines: Sequence[str]) -> list[str]:
-    """The lines of a table that spaces have aligned, with a ? in each gap. Others stay the same."""
+def with_gaps_filled(text: str, header: int, headings: int) -> str:
+    """The text with a ? in each gap below the header, if spaces have aligned its columns."""
+    every_line = text.split("\n")
+    lines = every_line[header:]
     counts = {len(line.split()) for line in lines} - {0}
-    if len(counts) < 2 or not any("  " in line for line in lines):
-        return list(lines)
-    filled = {n for line in lines for n, letter in enumerate(line) if letter.strip()}
-    outline = "".join("x" if n in filled else " " for n in range(max(filled) + 1))
+    if len(counts) < 2:
+        return text
+    in_use = {n for line in lines for n, letter in enumerate(line) if letter.strip()}
+    outline = "".join("x" if n in in_use else " " for n in range(max(in_use) + 1))
     columns = [slice(*run.span()) for run in re.finditer("x+", outline)]
-    if len(columns) != max(counts):
-        return list(lines)
-    return [
-        " ".join(line[column].strip() or "?" for column in columns) if line.strip() else line
-        for line in lines
-    ]
+    if len(columns) != max(counts) or (header and len(columns) != headings):
+        return text
+
+    def with_its_gaps(line: str) -> str:
+        return " ".join(line[column].strip() or "?" for column in columns) if line.strip() else line
+
+    return "\n".join([*every_line[:header], *map(with_its_gaps, lines)])

@@ -1,7 +1,7 @@
 """Finding the header of a table: of observations, of students, or pasted into the editor.
 
-A header is a row that does not belong to the columns below it, as "year" does not belong among
-numbers. What stands above it is a title.
+A header is a row with a heading that is expected. Or it is a row that does not belong to the
+columns below it, as "year" does not belong among numbers. What stands above it is a title.
 """
 
 import re
@@ -22,10 +22,8 @@ _NO_VALUES = (*MISSING_WORDS, "inf", "none", "missing")
 _LIKE_A_NUMBER = re.compile(r"\W*\d(?!.*[^\W\d_]{3})")  # a digit first, and no word after it
 
 NumberedRows: TypeAlias = dict[int, list[str]]  # by row number, without the empty ones
-Kind: TypeAlias = Literal["blank", "number", "symbol", "word"]
+Kind: TypeAlias = Literal["blank", "value", "word"]
 KindOf: TypeAlias = Callable[[str], Kind]
-# What a row above the data may be, from the least to the most like a header.
-_DATA, _DOUBTFUL, _HEADINGS, _ONLY_HEADINGS = range(4)
 
 
 def squashed(text: str) -> str:
@@ -34,117 +32,153 @@ def squashed(text: str) -> str:
 
 
 def kind_of(cell: str) -> Kind:
-    """What a cell looks like. A date, a price and a slip such as "4x" all look like numbers."""
+    """What a cell looks like. A number, a date, a price and a slip such as "4x" are all values."""
     if cell.strip("-–—. ").lower() in _NO_VALUES or re.match(SHEET_ERROR, cell):
         return "blank"
-    return "number" if _LIKE_A_NUMBER.match(cell) else "word"
+    return "value" if _LIKE_A_NUMBER.match(cell) else "word"
 
 
-def width_of(rows: Collection[list[str]], kind: KindOf = kind_of) -> int:
-    """The usual number of cells in a row. Rows of words, which may be titles, count less."""
-    with_values = [row for row in rows if {"number", "symbol"} & set(map(kind, row))]
-    return mode(map(len, reversed([*rows, *with_values])))
+def filled(row: Iterable[str]) -> list[str]:
+    """The cells that are not empty."""
+    return [cell for cell in row if cell]
 
 
-def is_title(row: list[str], width: int, kind: KindOf) -> bool:
+def width_of(rows: Collection[list[str]], kind: KindOf) -> int:
+    """The usual number of cells in a row. Rows with values count twice, as they are no titles."""
+    with_values = [row for row in rows if "value" in map(kind, row)]
+    return mode(len(row) for row in reversed([*rows, *with_values]))
+
+
+def words_among_values(row: list[str], others: Iterable[list[str]], kind: KindOf) -> list[str]:
+    """The words of this row that stand in columns where the other rows have mostly values."""
+    compared = list(islice(others, _COMPARED))
+    found = []
+    for k, cell in enumerate(row):
+        kinds = [kind(other[k]) for other in compared if k < len(other)]
+        if kind(cell) == "word" and kinds.count("value") >= max(1, kinds.count("word")):
+            found.append(cell)
+    return found
+
+
+def is_only_headings(row: list[str], below: Iterable[list[str]], kind: KindOf) -> bool:
+    """Whether every cell of a row of several is a word above values. Then it is surely no data."""
+    return len(row) > 1 and words_among_values(row, below, kind) == filled(row)
+
+
+def is_text(row: list[str], width: int, kind: KindOf) -> bool:
     """Whether a row is mostly words, and does not have the table's width."""
     words = [cell for cell in row if kind(cell) == "word"]
     return len(row) != width and len(words) > len(row) / 2
 
 
-def stands_out(row: list[str], others: Iterable[list[str]], kind: KindOf = kind_of) -> list[bool]:
-    """For each cell, whether it is text in a column where the other rows have values."""
-    compared = list(islice(others, _COMPARED))
-    found = []
-    for k, cell in enumerate(row):
-        kinds = [kind(other[k]) for other in compared if k < len(other)]
-        usual = mode([each for each in reversed(kinds) if each != "blank"] or ["word"])
-        found.append(usual != "word" and kind(cell) not in (usual, "blank", "number"))
-    return found
-
-
 def possible_headers(
-    rows: NumberedRows,
-    known: Collection[str] = (),
-    kind: KindOf = kind_of,
-    sentences: Collection[int] = (),
+    rows: NumberedRows, known: Collection[str] = (), kind: KindOf = kind_of
 ) -> list[int]:
     """The number of each row that may be the header, the likeliest first; or NO_HEADER.
 
-    `known` holds the headings that are expected, as `squashed` writes them. The rows that are
-    `sentences` are likelier to be titles.
+    `known` holds the headings that are expected, as `squashed` writes them.
     """
-    named = {
-        number: len([cell for cell in row if squashed(cell) in known])
-        for number, row in islice(rows.items(), HEADER_WITHIN)
-    }
-    listed = list(islice(rows.values(), SAMPLE))
-    if not listed:
+    start = dict(islice(rows.items(), SAMPLE))
+    if not start:
         return [NO_HEADER]
-    if max(named.values()) > 1:
-        return [max(named, key=lambda number: (named[number], _count_filled(rows[number])))]
+    width = width_of(start.values(), kind)
+    named = _with_known_headings(start, known, width)
+    if named:
+        return named
 
-    width = width_of(listed, kind)
-    roles = {}
-    for position, number in enumerate(named):
-        role = _role(rows[number], listed[position + 1 :], kind)
-        if role == _DATA and is_title(rows[number], width, kind):  # such as "Rolls of 3 May"
-            role = _DOUBTFUL
-        if role != _DATA or named[number]:
-            roles[number] = role
-        if role == _DATA:
+    above = list(start)[: count_above_data(list(start.values()), kind)]
+    data = {number: row for number, row in start.items() if number not in above}
+    first, *others = data.values()
+    if _is_from_pandas(first, others, kind):
+        return [min(data)]
+    # R and pandas give no heading to the names of the rows, so a header may lack one.
+    wide_enough = [n for n in above if len(filled(rows[n])) >= width - 1 and len(rows[n]) <= width]
+    if not wide_enough:
+        return [*_unlike_the_rest(data, kind), NO_HEADER]
+
+    most = max(len(filled(rows[n])) for n in wide_enough)
+    *earlier, last = [n for n in wide_enough if len(filled(rows[n])) == most]
+    if most < width:  # it may be only a title
+        return [*_unlike_the_rest(data, kind), last]
+    if is_only_headings(rows[last], data.values(), kind):
+        return [last]
+    # The last of them could be data with a mistake in it, as in "Jan,closed".
+    rivals = [n for n in earlier if not _is_a_title(n, rows)]
+    if not rivals and "value" in map(kind, rows[last]):
+        rivals = [NO_HEADER]
+    return [last, *rivals]
+
+
+def _with_known_headings(rows: NumberedRows, known: Collection[str], width: int) -> list[int]:
+    """The different rows with the most known headings. Of those, a fitting and full one wins."""
+    scores: dict[int, tuple[int, bool, int]] = {}
+    for number, row in islice(rows.items(), HEADER_WITHIN):
+        count = len([cell for cell in row if squashed(cell) in known])
+        is_a_copy = any(rows[earlier] == row for earlier in scores)
+        if count and not is_a_copy:
+            scores[number] = (count, len(row) in (width, width - 1), len(filled(row)))
+    return [number for number, score in scores.items() if score == max(scores.values())]
+
+
+def count_above_data(rows: Sequence[list[str]], kind: KindOf = kind_of) -> int:
+    """How many of the first rows do not belong to the columns: the titles and the header."""
+    width = width_of(rows, kind)
+    count = 0
+    for place, row in enumerate(rows[:-1][:HEADER_WITHIN]):
+        below = rows[place + 1 :]
+        kinds = [kind(cell) for cell in filled(row)]
+        if _is_from_pandas(row, below, kind):
             break
-    if not roles:
-        return [NO_HEADER]
-
-    def score(number: int) -> tuple[bool, int, int, int, bool]:
-        row = rows[number]
-        fits = len(row) in (width, width - 1)  # R writes no heading above the names of the rows
-        is_set_apart = roles[number] == _HEADINGS and (
-            number in sentences or number + 1 not in rows
-        )
-        return fits, named[number], _count_filled(row[1:]), roles[number], not is_set_apart
-
-    best = max(map(score, roles))
-    equals = [number for number in roles if score(number) == best]
-    if roles[equals[0]] == _ONLY_HEADINGS:  # the others are titles, but "about 12" may be data
-        lone = [number for number in equals if listed.count(rows[number]) == 1]
-        return [n for n in lone if not re.search(r"\b\d", rows[n][-1])][-1:] or equals[:1]
-    if roles[equals[0]] == _HEADINGS or len(rows) == 1:  # the next is data, if its label fits
-        for number in equals[1:2]:
-            if stands_out(rows[number], (rows[n] for n in rows if n > number), kind)[0]:
-                return equals[:2]
-        return equals[:1]
-    return [*equals[:2], NO_HEADER]
+        stands_out = bool(words_among_values(row, below, kind)) and kinds[0] != "value"
+        if stands_out or is_text(row, width, kind):
+            count = place + 1
+        elif width == 1 or kinds != ["word"]:  # one word is a title if a header comes after it
+            break
+    return count
 
 
-def _role(row: list[str], below: Sequence[list[str]], kind: KindOf) -> int:
-    """What a row may be, to judge by the rows below it."""
-    is_odd = stands_out(row, below, kind)
-    is_value = [
-        bool(cell.strip()) and kind(cell) != "word" and not odd
-        for cell, odd in zip(row, is_odd, strict=True)
-    ]
-    others = (other for other in below if other != row or len(row) == 1)
-    comes_again = any(x and x == y for other in others for x, y in zip(row, other, strict=False))
-
-    # pandas heads the columns that have no name with 0, 1, 2, …
-    positions = [str(k) for k in range(len(row))]
-    if row == positions and below and (len(row) > 1 or not comes_again):
-        return _DOUBTFUL
-    if row[1:] == positions[:-1] and len(row) > 1 and not is_value[0]:
-        is_corner = is_odd[0] or (not row[0] and any(other[0] for other in below))
-        return _HEADINGS if is_corner else _DOUBTFUL
-
-    if not any(is_odd):
-        return _DATA if any(is_value) or comes_again else _DOUBTFUL
-    if any(is_value):
-        return _DATA if is_value[0] else _DOUBTFUL
-    return _ONLY_HEADINGS if all(is_odd) else _HEADINGS
+def _is_from_pandas(row: list[str], below: Sequence[list[str]], kind: KindOf) -> bool:
+    """Whether it is like ",0" or "year,0,1": pandas numbers the columns that have no names."""
+    corner, *rest = row
+    if not rest or not below or not _count_from_0(rest):
+        return False
+    if corner:
+        return bool(words_among_values([corner], below, kind))
+    return all(other[0] for other in below)
 
 
-def _count_filled(row: Iterable[str]) -> int:
-    return len([cell for cell in row if cell])
+def _count_from_0(cells: list[str]) -> bool:
+    return cells == [str(k) for k in range(len(cells))]
+
+
+def _unlike_the_rest(data: NumberedRows, kind: KindOf) -> list[int]:
+    """The first row, if it may be a header; and the next one, if the first may be a title."""
+    found: list[int] = []
+    rows = list(data.values())
+    for place, number in enumerate(islice(data, 2)):
+        if not _may_be_headings(rows[place], rows[place + 1 :], kind):
+            break
+        found.insert(0, number)
+        if not _is_a_title(number, data):
+            break
+    return found
+
+
+def _may_be_headings(row: list[str], below: Sequence[list[str]], kind: KindOf) -> bool:
+    """Whether a row that suits its columns could still head them. Headings do not come again."""
+    if not below:
+        return "value" not in map(kind, row)
+    for other in below:
+        if any(x and x == y for x, y in zip(row, other, strict=False)):
+            return False
+    kinds = set(map(kind, filled(row)))
+    return kinds == {"word"} or _count_from_0(row)
+
+
+def _is_a_title(number: int, rows: NumberedRows) -> bool:
+    """Whether this row is set apart by an empty one, or is one cell of several words."""
+    first, *rest = filled(rows[number])
+    return number + 1 not in rows or (" " in first and not rest)
 
 
 def split_header(rows: NumberedRows, known: Collection[str]) -> tuple[list[str], NumberedRows]:

@@ -13,9 +13,6 @@ from hmmteach.inputs.observations import Observed
 T = TypeVar("T")
 
 MOST_SHOWN = 10
-# A separator or a header is not possible if the file cannot be read with it. With any other
-# choice, an error may be a mistake in the very cells that are wanted, so it is shown.
-_RULED_OUT_BY_ERRORS = ("separator", "header")
 
 
 class _Doubt(Exception):
@@ -81,7 +78,9 @@ def _readings(
             found += _readings(read, given, arguments, reasons)
         except InputError as error:
             errors.append(error)
-            if name not in _RULED_OUT_BY_ERRORS:
+            # A separator is ruled out if the file cannot be read with it. With any other choice,
+            # the error may be a mistake in the very cells that are wanted, so it is shown.
+            if name != "separator":
                 found.append(_Reading(arguments, reasons, error))
     if len(errors) == len(possible):
         raise errors[0]

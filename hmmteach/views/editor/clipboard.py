@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.delimited import split_rows
-from hmmteach.inputs.headers import NO_HEADER, possible_headers
+from hmmteach.inputs.headers import NO_HEADER, count_above_data, possible_headers
 from hmmteach.inputs.numbers import exact
 
 MAX_CHARACTERS = 200_000
@@ -131,10 +131,11 @@ def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
         return rows
     rows = rows[: numeric[-1] + 1]
     width = max(len(rows[i]) for i in numeric)
+    first = min(count_above_data(rows), numeric[0])
     header = _header_of(rows)
-    if header is not None and header < numeric[0]:
-        fits = len(rows[header]) in (width - 1, width) and not _is_title(rows[header])
-        rows = rows[header:] if fits else rows[header + 1 :]
+    if header is not None and header < first and not _is_title(rows[header]):
+        first = header
+    rows = rows[first:]
 
     if all(len(row) == expected and not _are_names(row) for row in rows):
         return rows
@@ -143,7 +144,7 @@ def _trimmed(rows: list[list[str]], expected: int) -> list[list[str]]:
 
 
 def _header_of(rows: Sequence[list[str]]) -> int | None:
-    """The position of the row of headings, or else of the last title, if there is one."""
+    """The position of the row of headings, if there is one."""
     number = possible_headers(dict(enumerate(rows, start=1)))[0]
     return None if number == NO_HEADER else number - 1
 
