@@ -12,6 +12,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.readings import MOST_SHOWN
 
 MOST_LISTED = 40  # columns or symbols, in a message
+FEWEST_COUNTED = 5  # fewer observations may count up by chance
 
 
 def sample_of(table: Table) -> list[list[str]]:
@@ -89,8 +90,9 @@ def _labels_the_rows(cells: list[str], is_first: bool) -> bool:
     if columns.mostly(columns.is_date, cells):
         return True
     if columns.mostly(columns.is_number, cells):
-        is_long_enough = is_first or len(filled(cells)) > 2  # to show a pattern
-        return is_long_enough and columns.steps(cells) == {1}
+        present = list(filter(columns.as_word, cells))
+        is_no_chance = is_first or len(present) >= FEWEST_COUNTED or columns.are_years(present)
+        return is_no_chance and columns.steps(cells) == {1}
     are_words = not columns.mostly(lambda cell: cell[0].isdigit(), cells)
     return is_first and are_words and len(set(cells)) == len(cells)
 

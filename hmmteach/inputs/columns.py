@@ -28,6 +28,7 @@ _NUMBER = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _SPACED_THOUSANDS = re.compile(r"[-−+]?\d{1,3}([ '’]\d{3})+(\.\d*)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 _MISSING_IN_A_LIST = re.compile(r",(?![-\d])(?:NA|NaN|nan|\?)?(?=[,\]])")
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -44,6 +45,11 @@ def is_number(cell: str) -> bool:
 def is_date(cell: str) -> bool:
     """Whether the cell begins as a date or a time of day does."""
     return bool(re.match(r"\d+[-/.]\w+[-/.]\d|\d{4}[-/Q]\d|\d+:\d\d", cell))
+
+
+def are_years(cells: Iterable[str]) -> bool:
+    """Whether every cell is a year from 1500 to 2099."""
+    return all(re.fullmatch(r"1[5-9]\d\d|20\d\d", cell) for cell in cells)
 
 
 def mostly(fits: Callable[[str], bool], cells: Iterable[str]) -> bool:
@@ -142,12 +148,14 @@ def as_numbers(column: str, decimal: str) -> Array:
         text = text.replace(_OTHER_MARK[decimal], "")
     if _OTHER_MARK[decimal] not in text:
         # Plain numbers are also JSON, which msgspec reads exactly and several times as fast.
-        listed = f"[{text}]".replace(decimal, ".").replace("\n", ",")
+        listed = text.replace(decimal, ".").replace("\n", ",")
         with suppress(msgspec.DecodeError):
-            return np.fromiter(msgspec.json.decode(listed, type=list[float]), float)
-        with suppress(msgspec.DecodeError):
-            listed = _MISSING_IN_A_LIST.sub(",null", "," + listed[1:])
-            return np.array(msgspec.json.decode("[" + listed[1:], type=list[float | None]), float)
+            return np.fromiter(msgspec.json.decode(f"[{listed}]", type=list[float]), float)
+        if '"' not in listed:  # without `strict`, msgspec reads the text "nan" as a float
+            listed = _MISSING_IN_A_LIST.sub(',"nan"', f",{listed}]")[1:]
+            with suppress(msgspec.DecodeError):
+                numbers = msgspec.json.decode(f"[{listed}", type=list[float], strict=False)
+                return np.fromiter(numbers, float)
     return np.fromiter(each_cell(text, lambda cell: _as_number(cell, decimal)), float)
 
 
@@ -183,8 +191,14 @@ def as_words(column: str) -> Observed:
 
 
 def as_index(column: str) -> Array:
-    """Plain numbers as numbers, and anything else, such as dates, as the file has it."""
+    """Plain numbers as numbers, and dates such as 2027-01-31 as dates. Other text stays text.
+
+    That includes 01/02/2027, which is another day in each country.
+    """
     cells = list(map(str.strip, column.split("\n")))
+    if all(map(_ISO_DATE.fullmatch, cells)):
+        with suppress(ValueError):  # such as 2027-02-30
+            return read_only(np.array(cells, "datetime64"))
     if not all(map(_PLAIN_NUMBER.fullmatch, cells)):
         return read_only(np.array(cells, object))
     are_whole = not re.search(r"[.eE]|\d{19}", column)

@@ -1,5 +1,6 @@
 """One sequence of observations from a file: as columns of a table, or wrapped over lines."""
 
+import io
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -139,8 +140,8 @@ def _text(path: PathLike, in_symbols: str) -> str:
         text = "\n".join(lines)
     else:
         text = read_text(path, MAX_BYTES)
-        if "\r" in text:  # Python's csv module can write \r\r\n, and an old Mac writes \r
-            text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if "\r" in text:
+            text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if text.startswith("sep="):  # a first line that is meant for Excel
         text = text[len("sep=;") :]
     if "#" in text and "#" not in in_symbols:
@@ -246,7 +247,7 @@ def _observed(
     except columns.CellError as error:
         reason, position = error.args
     n = position // len(chosen)
-    if n == 0 and len(lines) > 1:
+    if n == 0 and len(lines) > 1 and not any(table.headings):
         reason += f" If this line is the header, add header={lines[0]}."
     elif n == len(lines) - 1 and n > 0:
         reason += f" If this line is not data, add last_line={lines[-2]}."

@@ -103,7 +103,7 @@ def possible_headers(
     if is_only_headings(rows[last], data.values(), kind):
         return [last]
     # The last of them could be data with a mistake in it, as in "Jan,closed".
-    rivals = [n for n in earlier if not _is_a_title(n, rows)]
+    rivals = [n for n in earlier if not is_a_title(n, rows)]
     if not rivals and "value" in map(kind, rows[last]):
         rivals = [NO_HEADER]
     return [last, *rivals]
@@ -152,16 +152,14 @@ def _count_from_0(cells: list[str]) -> bool:
 
 
 def _unlike_the_rest(data: NumberedRows, kind: KindOf) -> list[int]:
-    """The first row, if it may be a header; and the next one, if the first may be a title."""
-    found: list[int] = []
+    """Those of the first two rows that may be a header, the likelier first."""
+    found = []
     rows = list(data.values())
     for place, number in enumerate(islice(data, 2)):
         if not _may_be_headings(rows[place], rows[place + 1 :], kind):
             break
-        found.insert(0, number)
-        if not _is_a_title(number, data):
-            break
-    return found
+        found.append(number)
+    return sorted(found, key=lambda number: is_a_title(number, data))
 
 
 def _may_be_headings(row: list[str], below: Sequence[list[str]], kind: KindOf) -> bool:
@@ -175,10 +173,11 @@ def _may_be_headings(row: list[str], below: Sequence[list[str]], kind: KindOf) -
     return kinds == {"word"} or _count_from_0(row)
 
 
-def _is_a_title(number: int, rows: NumberedRows) -> bool:
-    """Whether this row is set apart by an empty one, or is one cell of several words."""
+def is_a_title(number: int, rows: NumberedRows) -> bool:
+    """Whether this row is set apart by an empty one, or has only a phrase or a first cell."""
     first, *rest = filled(rows[number])
-    return number + 1 not in rows or (" " in first and not rest)
+    is_alone = not rest and (" " in first or len(rows[number]) > 1)
+    return is_alone or number + 1 not in rows
 
 
 def split_header(rows: NumberedRows, known: Collection[str]) -> tuple[list[str], NumberedRows]:

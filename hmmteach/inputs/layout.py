@@ -50,6 +50,7 @@ class Table:
         self.grid = Grid(text, SEPARATORS[self.separator])
         self.lines, self.empty_lines = self._rows(header)
         self._check_is_rectangular()
+        self._check_has_no_subtotal()
 
     def _headings(self, header: int, text: str) -> list[str]:
         """A heading for each column, which is empty where there is none."""
@@ -138,7 +139,8 @@ class Table:
         if has_no_values and is_a_remark and self.kind(label) == "word":
             return True
         names = words_among_values(row, above, self.kind)
-        if len(set(labels)) == len(labels):  # but "average" may stand among "good" and "bad"
+        may_be_a_grade = label.lower() == "average" and len(set(labels)) < len(labels)
+        if label not in labels and not may_be_a_grade:  # as it is among "good" and "bad"
             names.append(label)
         return any(map(_TOTAL.match, names))
 
@@ -160,6 +162,16 @@ class Table:
                 "Give every row a cell for each column, and put quotes around a cell that holds "
                 "the separator."
             )
+
+    def _check_has_no_subtotal(self) -> None:
+        """A total among rows that are labelled by numbers or dates is surely not data."""
+        if self.width == 1 or self.kind(self.grid.row(self.lines[0])[0]) != "value":
+            return
+        inner = self.lines[:-1]
+        for line in inner[self.grid.first_bytes[inner] >= ord("A")][:_LAST_ROWS]:
+            label = self.grid.row(line)[0]
+            if _TOTAL.match(label):
+                raise InputError(f"line {line} has the label {label!r}. Delete that row.")
 
 
 def _start_of(text: str) -> str:

@@ -11,6 +11,7 @@ from hmmteach.inputs.grid import UNIT_SEPARATOR
 from hmmteach.inputs.headers import (
     KindOf,
     NumberedRows,
+    is_a_title,
     is_text,
     possible_headers,
     squashed,
@@ -19,7 +20,6 @@ from hmmteach.inputs.headers import (
 
 # The first is the least likely to be a part of a cell.
 SEPARATORS = {"tab": "\t", ";": ";", "|": "|", ",": ",", "space": " ", "none": UNIT_SEPARATOR}
-_FIRST_YEAR = 1000  # two rows show that a column counts years, but not that it counts rows
 
 
 @dataclass(frozen=True)
@@ -92,18 +92,20 @@ def _likely(
     split: Start, joined: Start, symbols: tuple[Label, ...], wanted: Collection[str]
 ) -> list[Start]:
     """Is 1900,12 two cells, or one value? The headings may say, or else the first column."""
-    for start in (split, joined):
-        is_named = any(squashed(heading) in wanted for heading in start.headings)
-        are_several = len([cell for cell in start.headings if start.kind(cell) == "word"]) > 1
-        if len(start.headings) == start.width and (is_named or are_several):
+    headed = [start for start in (split, joined) if len(start.headings) == start.width]
+    for start in headed:
+        if any(squashed(heading) in wanted for heading in start.headings):
+            return [start]
+    for start in headed:
+        words = [cell for cell in start.headings if start.kind(cell) == "word"]
+        if len(words) > 1 and not is_a_title(start.headers[0], start.rows):
             return [start]
 
     first_column = [row[0] for row in split.body]
     steps = columns.steps(first_column)
     has_one_heading = len(joined.headings) == 1 and joined.headings[0].isidentifier()
     if steps == {1}:  # it numbers the rows, unless these are 0,5 and 1,5 and 2,5 under a heading
-        are_years = first_column[0].isdecimal() and int(first_column[0]) >= _FIRST_YEAR
-        if are_years or (len(first_column) > 2 and not has_one_heading):
+        if columns.are_years(first_column) or (len(first_column) > 2 and not has_one_heading):
             return [split]
     elif symbols:  # they run along the lines
         return [joined]

@@ -88,6 +88,9 @@ def offered(path, **given):
         ("year,n\n1900,12\n1901,7\nSumme,19\n", None, [12, 7]),
         ("month,n\nJan,12\nFeb,7\nAvg,9.5\nTotal,19\nSource: our own\n", None, [12, 7]),
         ("year n\n1900 12\n1901 7\nSource: our own (2027)\n", None, [12, 7]),
+        ("n,i\n9,1\n2,2\n7,3\n1,4\n3,5\n", None, [9, 2, 7, 1, 3]),
+        ("The sky\nsun\nlight rain\nlight rain\n", "The sky", ["sun", "light rain", "light rain"]),
+        ("site,n\nA,12\nA,7\nTotal,19\n", None, [12, 7]),
         ("n,year\n12,1900\n7,1901\n19,Total\n", "n", [12, 7]),
         # Everyday files
         ("level,n\ngood,3\nbad,5\ngood,1\naverage,2\n", None, [3, 5, 1, 2]),
@@ -183,6 +186,7 @@ def test_a_clear_file_needs_no_question(saved, text, column, right):
             {"last_line=4": [12, 7, 19], "last_line=3": [12, 7]},
         ),
         ("n\n2\n7\n4\n13\n", None, {"last_line=5": [2, 7, 4, 13], "last_line=4": [2, 7, 4]}),
+        ("t,n\n0,4\n10,5\n20,6\n", None, {'column="t"': [0, 10, 20], 'column="n"': [4, 5, 6]}),
         ("flow\nclosed\n12\n7\n", None, {"header=2": [12, 7]}),
         ("Table 1\n1871 12\n1872 7\n", 2, {"header=1": [12, 7], "header=0": [1, 12, 7]}),
         (
@@ -241,6 +245,7 @@ def test_a_doubtful_file_shows_each_reading(saved, text, column, answers):
         ("a,b\n1,5\n2,x\n4,6\n", ["b", "a"], "line 3: 'x'"),
         ("a,b\n1,5\n", ["a", 1], "twice"),
         ("1 2\n3 4 5\n6\n", None, "line 1: '1 2'"),
+        ("year,n\n1900,2\n1901,7\nTotal,9\n1902,8\n", "n", "line 4 has the label 'Total'"),
         ("t,n\n", None, "only headings"),
         ("a,b\n" + "3,4\n5,6\n" * 200 + "x,7\n8,9\n", None, 'column="a"  fails: line 402'),
     ],
@@ -294,7 +299,7 @@ def test_a_workbook_has_numbers_and_dates_of_its_own(tmp_path):
     book.save(path := tmp_path / "data.xlsx")
     assert plain(ht.read_observations(path, 'x "y"')) == [1.125, 963, None]
     dated = ht.read_observations(Path(__file__).parent / "tables/calc-flow.xlsx", index="date")
-    assert dated.index[0] == "2027-01-01"
+    assert dated.index[0] == np.datetime64("2027-01-01")
 
 
 def test_a_workbook_is_read_up_to_its_limit(tmp_path, monkeypatch):
