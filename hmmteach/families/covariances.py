@@ -54,19 +54,6 @@ def whitening(covariances: Array) -> tuple[Array, Array]:
     return np.linalg.inv(roots.mT).mT, heights
 
 
-def regression(covariances: Array, has: Array) -> tuple[Array, Array]:
-    """What the features that an observation `has` say about all of its features.
-
-    The slopes [j, f, feature that it has] turn their deviations from the mean into the expected
-    deviations. The second result is the covariance that remains, which is 0 for those it has.
-    """
-    whiteners, _ = whitening(covariances[:, has][:, :, has])
-    explained = covariances[:, :, has] @ whiteners.mT
-    remaining = covariances - explained @ explained.mT
-    remaining[:, has] = remaining[:, :, has] = 0
-    return explained @ whiteners, remaining
-
-
 def floors(covariances: Array, x: Array) -> Array:
     """The least sd of each feature, as [j, f]: what `Gaussian` allows on its column of x.
 

@@ -15,7 +15,7 @@ from hmmteach.inputs.features import observe_features
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observations, Observed
 
-_CELLS_AT_ONCE = 2**16  # so many floats stay in the processor's cache
+CELLS_AT_ONCE = 2**16  # so many floats stay in the processor's cache
 
 
 class Joint(Distribution):
@@ -91,7 +91,7 @@ class Joint(Distribution):
 
     def _pieces(self, count: int) -> Iterator[slice]:
         """Slices that cover so many observations, each with a small table [j, f, m]."""
-        step = max(64, _CELLS_AT_ONCE // (len(self) * len(self.features)))
+        step = max(64, CELLS_AT_ONCE // (len(self) * len(self.features)))
         return (slice(m, m + step) for m in range(0, count, step))
 
     def _described(self, arguments: Mapping[str, Array]) -> str:

@@ -1,7 +1,7 @@
 """The Gaussian of several measurements, with a full covariance matrix for each state."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, reduce
 from typing import Any, Self
 
@@ -10,11 +10,14 @@ import numpy as np
 from hmmteach.families import covariances as matrices
 from hmmteach.families.diagonal import DiagonalGaussian
 from hmmteach.families.distribution import Weighted
+from hmmteach.families.gaps import Gaps, grouped_gaps
 from hmmteach.families.gaussian import Gaussian
 from hmmteach.families.joint import Joint
 from hmmteach.families.parameters import checked_by_feature
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.numbers import Array, read_only
+
+_MOST_PASSES = 20  # over the data in an M step. One is usual, and each gains about 15 digits.
 
 
 class MultivariateGaussian(Joint):
@@ -97,21 +100,38 @@ class MultivariateGaussian(Joint):
 
     def log_density(self, x: Array) -> Array:
         """For each observation, that of the features which it has."""
-        if not np.isnan(x).any():
-            return self._log_density(x, self.means, *self.whitening)
-        logs = np.zeros((len(x), len(self)), order="F")
-        for has, rows in _by_features_present(x):
-            whitening = matrices.whitening(self.covariances[:, has][:, :, has])
-            logs[rows] = self._log_density(x[rows][:, has], self.means[:, has], *whitening)
-        return logs
+        whiteners, heights = self.whitening
+        logs = np.empty((len(self), len(x)))  # as [j, m], since long rows are quicker
 
-    def _log_density(self, x: Array, means: Array, whiteners: Array, heights: Array) -> Array:
-        squares = np.empty((len(self), len(x)))  # as [j, m], since long rows are quicker
+        def as_if_complete(d: Array) -> Array:
+            z = whiteners @ d
+            return np.asarray(heights[:, np.newaxis] - np.einsum("jfm,jfm->jm", z, z) / 2)
+
         with np.errstate(over="ignore"):  # which gives b = 0
-            for piece in self._pieces(len(x)):
-                z = whiteners @ (x[piece].T - means[:, :, np.newaxis])  # [j, f, m]
-                np.einsum("jfm,jfm->jm", z, z, out=squares[:, piece])
-        return np.asarray(heights[:, np.newaxis] - squares / 2).T
+            complete, groups = self._grouped(x)
+            for rows in complete:
+                logs[:, rows] = as_if_complete(_deviations(x[rows], self.means))
+            for gaps in groups:
+                for piece in self._pieces(len(gaps.rows)):
+                    rows = gaps.rows[piece]
+                    logs[:, rows] = as_if_complete(
+                        gaps.filled(_deviations(x[rows], self.means), piece)
+                    )
+                # p(the others) = p(all) / p(the gaps, given the others)
+                logs[:, gaps.rows] -= gaps.heights()
+                if gaps.k == len(self.features):
+                    logs[:, gaps.rows] = 0  # exactly
+        return logs.T
+
+    def _grouped(self, x: Array) -> tuple[Iterable[Array | slice], Iterable[Gaps]]:
+        """The rows of x that have no gaps, in pieces, and then the other rows, in groups."""
+        missing = np.isnan(x)
+        if not np.count_nonzero(missing):
+            return self._pieces(len(x)), ()
+        has_gaps = missing.any(axis=1)
+        complete = np.flatnonzero(~has_gaps)
+        pieces = [complete[piece] for piece in self._pieces(len(complete))]
+        return pieces, grouped_gaps(missing, np.flatnonzero(has_gaps), self.whitening[0])
 
     def draw(self, rng: np.random.Generator, states: Array) -> Array:
         """An observation from each of these states, as [m, f]."""
@@ -158,36 +178,46 @@ class MultivariateGaussian(Joint):
 
     def _moments(self, counts: Weighted, totals: Array) -> tuple[Array, Array]:
         """The weighted means and covariances, or with missing values, what EM expects of them."""
-        means = np.zeros(self.means.shape)
-        for x, gamma, _ in self._completed(counts):
-            means += (x @ (gamma / totals).T[:, :, np.newaxis])[:, :, 0]
-        covariances = np.zeros(self.covariances.shape)
-        for x, gamma, doubt in self._completed(counts):
-            shares = (gamma / totals).T[:, np.newaxis]  # [j, 1, m]
-            d = x - means[:, :, np.newaxis]
-            covariances += (d * shares) @ d.mT
-            if doubt is not None:
-                covariances += doubt * shares.sum(axis=2, keepdims=True)
+        means = self.means
+        for _ in range(_MOST_PASSES):
+            centres = means
+            shifts, squares = self._moments_about(centres, counts, totals)
+            means = centres + shifts
+            covariances = squares - shifts[:, :, np.newaxis] * shifts[:, np.newaxis]
+            # That subtraction loses digits only if a mean has moved by more than its sd.
+            if ((means - centres) ** 2 <= covariances.diagonal(axis1=1, axis2=2).clip(0)).all():
+                break
         return means, (covariances + covariances.mT) / 2
 
-    def _completed(self, counts: Weighted) -> Iterator[tuple[Array, Array, Array | None]]:
-        """Pieces of the data as [j, f, m], each with its γ, and the covariances of its gaps.
+    def _moments_about(
+        self, centres: Array, counts: Weighted, totals: Array
+    ) -> tuple[Array, Array]:
+        """The weighted means of d and of d · dᵀ, for d = x − centre_j.
 
-        A gap holds what state j expects there, given the other features. This is EM for the
-        missing values (Ghahramani and Jordan, 1994). Data with no gaps are [f, m] for every j.
+        A gap holds what state j expects there, given the other features, and its variance is added.
+        This is EM for the missing values (Ghahramani and Jordan, 1994).
         """
-        if not np.isnan(counts.x).any():
-            for piece in self._pieces(len(counts.x)):
-                yield counts.x[piece].T, counts.gamma[piece], None
-            return
-        means = self.means[:, :, np.newaxis]
-        for has, rows in _by_features_present(counts.x):
-            slopes, doubt = matrices.regression(self.covariances, has)
-            for piece in self._pieces(len(rows)):
-                present = counts.x[rows[piece]].T[has]
-                x = means + slopes @ (present - means[:, has])
-                x[:, has] = present
-                yield x, counts.gamma[rows[piece]], doubt
+        x, gamma = counts.x, counts.gamma
+        shifts, squares = np.zeros(self.means.shape), np.zeros(self.covariances.shape)
+
+        def add(d: Array, rows: Array | slice) -> None:
+            shares = np.ascontiguousarray(gamma[rows].T) / totals[:, np.newaxis]
+            shifts[:] += (d @ shares[:, :, np.newaxis])[:, :, 0]
+            squares[:] += (d * shares[:, np.newaxis]) @ d.mT
+
+        complete, groups = self._grouped(x)
+        for rows in complete:
+            add(_deviations(x[rows], centres), rows)
+        for gaps in groups:
+            for piece in self._pieces(len(gaps.rows)):
+                rows = gaps.rows[piece]
+                d = gaps.filled(_deviations(x[rows], self.means), piece)
+                if centres is not self.means:
+                    moved = d + (self.means - centres)[:, :, np.newaxis]
+                    d = np.where(np.isnan(x[rows].T), moved, _deviations(x[rows], centres))
+                add(d, rows)
+            gaps.add_covariances(squares, gamma[gaps.rows] / totals)
+        return shifts, squares
 
     # Its parameters
 
@@ -277,12 +307,6 @@ class MultivariateGaussian(Joint):
         )
 
 
-def _by_features_present(x: Array) -> Iterator[tuple[Array, Array]]:
-    """Each set of features that some rows of x have, as True or False for each, with those rows."""
-    present = ~np.isnan(x)
-    bits = np.packbits(present, axis=1)
-    order = np.lexsort(bits.T)
-    changes = (bits[order[1:]] != bits[order[:-1]]).any(axis=1)
-    for rows in np.split(order, np.flatnonzero(changes) + 1):
-        if present[rows[0]].any():
-            yield present[rows[0]], rows
+def _deviations(x: Array, centres: Array) -> Array:
+    """x[m, f] − centres[j, f] as [j, f, m]."""
+    return np.asarray(np.ascontiguousarray(x.T) - centres[:, :, np.newaxis])
