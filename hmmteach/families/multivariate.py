@@ -114,9 +114,8 @@ class MultivariateGaussian(Joint):
             for gaps in groups:
                 for piece in self._pieces(len(gaps.rows)):
                     rows = gaps.rows[piece]
-                    logs[:, rows] = as_if_complete(
-                        gaps.filled(_deviations(x[rows], self.means), piece)
-                    )
+                    d = gaps.filled(_deviations(x[rows], self.means), piece)
+                    logs[:, rows] = as_if_complete(d)
                 # p(the others) = p(all) / p(the gaps, given the others)
                 logs[:, gaps.rows] -= gaps.heights()
                 if gaps.k == len(self.features):
@@ -212,7 +211,7 @@ class MultivariateGaussian(Joint):
             for piece in self._pieces(len(gaps.rows)):
                 rows = gaps.rows[piece]
                 d = gaps.filled(_deviations(x[rows], self.means), piece)
-                if centres is not self.means:
+                if centres is not self.means:  # the values that are there must keep their digits
                     moved = d + (self.means - centres)[:, :, np.newaxis]
                     d = np.where(np.isnan(x[rows].T), moved, _deviations(x[rows], centres))
                 add(d, rows)
