@@ -15,7 +15,9 @@ from hmmteach.inputs.observations import Observed
 from hmmteach.inputs.readings import Choices
 
 _SEVERAL_COLUMNS = re.compile(r"\n  .*column=\[.*")
-_ARGUMENT = re.compile(r",?( +)(column|separator|header|decimal|last_line|empty_lines)=")
+_ARGUMENT = re.compile(
+    r",?( +)(column|separator|header|decimal|last_line|empty_lines|totals|missing|sheet)="
+)
 
 
 def given_sequences(model: HMM, given: str, choices: Choices) -> list[Observed]:

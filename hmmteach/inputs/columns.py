@@ -15,13 +15,14 @@ import numpy as np
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label, alphabet_of
 from hmmteach.inputs.delimited import tidy, without_decimal_zero
-from hmmteach.inputs.headers import SAMPLE, Kind, kind_of
+from hmmteach.inputs.headers import SAMPLE, YEAR, Kind, kind_of
 from hmmteach.inputs.numbers import Array, exact, read_only
 from hmmteach.inputs.observations import MAX_VALUE, MISSING_WORDS, Observed, observe
 
 T = TypeVar("T")
 
-_CURRENCY = re.compile(r" ?[$€£¥] ?")
+_CURRENCY = re.compile(r" ?[$£¥\u20a0-\u20bf] ?")  # that range has €, ₹, ₽ and others
+_UNIT = re.compile(r"(?<=\d)( ?°[CF]?| [^\W\d][\w/]{0,5})$")  # as in 21.5 °C or 3 mm
 _NUMBER = re.compile(
     r"[-−+]?(?=[.,]?\d)(\d{1,3}([ ,.'’]\d{3})+|\d*)([.,]\d*)?"
     r"([eE][-+]?\d+| ?[×x*·] ?10\S+|/\d+)? ?%?"
@@ -49,7 +50,7 @@ def is_date(cell: str) -> bool:
 
 def are_years(cells: Iterable[str]) -> bool:
     """Whether every cell is a year from 1500 to 2099."""
-    return all(re.fullmatch(r"1[5-9]\d\d|20\d\d", cell) for cell in cells)
+    return all(re.fullmatch(YEAR, cell) for cell in cells)
 
 
 def mostly(fits: Callable[[str], bool], cells: Iterable[str]) -> bool:
@@ -91,13 +92,30 @@ def first_cells(column: str) -> list[str]:
     return list(islice(filter(as_word, cells), SAMPLE))
 
 
+def with_missing(column: str, marks: Iterable[object]) -> str:
+    """The column with a ? for each cell that is one of these marks. −999.0 is the mark −999."""
+    for mark in marks:
+        column = re.sub(rf"(?m)^ *{re.escape(str(mark))}([.,]0+)? *$", MISSING, column)
+    return column
+
+
+def without_unit(column: str) -> str:
+    """The column without a unit, if the same one follows a number in each of the first cells."""
+    cells = first_cells(column)
+    unit = _UNIT.search(cells[0]) if cells else None
+    if unit and all(is_number(c.removesuffix(unit[0])) and c.endswith(unit[0]) for c in cells):
+        return re.sub(rf"(?m){re.escape(unit[0])} *$", "", column)
+    return column
+
+
 def holds_numbers(column: str) -> bool:
     """Whether the column is meant as numbers. A line such as "3 4 5" is a mistake, not a word."""
 
     def is_meant(cell: str) -> bool:
-        return is_number(cell) or (not cell.strip("0123456789 \t.,;|-") and not is_date(cell))
+        has_only_figures = not _CURRENCY.sub("", cell).strip("0123456789 \t.,;|-()")
+        return is_number(cell) or (has_only_figures and not is_date(cell))
 
-    return mostly(is_meant, first_cells(column))
+    return mostly(is_meant, first_cells(without_unit(column)))
 
 
 def steps(cells: Sequence[str]) -> set[float]:
@@ -163,13 +181,19 @@ def _as_number(cell: str, decimal: str) -> float:
     if cell.lower() in MISSING_WORDS:
         return math.nan
     if not is_number(cell):
-        raise InputError(f"{cell[:40]!r} is not a number. For a missing value, write NA.")
+        raise InputError(f"{cell[:40]!r} is not a number.{_about_gaps(cell)}")
     if _OTHER_MARK[decimal] in cell:
         raise InputError(f"{cell[:40]!r} is not a number with the decimal mark {decimal!r}.")
     text = _CURRENCY.sub("", cell).replace(decimal, ".")
     if _SPACED_THOUSANDS.fullmatch(text):
         text = re.sub("[ '’]", "", text)
     return float(text if _PLAIN_NUMBER.fullmatch(text) else exact(text, arithmetic=False))
+
+
+def _about_gaps(cell: str) -> str:
+    if any(map(str.isdigit, cell)) and not cell.startswith("#"):
+        return " Write it as in 1234.5 or -45.1."
+    return f' If it marks a missing value, add missing="{cell[:40]}".'
 
 
 def as_word(cell: str) -> str | None:

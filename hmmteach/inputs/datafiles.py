@@ -1,8 +1,6 @@
 """One sequence of observations from a file: as columns of a table, or wrapped over lines."""
 
-import io
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,22 +13,20 @@ from hmmteach.inputs import columns
 from hmmteach.inputs.alphabet import Label, alphabet_of
 from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.choosing import choose_column, name_of, position_of, sample_of
-from hmmteach.inputs.delimited import MAX_BYTES, is_workbook, workbook_rows
+from hmmteach.inputs.data_text import KEPT_QUOTE, text_of
+from hmmteach.inputs.delimited import is_workbook, sheet_names
 from hmmteach.inputs.features import feature_names
-from hmmteach.inputs.files import PathLike, naming, read_text
-from hmmteach.inputs.grid import COMMENT_MARK
-from hmmteach.inputs.headers import SHEET_ERROR, squashed
+from hmmteach.inputs.files import PathLike, naming
+from hmmteach.inputs.headers import squashed
 from hmmteach.inputs.layout import TOTAL_OR_DATA, Table
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observed, observe
 from hmmteach.inputs.readings import Choices, Result, the_only_result
 from hmmteach.inputs.separators import SEPARATORS
 
-_COMMENT = re.compile(rf"\n(?!{SHEET_ERROR}|#[,;\t])#.*")  # but not #N/A, nor a heading that is #
-_NO_BREAK_SPACE = re.compile(r"[\u00a0\u202f\u2009](?<=\d.)(?=\d{3}(?!\d))")  # in 1 120
-_KEPT_QUOTE = "\ue000"  # stands for a " that is a part of a cell, while the cells are split
 _ALLOWED: dict[str, Sequence[str]] = {
-    "separator": list(SEPARATORS),
+    "separator": [*SEPARATORS, "wrapped"],
+    "totals": ["skip", "data"],
     "decimal": [".", ","],
     "empty_lines": ["missing", "skip"],
 }
@@ -41,11 +37,14 @@ def read_observations(
     column: str | int | Sequence[str | int] | None = None,
     *,
     index: str | int | None = None,
-    separator: Literal[",", ";", "|", "tab", "space", "none"] | None = None,
+    separator: Literal[",", ";", "|", "tab", "space", "none", "wrapped"] | None = None,
     header: int | None = None,
     decimal: Literal[".", ","] | None = None,
     last_line: int | None = None,
     empty_lines: Literal["missing", "skip"] | None = None,
+    totals: Literal["skip", "data"] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    sheet: str | None = None,
 ) -> Any:
     r"""Read one sequence of observations from a table, in a text file or an .xlsx file.
 
@@ -61,8 +60,9 @@ def read_observations(
         of one sequence.
     index : str or int, optional
         A column, such as the dates, by which results and pictures name each position.
-    separator : {",", ";", "|", "tab", "space", "none"}, optional
-        What stands between the cells of a row.
+    separator : {",", ";", "|", "tab", "space", "none", "wrapped"}, optional
+        What stands between the cells of a row. "wrapped" is for a file that is no table: its values
+        have spaces between them, and run on from each line to the next.
     header : int, optional
         The line that holds the headings, counting from 1. It is 0 if there are none.
     decimal : {".", ","}, optional
@@ -71,6 +71,12 @@ def read_observations(
         The last line of data, counting from 1.
     empty_lines : {"missing", "skip"}, optional
         Whether an empty row among the data is a missing observation.
+    totals : {"skip", "data"}, optional
+        What a row among the data is, if it has a label such as "Subtotal".
+    missing : str, number or list, optional
+        What else the file writes for a missing value, such as "." or -999.
+    sheet : str, optional
+        The name of a workbook's sheet. By default it is the first.
 
     Returns
     -------
@@ -93,6 +99,7 @@ def read_observations(
         column = list(column)
     choices = Choices(column=column, index=index, separator=separator, header=header)
     choices.update(decimal=decimal, last_line=last_line, empty_lines=empty_lines)
+    choices.update(totals=totals, missing=missing, sheet=sheet)
     observed = read_observed(checked_path(path), (), choices, say=lambda _: None)
     if index is not None or isinstance(column, list):
         return observed
@@ -109,14 +116,41 @@ def read_observed(
     `choices` are the arguments of `read_observations`. `say` is told what was set aside.
     """
     _check(choices)
-    text = _text(path, "".join(map(str, symbols)))
+    text = text_of(path, "".join(map(str, symbols)), _wanted_headings(choices), choices)
     if is_workbook(path):
-        choices = Choices(choices, sheet=True, separator="tab" if "\t" in text else "none")
+        choices = Choices(choices, is_workbook=True, separator="tab" if "\t" in text else "none")
+    elif choices.get("separator") == "wrapped":
+        text = "\n".join([*text.split(), ""])
+        choices = Choices(choices, separator="none", header=0, last_line=text.count("\n"))
     with naming(path):
-        result = the_only_result(partial(_read, text, symbols), choices)
+        try:
+            result = the_only_result(partial(_read, text, symbols), choices)
+        except InputError as error:
+            raise InputError(f"{error}{_about_other_sheets(path, choices)}") from None
     for note in result.notes:
         say(note)
     return result.observed
+
+
+def _named_columns(choices: Choices) -> list[Any]:
+    return [*_as_list(choices.get("column")), *_as_list(choices.get("index"))]
+
+
+def _wanted_headings(choices: Choices) -> set[str]:
+    """Those that were asked for. A number is that of a column, unless it is a year in quotes."""
+    names = [name for name in _named_columns(choices) if isinstance(name, str)]
+    headings = [name for name in names if not name.isdecimal() or columns.are_years([name])]
+    return set(map(squashed, headings)) - {""}
+
+
+def _about_other_sheets(path: PathLike, choices: Choices) -> str:
+    """A line to add to an error, if the data may be on another sheet."""
+    if not is_workbook(path) or choices.get("sheet") is not None:
+        return ""
+    first, *others = sheet_names(path)
+    if not others:
+        return ""
+    return f'\nThat is in the sheet "{first}". For the next one, add sheet="{others[0]}".'
 
 
 def _check(choices: Choices) -> None:
@@ -130,42 +164,10 @@ def _check(choices: Choices) -> None:
             raise InputError(f"{name} must be the number of a line, not {value!r}.")
 
 
-def _text(path: PathLike, in_symbols: str) -> str:
-    """The file as lines of text. A comment leaves a mark, so that lines keep their numbers."""
-    if is_workbook(path):
-        with naming(path):
-            rows = workbook_rows(path)
-        width = max(map(len, rows), default=0)
-        lines = ("\t".join(map(_as_saved, row + [""] * (width - len(row)))) for row in rows)
-        text = "\n".join(lines)
-    else:
-        text = read_text(path, MAX_BYTES)
-        if "\r" in text:
-            text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
-    if text.startswith("sep="):  # a first line that is meant for Excel
-        text = text[len("sep=;") :]
-    if "#" in text and "#" not in in_symbols:
-        are_labels = len(re.findall(r"\n#\w+[,;\t]", text)) > text.count("\n") / 2  # as in #1,12
-        if not are_labels:
-            text = _COMMENT.sub("\n" + COMMENT_MARK, "\n" + text)[1:]
-    if '"' in in_symbols:
-        text = text.replace('"', _KEPT_QUOTE)
-    if not text.isascii():
-        text = _NO_BREAK_SPACE.sub("", text)
-    return text if text.endswith("\n") else text + "\n"
-
-
-def _as_saved(cell: str) -> str:
-    """A workbook's cell on one line, and a date without the time that openpyxl gives it."""
-    return " ".join(cell.split()).removesuffix(" 00:00:00").replace('"', _KEPT_QUOTE)
-
-
 def _read(text: str, symbols: tuple[Label, ...], choices: Choices) -> Result:
     """One reading of the file, from its text to its observations."""
-    given = [*_as_list(choices.get("column")), *_as_list(choices.get("index"))]
-    # A number may be that of a column, so it shows no row to be the header.
-    wanted = {squashed(str(name)) for name in given if not str(name).isdecimal()} - {""}
-    table = Table(text, symbols, wanted, choices)
+    given = _named_columns(choices)
+    table = Table(text, symbols, _wanted_headings(choices), choices)
     if len(table.lines) == 1 and not any(table.headings) and not given:  # it runs along the line
         along = range(max(k + 1 for k, cell in enumerate(table.grid.row(table.lines[0])) if cell))
         return Result(_observed(table, table.lines, along, symbols, may_wrap=True), table.notes)
@@ -204,7 +206,7 @@ def _ask_about_a_total(table: Table, lines: Array, chosen: list[int], observed: 
 
 
 def _as_list(given: Any) -> list[Any]:
-    if isinstance(given, list):
+    if isinstance(given, list | tuple):
         return list(given)
     return [] if given is None else [given]
 
@@ -232,15 +234,17 @@ def _observed(
     may_wrap: bool = False,
 ) -> Observed:
     """The cells of these columns as one sequence, row after row. An error names the line."""
-    cells = table.grid.cells(lines, chosen).replace(_KEPT_QUOTE, '"')
+    cells = table.grid.cells(lines, chosen).replace(KEPT_QUOTE, '"')
+    cells = columns.with_missing(cells, _as_list(table.choices.get("missing")))
     try:
         if symbols:
             return columns.as_symbols(cells, symbols, may_wrap)
         if not columns.holds_numbers(cells):
             return columns.as_words(cells)
+        cells = columns.without_unit(cells)
         usual = "," if table.separator == ";" else "."
         marks = columns.decimal_marks(cells, len(chosen) if len(lines) > 1 else 1, usual)
-        if table.choices.get("sheet") and "," not in cells:  # openpyxl gives numbers with a point
+        if table.choices.get("is_workbook") and "," not in cells:  # its numbers come with a point
             marks = ["."]
         doubt = "A point or a comma in the numbers could be a decimal mark, or mark thousands."
         return observe((), columns.as_numbers(cells, table.choices.choose("decimal", marks, doubt)))

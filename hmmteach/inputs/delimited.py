@@ -145,13 +145,23 @@ def is_workbook(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".xlsx"
 
 
-def workbook_rows(path: PathLike) -> list[list[str]]:
-    """The rows of the first sheet of an .xlsx file, as text, up to their last filled cells."""
+def sheet_names(path: PathLike) -> list[str]:
+    """The names of the sheets of an .xlsx file."""
+    import openpyxl
+
+    with closing(openpyxl.load_workbook(Path(path), read_only=True)) as book:
+        return list(book.sheetnames)
+
+
+def workbook_rows(path: PathLike, name: str | None = None) -> list[list[str]]:
+    """The rows of this sheet of an .xlsx file, or its first, as text up to their last cells."""
     import openpyxl
 
     try:
         with closing(openpyxl.load_workbook(Path(path), read_only=True, data_only=True)) as book:
-            sheet = book.worksheets[0]
+            if name is not None and name not in book.sheetnames:
+                raise InputError(f"it has no sheet {name!r}, only {book.sheetnames}")
+            sheet = book.worksheets[0] if name is None else book[name]
             sheet.reset_dimensions()  # some programs record a wrong size for the sheet
             rows: list[list[str]] = []
             width = 1

@@ -18,6 +18,7 @@ NO_HEADER = 0  # in place of a row's number
 _COMPARED = 20  # a row is compared with so many others
 SAMPLE = HEADER_WITHIN + _COMPARED  # the rows that show what a table is like
 SHEET_ERROR = r"#[A-Z/0]+[!?]|#N/A"  # as in #REF!
+YEAR = r"1[5-9]\d\d|20\d\d"
 _NO_VALUES = (*MISSING_WORDS, "inf", "none", "missing")
 _LIKE_A_NUMBER = re.compile(r"\W*\d(?!.*[^\W\d_]{3})")  # a digit first, and no word after it
 
@@ -166,11 +167,16 @@ def _may_be_headings(row: list[str], below: Sequence[list[str]], kind: KindOf) -
     """Whether a row that suits its columns could still head them. Headings do not come again."""
     if not below:
         return "value" not in map(kind, row)
+    if row == ["0"]:  # as pandas heads a single column that has no name
+        return True
     for other in below:
         if any(x and x == y for x, y in zip(row, other, strict=False)):
             return False
     kinds = set(map(kind, filled(row)))
-    return kinds == {"word"} or _count_from_0(row)
+    years = [cell for cell in row if re.fullmatch(YEAR, cell)]
+    return (
+        kinds == {"word"} or _count_from_0(row) or (len(years) > 1 and years == sorted(set(years)))
+    )
 
 
 def is_a_title(number: int, rows: NumberedRows) -> bool:

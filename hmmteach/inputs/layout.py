@@ -16,8 +16,10 @@ from hmmteach.inputs.separators import SEPARATORS, possible_separators, split_st
 
 TOTAL_OR_DATA = "The last row could be a total, or data."
 _TOTAL = re.compile(r"(?i)\W*((grand )?totals?|sum|summe|gesamt|somme|mean|average|avg)\b")
+_SUBTOTAL = re.compile(r"(?i)(totals?|summe)\b")
 _REMARK = re.compile(r"[^\W\d]:|\w+ \w+ \w+ \w")  # "Source: …", or four words
 _LAST_ROWS = 30  # among which totals and remarks are looked for
+_SUMMARY_ROWS = 6  # such as "Total", "SD", "Min" and "Max"
 _ALONE_AND_EMPTY = re.compile(r'""(?<![^\n]"")(?=\n)')  # pandas's missing value in a single column
 
 
@@ -50,7 +52,7 @@ class Table:
         self.grid = Grid(text, SEPARATORS[self.separator])
         self.lines, self.empty_lines = self._rows(header)
         self._check_is_rectangular()
-        self._check_has_no_subtotal()
+        self.lines = self._without_subtotals(text)
 
     def _headings(self, header: int, text: str) -> list[str]:
         """A heading for each column, which is empty where there is none."""
@@ -123,6 +125,11 @@ class Table:
         while len(rows) > 1 and self._is_a_footer(rows[-1], rows[:-1]):
             rows.pop()
         possible = [lines[len(rows) - 1]]
+        for place in range(max(1, len(rows) - _SUMMARY_ROWS), len(rows)):
+            if self._is_a_footer(rows[place], rows[:place]):  # and the next ones may be too
+                return self.choices.choose(
+                    "last_line", [*possible, lines[place - 1]], TOTAL_OR_DATA
+                )
         while len(rows) > 1 and self._has_an_odd_label(rows[-1], rows[:-1]):
             rows.pop()
             possible.append(lines[len(rows) - 1])
@@ -157,21 +164,27 @@ class Table:
         is_uneven = self.grid.widths[self.lines] != self.width
         if is_uneven.any():
             line = self.lines[is_uneven.argmax()]
-            raise InputError(
+            message = (
                 f"the rows have {self.width} cells, but line {line} has {self.grid.widths[line]}. "
                 "Give every row a cell for each column, and put quotes around a cell that holds "
                 "the separator."
             )
+            if self.separator == "space" and not any(self.headings):
+                message += ' If the values run on from line to line, add separator="wrapped".'
+            raise InputError(message)
 
-    def _check_has_no_subtotal(self) -> None:
-        """A total among rows that are labelled by numbers or dates is surely not data."""
-        if self.width == 1 or self.kind(self.grid.row(self.lines[0])[0]) != "value":
-            return
-        inner = self.lines[:-1]
-        for line in inner[self.grid.first_bytes[inner] >= ord("A")][:_LAST_ROWS]:
-            label = self.grid.row(line)[0]
-            if _TOTAL.match(label):
-                raise InputError(f"line {line} has the label {label!r}. Delete that row.")
+    def _without_subtotals(self, text: str) -> Array:
+        """The lines, less any whose label speaks of a total. It asks, since they may be data."""
+        if self.width == 1 or not any(word in text for word in ("otal", "OTAL", "umme")):  # quick
+            return self.lines
+        labels = self.grid.cells(self.lines, [0]).split("\n")
+        is_total = np.array([bool(_SUBTOTAL.search(label)) for label in labels])
+        if not is_total.any() or is_total.all():
+            return self.lines
+        doubt = f"Line {self.lines[is_total][0]} could be a total, or data."
+        if self.choices.choose("totals", ["skip", "data"], doubt) == "skip":
+            return self.lines[~is_total]
+        return self.lines
 
 
 def _start_of(text: str) -> str:

@@ -97,7 +97,12 @@ def offered(path, **given):
         ("n,month\n12,Jan\n7,Feb\n15,Mar\n", "n", [12, 7, 15]),
         ("month,n,note\nJan,12,a;3\nFeb,7,\nMar,15,\n", None, [12, 7, 15]),
         ("12\n7\n15", None, [12, 7, 15]),
-        ("0\n7\n0\n", None, [0, 7, 0]),
+        ("t,2019,2020\nJan,3,5\nFeb,4,8\n", "2020", [5, 8]),
+        ("t,temp\n10:00,21.5 °C\n10:05,\n10:10,22 °C\n", None, [21.5, NAN, 22]),
+        ("t,level\n1,1 low\n2,2 high\n", None, ["1 low", "2 high"]),
+        ("# Rain\n#\n# STN,DAY,RH\n260,1,12\n260,2,7\n", "RH", [12, 7]),
+        ("# The flow each year\nyear flow\n1871 12\n1872 7\n", "flow", [12, 7]),
+        ("year,total\n1871,12\n1872,7\n", None, [12, 7]),
         ("\n\nn\n12\n7\n\n\n", None, [12, 7]),
         ("NA\n12\n7\n", None, [NAN, 12, 7]),
         ("Counts\n\nn\n12\n# checked\n7\n", None, [12, 7]),
@@ -187,6 +192,22 @@ def test_a_clear_file_needs_no_question(saved, text, column, right):
         ),
         ("n\n2\n7\n4\n13\n", None, {"last_line=5": [2, 7, 4, 13], "last_line=4": [2, 7, 4]}),
         ("t,n\n0,4\n10,5\n20,6\n", None, {'column="t"': [0, 10, 20], 'column="n"': [4, 5, 6]}),
+        ("0\n7\n0\n", None, {"header=1": [7, 0], "header=0": [0, 7, 0]}),
+        ("t,2019,2020\nJan,3,5\nFeb,4,8\n", 3, {"header=1": [5, 8], "header=0": [2020, 5, 8]}),
+        (
+            "m,x\nJan,3\nFeb,5\nTotal,8\nSD,1\n",
+            None,
+            {
+                'last_line=5, totals="skip"': [3, 5, 1],
+                'last_line=5, totals="data"': [3, 5, 8, 1],
+                "last_line=3": [3, 5],
+            },
+        ),
+        (
+            "m,x\nJan,3\nQ1 total,3\nApr,5\n",
+            None,
+            {'totals="skip"': [3, 5], 'totals="data"': [3, 3, 5]},
+        ),
         ("flow\nclosed\n12\n7\n", None, {"header=2": [12, 7]}),
         ("Table 1\n1871 12\n1872 7\n", 2, {"header=1": [12, 7], "header=0": [1, 12, 7]}),
         (
@@ -245,7 +266,10 @@ def test_a_doubtful_file_shows_each_reading(saved, text, column, answers):
         ("a,b\n1,5\n2,x\n4,6\n", ["b", "a"], "line 3: 'x'"),
         ("a,b\n1,5\n", ["a", 1], "twice"),
         ("1 2\n3 4 5\n6\n", None, "line 1: '1 2'"),
-        ("year,n\n1900,2\n1901,7\nTotal,9\n1902,8\n", "n", "line 4 has the label 'Total'"),
+        ("13 14 8\n26 32 27\n36 24\n", None, 'add separator="wrapped"'),
+        ("t,x\n1,.\n2,1.5\n3,2\n", None, 'add missing="."'),
+        ("t,x\n1,($45.10)\n2,($3.00)\n", None, "Write it as in"),
+        ("t,x\n1,3 mm\n2,4 mm\n" + "3,5 mm\n" * 60 + "4,2 cm\n", "x", "'2 cm' is not a number"),
         ("t,n\n", None, "only headings"),
         ("a,b\n" + "3,4\n5,6\n" * 200 + "x,7\n8,9\n", None, 'column="a"  fails: line 402'),
     ],
@@ -300,6 +324,25 @@ def test_a_workbook_has_numbers_and_dates_of_its_own(tmp_path):
     assert plain(ht.read_observations(path, 'x "y"')) == [1.125, 963, None]
     dated = ht.read_observations(Path(__file__).parent / "tables/calc-flow.xlsx", index="date")
     assert dated.index[0] == np.datetime64("2027-01-01")
+
+
+def test_the_arguments_that_an_error_suggests_work(saved, tmp_path):
+    wrapped = saved("0 14 8\n26 NA 27\n36 24\n")
+    assert plain(ht.read_observations(wrapped, separator="wrapped"))[::2] == [0, 8, None, 36]
+    gaps = saved("t,x\n1,.\n2,-999.0\n3,-9990\n4,1.5\n")
+    assert plain(ht.read_observations(gaps, missing=[".", -999])) == [None, None, -9990, 1.5]
+    assert plain(ht.read_observations(saved("#a b\n3 5\n9 4\n"), "b", header=1)) == [5, 4]
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    second = book.create_sheet("Data")
+    for row in (["x"], [5], [3]):
+        second.append(row)
+    book.save(path := tmp_path / "data.xlsx")
+    with pytest.raises(ht.InputError, match='sheet="Data"'):
+        ht.read_observations(path, "x")
+    assert plain(ht.read_observations(path, "x", sheet="Data")) == [5, 3]
+    with pytest.raises(ht.InputError, match="no sheet 'data '"):
+        ht.read_observations(path, sheet="data ")
 
 
 def test_a_workbook_is_read_up_to_its_limit(tmp_path, monkeypatch):

@@ -174,3 +174,8 @@ def test_anything_is_placed_or_refused(text, place):
     for name, rows in draft.tables.items():
         down, across = draft.headings(name)
         assert [len(row) for row in rows] == [len(across)] * len(down)
+
+
+def test_a_matrix_as_r_prints_it():
+    model = model_after("     [,1] [,2]\n[1,] 0.75 0.25\n[2,] 0.50 0.50")
+    assert model.transition.tolist() == [[0.75, 0.25], [0.5, 0.5]]

@@ -97,6 +97,7 @@ def _split(text: str) -> list[list[str]]:
 
 def _as_plain_table(text: str) -> str:
     """Rewrite a LaTeX table, or a list in square brackets, as lines of cells parted by tabs."""
+    text = re.sub(r"\[(\d+,|,\d+)\]", "", text)  # R prints [1,] and [,1] around a matrix
     if "\\\\" in text or "\\begin" in text:
         text = re.sub(r"\\[dt]?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", _LATEX.sub("", text))
         return text.replace("$", "").replace("\\\\", "\n").replace("&", "\t")
