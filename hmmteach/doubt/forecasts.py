@@ -23,6 +23,7 @@ from hmmteach.families.tails import Tails
 from hmmteach.fast.powers import lasting_power
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.arguments import check_counts, checked_model
+from hmmteach.inputs.dates import runs_backwards
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observations, Observed, observe
 
@@ -209,7 +210,7 @@ def forecast(model: HMM, observations: Observations, ahead: int = 1) -> Forecast
     model : HMM
         The model. The work is done in floats.
     observations : str, list or array
-        One sequence. Missing observations at its end count as steps that have passed.
+        One sequence, oldest first. Missing observations at its end count as steps that have passed.
     ahead : int, default 1
         How many steps after the last observation, from 1 to 10¹⁸.
 
@@ -236,6 +237,13 @@ def forecast(model: HMM, observations: Observations, ahead: int = 1) -> Forecast
     if ahead > MAX_AHEAD:
         raise InputError("ahead can be at most 10¹⁸.")
     observed = checked_model(model).observe(observations)
+    if runs_backwards(observed.index):
+        raise InputError(
+            "The dates run backwards, so this would forecast the past. Are the newest observations "
+            "first? Then reverse the values and the dates, as in model.observe(values[::-1], "
+            "index=dates[::-1]), or with .sort_index() in pandas. If the model was fitted to them "
+            "newest first, fit it again. To forecast the past on purpose, leave out the dates."
+        )
     floats = model.as_floats()
     [states] = states_ahead(floats, observed, [int(ahead)])
     return Forecast(floats, observed, int(ahead), read_only(states))

@@ -21,7 +21,7 @@ def matched(refit: HMM, simulated: Batch, x: Array, fit: Training) -> HMM:
     else:
         order = best_assignment(_agreement(x, fast.posteriors(refit, simulated)))
     if (order == np.arange(refit.J)).all() or not _can_renumber(fit, order):
-        return refit.with_valid_tables({})  # a copy, without the engine's cached tables
+        return refit
     return renumbered(refit, order)
 
 

@@ -2,6 +2,7 @@
 
 import random
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,11 +10,11 @@ import numpy as np
 
 from hmmteach.core import HMM, Rules
 from hmmteach.displayable import Displayable
-from hmmteach.doubt.intervals import Parameter, parameters_of, value_in
+from hmmteach.doubt.intervals import NEVER, Parameter, parameters_of, value_in
 from hmmteach.doubt.leaping import at_maximum
 from hmmteach.doubt.matching import matched
 from hmmteach.doubt.mixtures import check_level
-from hmmteach.doubt.simulating import simulated_like
+from hmmteach.doubt.simulating import fewest_visits, scarce_states, simulated_like, visits_in
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts, check_seed
 from hmmteach.inputs.numbers import Array
@@ -24,6 +25,10 @@ from hmmteach.training.result import Training
 
 MAX_COUNT = 100_000
 ITERATIONS = 2_000  # the most that a refit takes
+MOST_DRAWS = 20  # of a data set that shows every state
+OFTEN = 0.1  # a share of the data sets
+FEW_VISITS = 9.5  # expected ones, from which a spread is underestimated
+MOST_NAMED = 4  # states or entries, in one note
 ROOM = 0.02  # a pseudocount
 FEW_REFITS = 39  # with fewer, even the lowest and the highest hold less than 95% between them
 SHORT_OF_MAXIMUM = 0.1  # in ln L
@@ -41,8 +46,12 @@ class Bootstrap(Displayable):
         The refits that are used, with their states in the order of `fit.model`.
     collapsed, not_converged : int
         How many refits were left out, for each reason.
-    lacking_a_state : int
-        How many of the refits that are used had data in which some state was never visited.
+    first_collapse : str
+        A sentence on the first refit that collapsed, if any did.
+    redrawn : array [j]
+        For each state, how many data sets were drawn again because it was absent or nearly so.
+    lacking : array [j]
+        For each state, how many data sets still lacked it after 20 draws. They are used.
     interrupted : bool
         Whether it was stopped before it had made all the refits.
     """
@@ -51,7 +60,9 @@ class Bootstrap(Displayable):
     models: tuple[HMM, ...]
     collapsed: int
     not_converged: int
-    lacking_a_state: int
+    first_collapse: str
+    redrawn: Array
+    lacking: Array
     interrupted: bool
 
     def __repr__(self) -> str:
@@ -116,19 +127,27 @@ class Bootstrap(Displayable):
             notes.append(f"It was interrupted. The number of finished refits is {made:,}.")
         if self.collapsed:
             notes.append(
-                f"In {self.collapsed:,} of the {made:,} refits, a state collapsed onto a few "
-                "values. Those refits are left out, so the intervals may be too narrow."
+                f"In {self.collapsed:,} of the {made:,} refits, a state collapsed. Those are left "
+                "out, so that state's intervals may be too narrow. Use more data or fewer states. "
+                f"This was the first: {self.first_collapse}"
             )
         if self.not_converged:
             notes.append(
                 f"{self.not_converged:,} of the {made:,} refits did not converge in {ITERATIONS:,} "
-                "iterations. They are left out, so the intervals may be too narrow."
+                "iterations. They are left out, so the intervals may be too narrow. Try fewer "
+                "states."
             )
-        if self.lacking_a_state:
+        if self.lacking.any():
             notes.append(
-                f"In {self.lacking_a_state:,} of the simulated data sets, some state was never "
-                "visited. A refit may then use that state for something else, which widens its "
-                "intervals."
+                f"Even after {MOST_DRAWS} draws, some simulated data sets had almost no visit to "
+                f"{self._states(self.lacking > 0)}. A refit may use such a state to split another "
+                "one, so any interval may be too wide. Use more data or fewer states."
+            )
+        elif (is_rare := self.redrawn > OFTEN * made).any():
+            notes.append(
+                f"Simulated data sets often had almost no visit to {self._states(is_rare)}. They "
+                "were drawn again, to be like the real data. The data enter such a state only a "
+                "few times, so treat its intervals as rough, or use a longer record."
             )
         if len(self.models) < FEW_REFITS:
             notes.append(f"A 95% interval needs at least {FEW_REFITS} refits, and 200 is better.")
@@ -142,6 +161,23 @@ class Bootstrap(Displayable):
             notes.append("Pseudocounts bias the estimates, and the intervals do not correct that.")
         return notes
 
+    def _states(self, is_meant: Array) -> str:
+        states = self.fit.model.states
+        return _listed([f"the state {states[j]!r}" for j in np.flatnonzero(is_meant)])
+
+    def _entries_on_boundary(self) -> list[str]:
+        model, entries = self.fit.model, []
+        for name, parameter in self.parameters.items():
+            states = model.chain.states if name in model.chain.tables else model.states
+            for j, *others in np.argwhere(parameter.is_on_boundary).tolist():
+                if name == "transition":
+                    entries.append(f"{states[j]} → {states[others[0]]}")
+                elif others:
+                    entries.append(f"{states[j]} emits {parameter.symbols[others[0]]}")
+                else:
+                    entries.append(f'"{name}" of {states[j]}')
+        return entries
+
     def _notes_on_parameters(self) -> list[str]:
         notes = []
         for name, parameter in self.parameters.items():
@@ -152,18 +188,34 @@ class Bootstrap(Displayable):
             elif name == "initial":
                 reason = "One sequence has only one start"
             else:
-                reason = "A state is never visited, or always emits the same value"
+                by_state = parameter.is_unmeasured.reshape(self.fit.model.J, -1)
+                is_meant = np.asarray(by_state.any(axis=1))
+                reason = f"The data show one value or none from {self._states(is_meant)}"
             answer = "the interval from 0 to 1" if parameter.is_probability else "no interval there"
             notes.append(f'{reason}, so "{name}" has {answer}.')
-        on_boundary = [name for name, one in self.parameters.items() if one.is_on_boundary.any()]
-        if on_boundary:
-            listed = " and ".join(f'"{name}"' for name in on_boundary)
+        visits = visits_in(self.fit.model, self.fit.data)
+        has_few = (visits >= NEVER) & (visits < FEW_VISITS)
+        if has_few.any() and self.fit.model.emitter.is_density:
             notes.append(
-                f"Some estimates in {listed} are on the boundary, at 0 or 1. The refits cannot "
-                "measure their error, so their intervals come from how often the state is visited. "
-                'The table marks them as "rough".'
+                f"The data have fewer than 10 observations of {self._states(has_few)}. The "
+                "intervals for what such a state emits are too narrow, so do not rely on them."
+            )
+        if entries := self._entries_on_boundary():
+            notes.append(
+                f"Some estimates are on the boundary, at 0 or 1: {_listed(entries)}. Refits alone "
+                "would make them look too sure, so each interval is widened, if necessary, to what "
+                'the number of visits to the state allows. The table marks them as "rough": do not '
+                "report them as impossible or certain."
             )
         return notes
+
+
+def _listed(names: Sequence[str]) -> str:
+    """Such as "a, b and c", or "a, b, c, d and 3 more"."""
+    if len(names) > MOST_NAMED:
+        names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def bootstrap(result: Training, count: int = 200, seed: int | None = 0) -> Bootstrap:
@@ -171,11 +223,13 @@ def bootstrap(result: Training, count: int = 200, seed: int | None = 0) -> Boots
 
     It simulates data from the fitted model, and trains the model again on those, `count` times.
     The data have the real data's lengths and gaps, and the training has the same fixed tables,
-    pseudocounts and start. A model with end probabilities draws its own lengths. Each refit's
-    states are matched to the true ones of its data. An interrupt keeps the finished refits.
+    pseudocounts and start. A model with end probabilities draws its own lengths. Data that lack a
+    state which the real data show are drawn again, up to 20 times. Each refit's states are matched
+    to the true ones of its data. An interrupt keeps the finished refits.
 
     The intervals assume that the kind of model and its number of states are right. In simulations
-    with 107 to 1,000 observations, the 90% intervals held the truth 85% to 93% of the time.
+    with 107 to 1,000 observations, the 90% intervals held the truth 84% to 93% of the time. For a
+    state with only about five observations, they held it much less often.
 
     Parameters
     ----------
@@ -208,29 +262,42 @@ def bootstrap(result: Training, count: int = 200, seed: int | None = 0) -> Boots
     check_seed(seed)
     rng = random.Random(None if seed is None else int(seed))
     start = start_of_refits(result)
+    fewest = fewest_visits(result.model, result.data)
 
     models: list[HMM] = []
-    collapsed = not_converged = lacking_a_state = 0
+    collapsed: list[str] = []
+    not_converged = 0
+    redrawn, lacking = np.zeros((2, result.model.J), int)
     interrupted = False
     try:
         for _ in with_progress(range(count), "Bootstrap", count):
-            simulated, x = simulated_like(result.data, result.model, rng)
+            for draw in range(MOST_DRAWS):
+                simulated, x = simulated_like(result.data, result.model, rng)
+                is_scarce = scarce_states(simulated, x, fewest)
+                if not is_scarce.any():
+                    break
+                if draw == 0:
+                    redrawn += is_scarce
+            lacking += is_scarce
             try:
                 refit = at_maximum(start, simulated, result.rules, ITERATIONS)
-            except InputError:  # a user's family has no floor, so its collapse ends in NaN
-                collapsed += 1
+            except InputError as error:  # a user's family has no floor, so its collapse ends in NaN
+                collapsed.append(str(error))
                 continue
             if refit is None:
                 not_converged += 1
-            elif collapses(refit, simulated):
-                collapsed += 1
+                continue
+            refit = matched(refit, simulated, x, result)
+            if sentences := collapses(refit, simulated):
+                collapsed.append(sentences[0])
             else:
-                models.append(matched(refit, simulated, x, result))
-                if not np.bincount(x, minlength=refit.J).all():
-                    lacking_a_state += 1
+                models.append(refit.with_valid_tables({}))  # a copy, without the engine's cache
     except KeyboardInterrupt:
         interrupted = True
-    return Bootstrap(result, tuple(models), collapsed, not_converged, lacking_a_state, interrupted)
+    first = collapsed[0] if collapsed else ""
+    return Bootstrap(
+        result, tuple(models), len(collapsed), not_converged, first, redrawn, lacking, interrupted
+    )
 
 
 def _check_is_a_fit(result: object) -> None:

@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from hmmteach import fast
 from hmmteach.core import HMM
+from hmmteach.doubt.intervals import NEVER
 from hmmteach.inputs.batch import Batch
 from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed
 from hmmteach.sampling import walk
+
+SEVERAL = 3.5  # expected visits
 
 
 def can_end(model: HMM) -> bool:
@@ -27,6 +31,26 @@ def simulated_like(data: Batch, model: HMM, rng: random.Random) -> tuple[Batch, 
     x = np.concatenate(paths)
     bounds = np.cumsum([0, *map(len, paths)], dtype=np.int64)
     return Batch(emitted_like(data.observed, model, x, rng), bounds), x
+
+
+def visits_in(model: HMM, data: Batch) -> Array:
+    """For each state, the expected number of observations that it emits."""
+    return np.asarray(fast.posteriors(model, data)[~data.observed.missing].sum(axis=0))
+
+
+def fewest_visits(model: HMM, data: Batch) -> Array:
+    """For each state, how many observations it needs in a simulated data set: 0, 1 or 2.
+
+    The real data show each state that the fit uses. With no observation of a state, or only one, a
+    refit tends to use it to split another state in two, and then neither keeps its meaning.
+    """
+    return np.digitize(visits_in(model, data), [NEVER, SEVERAL])
+
+
+def scarce_states(simulated: Batch, x: Array, fewest: Array) -> Array:
+    """For each state, does it have fewer observations than that on the path x?"""
+    visits = np.bincount(x[~simulated.observed.missing], minlength=len(fewest))
+    return np.asarray(visits < fewest)
 
 
 def emitted_like(real: Observed, model: HMM, x: Array, rng: random.Random) -> Observed:

@@ -1,7 +1,7 @@
 """The bootstrap: its speed beside a loop over hmmlearn, and how often its intervals hold the truth.
 
 python -m tests.benchmarks.bootstrap speed [--numpy]
-python -m tests.benchmarks.bootstrap coverage [DATA_SETS [REFITS]]
+python -m tests.benchmarks.bootstrap coverage [DATA_SETS [REFITS [PART_OF_A_NAME]]]
 python -m tests.benchmarks.bootstrap bands [DATA_SETS]
 
 `--numpy` does without numba, as the live site does. `bands` counts how often the plots of the
@@ -114,7 +114,10 @@ def truths():
     """Each true model, with the length of its data."""
     two, three = (ht.fit([COUNTS], J, "poisson", initial="stationary").model for J in (2, 3))
     flows = ht.HMM([2 / 3, 1 / 3], [[0.9, 0.1], [0.2, 0.8]], ht.Gaussian([0, 3], [1, 1.5]))
+    moves = [[0.98, 0.014, 0.006], [0.03, 0.97, 0], [0.5, 0, 0.5]]
+    spikes = ht.HMM([1, 0, 0], moves, ht.Gaussian([10, 14, 30], [1.5] * 3)).as_floats()
     return {
+        "a rare state, 500 values": (spikes, 500),
         "2 Poisson states, 107 counts": (two, 107),
         "3 Poisson states, 107 counts": (three, 107),
         "2 Poisson states, 1,000 counts": (two, 1000),
@@ -122,12 +125,16 @@ def truths():
     }
 
 
-def coverage(data_sets="80", count="99"):
+def coverage(data_sets="80", count="99", only=""):
     for case, (truth, length) in truths().items():
+        if only not in case:
+            continue
         held = defaultdict(lambda: defaultdict(list))
         rng, left_out = random.Random(0), 0
         for seed in range(int(data_sets)):
             data, x = simulated_like(truth.observe_all([np.ones(length)]), truth, rng)
+            if "rare" in case and not np.bincount(x, minlength=truth.J).all():
+                continue  # nobody would fit a state that these data do not show
             fit = ht.baum_welch(truth, data, 2000, tolerance=1e-5)
             if fit.collapsed:
                 continue
@@ -139,7 +146,8 @@ def coverage(data_sets="80", count="99"):
                     continue
                 true = refits.value_in(truth, name)
                 for kind, (low, high) in kinds_of_interval(boot, name).items():
-                    held[name][kind].append((low <= true) & (true <= high))
+                    is_held = (low <= true) & (true <= high)
+                    held[name][kind].append(is_held[true != 0])  # a true 0 is given, and not fitted
         print(f"{case}: how often a {LEVEL:.0%} interval holds the truth ({left_out} left out)")
         for name, kinds in held.items():
             shares = ", ".join(f"{kind} {np.mean(one):.0%}" for kind, one in kinds.items())

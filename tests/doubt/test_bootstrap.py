@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 import hmmteach as ht
 from hmmteach.doubt import refits
 from hmmteach.doubt.matching import best_assignment, matched, renumbered
-from hmmteach.doubt.simulating import simulated_like
+from hmmteach.doubt.simulating import fewest_visits, simulated_like
 
 A = [[0.9, 0.1], [0.2, 0.8]]
 FLOWS = ht.HMM([0.5, 0.5], A, ht.Gaussian([0, 4], [1, 1]))
@@ -155,11 +155,39 @@ def test_a_zero_that_was_given_is_sure():
     assert np.array(boot.interval("initial")).tolist() == [[1, 0], [1, 0]]
 
 
-def test_data_sets_that_lack_a_state_are_counted():
+def test_data_sets_that_lack_a_state_are_drawn_again(monkeypatch):
     model = ht.HMM([1, 0], [[0.9, 0.1], [0, 1]], ht.Poisson([5, 30]))
-    boot = ht.bootstrap(ht.baum_welch(model, [4, 5, 6, 5, 7, 3, 5, 6, 30, 28]), 200)
-    assert boot.lacking_a_state / 200 == pytest.approx((7 / 8) ** 9, abs=0.08)
-    assert "never visited" in boot.notes[0]
+    result = ht.baum_welch(model, [4, 5, 6, 5, 7, 3, 5, 6, 30, 28])
+    boot = ht.bootstrap(result, 200)
+    assert boot.redrawn / 200 == pytest.approx([1 / 8, (7 / 8) ** 9], abs=0.08)
+    assert not boot.lacking.any() and "the state 1. They were drawn again" in boot.notes[0]
+    monkeypatch.setattr(refits, "MOST_DRAWS", 1)
+    boot = ht.bootstrap(result, 40)
+    assert boot.lacking[1] > 0 and "the state 1. A refit may use" in boot.notes[0]
+
+
+def test_a_rare_state_does_not_widen_the_intervals_of_a_common_one():
+    x = np.repeat([0, 2, 0, 1, 0, 2, 0, 1, 0], [100, 3, 100, 300, 100, 3, 100, 300, 100])
+    means = np.array([10, 14, 30])
+    start = ht.HMM([1 / 3] * 3, 0.7 * np.eye(3) + 0.1, ht.Gaussian(means, [1.5] * 3))
+    result = ht.baum_welch(start, [np.random.default_rng(1).normal(means[x], 1.5)], 200)
+    boot = ht.bootstrap(result, 100)
+    low, high = boot.interval("means")
+    assert high[1] - low[1] < 0.8  # the textbook's width for 600 values is 0.24
+    assert boot.interval("transition")[1][1, 2] < 0.06 and "1 → 2" in boot.notes[-1]
+
+
+@pytest.mark.parametrize(("visits", "fewest"), [(0, 0), (1, 1), (3, 1), (4, 2)])
+def test_the_visits_that_a_simulated_state_needs(visits, fewest):
+    data = FLOWS.observe_all([[-5] * 9 + [9] * visits + [None] * 5])
+    assert fewest_visits(FLOWS.as_floats(), data).tolist() == [2, fewest]
+
+
+@pytest.mark.parametrize("visits", [9, 10])
+def test_a_state_with_few_observations_is_named(visits):
+    result = ht.baum_welch(FLOWS, [np.r_[np.linspace(-1, 1, 30), np.linspace(8, 9, visits)]])
+    notes = " ".join(ht.bootstrap(result, 2).notes)
+    assert ("fewer than 10 observations of the state 1." in notes) == (visits < 10)
 
 
 def test_a_rate_of_zero_has_no_interval():
@@ -168,10 +196,11 @@ def test_a_rate_of_zero_has_no_interval():
 
 
 def test_bad_refits_are_counted_and_left_out(fit, monkeypatch):
-    rare = ht.baum_welch(FLOWS, [0.1, -1, 0.4, 1.2, 6, 9, 4, 7.5, 5, -0.3, 0.8, -0.6, 0], 500)
+    rare = ht.baum_welch(FLOWS, [0.1, -1, 0.4, 1.2, 6, 9, 7.5, -0.3, 0.8, -0.6, 0], 500)
     boot = ht.bootstrap(rare, 60)
     assert boot.collapsed > 0 and len(boot.models) + boot.collapsed + boot.not_converged == 60
-    assert boot.values("sds").min() > 1e-3 and "collapsed" in boot.notes[0]
+    assert boot.values("sds").min() > 1e-3 and boot.first_collapse in boot.notes[0]
+    assert "state " in boot.first_collapse.lower()
     monkeypatch.setattr(refits, "ITERATIONS", 1)
     boot = ht.bootstrap(fit, 5)
     assert (boot.not_converged, boot.models) == (5, ())
