@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hmmteach import fast
-from hmmteach.core import HMM, Emitter, Initial, Pseudocounts, Rules
+from hmmteach.core import HMM, Initial, Pseudocounts, Rules
 from hmmteach.errors import InputError
 from hmmteach.families import Gaussian
 from hmmteach.inputs.alphabet import Label, labels
@@ -203,7 +203,12 @@ def _loosened(model: HMM) -> HMM:
 def _in_order(run: Training) -> Training:
     """The same run, with the states in order of the size of what they emit."""
     model = run.model
-    order = np.argsort(_telling_emitter(run).sizes, kind="stable")
+    emitter, of_what = model.emitter, ""
+    if emitter.features:
+        feature = _telling_feature(run)
+        emitter, of_what = emitter.marginal(feature), f" of the feature {feature!r}"
+    size = "mean place in the list of symbols" if emitter.symbols else emitter.column_headings[0]
+    order = np.argsort(emitter.sizes, kind="stable")
     tables = {
         "initial": model.initial[order],
         "transition": model.transition[np.ix_(order, order)],
@@ -212,20 +217,17 @@ def _in_order(run: Training) -> Training:
     model = model.with_valid_tables(tables)
     # The notes name states, so they are written again.
     notes = climb(model, run.data, run.rules, 1, 0).notes if run.notes else ()
-    return replace(run, model=model, notes=notes)
+    return replace(run, model=model, notes=notes, order=f"{size}{of_what}")
 
 
-def _telling_emitter(run: Training) -> Emitter:
-    """Of several features, the emitter of the first in which the states clearly differ."""
-    emitter = run.model.emitter
-    if not emitter.features:
-        return emitter
+def _telling_feature(run: Training) -> Label:
+    """Of several features, the first in which the states clearly differ."""
     gamma = fast.posteriors(run.model, run.data)
     sums = gamma.T @ standardised(run.data.observed.values)  # [j, feature]
     # For each feature, the part of its sum of squares that lies between the states.
     explained = (sums**2 / (gamma.sum(axis=0)[:, np.newaxis] + 1)).sum(axis=0)
     is_clear = explained >= explained.max() / 4
-    return emitter.marginal(emitter.features[is_clear.argmax()])
+    return run.model.emitter.features[int(is_clear.argmax())]
 
 
 def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:

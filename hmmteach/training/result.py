@@ -31,6 +31,7 @@ class Training(Displayable):
     rules: Rules = field(repr=False)
     notes: tuple[str, ...] = ()
     runs: tuple["Training", ...] = field(default=(), repr=False)  # with restarts, every run
+    order: str = field(default="", repr=False)  # by what `fit` sorted the states, such as "mean"
 
     @cached_property
     def length(self) -> int:

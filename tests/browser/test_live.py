@@ -222,6 +222,17 @@ def test_what_cannot_work_is_said_in_a_sentence(browser, small):
         )
 
 
+def test_a_cell_and_its_output_have_the_same_number(browser, small):
+    small.publish({"a.ipynb": notebook("6 * 7")})
+    with visiting(browser, small) as context:
+        page = open_live(context, small.url, "a.ipynb")
+        with page.expect_download():  # which asks Python for something
+            page.get_by_role("button", name="Download my work").click()
+        page.evaluate(RUN_CELLS)
+        number = page.locator(".jp-OutputPrompt").inner_text()
+        expect(page.locator(".jp-CodeCell .jp-InputPrompt")).to_have_text(number)
+
+
 def test_in_firefox(firefox, small):
     proof = (
         "from hmmteach.symbolic import verify\nverify('P(X[2] | X[0..1]) = P(X[2] | X[1])').holds"

@@ -82,8 +82,8 @@ def test_a_slider_changes_its_parameter_and_a_click_on_the_table_chooses_it(mode
     for _, entry in items.values():
         low, high, _ = slider_range(model, entry)
         assert low <= value_of(model, entry) <= high
-        if not entry[0].startswith("var"):  # which the covariance holds up
-            assert value_of(with_entry(model, entry, high), entry) == high
+        for end in (low, high):
+            assert value_of(with_entry(model, entry, end), entry) == pytest.approx(end)
 
 
 def test_parameters_with_numbers_for_names_have_different_keys():

@@ -18,8 +18,8 @@ from hmmteach.views.drawing.scene import Scene, beside, stacked
 from hmmteach.views.drawing.time_axis import TimeAxis
 
 LEVEL = 0.95
-OPACITIES = {0.5: 0.5, 0.8: 0.3, LEVEL: 0.14}  # of each band of the fan, by its level
-WIDTH = 370  # of each chart, so that a phone shows the whole of it
+OPACITIES = {0.5: 0.66, 0.8: 0.46, LEVEL: 0.28}  # of each band of the fan, by its level
+WIDTH = 370  # of each chart, so that it can still be read when it shrinks to fit a phone
 HEIGHT = 260
 MOST_STEPS = 100  # of the fan
 SHORTEST_PAST = 20  # observations before it
@@ -129,8 +129,8 @@ def _fan(forecast: Forecast, beliefs: Array) -> Chart:
     chart.dots(before, past, "ink", radius=2)
     if not np.isnan(tails.means).any():
         means = beliefs @ tails.means
-        chart.line(after, means, label="mean")
-        chart.dots(after[-1:], means[-1:])
+        chart.line(after, means, "ink", "mean")
+        chart.dots(after[-1:], means[-1:], "ink")
     return chart
 
 

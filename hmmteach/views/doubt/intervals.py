@@ -13,6 +13,7 @@ from hmmteach.views.blocks import (
     FoldedPart,
     Note,
     Paragraph,
+    Section,
     Stack,
     Table,
 )
@@ -25,7 +26,7 @@ from hmmteach.views.drawing.scene import Scene, stacked
 MOST_ROWS = 36  # of one table
 MOST_TABLES = 30
 MOST_OPEN = 8  # tables; any others are folded
-ROW_HEIGHT = 25
+ROW_HEIGHT = 25  # as in style.css
 
 
 class Row(NamedTuple):
@@ -57,7 +58,10 @@ def bootstrap_blocks(bootstrap: Bootstrap) -> Content:
         "They assume that this kind of model is right."
     ).format(len(bootstrap.models))
     groups = list(itertools.islice(_groups(bootstrap), MOST_TABLES + 1))
-    shown = [in_a_row(_table(group), _chart(group)) for group in groups[:MOST_TABLES]]
+    shown = [
+        in_a_row(Section(_table(group), css="hmm-intervals"), _chart(group))
+        for group in groups[:MOST_TABLES]
+    ]
     parts: list[Content] = [Paragraph(heading), *notes, *shown[:MOST_OPEN]]
     if len(shown) > MOST_OPEN:
         parts.append(FoldedPart("More parameters", Stack(*shown[MOST_OPEN:])))
@@ -132,10 +136,11 @@ def _chart(group: Group, title: str = "") -> Scene:
         (0.0, 1.0) if group.is_probability else limits_around(ends),
         (-len(rows) + 0.5, 0.5),
         width=360,
-        height=54 + ROW_HEIGHT * len(rows),
+        height=24 + ROW_HEIGHT * (2 + len(rows)),
         title=title,
         y_ticks={-place: row.label for place, row in enumerate(rows)},
     )
+    chart.top = 2 * ROW_HEIGHT  # the table has a caption and a heading above its rows
     for place, row in enumerate(rows):
         colour = "muted" if row.remark else "accent"
         if not np.isnan(row.low):

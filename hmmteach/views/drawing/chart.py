@@ -42,8 +42,18 @@ def ticks(low: float, high: float, most: int = 6, whole: bool = False) -> dict[f
         return ticks(low, high, most + 1, whole)
     decimals = max(0, -math.floor(math.log10(step) + slack))
     is_tiny = max(abs(low), abs(high)) < 1e-5  # its zeros would be too many to count
-    form = ".12g" if is_tiny else f",.{decimals}f"
+    form = ".12g" if is_tiny or step >= 1e9 else f",.{decimals}f"
     return {k * step: format(k * step, form).replace("-", "−") for k in multiples}
+
+
+def _apart(marks: Ticks, pixels_per_unit: float) -> Ticks:
+    """Every tick, or every second or third one if long labels would otherwise touch."""
+    if len(marks) < 2:
+        return marks
+    first, second, *_ = marks
+    widest = max(text_width(label, SMALL) for label in marks.values())
+    every = math.ceil((widest + 8) / abs((second - first) * pixels_per_unit))
+    return dict(list(marks.items())[::every])
 
 
 def _round_step(at_least: float) -> float:
@@ -72,7 +82,7 @@ class Chart:
     `x`, `y` and `points` give.
 
     Whole-number limits for x give whole-number ticks. Give stacked charts the same `left`
-    margin, so that they line up.
+    margin, so that they line up. It grows if a label needs more.
     """
 
     def __init__(
@@ -101,9 +111,10 @@ class Chart:
         if y_ticks is None:
             y_ticks = ticks(*y, most=max(2, int(height // 50)))
         widest_label = max((text_width(label, SMALL) for label in y_ticks.values()), default=0)
-        self.left = left or widest_label + (34 if y_label else 12)
+        self.left = max(left, widest_label + 8) if left else widest_label + (34 if y_label else 12)
         if x_ticks is None:
             x_ticks = ticks(*self.x_limits, int((width - self.left) // 90), self.has_whole_x)
+            x_ticks = _apart(x_ticks, (width - self.left) / (self.x_limits[1] - self.x_limits[0]))
         last_label = x_ticks[max(x_ticks)] if x_ticks else ""
         self.right = width - max(10, text_width(last_label, SMALL) / 2 + 2)
         self.top = 30.0
@@ -253,21 +264,30 @@ class Chart:
 
     def _heading(self) -> tuple[list[Shape], float]:
         """The title, then the legend on as many lines as it needs; and the height that adds."""
-        title = Text(self.left, 13, self.title, TITLE_SIZE, anchor="start", bold=True)
+        title_width = text_width(self.title, TITLE_SIZE, bold=True)
+        x = self._start_within(self.left, title_width)
+        title = Text(x, 13, self.title, TITLE_SIZE, anchor="start", bold=True)
         shapes: list[Shape] = [title]
-        x = self.left
         if self.title:
-            x += text_width(self.title, TITLE_SIZE, bold=True) + 16
+            x += title_width + 16
         extra_height = 0
         for label, sample in self.legend:
             entry_width = 24 + text_width(label, SMALL)
             if x + entry_width > self.width:
-                x = self.left
+                x = self._start_within(self.left, entry_width)
                 extra_height += LEGEND_LINE_HEIGHT
             entry = [sample, Text(24, 0, label, SMALL, anchor="start")]
             shapes.append(Group(entry, x, title.y + extra_height))
             x += entry_width + 14
         return shapes, extra_height
+
+    def _start_within(self, start: float, length: float) -> float:
+        """Where some text starts, if it is moved as little as possible to lie inside the chart."""
+        return max(0, min(start, self.width - length))
+
+    def _label_under(self, x: float, y: float, label: str) -> Text:
+        half = text_width(label, SMALL) / 2
+        return Text(self._start_within(x - half, 2 * half) + half, y, label, SMALL, "muted")
 
     def _axes(self) -> Iterator[Shape]:
         area = self.plot_area
@@ -279,9 +299,9 @@ class Chart:
         for value, label in self.x_ticks.items():
             x = area.x(value)
             yield Line([(x, self.bottom), (x, self.bottom + 4)], "muted")
-            yield Text(x, self.bottom + 14, label, SMALL, "muted")
+            yield self._label_under(x, self.bottom + 14, label)
         if self.x_label:
-            yield Text((self.left + self.right) / 2, self.height - 11, self.x_label, SMALL, "muted")
+            yield self._label_under((self.left + self.right) / 2, self.height - 11, self.x_label)
         if self.y_label:
             middle = (self.top + self.bottom) / 2
             yield Text(10, middle, self.y_label, SMALL, "muted", upright=False)

@@ -108,6 +108,10 @@ class Scene(Displayable):
     def __repr__(self) -> str:
         return self.description
 
+    def for_a_phone(self) -> "Scene | None":
+        """The same picture drawn narrower, if it can be."""
+        return None
+
 
 def dot(x: float, y: float, r: float, fill: str | None = "ink", stroke: str | None = None) -> Box:
     """A circle of radius r around (x, y)."""

@@ -26,6 +26,7 @@ from hmmteach.views.drawing.scene import (
 Paint: TypeAlias = Callable[[str], str]  # from the name of a colour to what the SVG says
 
 LARGEST_FALLBACK = 200_000  # characters of an image that stands in for a picture
+WIDEST_TO_SHRINK = 520  # pixels. On a phone, a wider picture scrolls.
 _THEMED = {name: f"var(--hmm-{name})" for name in COLOURS}
 _FONT = 'font-family="DejaVu Sans, Verdana, sans-serif"'
 escape = lru_cache(maxsize=4096, typed=True)(html.escape)  # the same few keys and labels recur
@@ -33,12 +34,13 @@ _DASHES = ' stroke-dasharray="5 4"'
 _STRAIGHT_LINE = "M%.1f %.1fL%.1f %.1f"
 
 
-def svg(scene: Scene) -> Markup:
+def svg(scene: Scene, css: str = "") -> Markup:
     """The scene for an element of class `hmm`. It is sized in ems, to grow with the type."""
     body = elements(scene.shapes)
     role = "group" if 'role="button"' in body else "img"
+    classes = f"hmm-scene {css}".strip()
     return Markup(
-        f'<svg class="hmm-scene" role="{role}" {_svg_attributes(scene)} '
+        f'<svg class="{classes}" role="{role}" {_svg_attributes(scene)} '
         f'style="width:{scene.width / FONT_SIZE:.3f}em">{body}</svg>'
     )
 
@@ -70,7 +72,11 @@ def svg_and_image(scene: Scene) -> Markup:
     fallback = image(scene)
     if len(fallback) >= LARGEST_FALLBACK:
         fallback = Markup(f'<img alt="{escape(scene.description)}">')
-    return Markup(f'<span class="hmm-drawn" style="display:none">{svg(scene)}</span>{fallback}')
+    if narrow := scene.for_a_phone():
+        drawn = svg(scene, "hmm-wide") + svg(narrow, "hmm-narrow hmm-shrinks")
+    else:
+        drawn = svg(scene, "hmm-shrinks" if scene.width <= WIDEST_TO_SHRINK else "")
+    return Markup(f'<span class="hmm-drawn" style="display:none">{drawn}</span>{fallback}')
 
 
 def _svg_attributes(scene: Scene) -> str:

@@ -25,7 +25,7 @@ MOST_PANELS_IN_INSET = 6
 SMALL_PANEL_WIDTH = 118  # at the least
 SMALL_PANEL_HEIGHT = 104
 SCATTER_HEIGHT = 240  # at the least
-WIDEST_SCATTER = 520
+WIDEST_SCATTER = 420
 
 
 def has_curves(model: HMM) -> bool:

@@ -15,7 +15,7 @@ from hmmteach.views.html.rendering import html_of
 from hmmteach.views.learning import em_tables
 from hmmteach.views.learning.densities import has_curves
 from hmmteach.views.learning.em_columns import ParameterSheet
-from hmmteach.views.learning.em_data import FittedData
+from hmmteach.views.learning.em_data import FittedData, left_margin
 from hmmteach.views.learning.em_explanations import Explanations, counting_formula, dividing_formula
 from hmmteach.views.learning.em_parameters import Band, bands_scene, iteration_bands, result_bands
 from hmmteach.views.learning.em_pictures import StateLanes, progress_scene
@@ -54,7 +54,8 @@ class EMAnimation(Animation):
         self.groups = [(int(iterations), 2), (1, 1)]
         self.sheet = ParameterSheet(model)
         self.drawn_sheet = ParameterSheet(model, for_picture=True)
-        self.lanes = StateLanes(self.run, WIDTH - CURVE_WIDTH - COLUMN_GAP)
+        least_left = left_margin(self.run) if has_curves(model) else 0
+        self.lanes = StateLanes(self.run, WIDTH - CURVE_WIDTH - COLUMN_GAP, least_left)
         self.data = FittedData(self.run, self.lanes, WIDTH) if has_curves(model) else None
 
     def draft(self, step: int, reading: str) -> Page:

@@ -2,6 +2,9 @@
 
 from functools import cached_property
 
+import numpy as np
+
+from hmmteach.inputs.observations import Observed
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.scene import Scene, beside, stacked
 from hmmteach.views.drawing.time_axis import TimeAxis
@@ -49,18 +52,29 @@ class FittedData:
     def _series(self, t: int) -> Scene:
         """The values along the sequence, each in the colour of its likeliest state."""
         observed = self.run.joined
-        names = feature_headings(observed.features)
-        if len(names) > MOST_SERIES:
-            names = [f"{shortened(names[0], 16)} (1 of {len(names)} features)"]
-        columns = [(name, observed.column(f)) for f, name in enumerate(names)]
 
         # The picture of γ, just below, has the labels of the axis.
         width, left = self.lanes.width + GAP, self.lanes.left
         axis = TimeAxis(range(len(observed)), None, width, left, labelled=False)
         likeliest = self.run.gamma(t).argmax(axis=1)
         scenes = []
-        for name, column in columns or [("The data", observed)]:
+        for name, column in _columns(observed):
             chart = series_chart(column, likeliest, f"{name}, by likeliest state", ROW_HEIGHT, axis)
             chart.x_ticks = {}
             scenes.append(chart.scene(f"{name}."))
         return stacked(*scenes, gap=-16)  # a chart with no ticks needs less room under it
+
+
+def left_margin(run: EMRun) -> float:
+    """The room that the labels of the data need. The lanes of γ leave as much, to stay in line."""
+    observed = run.joined
+    axis, path = TimeAxis(range(len(observed)), labelled=False), np.zeros(len(observed), int)
+    return max(series_chart(one, path, "", ROW_HEIGHT, axis).left for _, one in _columns(observed))
+
+
+def _columns(observed: Observed) -> list[tuple[str, Observed]]:
+    """Each series that is drawn, with its name."""
+    names = feature_headings(observed.features)
+    if len(names) > MOST_SERIES:
+        names = [f"{shortened(names[0], 16)} (1 of {len(names)} features)"]
+    return [(name, observed.column(f)) for f, name in enumerate(names)] or [("The data", observed)]

@@ -24,11 +24,11 @@ MAX_DOTTED = 31  # values of ln L that each get a dot
 class StateLanes:
     """The picture of γ. Each state has a lane, with a height from 0 to 1 at every n."""
 
-    def __init__(self, run: EMRun, width: float) -> None:
+    def __init__(self, run: EMRun, width: float, least_left: float = 0) -> None:
         self.run = run
         self.width = width
         self.names = [shortened(label, 12) for label in run.models[0].states]
-        self.left = max(text_width(name, 13) for name in self.names) + 22
+        self.left = max(least_left, *(text_width(name, 13) + 22 for name in self.names))
         self.lane_height = max(28, (HEIGHT - TITLE_HEIGHT - AXIS_HEIGHT) / len(self.names))
         self.position_width = (width - self.left) / run.length
         self.bins = Bins.across(run.length, width - self.left)

@@ -78,7 +78,7 @@ def _diagram_and_tables(model: HMM, data: Batch | None = None) -> Content:
         if model.emitter.features:  # whose tables are long, and say less than their picture
             tables = Stack(emitted.scene(model, gamma, width=356, height=190), model_tables(model))
         else:
-            tables = Stack(model_tables(model), emitted.scene(model, gamma, width=420, height=170))
+            tables = Stack(model_tables(model), emitted.scene(model, gamma, width=380, height=170))
     else:
         tables = model_tables(model)
     # With less room than this beside the diagram, the tables go underneath it.
@@ -184,6 +184,7 @@ def training_blocks(training: Training) -> Content:
             progress.append(_table_of_runs(runs))
     return Stack(
         Paragraph(_how_it_went(training)),
+        Paragraph(_what_was_fitted(training)),
         *map(Note, training.notes[:MAX_NOTES]),
         SideBySide(*progress),
         *_regimes(training),
@@ -203,6 +204,27 @@ def _regimes(training: Training) -> list[Content]:
     runs = FoldedPart("The runs of each state, as a table", blocks_of(decoding.segments))
     path = paths_picture(decoding.observed, decoding.states, {"path": decoding.indices})
     return [Paragraph(with_code(words)), path, runs]
+
+
+def _what_was_fitted(training: Training) -> str:
+    """How the data were read, and how any names were given to the states."""
+    model, count = training.model, len(training.data)
+    sequences = "1 sequence" if count == 1 else f"{count:,} sequences"
+    observations = "1 observation" if training.length == 1 else f"{training.length:,} observations"
+    text = f"It was fitted to {observations} in {sequences}"
+    if missing := len(training.data.observed) - training.length:
+        text += f", not counting {missing:,} missing"
+    if len(model.emitter.features) > 1:
+        text += f". Each observation has {len(model.emitter.features):,} features"
+    elif count > 1 and not model.emitter.symbols:
+        text += ". All the sequences are taken to measure the same one feature"
+    if training.order and model.J > 1 and model.states != tuple(range(model.J)):
+        first, last = shortened(model.states[0]), shortened(model.states[-1])
+        text += (
+            f". The names were given to the states in order of their {training.order}, from the "
+            f"lowest ({first}) to the highest ({last})"
+        )
+    return text + "."
 
 
 def _how_it_went(training: Training) -> Markup:
@@ -255,7 +277,7 @@ def _training_curves(training: Training) -> Scene | None:
         if run.log_likelihoods and run.length == training.length
     ]
     first = 1 if others else 0  # a random start lies so far below that it would flatten the rest
-    chart = likelihood_axes([*others, best], 480, 190, first)
+    chart = likelihood_axes([*others, best], 400, 190, first)
 
     def draw(curve: tuple[float, ...], colour: str, width: float) -> None:
         last = len(curve) - 1

@@ -110,7 +110,8 @@ def lanes_row(path: Array, states: Sequence[object], title: str) -> Row:
         names = _some_names([states[j] for j in visited], MOST_NAMED_LANES)
         height = MARGINS + LANE_HEIGHT * min(len(visited), MOST_NAMED_LANES)
         chart = axis.chart((-0.5, len(visited) - 0.5), height=height, title=title, y_ticks=names)
-        if axis.room < BIN_WIDTH:
+        changes = np.flatnonzero(np.diff(path[axis.part], prepend=-1, append=-1))
+        if np.diff(changes).min() * axis.room < BIN_WIDTH:
             chart.title += " (short runs widened)"
         for lane, j in enumerate(visited):
             chart.spans(axis.first, path[axis.part] == j, (lane - 0.4, lane + 0.4), state_colour(j))

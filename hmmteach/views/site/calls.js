@@ -7,7 +7,9 @@ export class Restarted extends Error {}
 export async function call(panel, module, name, ...values) {
   await untilFree(panel);
   const code = `__import__("importlib").import_module("hmmteach.${module}").${name}(*${JSON.stringify(values)})`;
-  const future = panel.sessionContext.session.kernel.requestExecute({ code, store_history: false });
+  // Pyodide's kernel counts every request, even without `store_history`. The page must count it too,
+  // or the number of a cell's output would differ from that of its input.
+  const future = panel.sessionContext.session.kernel.requestExecute({ code, store_history: true });
   let printed = "";
   future.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
   const { content } = await future.done.catch(() => Promise.reject(new Restarted("Python was restarted. Try again.")));

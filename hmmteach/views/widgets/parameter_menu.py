@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hmmteach.core import HMM
+from hmmteach.errors import InputError
 from hmmteach.families.meanings import column_meanings
 from hmmteach.inputs.numbers import Array
 from hmmteach.notation import Notation
-from hmmteach.training.entries import Entry
+from hmmteach.training.entries import Entry, with_entry
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.html.parameters import entry_key
 from hmmteach.views.learning.shown_states import ShownChain
@@ -81,7 +82,26 @@ def value_of(model: HMM, entry: Entry) -> float:
 
 
 def slider_range(model: HMM, entry: Entry) -> tuple[float, float, float]:
-    """A slider's least value, greatest value and step.
+    """A slider's least value, greatest value and step. A model can have every value between."""
+    low, high, step = _wide_range(model, entry)
+    return _last_allowed(model, entry, low, step), _last_allowed(model, entry, high, -step), step
+
+
+def _last_allowed(model: HMM, entry: Entry, end: float, step: float) -> float:
+    """The first value that a model can have, in steps from `end` towards the present value."""
+    present = value_of(model, entry)
+    while (present - end) * step > 0:
+        try:
+            with_entry(model, entry, end)
+        except InputError:  # such as a variance that is too small for its covariances
+            end = float(f"{end + step:.12g}")
+        else:
+            return end
+    return present
+
+
+def _wide_range(model: HMM, entry: Entry) -> tuple[float, float, float]:
+    """The same, before any ends that no model can have are cut off.
 
     A probability runs from 0 to 1. Any other parameter reaches about twice the largest that a state
     has, in round steps. It goes below 0 only if some state's value is 0 or less, and is no rate.
@@ -97,8 +117,7 @@ def slider_range(model: HMM, entry: Entry) -> tuple[float, float, float]:
     if len(set(meaning.features)) == 2:
         limit = math.prod(model.emission.sds[j, list(meaning.features)].tolist())
         step = 10.0 ** math.floor(math.log10(limit / 20))
-        # At the limit itself, the two features would lie on a line and have no density.
-        top = max(round((math.ceil(limit / step - 1e-6) - 1) * step, 12), abs(float(values[j])))
+        top = round(math.ceil(limit / step) * step, 12)
         return -top, top, step
     reach = 2 * float(abs(values).max()) or 1
     step = 10.0 ** math.floor(math.log10(reach / 50))

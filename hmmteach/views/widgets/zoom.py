@@ -147,8 +147,9 @@ class TimelineZoom(Zoom):
         self.sides = (charts[0].left, charts[0].right)
         words = self.timeline.words_for(self.window)
         self.surface.show(as_one_scene(charts, f"{self.timeline.description} {words}"))
-        hint = "Drag across it to zoom in."
-        self.caption.show(Phrase(f"{words} {hint}", css="hmm-muted"))
+        if len(self.window) > NARROWEST:
+            words += " Drag across it to zoom in."
+        self.caption.show(Phrase(words, css="hmm-muted"))
 
     def resize(self, width: float) -> None:
         """On a phone the picture is drawn narrower, since a drag cannot both scroll and zoom."""
