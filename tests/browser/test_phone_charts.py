@@ -10,6 +10,7 @@ CELLS = (
     'geyser = {"waiting": ht.examples.geyser_waiting, "duration": ht.examples.geyser_duration}\n'
     "pairs = ht.fit(geyser, 3)\npairs",
     "ht.views.densities(pairs.model, geyser)",
+    "ht.views.densities(fit.model, counts)",
     "ht.bootstrap(fit, 40)",
 )
 HIDDEN = """(all) => all.filter((svg) => {
@@ -23,7 +24,7 @@ def test_every_chart_is_whole_on_a_phone_and_intervals_line_up_with_their_table(
     page = lab.run(*CELLS, size=(390, 12_000))
     expect(page.get_by_text("95% intervals from")).to_be_visible()
     assert page.locator(".hmm-scene").evaluate_all(HIDDEN) == []
-    expect(page.locator(".hmm-narrow:visible")).to_have_count(3)
+    expect(page.locator(".hmm-narrow:visible")).to_have_count(5)
 
     page.set_viewport_size({"width": 1280, "height": 12_000})
     expect(page.locator(".hmm-narrow:visible")).to_have_count(0)

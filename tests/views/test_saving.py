@@ -183,7 +183,9 @@ def test_a_formula_cannot_run_commands(tmp_path):
 @pytest.mark.parametrize("name", RESULTS)
 def test_an_untrusted_notebook_has_an_image_of_every_picture(name):
     page = RESULTS[name]()._repr_mimebundle_()["text/html"]
-    assert page.count('<svg class="hmm-scene"') == page.count("<img ")
+    assert page.count('<svg class="hmm-scene') - page.count('"hmm-scene hmm-narrow') == page.count(
+        "<img "
+    )
 
 
 @pytest.mark.parametrize(

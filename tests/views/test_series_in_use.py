@@ -57,7 +57,8 @@ def test_no_label_is_clipped(offset, unit, features):
     results = fit, ht.forecast(model, o, 9), ht.residuals(model, o), ht.bootstrap(fit, 3)
     for result in results:
         load_views_of(result)
-    scenes = [*map(picture, results), path, path.for_a_phone(), views.densities(model, o)]
+    scenes = [*map(picture, results), path, path.for_a_phone()]
+    scenes += [views.densities(model, o), views.densities(model, o).for_a_phone()]
     scenes.append(EMAnimation(model, [o], 1).page(1, "").scene)
     assert [label for scene in scenes for label in clipped(scene)] == []
 

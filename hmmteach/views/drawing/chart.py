@@ -265,8 +265,11 @@ class Chart:
     def _heading(self) -> tuple[list[Shape], float]:
         """The title, then the legend on as many lines as it needs; and the height that adds."""
         title_width = text_width(self.title, TITLE_SIZE, bold=True)
+        size: float = TITLE_SIZE
+        if title_width > self.width:
+            size = math.floor(TITLE_SIZE * self.width / title_width)
         x = self._start_within(self.left, title_width)
-        title = Text(x, 13, self.title, TITLE_SIZE, anchor="start", bold=True)
+        title = Text(x, 13, self.title, size, anchor="start", bold=True)
         shapes: list[Shape] = [title]
         if self.title:
             x += title_width + 16

@@ -1,13 +1,14 @@
 """A picture as plain shapes. Units are CSS pixels, y runs down, and colours are palette names."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from hmmteach.displayable import Displayable
 
 Point: TypeAlias = tuple[float, float]
 
+PHONE_WIDTH = 300  # of a picture that is drawn again for a narrow screen
 FONT_SIZE = 14
 
 
@@ -111,6 +112,18 @@ class Scene(Displayable):
     def for_a_phone(self) -> "Scene | None":
         """The same picture drawn narrower, if it can be."""
         return None
+
+
+class Resizable(Scene):
+    """A picture that `draw` can make at any width."""
+
+    def __init__(self, draw: Callable[[float], Scene], width: float) -> None:
+        self.draw = draw
+        whole = draw(width)
+        super().__init__(whole.width, whole.height, whole.shapes, whole.description)
+
+    def for_a_phone(self) -> Scene:
+        return self.draw(PHONE_WIDTH)
 
 
 def dot(x: float, y: float, r: float, fill: str | None = "ink", stroke: str | None = None) -> Box:

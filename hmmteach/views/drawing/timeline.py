@@ -11,14 +11,13 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.dates import as_date, rising_dates
 from hmmteach.notation import get_notation, using
 from hmmteach.views.drawing.chart import Chart
-from hmmteach.views.drawing.scene import Scene, stacked
+from hmmteach.views.drawing.scene import PHONE_WIDTH, Scene, stacked
 from hmmteach.views.drawing.time_axis import WIDTH, TimeAxis, index_label
 
 # Draws one chart over the axis. It gives None if it has nothing to show at that scale.
 Row: TypeAlias = Callable[[TimeAxis], Chart | None]
 
 LONG = 320  # positions. Beyond this, they are too close together to be told apart.
-PHONE_WIDTH = 300
 OVERLAP = 12  # of two charts' margins, since the upper one has no labels under it
 
 

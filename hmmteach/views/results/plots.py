@@ -16,7 +16,7 @@ from hmmteach.views.display import can_follow, notated
 from hmmteach.views.drawing.chart import Chart, ticks
 from hmmteach.views.drawing.lettering import shortened
 from hmmteach.views.drawing.palette import state_colour
-from hmmteach.views.drawing.scene import Scene
+from hmmteach.views.drawing.scene import Resizable, Scene
 from hmmteach.views.drawing.time_axis import TimeAxis
 from hmmteach.views.drawing.timeline import LONG, Row, Timeline
 from hmmteach.views.learning.densities import Distributions
@@ -141,10 +141,11 @@ def densities(model: HMM, observations: Observations | None = None) -> Scene:
     if model.symbols:
         raise InputError("This model emits symbols. Densities are for families, such as Gaussian.")
     if observations is None:
-        return Distributions([model]).scene(model, width=720, height=260)
+        return Resizable(lambda w: Distributions([model]).scene(model, width=w, height=260), 720)
     observed = model.observe(observations)
     gamma = posterior(model, observed)
-    return Distributions([model], observed).scene(model, gamma, width=720, height=260)
+    emitted = Distributions([model], observed)
+    return Resizable(lambda w: emitted.scene(model, gamma, width=w, height=260), 720)
 
 
 def _powers_of_ten(low: float, high: float) -> dict[float, str]:
