@@ -17,6 +17,7 @@ from hmmteach.doubt.mixtures import check_level
 from hmmteach.doubt.simulating import fewest_visits, scarce_states, simulated_like, visits_in
 from hmmteach.errors import InputError
 from hmmteach.inputs.arguments import check_counts, check_seed
+from hmmteach.inputs.listing import with_and
 from hmmteach.inputs.numbers import Array
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import climb, iterate
@@ -214,8 +215,7 @@ def _listed(names: Sequence[str]) -> str:
     """Such as "a, b and c", or "a, b, c, d and 3 more"."""
     if len(names) > MOST_NAMED:
         names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"]
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
+    return with_and(names)
 
 
 def bootstrap(result: Training, count: int = 200, seed: int | None = 0) -> Bootstrap:

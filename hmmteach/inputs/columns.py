@@ -14,6 +14,7 @@ import numpy as np
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label, alphabet_of
+from hmmteach.inputs.dates import ISO_DATE
 from hmmteach.inputs.delimited import tidy, without_decimal_zero
 from hmmteach.inputs.headers import SAMPLE, YEAR, Kind, kind_of
 from hmmteach.inputs.numbers import Array, exact, read_only
@@ -29,7 +30,6 @@ _NUMBER = re.compile(
 )
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _SPACED_THOUSANDS = re.compile(r"[-−+]?\d{1,3}([ '’]\d{3})+(\.\d*)?")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 _MISSING_IN_A_LIST = re.compile(r",(?![-\d])(?:NA|NaN|nan|\?)?(?=[,\]])")
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -220,7 +220,7 @@ def as_index(column: str) -> Array:
     That includes 01/02/2027, which is another day in each country.
     """
     cells = list(map(str.strip, column.split("\n")))
-    if all(map(_ISO_DATE.fullmatch, cells)):
+    if all(map(ISO_DATE.fullmatch, cells)):
         with suppress(ValueError):  # such as 2027-02-30
             return read_only(np.array(cells, "datetime64"))
     if not all(map(_PLAIN_NUMBER.fullmatch, cells)):

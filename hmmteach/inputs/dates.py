@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmteach.inputs.numbers import Array
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
+ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
 
 
 def as_date(value: Any) -> np.datetime64 | None:
@@ -17,7 +17,7 @@ def as_date(value: Any) -> np.datetime64 | None:
         value = value.start_time
     if isinstance(value, datetime.datetime):
         value = value.replace(tzinfo=None)
-    is_iso_text = isinstance(value, str) and _ISO_DATE.fullmatch(value)
+    is_iso_text = isinstance(value, str) and ISO_DATE.fullmatch(value)
     if not (is_iso_text or isinstance(value, datetime.date | np.datetime64)):
         return None
     try:

@@ -174,9 +174,8 @@ def _may_be_headings(row: list[str], below: Sequence[list[str]], kind: KindOf) -
             return False
     kinds = set(map(kind, filled(row)))
     years = [cell for cell in row if re.fullmatch(YEAR, cell)]
-    return (
-        kinds == {"word"} or _count_from_0(row) or (len(years) > 1 and years == sorted(set(years)))
-    )
+    are_years = len(years) > 1 and years == sorted(set(years))
+    return kinds == {"word"} or _count_from_0(row) or are_years
 
 
 def is_a_title(number: int, rows: NumberedRows) -> bool:

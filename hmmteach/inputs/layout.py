@@ -127,9 +127,8 @@ class Table:
         possible = [lines[len(rows) - 1]]
         for place in range(max(1, len(rows) - _SUMMARY_ROWS), len(rows)):
             if self._is_a_footer(rows[place], rows[:place]):  # and the next ones may be too
-                return self.choices.choose(
-                    "last_line", [*possible, lines[place - 1]], TOTAL_OR_DATA
-                )
+                possible.append(lines[place - 1])
+                return self.choices.choose("last_line", possible, TOTAL_OR_DATA)
         while len(rows) > 1 and self._has_an_odd_label(rows[-1], rows[:-1]):
             rows.pop()
             possible.append(lines[len(rows) - 1])
@@ -183,7 +182,7 @@ class Table:
             return self.lines
         doubt = f"Line {self.lines[is_total][0]} could be a total, or data."
         if self.choices.choose("totals", ["skip", "data"], doubt) == "skip":
-            return self.lines[~is_total]
+            return np.asarray(self.lines[~is_total])
         return self.lines
 
 
