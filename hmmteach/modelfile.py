@@ -93,7 +93,8 @@ def from_table(table: Mapping[str, Any]) -> HMM:
     if numbers not in ("exact", "float"):
         raise InputError(f'numbers is "exact" or "float", not {numbers!r}.')
     if isinstance(fields.get("emission"), Mapping):
-        fields["emission"] = _family_or_table(fields["emission"])
+        emission = _with_states_named(fields["emission"], fields.get("states"))
+        fields["emission"] = _family_or_table(emission)
     if numbers == "float":
         for name in TABLES:
             # Anything but a full table of floats goes on as it is, for HMM to read or refuse.
@@ -113,6 +114,20 @@ def _is_full_of_floats(table: Any) -> bool:
     if not isinstance(table, list):
         return False
     return all(type(entry) is float for entry in np.array(table, object).flat)
+
+
+def _with_states_named(emission: Mapping[str, Any], states: Any) -> Mapping[str, Any]:
+    """A full Gaussian's parameters by state, so that an error in a matrix can name its state."""
+    tables = {name: emission.get(name) for name in ("means", "covariances")}
+    if "family" not in emission or not isinstance(states, list):
+        return emission
+    names = list(dict.fromkeys(map(str, states)))
+    by_state = {}
+    for name, rows in tables.items():
+        if not isinstance(rows, list) or not len(rows) == len(names) == len(states):
+            return emission
+        by_state[name] = dict(zip(names, rows, strict=True))
+    return {**emission, **by_state}
 
 
 def _family_or_table(emission: Mapping[str, Any]) -> Any:

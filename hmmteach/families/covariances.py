@@ -4,7 +4,9 @@ Nothing here depends on the units of a feature.
 """
 
 import math
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +17,14 @@ from hmmteach.inputs.numbers import Array, read_only
 SMALLEST_ROOT = 1e-150  # the square of a smaller sd would not be a full float
 
 
-def checked(covariances: Array) -> Array:
+def checked(covariances: Array, states: Sequence[Any] = ()) -> Array:
     """They must be positive definite, and symmetric but for rounding, which is taken out."""
     for j, matrix in enumerate(covariances):
-        name = f"Covariance matrix {j + 1} of {len(covariances)}"
+        name = "The covariance matrix"
+        if states:
+            name += f" of the state {states[j]!r}"
+        elif len(covariances) > 1:
+            name = f"Covariance matrix {j + 1} of {len(covariances)}"
         if matrix.diagonal().min() <= 0:
             raise InputError(
                 f"{name} has the variance {matrix.diagonal().min():g}; a variance is more than 0."

@@ -62,7 +62,8 @@ class MultivariateGaussian(Joint):
         self, means: Any, covariances: Any, features: Iterable[Label] | None = None
     ) -> None:
         given = checked_by_feature(self.title, features, means=means, covariances=covariances)
-        self._set(given | {"covariances": matrices.checked(given["covariances"])})
+        checked = matrices.checked(given["covariances"], states=given["_labels"])
+        self._set(given | {"covariances": checked})
 
     @classmethod
     def blank(cls, features: tuple[Label, ...]) -> Self:

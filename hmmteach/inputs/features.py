@@ -142,7 +142,7 @@ def observe_features(
     values = None if observers else columns.plain_numbers(places)
     symbols: tuple[tuple[Label, ...], ...] = ()
     if values is None:
-        values, symbols = _column_by_column(columns, places, observers)
+        values, symbols = _column_by_column(columns, features, observers)
     if isinstance(given, Observed):  # which keeps its index, and any known states
         checked = read_only(values)
         return replace(
@@ -152,16 +152,17 @@ def observe_features(
 
 
 def _column_by_column(
-    columns: Columns, places: Sequence[int], observers: Sequence[Callable[[Any], Observed]]
+    columns: Columns, features: tuple[Label, ...], observers: Sequence[Callable[[Any], Observed]]
 ) -> tuple[Array, tuple[tuple[Label, ...], ...]]:
     """The `values` and the `feature_symbols` of an `Observed`. An error names its column."""
     checked = []
-    for f, place in enumerate(places):
+    for f, place in enumerate(columns.places_of(features)):
         column = columns.column(place)
         try:
             checked.append(observers[f](column) if observers else observe((), column))
         except InputError as error:
-            raise InputError(f"Column {columns.names[place]!r}: {error}") from None
+            name = features[f] if are_numbered(columns.names) else columns.names[place]
+            raise InputError(f"Column {name!r}: {error}") from None
     values = np.array([np.where(one.missing, np.nan, one.values) for one in checked]).T
     symbols = tuple(one.symbols for one in checked)
     return values, symbols if any(symbols) else ()

@@ -220,12 +220,12 @@ def test_checked_observations_are_matched_by_name_too():
         ("full", np.ones((5, 2)), "3 features.*has 2"),
         ("full", [1.0, 2.0, 3.0], "a row for each time"),
         ("full", [(1, 2, 3), (1, 2)], "position 1.*2 values"),
-        ("full", np.array([[1, np.nan, 3], [1, np.inf, 3]]), "Column 1: Position 1"),
+        ("full", np.array([[1, np.nan, 3], [1, np.inf, 3]]), "Column 'b': Position 1"),
         ("full", {"a": [1], "b": [1, 2], "c": [1]}, "Column 'b' has 2 values"),
         ("full", [], "empty"),
         ("full", np.ones((0, 3)), "empty"),
         ("counts", {"a": [1], "b": [0.5], "c": [1]}, "Column 'b': 0.5 .* not a count"),
-        ("mixed", [(1, "ajar", 2)], "Column 1: 'ajar'"),
+        ("mixed", [(1, "ajar", 2)], "Column 'b': 'ajar'"),
     ],
 )
 def test_bad_observations_are_explained(name, o, message):

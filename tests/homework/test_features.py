@@ -79,11 +79,9 @@ def test_fixed_observations_may_have_gaps_and_the_key_agrees_with_scipy():
     assert exercise.mark("a", typed(a=np.multiply(rows, 1.2))).credit == 0
 
 
-def test_an_update_says_how_to_treat_gaps_and_takes_no_pseudocount():
+def test_an_update_takes_no_pseudocount():
     update = 'ask = "update"\ntable = "emission"'
-    for gap, is_told in (('["?", 3]', True), ('"?"', False)):
-        setting = f"{GEYSER}observations = [[62, 3.5], [50, 4.2], [71, 3.1], [75, 3.6], {gap}]"
-        assert ("missing value" in dealt(setting, update).sheet.forms["a"].prompt) == is_told
+    setting = f"{GEYSER}observations = [[62, 3.5], [50, 4.2], [71, 3.1], [75, 3.6]]"
     with pytest.raises(ht.InputError, match="takes no pseudocount"):
         dealt(setting, f"{update}\npseudocount = 1")
 

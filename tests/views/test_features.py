@@ -295,8 +295,15 @@ def test_the_editor_changes_a_covariance_on_both_sides_and_refuses_an_impossible
     do(editor, "type", "emission:0:3", "1/2")
     assert editor.model.emission.covariances[0].tolist() == [[64, 0.5], [0.5, 0.25]]
     do(editor, "type", "emission:0:3", "5")
-    assert list(editor.session.review.problems) == ["emission"]
-    assert "not positive definite" in editor.inputs.error
+    assert list(editor.session.review.problems) == ["emission:0"]
+    assert f"row {FULL.states[0]!r}: The covariance matrix is not positive" in editor.inputs.error
+    do(editor, "type", "observations", "(55, four)")
+    assert f"Column {FULL.emitter.features[1]!r}" in editor.session.review.problems["observations"]
+
+
+def test_the_editor_offers_another_family_only_for_one_feature():
+    assert "family/Poisson" not in views.edit(FULL, "(55, 4)").form.html
+    assert "family/Poisson" in views.edit(ht.examples.nile, "900").form.html
 
 
 def test_the_editor_takes_a_pasted_column_by_its_heading():

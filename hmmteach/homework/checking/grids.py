@@ -110,7 +110,7 @@ class Grid:
     def rule(self) -> str:
         """The sentence that says which numbers are accepted."""
         if self.own_precisions:
-            return "Each number is accepted within an interval that suits the units of its feature."
+            return "Each number is accepted within an interval that suits its parameter and units."
         tolerances = set()
         is_stretched = False
         for place, interval in self.key.items():
@@ -130,6 +130,13 @@ class Grid:
     def right(self, typed: Numbers) -> set[Place]:
         """The boxes whose numbers are right."""
         return {place for place, number in typed.items() if self.key[place].accepts(number)}
+
+    def are_near(self, typed: Numbers, places: list[Place]) -> bool:
+        """Whether each of these numbers is so near to its interval that rounding may be why."""
+        keys = [(typed[place], self.key[place]) for place in places]
+        return all(
+            key.true.is_finite() and abs(number - key.true) <= 2 * key.width for number, key in keys
+        )
 
     def given_by(self, way: Working, typed: Numbers) -> set[Place]:
         """The boxes whose numbers this way of working gives."""

@@ -40,6 +40,7 @@ WRONG_SUM = "This follows from the other answers. But its probabilities do not s
 def check_numbers(grid: Grid, entries: Entries, mistakes: Sequence[Mistake]) -> Verdict:
     """Mark each box, and name any of the `mistakes` that explains the wrong ones."""
     verdict = _marked(grid, entries, mistakes)
+    verdict = replace(verdict, is_near=grid.are_near(values_in(entries), verdict.wrong))
     return credit.with_gaps_judged(verdict, grid.free, grid.precision.base)
 
 

@@ -46,6 +46,7 @@ def trellis_grid(work: Working, algorithm: Algorithm, precision: Precision) -> G
 def check_trellis(grid: Grid, algorithm: Algorithm, entries: Entries) -> Verdict:
     """Mark each cell, and name any mistake that explains the first wrong column."""
     verdict = _marked(grid, algorithm, entries)
+    verdict = replace(verdict, is_near=grid.are_near(values_in(entries), verdict.wrong))
     return credit.with_gaps_judged(verdict, grid.free, grid.precision.base)
 
 

@@ -46,6 +46,8 @@ class Verdict(Displayable):
         None if only a person can tell.
     may_fit_by_chance : bool
         Whether the answer shows too little to say that the student made the suspected mistake.
+    is_near : bool
+        Whether its wrong numbers miss by so little that rounding may be the cause.
 
     Examples
     --------
@@ -69,6 +71,7 @@ class Verdict(Displayable):
     rule: str = ""
     is_work: bool | None = True
     may_fit_by_chance: bool = False
+    is_near: bool = False
 
     @property
     def correct(self) -> bool:

@@ -13,9 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from hmmteach.homework.checking.boxes import FEW_BOXES, Place, is_blank
 from hmmteach.homework.checking.credit import FREE_ZERO, count_carried, saves_work, share_earned
+from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
 from hmmteach.homework.checking.own_numbers import Own, overlaid
 from hmmteach.homework.checking.verdict import Verdict
+from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.filtering import FilteredQuestion
 from hmmteach.homework.questions.model_tables import ModelQuestion
 from hmmteach.homework.questions.numeric import NumericQuestion
@@ -104,6 +106,8 @@ class Marking:
             # A student works the rest with the model that they wrote, however wrong it is. Only
             # where that model would make the work easier must a person decide.
             verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
+        if verdict.wrong:
+            verdict = self._with_b_charged_once(part, verdict, earlier)
         if not verdict.wrong or verdict.needs_person:
             return verdict
 
@@ -112,6 +116,41 @@ class Marking:
         if excuse := next(self._excuses(part, verdict, earlier), None):
             return replace(verdict.referred(excuse), may_fit_by_chance=True, is_work=None)
         return self._with_zeros_explained(part, verdict, earlier)
+
+    def _with_b_charged_once(
+        self, part: str, verdict: Verdict, earlier: dict[str, Verdict]
+    ) -> Verdict:
+        """Carry on from the b_j(o_n) of a mistake for which another part is charged.
+
+        A student works these out once and uses them in every part, even if no part asks for them.
+        """
+        if self._mistake_in_b is None:
+            return verdict
+        charged, shown = self._mistake_in_b
+        if charged == part:
+            return verdict
+        carried = self._check(part, _sure_work(earlier), mistake_in_b=shown.mistake)
+        if carried.credit <= verdict.credit:
+            return verdict
+        if shown.may_fit_by_chance or shown.mistake in carried.suspects:
+            return verdict.unjudged(f"This may follow from the same error as ({charged}).")
+        return carried
+
+    @cached_property
+    def _mistake_in_b(self) -> tuple[str, Verdict] | None:
+        """The first part that shows such a mistake, and follows from no other part that does."""
+        work = self.exercise.case.working
+        if work is None or work.reads_b_from_a_table or self.exercise.problem.data:
+            return None
+        showing = {}
+        for name in self.parts:
+            verdict = self._check(name, carrying_on_from=[])
+            if verdict.mistake and MISTAKES[verdict.mistake].is_in_b:
+                showing[name] = verdict
+        for name, verdict in showing.items():
+            if showing.keys().isdisjoint(self._sources(name)):
+                return name, verdict
+        return None
 
     def _with_zeros_explained(
         self, part: str, verdict: Verdict, earlier: dict[str, Verdict]
@@ -261,13 +300,17 @@ class Marking:
             if name != part and question.follows_from(other, is_earlier=name < part)
         ]
 
-    def _check(self, part: str, carrying_on_from: list[str]) -> Verdict:
+    def _check(
+        self, part: str, carrying_on_from: list[str], mistake_in_b: str | None = None
+    ) -> Verdict:
         """Check a part, with the student's answers to those others in place of the true ones."""
         exercise = self.exercise
         if isinstance(self.parts[part], FilteredQuestion) and not exercise.problem.data:
             carrying_on_from = [*carrying_on_from, part]  # each column follows the one before
         own = self._own_numbers(carrying_on_from)
         with exercise.working_on(part) as (question, case):
+            if mistake_in_b:
+                own = {**_mistaken_emissions(case.model_work, mistake_in_b), **own}
             return question.check(case.carrying_on(own), exercise.sheet.filled(part, self.typed))
 
     def _own_numbers(self, parts: list[str]) -> Own:
@@ -280,6 +323,13 @@ class Marking:
                 if any(number is not None for number in table.flat):  # it is not all blank
                     own[key] = overlaid(own[key], table) if key in own else table
         return own
+
+
+def _mistaken_emissions(work: Working, mistake: str) -> Own:
+    """The b_j(o_n) that a mistake gives in each sequence, as if the student had written them."""
+    mistaken = work.making(MISTAKES[mistake].working)
+    indices = [k for k, observed in enumerate(work.sequences) if len(observed) > 0]
+    return {("emissions", k): mistaken.on(k).emissions for k in indices}
 
 
 def _is_table_of_numbers(form: QuestionForm) -> bool:

@@ -11,7 +11,9 @@ from hmmteach.core import HMM, best_paths, viterbi_steps
 from hmmteach.errors import InputError
 from hmmteach.homework.checking.boxes import TypedRows, number_entries, values_in
 from hmmteach.homework.checking.decimals import ONE, UNDEFINED, ZERO
+from hmmteach.homework.checking.grids import Grid
 from hmmteach.homework.checking.miscounts import with_one_miscount
+from hmmteach.homework.checking.spreads import spreads_of
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
@@ -20,6 +22,9 @@ from hmmteach.homework.questions.learning import EstimateQuestion
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.inputs.numbers import Array
+
+_DIVISOR = "For a variance, divide by the number of observations, and not by one less."
+_EITHER_DIVISOR = "This may divide a variance by n − 1, and the sheet did not name the divisor."
 
 
 class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
@@ -69,6 +74,10 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
             prompt += " Where there is nothing to count, write “undefined”."
         return self.form_of_the_estimate(case, prompt)
 
+    def assumptions(self, case: Case) -> list[str]:
+        divisor = [_DIVISOR] if spreads_of(case.model.emitter) else []
+        return divisor + super().assumptions(case)
+
     def empty_rows(self, case: Case) -> Array:
         """For each row that is asked for, whether there is nothing to count in it."""
         paths = self.paths(case)
@@ -97,12 +106,30 @@ class CountQuestion(EstimateQuestion, frozen=True, kw_only=True):
         return table
 
     def columns_worked(self, case: Case) -> list[float]:
-        # Counting is exact, but a parameter is an average, which is rounded.
-        columns = 1 if self.asks_for_parameters(case) else 0
-        return [columns] * len(self.form(case).rows)
+        # Counting is exact, and so is an average until it is written down. But a spread is worked
+        # from a rounded mean, and an old sheet's average may be worked from a rounded sum.
+        is_rounded = self.asks_for_parameters(case) and (
+            case.sheet_format == 1 or spreads_of(case.model.emitter)
+        )
+        return [1 if is_rounded else 0] * len(self.form(case).rows)
+
+    def numbers(self, case: Case) -> Grid:
+        """Beside a spread, a plain average is still allowed only the rounding of its result."""
+        grid = super().numbers(case)
+        if not any(grid.columns_worked) or grid.precision.stated or case.sheet_format == 1:
+            return grid
+        spreads = [spread.column for spread in spreads_of(case.model.emitter)]
+        precisions = dict(grid.own_precisions)
+        for j, k in grid.truth:
+            if k not in spreads:
+                usual = grid.precision_at((j, k))
+                precisions[j, k] = replace(usual, stated=usual.tolerance(columns=0))
+        return replace(grid, own_precisions=precisions)
 
     def check(self, case: Case, rows: TypedRows) -> Verdict:
         verdict = super().check(case, rows)
+        if "sample-variance" in verdict.suspects and case.sheet_format == 1:
+            return verdict.referred(_EITHER_DIVISOR)
         wrong_rows = {row for row, _ in verdict.wrong}
         if len(wrong_rows) == 1:  # one miscount changes a whole row
             verdict = replace(verdict, may_fit_by_chance=True)  # so no other mistake is sure

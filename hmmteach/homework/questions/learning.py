@@ -11,11 +11,12 @@ import numpy as np
 from hmmteach.errors import InputError
 from hmmteach.families import MultivariateGaussian
 from hmmteach.families.meanings import column_meanings
-from hmmteach.homework.checking.boxes import TypedRows, is_blank, number_entry
+from hmmteach.homework.checking.boxes import FEW_BOXES, Place, TypedRows, is_blank, number_entry
 from hmmteach.homework.checking.by_program import ByProgram
 from hmmteach.homework.checking.decimals import decimals, written
 from hmmteach.homework.checking.grids import Grid
-from hmmteach.homework.checking.tolerance import Precision, Tolerance
+from hmmteach.homework.checking.spreads import spreads_of
+from hmmteach.homework.checking.tolerance import ONE_ROUNDING, Precision, Tolerance
 from hmmteach.homework.checking.verdict import Verdict
 from hmmteach.homework.checking.working import Working
 from hmmteach.homework.questions.case import Case
@@ -36,8 +37,14 @@ _EVERY_COUNT = (
     "sheet may not have said which counts the model allows."
 )
 _WITH_GAPS = (
-    "Where a term has a missing value in it, use the term's expected value under the given model, "
-    "for that state and the other features of that observation."
+    "Where an observation has only some of its values, replace each term that needs a missing "
+    "value by its expected value under the given model, for that state and the other values."
+)
+_FEATURE_BY_FEATURE = "Estimate each feature from only those observations that have its value."
+_WHOLLY_MISSING = "Leave out of this estimate any observation that is wholly missing."
+_ROUND_AT_THE_END = "Round only at the end, and give enough digits."
+_ROUNDED_ON_THE_WAY = (
+    "This is too far from the true value, but it may be right work that was rounded on the way."
 )
 _SHARED_AMONG_ROUTES = (
     "Share the expected count of each start, move and stop among its routes through silent "
@@ -49,6 +56,8 @@ WIDEST_USUAL_ERROR = 0.2
 ERROR_BY_THE_SPREAD = 0.05
 # As a share of the product of the largest values. A state that has one observation has no more.
 NEGLIGIBLE_COVARIANCE = 1e-10
+# How far three figures at every step can move an average, as a share of the size of its terms.
+ERROR_OF_AN_AVERAGE = 2 * ONE_ROUNDING
 
 
 class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
@@ -73,9 +82,9 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         """The boxes of the table, and the prompt with what it must say about the counts."""
         if len(self.sequences(case)) > 1:
             prompt += " Use all the sequences together."
-        if self.table == "emission" and case.model.emitter.features:
-            prompt += self.about_features(case)
         if self.pseudocount:
+            if self.table == "emission" and case.model.emitter.features:
+                raise InputError("the emission of several features takes no pseudocount.")
             prompt += f" Add a pseudocount of {self.pseudocount:g} to each count"
             prompt += " that the model allows." if self.skips_some_counts(case) else "."
         form = self.form_of_the_table(case, prompt, LETTERS[self.table] + "^*")
@@ -86,15 +95,16 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             columns=tuple(np.array(form.columns)[columns].tolist()),
         )
 
-    def about_features(self, case: Case) -> str:
-        """What the prompt must say about fitting several features, after a space."""
-        if self.pseudocount:
-            raise InputError("the emission of several features takes no pseudocount.")
-        gaps = np.isnan(self.observations(case))
-        has_single_gaps = (gaps.any(axis=1) & ~gaps.all(axis=1)).any()
-        if has_single_gaps and isinstance(case.model.emitter, MultivariateGaussian):
-            return f" {_WITH_GAPS}"
-        return ""
+    def assumptions(self, case: Case) -> list[str]:
+        """What the key assumes about fitting an emission, where another method is right too."""
+        sentences = []
+        missing = np.concatenate([case.work.sequences[k].missing for k in self.sequences(case)])
+        if missing.any():
+            sentences.append(_WHOLLY_MISSING)
+        if case.model.emitter.features and np.isnan(self.observations(case)[~missing]).any():
+            is_full = isinstance(case.model.emitter, MultivariateGaussian)
+            sentences.append(_WITH_GAPS if is_full else _FEATURE_BY_FEATURE)
+        return sentences
 
     def asked_rows_and_columns(self, case: Case) -> tuple[Any, Any]:
         """An index for the rows, and one for the columns, that have boxes. By default all do."""
@@ -111,9 +121,14 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         return bool(self.pseudocount and np.any(table == 0))
 
     def instruction(self, case: Case) -> str:
-        if self.is_marked_by_the_spread(case):
-            return f"{super().instruction(case)} Round only at the end, and give enough digits."
-        return super().instruction(case)
+        # The assumptions are here, and not in the prompt, so that an author's text keeps them.
+        is_told = self.table == "emission" and case.sheet_format > 1
+        sentences = self.assumptions(case) if is_told else []
+        sentences.append(super().instruction(case))
+        has_spreads = self.is_fitted_by_hand(case) and spreads_of(case.model.emitter)
+        if (is_told and has_spreads) or self.is_marked_by_the_spread(case):
+            sentences.append(_ROUND_AT_THE_END)
+        return " ".join(filter(None, sentences))
 
     # Marking
 
@@ -201,7 +216,38 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         verdict = super().check(case, rows)
         if "pseudocounts-everywhere" in verdict.suspects:
             return verdict.referred(_EVERY_COUNT)
-        return verdict
+        if not self.may_be_rounded_on_the_way(case, verdict):
+            return verdict
+        if verdict.suspects:
+            return replace(verdict.referred(_ROUNDED_ON_THE_WAY), may_fit_by_chance=True)
+        return verdict.unjudged(_ROUNDED_ON_THE_WAY)
+
+    def may_be_rounded_on_the_way(self, case: Case, verdict: Verdict) -> bool:
+        """Whether three figures at every step could give each wrong parameter."""
+        if not verdict.wrong or verdict.needs_person or not self.is_fitted_by_hand(case):
+            return False
+        # Errors of rounding in one or two boxes sometimes fit one of the many mistakes.
+        has_a_sure_mistake = not verdict.may_fit_by_chance and len(verdict.wrong) > FEW_BOXES
+        if has_a_sure_mistake or super().precision(case).stated is not None:
+            return False
+        truth = self.numbers(case).truth
+        spreads = {spread.column: spread for spread in spreads_of(case.model.emitter)}
+
+        def is_within_reach(place: Place) -> bool:
+            j, k = place
+            typed, true = number_entry(verdict.cells[place].typed).value, truth[place]
+            if not (typed.is_finite() and true.is_finite()):
+                return False
+            if k not in spreads:
+                return bool(abs(typed - true) <= ERROR_OF_AN_AVERAGE * abs(true))
+            # E[xy] − E[x] · E[y] has the errors of three averages, which may be far larger than it.
+            spread = spreads[k]
+            first, second = (truth[j, mean] for mean in spread.means)
+            size = abs(first * second) + abs(spread.covariance(true))
+            error = spread.covariance(typed) - spread.covariance(true)
+            return bool(abs(error) <= 3 * ERROR_OF_AN_AVERAGE * size)
+
+        return all(map(is_within_reach, verdict.wrong))
 
     # The solution
 

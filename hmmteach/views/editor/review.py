@@ -117,12 +117,15 @@ class Review:
 
     def _checked_model(self, tables: dict[str, _Numbers]) -> HMM | None:
         """The model, unless it has a fault that no single box or row shows."""
-        try:
-            emission = self._emission(tables["emission"])
-        except InputError as error:  # such as a negative rate
-            self.problems["emission"] = str(error)
+        for i, row in zip(self.draft.emitting_indices, tables["emission"], strict=True):
+            try:
+                self._emission([row])
+            except InputError as error:  # such as a negative rate
+                self.problems[f"emission:{i}"] = f"{self._row_name('emission', i)}: {error}"
+        if self.problems:
             return None
         try:
+            emission = self._emission(tables["emission"])
             return self._model(tables["initial"][0], tables["transition"], emission)
         except InputError as error:  # such as silent states that a path can never leave
             self.problems["transition"] = str(error)

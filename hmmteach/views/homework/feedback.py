@@ -97,9 +97,11 @@ def _faults(verdict: Verdict) -> Content:
         sentences.append(f"{shortened(how_it_was_read, 200)}.")
     sentences += _about_the_other_cells(verdict)
     if verdict.kind == "numbers" and not verdict.suspects and not verdict.remarks:
-        sentences.append(
-            "No usual mistake fits. Check the arithmetic, and keep more digits when you round."
-        )
+        sentences.append("No usual mistake fits.")
+        if verdict.is_near:
+            sentences.append("Check the arithmetic, and keep more digits when you round.")
+        else:
+            sentences.append("Check your method, and then the arithmetic.")
     parts = [Note(Markup(" ").join(sentences), "bad"), _on_the_trellis(verdict, first_wrong)]
     if verdict.suspects and verdict.may_fit_by_chance:
         parts.append(_PERHAPS)

@@ -36,6 +36,11 @@ class Mistake:
         return self.working.arithmetic is Working.arithmetic
 
     @property
+    def is_in_b(self) -> bool:
+        """Whether it is made in working out b_j(o_n), which is done once for a whole problem."""
+        return "emissions" in vars(self.working)
+
+    @property
     def title(self) -> str:
         """The headline as plain text, in the notation that is in use."""
         return re.sub(r"\$(.*?)\$", lambda found: get_notation().text(found[1]), self.headline)

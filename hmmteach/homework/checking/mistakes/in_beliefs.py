@@ -135,3 +135,18 @@ class ReciprocalScale(Working):
 
     def scale_factors(self) -> Array:
         return np.asarray(1 / super().scale_factors())
+
+
+@mistake(
+    "exchanged-shares",
+    "Exchanged the shares of the two states",
+    "The chain spends more time in the state that it leaves less often. A state's share is in "
+    "proportion to the probability of moving **into** it from the other state.",
+    also_in="stationary",
+    needs=lambda work: work.given.J == 2,
+)
+class ExchangedShares(Working):
+    """Gives each of two states the stationary probability of the other."""
+
+    def fixed_point(self, symbol: int | None) -> Array:
+        return super().fixed_point(symbol)[::-1]

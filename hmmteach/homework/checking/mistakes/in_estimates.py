@@ -1,13 +1,17 @@
 """Mistakes in estimating a model, by counting or by Baum-Welch."""
 
 import itertools
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
 from hmmteach.core import Counts, Ratio
+from hmmteach.families import MultivariateGaussian
+from hmmteach.families.covariances import regression
 from hmmteach.homework.checking.decimals import ZERO, as_decimal, decimals
 from hmmteach.homework.checking.mistakes.catalogue import mistake
+from hmmteach.homework.checking.spreads import Spread, spreads_of
 from hmmteach.homework.checking.working import Paths, Working
 from hmmteach.inputs.numbers import Array
 
@@ -185,3 +189,98 @@ class GrandTotal(Working):
     def ratio(self, table: str, paths: Paths, pseudocount: float) -> Ratio:
         counts, totals = super().ratio(table, paths, pseudocount)
         return Ratio(counts, np.full_like(totals, counts.sum()))
+
+
+class WrongSpreads(Working):
+    """The base of the mistakes that get the means right, and each variance or covariance wrong."""
+
+    def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
+        """Its value in each state, from the `right` table of all the parameters."""
+        raise NotImplementedError
+
+    def estimate(self, table: str, paths: Paths, pseudocount: float) -> Array:
+        right = super().estimate(table, paths, pseudocount)
+        wrong = right.copy()
+        for spread in spreads_of(self.given.emitter):
+            wrong[:, spread.column] = spread.of(self.covariances(spread, right, paths))
+        return wrong
+
+
+def _has_spreads(work: Working) -> bool:
+    return bool(spreads_of(work.given.emitter))
+
+
+@mistake(
+    "sample-variance",
+    "Divided by one less than the number of observations",
+    "That gives the unbiased variance. The estimate of greatest likelihood divides by the number "
+    "of observations itself.",
+    also_in="count:emission",
+    needs=_has_spreads,
+)
+class SampleVariance(WrongSpreads):
+    """Divides by n − 1."""
+
+    def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
+        counts = self.pooled(paths).emission
+        weights = counts.gamma
+        if spread.is_sd and self.given.emitter.features:  # each feature has its own observations
+            weights = weights[~np.isnan(counts.x[:, spread.features[0]])]
+        n = decimals(weights.sum(axis=0))
+        return np.asarray(spread.covariance(right[:, spread.column]) * n / np.maximum(n - 1, 1))
+
+
+@mistake(
+    "spread-about-old-mean",
+    "Measured the spread from the old mean",
+    "Find the new mean first. A variance or covariance uses the distances from that new mean.",
+    also_in="update:emission count:emission",
+    needs=_has_spreads,
+)
+class SpreadAboutOldMean(WrongSpreads):
+    """Subtracts the given model's means, which adds the product of their shifts."""
+
+    def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
+        shifts = (right - decimals(self.given.emitter.matrix))[:, spread.means]
+        return np.asarray(spread.covariance(right[:, spread.column]) + shifts.prod(axis=1))
+
+
+@mistake(
+    "sd-for-variance",
+    "Confused the variance and the standard deviation",
+    "The standard deviation is the square root of the variance. Check which one each box asks for.",
+    also_in="update:emission count:emission",
+    needs=_has_spreads,
+)
+class SdForVariance(WrongSpreads):
+    """Writes the sd where a variance is asked for, and the variance where an sd is."""
+
+    def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
+        f, g = spread.features
+        covariances = spread.covariance(right[:, spread.column])
+        if f != g:
+            return np.asarray(covariances)
+        return np.asarray(covariances ** Decimal(2 if spread.is_sd else "0.5"))
+
+
+@mistake(
+    "missing-conditional-variance",
+    "Treated a filled gap as an observed value",
+    "The expected square of a missing value is the square of its expected value **plus** its "
+    "variance, given the state and the other features.",
+    also_in="update:emission count:emission",
+    needs=lambda work: isinstance(work.given.emitter, MultivariateGaussian),
+)
+class MissingConditionalVariance(WrongSpreads):
+    """Fills each gap with its expected value, and adds nothing for the doubt about it."""
+
+    def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
+        counts = self.pooled(paths).emission
+        f, g = spread.features
+        left_out = np.zeros(self.given.J)
+        for x, weights in zip(counts.x, counts.gamma, strict=True):
+            if np.isnan(x[[f, g]]).all():
+                _, doubt = regression(self.given.emission.covariances, has=~np.isnan(x))
+                left_out += weights * doubt[:, f, g]
+        totals = np.maximum(counts.gamma.sum(axis=0), np.finfo(float).tiny)
+        return np.asarray(right[:, spread.column] - decimals(left_out / totals))

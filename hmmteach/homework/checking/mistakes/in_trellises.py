@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from hmmteach.core import EXACT, Arithmetic, advance
-from hmmteach.families import DiagonalGaussian, Gaussian, MultivariateGaussian, Poisson
+from hmmteach.families import DiagonalGaussian, Gaussian, Independent, MultivariateGaussian, Poisson
 from hmmteach.homework.checking.decimal_models import with_direct_moves_only
 from hmmteach.homework.checking.decimals import decimals, normalised
 from hmmteach.homework.checking.mistakes.catalogue import mistake
@@ -396,6 +396,67 @@ class MissingCovariance(Working):
 class MissingFactorial(Working):
     """Gets each b_j(o_n) too large by the factor o_n!."""
 
-    def b(self, n: int) -> Array:
-        count = int(np.nan_to_num(self.observed.values[n]))  # a missing one has the factor 0! = 1
-        return np.asarray(super().b(n) * math.factorial(min(count, LARGEST_FACTORIAL)))
+    @cached_property
+    def emissions(self) -> Array:
+        counts = np.nan_to_num(self.observed.values)  # a missing one has the factor 0! = 1
+        factorials = [[math.factorial(min(int(count), LARGEST_FACTORIAL))] for count in counts]
+        return np.asarray(self.right.emissions * np.array(factorials, object))
+
+
+@mistake(
+    "one-feature-constant",
+    "Used the constant of a single feature",
+    r"A Gaussian density divides by $\sqrt{2\pi}$ once for **each** feature that is observed.",
+    also_in=f"{ON_EDGES} emissions",
+    needs=lambda work: isinstance(work.given.emitter, MultivariateGaussian | DiagonalGaussian),
+)
+class OneFeatureConstant(Working):
+    """Divides by √(2π) only once."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        present = (~np.isnan(self.observed.values)).sum(axis=1, keepdims=True)
+        factors = (2 * math.pi) ** (np.maximum(present - 1, 0) / 2)
+        return np.asarray(self.right.emissions * decimals(factors))
+
+
+def _b_of_each_feature(work: Working) -> list[Array]:
+    """For each feature, the b_j(o_n) that it would have alone, as [n, j]."""
+    emitter, observed = work.given.emitter, work.observed
+    tables = []
+    for f, feature in enumerate(emitter.features):
+        log_b = emitter.marginal(feature).log_table(observed.column(f).values)
+        tables.append(decimals(np.exp(log_b)))
+    return tables
+
+
+@mistake(
+    "first-feature-only",
+    "Used only the first feature",
+    "A state emits all the features together, so $b_j(o_n)$ depends on every value that is seen.",
+    also_in=f"{ON_EDGES} emissions filtered posterior",
+    needs=lambda work: len(work.given.emitter.features) > 1,
+)
+class FirstFeatureOnly(Working):
+    """Ignores the other features."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        return _b_of_each_feature(self)[0]
+
+
+@mistake(
+    "added-features",
+    "Added the probabilities of the features",
+    "The state emits this value **and** that one. For independent features, multiply.",
+    also_in=f"{ON_EDGES} emissions filtered posterior",
+    needs=lambda work: isinstance(work.given.emitter, Independent),
+)
+class AddedFeatures(Working):
+    """Adds the factors of the features that are observed."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        is_present = ~np.isnan(self.observed.values.T[:, :, np.newaxis])  # [f, n, 1]
+        total = (np.array(_b_of_each_feature(self)) * is_present).sum(axis=0)
+        return np.where(is_present.any(axis=0), total, self.ones)
