@@ -8,7 +8,6 @@ import numpy as np
 
 from hmmteach.core import Counts, Ratio
 from hmmteach.families import MultivariateGaussian
-from hmmteach.families.covariances import regression
 from hmmteach.homework.checking.decimals import ZERO, as_decimal, decimals
 from hmmteach.homework.checking.mistakes.catalogue import mistake
 from hmmteach.homework.checking.spreads import Spread, spreads_of
@@ -277,10 +276,13 @@ class MissingConditionalVariance(WrongSpreads):
     def covariances(self, spread: Spread, right: Array, paths: Paths) -> Array:
         counts = self.pooled(paths).emission
         f, g = spread.features
+        sigma = self.given.emission.covariances
         left_out = np.zeros(self.given.J)
         for x, weights in zip(counts.x, counts.gamma, strict=True):
             if np.isnan(x[[f, g]]).all():
-                _, doubt = regression(self.given.emission.covariances, has=~np.isnan(x))
+                has = ~np.isnan(x)
+                slopes = np.linalg.solve(sigma[:, has][:, :, has], sigma[:, has])
+                doubt = sigma - sigma[:, :, has] @ slopes  # what remains, given the other values
                 left_out += weights * doubt[:, f, g]
         totals = np.maximum(counts.gamma.sum(axis=0), np.finfo(float).tiny)
         return np.asarray(right[:, spread.column] - decimals(left_out / totals))
