@@ -11,7 +11,6 @@ import numpy as np
 from hmmteach.core import HMM, Rules
 from hmmteach.displayable import Displayable
 from hmmteach.doubt.intervals import NEVER, Parameter, parameters_of, value_in
-from hmmteach.doubt.leaping import at_maximum
 from hmmteach.doubt.matching import matched
 from hmmteach.doubt.mixtures import check_level
 from hmmteach.doubt.simulating import fewest_visits, scarce_states, simulated_like, visits_in
@@ -22,6 +21,7 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import climb, iterate
 from hmmteach.training.collapse import collapses
+from hmmteach.training.leaping import at_maximum
 from hmmteach.training.result import Training
 
 MAX_COUNT = 100_000

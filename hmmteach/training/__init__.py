@@ -2,6 +2,7 @@
 
 baum_welch          EM to the end, from a model
 stationary_start    its M step, when π follows from A
+leaping             the same EM in fewer iterations
 counting, pairs     from known paths, or Viterbi's
 fitting             from the data alone: which `kinds` of emission to try, from which `guesses`
 columns             whether the data have several features, and which columns cannot be fitted

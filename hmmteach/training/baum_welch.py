@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -238,7 +238,12 @@ class Ascent:
 
 
 def climb(
-    model: HMM, observed: Sequence[Observed], rules: Rules, iterations: int, tolerance: float
+    model: HMM,
+    observed: Sequence[Observed],
+    rules: Rules,
+    iterations: int,
+    tolerance: float,
+    steps_from: Callable[[HMM, Batch, Rules], Iterator[EMStep]] = iterate,
 ) -> Training:
     """One run of EM from a float model, until it converges or has taken so many iterations."""
     data = Batch.of(observed)
@@ -248,7 +253,7 @@ def climb(
     last_step: EMStep | None = None
     stopped: Stop
     try:
-        steps = itertools.islice(iterate(model, data, rules), iterations)
+        steps = itertools.islice(steps_from(model, data, rules), iterations)
         for step in with_progress(steps, "Baum-Welch", iterations):
             ascent.record(step.before, step.log_likelihood)
             if ascent.has_converged:

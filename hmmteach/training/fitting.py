@@ -54,10 +54,14 @@ def fit(
 ) -> Training:
     """Learn a model from the data alone: the most likely that Baum-Welch finds from many starts.
 
-    The starts share the observations out among the states by value, by context or by time. They
-    race in rounds. The winner is then repaired, by merging two states and splitting one, for as
-    long as that helps. On long data all this is done on a sample of about 20,000 observations, and
-    the best runs then compete on the whole. No method is sure to find the highest likelihood.
+    The starts share the observations out among the states by value, by context or by time. If
+    the first few soon agree on the best maximum, the search ends there. Otherwise they all race in
+    rounds, and the winner is repaired, by merging two states and splitting one, for as long as that
+    helps. On long data all this is done on a sample of about 20,000 observations, and the best runs
+    then compete on the whole. No method is sure to find the highest likelihood.
+
+    After every two iterations a run leaps ahead, if that raises the likelihood (SQUAREM). So
+    `.log_likelihoods` climbs in fewer iterations than it does in `baum_welch`.
 
     A state that collapses onto a few values inflates the likelihood, so such a run wins only if
     every run has collapsed. Its `.collapsed` then says where, and its AIC and BIC are infinite.
@@ -81,7 +85,7 @@ def fit(
     seed : int, default 0
         The same seed gives the same result.
     starts : int, default 20
-        How many first guesses to try. The number of repairs grows with it.
+        The most first guesses to try. With more, more must agree, and there are more repairs.
     iterations : int, default 1000
         The most that a run takes. If that is too few, `.converged` is False, and a note says so.
     pseudocounts, tolerance : optional
@@ -115,12 +119,13 @@ def fit(
         rng = np.random.default_rng(seed)
         sample = _sample_of(data, rng)
         search = Search(data, Race(sample, rules, iterations), Guesses(emitter, sample, names, rng))
-        search.race.enter(search.guesses.first(), starts)
+        search.race.begin(search.guesses.first(), starts)
         searches.append(search)
     data, race, guesses = min(searches, key=lambda one: _bic_per_observation(one.race.leaders[0]))
 
     try:
-        _repair(race, guesses, starts)
+        if not race.is_decided:
+            _repair(race, guesses, starts)
         if race.data is not data:
             finalists = [_loosened(run.model) for run in race.leaders[:FINALISTS]]
             whole = Race(data, rules, iterations)

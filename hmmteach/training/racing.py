@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,12 +12,13 @@ from hmmteach.errors import InputError
 from hmmteach.inputs.batch import Batch
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import climb
+from hmmteach.training.leaping import SETTLED_GAIN, until_settled, with_leaps
 from hmmteach.training.result import Training
 
-ROUNDS = (8, 20, 50, 120)  # the iterations in each
+ROUNDS = (11, 12, 24, 50)  # the iterations in each
 SHRINK = 2.5  # each round has so many times fewer runs than the one before
 FINALISTS = 3
-ROUGH_TOLERANCE = 3e-4  # enough to tell the runs apart
+AGREEING = 3  # the fewest runs that can decide a race by settling on one maximum
 LOOK_AHEAD = 10  # a run is judged as if it went on climbing at its pace for so many iterations
 SAME = 0.02  # two values of ln L that are closer than this count as one maximum
 
@@ -30,20 +31,22 @@ class Race:
     rules: Rules
     iterations: int  # the most that a run takes in all
     leaders: list[Training] = field(default_factory=list)
+    is_decided: bool = False  # the first starts agreed, so there is no need to look further
+
+    def begin(self, starts: Iterable[HMM], count: int) -> None:
+        """Race so many first starts, but stop as soon as enough of them agree."""
+        needed = max(AGREEING, count // 6)  # to ask for more starts is to ask for more care
+        runs = []
+        for run in self._first_round(starts, count):
+            runs.append(run)
+            if _agree(runs, needed):
+                self.leaders, self.is_decided = _best(runs, 1), True
+                return
+        self._later_rounds(runs)
 
     def enter(self, starts: Iterable[HMM], count: int) -> None:
         """Race so many more starts, and let the best of them join the leaders."""
-        first_round, *later_rounds = ROUNDS
-        entrants = with_progress(itertools.islice(starts, count), "Starts", count)
-        runs = [self._climb(start, first_round, ROUGH_TOLERANCE) for start in entrants]
-        for iterations in later_rounds:
-            count = math.ceil(count / SHRINK)
-            # A run that has dropped out is chosen again if those ahead of it collapse or meet.
-            for run in _best(runs, count, LOOK_AHEAD):
-                runs[runs.index(run)] = self._continued(run, iterations, ROUGH_TOLERANCE)
-        # Earlier leaders stay, in case the new ones collapse when they are trained to the end.
-        new = _best([run for run in runs if _is_new(run, self.leaders)], FINALISTS)
-        self.leaders = _best(self.leaders + new, len(self.leaders + new))
+        self._later_rounds(list(self._first_round(starts, count)))
 
     def finish(self, tolerance: float) -> None:
         """Train the winner to the end, and then any other leader that could still beat it."""
@@ -56,11 +59,29 @@ class Race:
                 finished = _best(finished, FINALISTS)
         self.leaders = finished
 
-    def _climb(self, model: HMM, iterations: int, tolerance: float) -> Training:
+    def _first_round(self, starts: Iterable[HMM], count: int) -> Iterator[Training]:
+        for start in with_progress(itertools.islice(starts, count), "Starts", count):
+            yield self._climb(start, ROUNDS[0])
+
+    def _later_rounds(self, runs: list[Training]) -> None:
+        count = len(runs)
+        for iterations in ROUNDS[1:]:
+            count = math.ceil(count / SHRINK)
+            # A run that has dropped out is chosen again if those ahead of it collapse or meet.
+            for run in _best(runs, count, LOOK_AHEAD):
+                if not _has_settled(run):
+                    runs[runs.index(run)] = self._continued(run, iterations)
+        # Earlier leaders stay, in case the new ones collapse when they are trained to the end.
+        new = _best([run for run in runs if _is_new(run, self.leaders)], FINALISTS)
+        self.leaders = _best(self.leaders + new, len(self.leaders + new))
+
+    def _climb(self, model: HMM, iterations: int, tolerance: float | None = None) -> Training:
+        """With no tolerance, it goes only as far as is needed to tell the runs apart."""
         iterations = min(iterations, self.iterations)
+        steps = until_settled if tolerance is None else with_leaps
         with np.errstate(all="ignore"):
             try:
-                run = climb(model, self.data, self.rules, iterations, tolerance)
+                run = climb(model, self.data, self.rules, iterations, tolerance or 0, steps)
             except (InputError, ArithmeticError):
                 # A user's family may have no floor, and then a collapse ends in NaN or ∞.
                 collapsed = self._first_collapse(model, iterations)
@@ -80,7 +101,9 @@ class Race:
             run = _joined(run, climb(run.model, self.data, self.rules, 1, 0))
         return None
 
-    def _continued(self, run: Training, iterations: int, tolerance: float) -> Training:
+    def _continued(
+        self, run: Training, iterations: int, tolerance: float | None = None
+    ) -> Training:
         """The same run after at most so many more iterations."""
         iterations = min(iterations, self.iterations + 1 - len(run.log_likelihoods))
         if run.converged or not iterations:
@@ -96,9 +119,24 @@ def _joined(first: Training, second: Training) -> Training:
 
 def _height(run: Training, look_ahead: int = 0) -> float:
     """What EM climbs: ln L, plus the log prior of any pseudocounts, and any gain still to come."""
+    return run.log_likelihoods[-1] + run.rules.log_prior(run.model) + look_ahead * _pace(run)
+
+
+def _pace(run: Training) -> float:
+    """The gain in ln L at the last iteration."""
     last_two = run.log_likelihoods[-2:]
-    pace = last_two[-1] - last_two[0]
-    return last_two[-1] + run.rules.log_prior(run.model) + look_ahead * pace
+    return last_two[-1] - last_two[0]
+
+
+def _has_settled(run: Training) -> bool:
+    return abs(_pace(run)) < SETTLED_GAIN  # with pseudocounts, ln L can fall
+
+
+def _agree(runs: list[Training], needed: int) -> bool:
+    """Have so many runs, and a third of them all, settled on the highest maximum so far?"""
+    best = max(runs, key=_height)
+    there = [run for run in runs if _has_settled(run) and not _is_new(run, [best])]
+    return len(there) >= max(needed, len(runs) / 3) and not best.collapsed
 
 
 def _is_new(run: Training, others: list[Training]) -> bool:

@@ -2,52 +2,96 @@
 
 python -m tests.benchmarks.fitting [TAGGED.tsv.gz]
 
+hmmlearn gets as many starts as it needs to reach the highest maximum for 99 seeds in 100.
+
 The file has a word and its tag on each line, and an empty line after each sentence. Every tenth
 sentence is tested on, and the rest are trained on.
 """
 
 import gzip
+import itertools
+import logging
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from hmmlearn.hmm import PoissonHMM
+from hmmlearn import hmm
 from nltk.probability import LidstoneProbDist
 from nltk.tag.hmm import HiddenMarkovModelTrainer
 
 import hmmteach as ht
+from tests.benchmarks.maxima import MARGIN
 
-BEST = -328.5275  # the highest ln L of three Poisson states on the earthquakes
+SEEDS = range(70_000, 70_100)
+PEER_RUNS = 40  # single starts of hmmlearn, from which its chance of success is estimated
 
 
 def timed(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    start = time.process_time()
+    return work(), time.process_time() - start
 
 
-def earthquakes():
-    counts = np.array(ht.examples.earthquakes_counts)
+def cases():
+    """For each name: the data, the number of states, and the kind of emission."""
+    ex = ht.examples
+    moves = np.full((3, 3), 0.02) + 0.94 * np.eye(3)
+    clear = ht.HMM(np.full(3, 1 / 3), moves, ht.Gaussian([0, 5, 10], [1, 1, 1]))
+    is_long = (np.array(ex.geyser_duration) >= 3).astype(int)
+    return {
+        "Old Faithful, long or short": (is_long, 2, "categorical"),
+        "Old Faithful, both features": (
+            np.c_[ex.geyser_waiting, ex.geyser_duration],
+            3,
+            "gaussian",
+        ),
+        "earthquakes, 2 states": (ex.earthquakes_counts, 2, "poisson"),
+        "earthquakes, 3 states": (ex.earthquakes_counts, 3, "poisson"),
+        "the Nile": (ex.nile_flows, 2, "gaussian"),
+        "20,000 well separated": (ht.sample(clear, 20_000, seed=0).observations, 3, "gaussian"),
+    }
 
-    def ours(seed):
-        return ht.fit([counts], 3, "poisson", seed=seed).log_likelihoods[-1]
 
-    def theirs(seed, **options):
-        return (
-            PoissonHMM(3, random_state=seed, **options).fit(counts[:, None]).score(counts[:, None])
+def ours(x, J, emission, seed):
+    return ht.fit([x], J, emission, seed=seed).log_likelihoods[-1]
+
+
+def theirs(x, J, emission, seed):
+    x = np.reshape(x, (len(x), -1))
+    kinds = {"categorical": hmm.CategoricalHMM, "poisson": hmm.PoissonHMM}
+    kind = kinds.get(emission, partial(hmm.GaussianHMM, covariance_type="full"))
+    peer = kind(J, n_iter=500, tol=1e-3, random_state=seed, implementation="scaling")
+    try:
+        return peer.fit(x).score(x)
+    except ValueError:  # a state was left with nothing
+        return -np.inf
+
+
+def scores_and_seconds(fit, case, seeds):
+    """The ln L for each seed, and the mean time of one fit."""
+    start = time.process_time()
+    while time.process_time() < start + 1:  # numba loads only after some work, and that is not timed
+        fit(*case, 0)
+    scores, seconds = timed(lambda: np.array([fit(*case, seed) for seed in seeds]))
+    return scores, seconds / len(seeds)
+
+
+def fitting():
+    for name, case in cases().items():
+        scores, seconds = scores_and_seconds(ours, case, SEEDS)
+        peer_scores, peer_seconds = scores_and_seconds(theirs, case, SEEDS[:PEER_RUNS])
+        target = max(*scores, *peer_scores) - MARGIN
+        # If every run misses, half a success is assumed, which favours hmmlearn.
+        misses = min(sum(peer_scores < target), PEER_RUNS - 0.5) / PEER_RUNS
+        starts = next(k for k in itertools.count(1) if misses**k <= 0.01)
+        print(
+            f"{name}: best for {sum(scores >= target)} of {len(SEEDS)} seeds, in {seconds:.3f} s. "
+            f"hmmlearn needs {starts} starts and {starts * peer_seconds:.3f} s, "
+            f"{starts * peer_seconds / seconds:.1f} times as long.",
+            flush=True,
         )
-
-    def restarted(seed):
-        return max(theirs(16 * seed + k, n_iter=500, tol=1e-4) for k in range(16))
-
-    for name, fit in {
-        "hmmteach": ours,
-        "hmmlearn": theirs,
-        "hmmlearn, 16 starts": restarted,
-    }.items():
-        scores, seconds = timed(lambda fit=fit: np.array([fit(seed) for seed in range(40)]))
-        print(f"{name}: best for {(scores > BEST - 0.01).sum()} of 40, {seconds / 40:.3f} s each")
 
 
 def tagging(path):
@@ -77,6 +121,7 @@ def tagging(path):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     for path in sys.argv[1:]:
         tagging(path)
-    earthquakes()
+    fitting()

@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.maxima [FIRST_SEED [COUNT]] [--wide] [--hmmlearn]
 
-Each seed gives one simulated case. `fit` was tuned on seeds below 50,000.
+Each seed gives one simulated case. `fit` was tuned on seeds below 70,000.
 `fit` fails if its ln L is more than MARGIN below that of the
 run from the truth. A case is left out if that run collapses, since its ln L is then inflated.
 --wide draws from a wider range of lengths, separations and emissions.
@@ -173,7 +173,7 @@ def main(seeds, wide, with_peer):
 if __name__ == "__main__":
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     parser = argparse.ArgumentParser()
-    parser.add_argument("first", type=int, nargs="?", default=50_000)
+    parser.add_argument("first", type=int, nargs="?", default=70_000)
     parser.add_argument("count", type=int, nargs="?", default=200)
     parser.add_argument("--wide", action="store_true")
     parser.add_argument("--hmmlearn", action="store_true")

@@ -1,4 +1,4 @@
-"""Baum-Welch in fewer iterations, for the bootstrap, which needs only the end of each run.
+"""Baum-Welch in fewer iterations, for `fit` and the bootstrap, which need only the end of a run.
 
 Near a maximum, EM takes ever smaller steps in much the same direction. Two steps show where they
 are heading, and a leap goes straight there. It is kept only if it does no harm. This is SQUAREM
@@ -6,6 +6,7 @@ are heading, and a leap goes straight there. It is kept only if it does no harm.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -19,18 +20,39 @@ from hmmteach.training.stationary_start import with_stationary_start
 # A run has converged when an iteration raises ln L by less than this. No unit or length of data
 # changes what that means: moving a parameter by its standard error changes ln L by about 0.5.
 SMALLEST_GAIN = 1e-4
+SETTLED_GAIN = 1e-3  # enough to tell one maximum from another
 GROWTH = 4  # of the longest leap that is allowed, each time that such a leap succeeds
 
 
 def at_maximum(start: HMM, data: Batch, rules: Rules, iterations: int) -> HMM | None:
     """The model at which EM converges, or None if it takes more than about so many iterations."""
+    steps = with_leaps(start, data, rules)
+    for _ in range(iterations // 3):
+        first, second = next(steps), next(steps)
+        if _objective(second) - _objective(first) < SMALLEST_GAIN:
+            return second.model
+    return None
+
+
+def until_settled(start: HMM, data: Batch, rules: Rules) -> Iterator[EMStep]:
+    """`with_leaps`, until a step gains so little that the height of the maximum is known."""
+    height = -math.inf
+    for step in with_leaps(start, data, rules):
+        yield step
+        if _objective(step) - height < SETTLED_GAIN:
+            return
+        height = _objective(step)
+
+
+def with_leaps(start: HMM, data: Batch, rules: Rules) -> Iterator[EMStep]:
+    """Steps of EM for ever, with a leap after every two. The objective still never falls."""
     scales = start.emitter.column_scales
     longest = float(GROWTH)
     first = _step(start, data, rules)
-    for _ in range(iterations // 3):
+    while True:
+        yield first
         second = _step(first.model, data, rules)
-        if _objective(second) - _objective(first) < SMALLEST_GAIN:
-            return second.model
+        yield second
         try:
             leap, length = _leap(first.before, second.before, second.model, scales, longest)
             if rules.stationary:
@@ -44,7 +66,6 @@ def at_maximum(start: HMM, data: Batch, rules: Rules, iterations: int) -> HMM | 
             first, longest = _step(second.model, data, rules), GROWTH
         elif length == longest:
             longest *= GROWTH
-    return None
 
 
 def _step(model: HMM, data: Batch, rules: Rules) -> EMStep:
