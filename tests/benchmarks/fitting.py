@@ -72,7 +72,9 @@ def theirs(x, J, emission, seed):
 def scores_and_seconds(fit, case, seeds):
     """The ln L for each seed, and the mean time of one fit."""
     start = time.process_time()
-    while time.process_time() < start + 1:  # numba loads only after some work, and that is not timed
+    while (
+        time.process_time() < start + 1
+    ):  # numba loads only after some work, and that is not timed
         fit(*case, 0)
     scores, seconds = timed(lambda: np.array([fit(*case, seed) for seed in seeds]))
     return scores, seconds / len(seeds)

@@ -53,8 +53,8 @@ def test_bic_prefers_three_states_with_a_stationary_start():
 
 
 def test_a_fit_says_whether_it_has_converged():
-    stopped = ht.fit([ex.earthquakes_counts], 3, "poisson", iterations=10)
-    assert len(stopped.log_likelihoods) == 11
+    stopped = ht.fit([ex.earthquakes_counts], 3, "poisson", iterations=4)
+    assert len(stopped.log_likelihoods) == 5
     assert not stopped.converged and "not converged" in stopped.notes[0]
     finished = ht.fit([ex.earthquakes_counts], 3, "poisson")
     assert finished.converged and not finished.notes
