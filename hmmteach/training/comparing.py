@@ -37,6 +37,9 @@ class StateComparison(Displayable):
     candidates: tuple[Candidate, ...] = field(repr=False)
     held_out_length: int
 
+    def __repr__(self) -> str:
+        return f"StateComparison(best={self.best}, notes={self.notes})"
+
     @property
     def best(self) -> dict[str, int]:
         """The number of states that each criterion prefers, among fits that have not collapsed.

@@ -64,7 +64,8 @@ def fit(
     `.log_likelihoods` climbs in fewer iterations than it does in `baum_welch`.
 
     A state that collapses onto a few values inflates the likelihood, so such a run wins only if
-    every run has collapsed. Its `.collapsed` then says where, and its AIC and BIC are infinite.
+    every run has collapsed, or if most have and the rest are no better by BIC than one state. Its
+    `.collapsed` then says where, and its AIC and BIC are infinite.
 
     Parameters
     ----------
@@ -123,6 +124,7 @@ def fit(
         searches.append(search)
     data, race, guesses = min(searches, key=lambda one: _bic_per_observation(one.race.leaders[0]))
 
+    first_runs = race.first_runs
     try:
         if not race.is_decided:
             _repair(race, guesses, starts)
@@ -132,6 +134,10 @@ def fit(
             whole.enter(finalists, len(finalists))
             race = whole
         race.finish(tolerance)
+        if _hides_a_collapse(race.leaders[0], first_runs):
+            race = Race(data, rules, iterations)
+            race.enter((_loosened(run.model) for run in first_runs if run.collapsed), 1)
+            race.finish(tolerance)
         best = race.leaders[0]
     except KeyboardInterrupt:
         best = climb(_loosened(race.leaders[0].model), data, rules, 0, tolerance)
@@ -159,6 +165,15 @@ def _repair(race: Race, guesses: Guesses, starts: int) -> None:
         failures = failures + 1 if race.leaders[0] is winner else 0
 
 
+def _hides_a_collapse(winner: Training, first_runs: list[Training]) -> bool:
+    """Did most starts collapse, and the winner escape only by being no better than one state?"""
+    if winner.collapsed or winner.data.observed.known is not None:
+        return False
+    if sum(bool(run.collapsed) for run in first_runs) <= len(first_runs) / 2:
+        return False
+    return winner.bic > fit(winner.data, 1, winner.model.emitter).bic
+
+
 def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Label, ...]:
     """Those given; or for a number, those of the known states if they are so many, or 0, 1, …"""
     if not isinstance(states, Iterable) or isinstance(states, str):
@@ -170,6 +185,13 @@ def _state_names(states: int | Iterable[Label], observed: Observed) -> tuple[Lab
     names = labels("states", states)
     if not 1 <= len(names) <= MAX_STATES:
         raise InputError(f"fit takes from 1 to {MAX_STATES} states.")
+    lengths = [name for name in names if isinstance(name, int | np.integer) and name > 1]
+    if len(lengths) == len(names) > 1 and sum(lengths) == len(observed):
+        raise InputError(
+            "The numbers given as states add up to the length of the data. Are they the lengths "
+            "of sequences? Then pass a list of those sequences, and the number of states. If they "
+            "are the names of states, write them as text."
+        )
     return names
 
 
@@ -239,12 +261,15 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
     """What the reader must know of the winner, the gravest first."""
     notes = []
     if run.collapsed:
-        notes += [*run.collapsed, f"No start gave a fit without a collapse. {ADVICE}"]
+        notes += [*run.collapsed, f"No start gave a useful fit without a collapse. {ADVICE}"]
     if not run.converged:
         notes.append(
             "The fit has not converged: the model was still changing at the last iteration. "
             "Pass a larger number as iterations=, or use fewer states."
         )
+    emitter = run.model.emitter
+    if run.model.J > 1 and (np.ptp(emitter.matrix, axis=0) <= 1e-3 * emitter.column_scales).all():
+        notes.append("All the states emit alike, so this model is no better than one state.")
     notes += run.notes
     if len(kinds) > 1:
         notes.append(

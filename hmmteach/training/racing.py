@@ -31,12 +31,13 @@ class Race:
     rules: Rules
     iterations: int  # the most that a run takes in all
     leaders: list[Training] = field(default_factory=list)
+    first_runs: list[Training] = field(default_factory=list)  # one for each start of `begin`
     is_decided: bool = False  # the first starts agreed, so there is no need to look further
 
     def begin(self, starts: Iterable[HMM], count: int) -> None:
         """Race so many first starts, but stop as soon as enough of them agree."""
         needed = max(AGREEING, count // 6)  # to ask for more starts is to ask for more care
-        runs = []
+        runs = self.first_runs
         for run in self._first_round(starts, count):
             runs.append(run)
             if _agree(runs, needed):

@@ -55,3 +55,26 @@ def test_leaps_never_fall_and_their_scores_are_true(seed):
     scores = [step.log_likelihood for step in steps]
     assert (np.diff(scores) > -1e-8).all()
     assert scores == pytest.approx([fast.log_likelihood(step.before, data) for step in steps])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_one_state_in_disguise_does_not_beat_a_collapse(seed):
+    rng = np.random.default_rng(3)
+    chance = np.where(np.arange(800) // 20 % 2, 0.8, 0.1)
+    rain = (rng.gamma(0.8, 6, 800) * (rng.random(800) < chance)).round(1)
+    result = ht.fit(rain, 2, seed=seed)
+    assert result.bic == np.inf and "onto the value 0" in result.notes[0]
+
+
+def test_states_that_all_emit_alike_get_a_note():
+    assert "emit alike" in " ".join(ht.fit([3] * 30, 2, "poisson").notes)
+
+
+def test_lengths_are_not_taken_for_names():
+    with pytest.raises(ht.InputError, match="lengths"):
+        ht.fit(ht.examples.nile_flows, [40, 60])
+    assert ht.fit(ht.examples.nile_flows, [40, 61], "gaussian").model.states == (40, 61)
+
+
+def test_a_comparison_prints_its_choice():
+    assert "'BIC': 2" in repr(ht.compare_states(ht.examples.nile_flows, 2, "gaussian"))
