@@ -315,10 +315,9 @@ def test_the_earthquakes_in_doubt():
     low, high = lesson["refits"].interval("rates", 0.95)
     assert (high - low).argmax() == ht.posterior(three.model, counts).sum(axis=0).argmin() == 2
     assert three.model.transition[2, 0] < 0.0005
-    not_active = np.linalg.matrix_power(three.model.transition[:2, :2], len(counts) - 1)
+    assert 0 < lesson["refits"].redrawn[2] < 15  # "a few simulated series"
     lesson.says(
         "from {:.2f} to {:.2f}".format(*(z.autocorrelation(1)[1] for z in checked)),
-        f"About {(three.model.initial[:2] @ not_active).sum():.0%} of the simulated",
         f"changes state {len(lesson['best'].segments) - 1} times",
         f"the median is {np.median(lesson['changes']):.0f}",
     )

@@ -195,9 +195,25 @@ class Solver:
         if emission["family"] == "poisson":
             rate = self.number(emission["rates"][j])
             return ((0 - rate).exp() * rate ** int(o) / math.factorial(int(o))).noted()
-        sd = self.number(emission["sds"][j])
-        z = self.number(Fraction(o) - Fraction(emission["means"][j])) / sd
+        if emission["family"] == "multivariate":
+            return self.of_a_pair(o, emission["means"][j], emission["covariances"][j])
+        return self.gaussian(o, emission["means"][j], self.number(emission["sds"][j]))
+
+    def gaussian(self, x, mean, sd):
+        z = self.number(Fraction(x) - Fraction(mean)) / sd
         return ((z * z / -2).exp() / (sd * self.number(math.sqrt(2 * math.pi)))).noted()
+
+    def of_a_pair(self, pair, means, covariances):
+        """The density of "(62, 3.8)", by the inverse of a 2 × 2 matrix; or of "(74, ?)"."""
+        x, y = pair.strip("()").split(", ")
+        (xx, xy), (_, yy) = ([self.number(entry) for entry in row] for row in covariances)
+        half = Decimal("0.5")
+        if y == "?":
+            return self.gaussian(x, means[0], xx**half)
+        d, e = (self.number(Fraction(v) - Fraction(m)) for v, m in zip((x, y), means, strict=True))
+        determinant = xx * yy - xy * xy
+        square = (yy * d * d - xy * d * e * 2 + xx * e * e) / determinant
+        return ((square / -2).exp() / (determinant**half * self.number(2 * math.pi))).noted()
 
     def total(self, terms):
         return reduce(operator.add, list(terms)[:: -1 if self.habits.backwards else 1])
