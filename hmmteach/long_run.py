@@ -31,7 +31,7 @@ class Stationary(np.ndarray, Displayable):
         return super()._repr_mimebundle_(**options)
 
 
-def stationary(model: HMM) -> Array:
+def stationary(model: HMM, *, exact: bool = False) -> Array:
     """The distribution of the hidden state that one more step leaves as it is.
 
     It solves s_j = Σ_i s_i · a_ij, with Σ_j s_j = 1. In a long sequence, s_j is the share of the
@@ -41,11 +41,13 @@ def stationary(model: HMM) -> Array:
     ----------
     model : HMM
         Only its transition matrix plays a part.
+    exact : bool, default False
+        Give fractions. By default it gives floats, or formulas if the model is symbolic.
 
     Returns
     -------
     array [j]
-        In the model's kind of number. It draws itself.
+        It draws itself.
 
     Raises
     ------
@@ -55,10 +57,13 @@ def stationary(model: HMM) -> Array:
     Examples
     --------
     >>> import hmmteach as ht
-    >>> ht.stationary(ht.examples.casino).tolist()
+    >>> ht.stationary(ht.examples.casino).round(3)
+    array([0.667, 0.333])
+    >>> ht.stationary(ht.examples.casino, exact=True).tolist()
     [Fraction(2, 3), Fraction(1, 3)]
     """
-    checked_model(model)
+    if checked_model(model).kind != "symbolic":
+        model = model.as_fractions() if exact else model.as_floats()
     if model.end is not None and (model.end != 0).any():
         raise InputError("This model's sequences end, so it has no stationary distribution.")
     classes = closed_classes(model.transition)

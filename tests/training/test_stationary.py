@@ -26,9 +26,10 @@ def test_it_is_the_only_solution_or_it_is_refused(model):
             ht.stationary(model)
         return
     expected = list(solutions[0] / sum(solutions[0]))
-    assert ht.stationary(model).tolist() == expected
-    assert all(isinstance(share, Fraction) for share in ht.stationary(model))
-    assert ht.stationary(model.as_floats()) == pytest.approx(np.array(expected, float), abs=1e-15)
+    assert ht.stationary(model, exact=True).tolist() == expected
+    assert all(isinstance(share, Fraction) for share in ht.stationary(model, exact=True))
+    assert ht.stationary(model).dtype == float
+    assert ht.stationary(model) == pytest.approx(np.array(expected, float), abs=1e-15)
 
 
 def test_a_cycle_has_one_although_it_never_settles():
@@ -54,7 +55,7 @@ def test_the_refusals_name_the_cause():
 
 
 def test_it_draws_itself_but_what_is_made_from_it_is_plain():
-    s = ht.stationary(ex.casino)
+    s = ht.stationary(ex.casino, exact=True)
     assert "loaded" in s._repr_mimebundle_()["text/html"]
     assert s[::-1]._repr_mimebundle_() == {}
     assert type(s @ ex.casino.transition) is np.ndarray
