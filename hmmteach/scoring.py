@@ -66,7 +66,7 @@ class Decoding(Zoomable):
         >>> ht.viterbi(ht.examples.clinic, "normal cold dizzy").segments
         [Segment(state='healthy', start=0, stop=2), Segment(state='fever', start=2, stop=3)]
         """
-        return segments_of(self.indices, self.states, self.observed.index)
+        return segments_of(self.indices, self.states, self.observed)
 
     @cached_property
     def route(self) -> tuple[Label, ...]:

@@ -23,7 +23,7 @@ from hmmteach.families.tails import Tails
 from hmmteach.fast.powers import lasting_power
 from hmmteach.inputs.alphabet import Label
 from hmmteach.inputs.arguments import check_counts, checked_model
-from hmmteach.inputs.dates import runs_backwards
+from hmmteach.inputs.dates import check_oldest_first
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observations, Observed, observe
 
@@ -237,13 +237,7 @@ def forecast(model: HMM, observations: Observations, ahead: int = 1) -> Forecast
     if ahead > MAX_AHEAD:
         raise InputError("ahead can be at most 10¹⁸.")
     observed = checked_model(model).observe(observations)
-    if runs_backwards(observed.index):
-        raise InputError(
-            "The dates run backwards, so this would forecast the past. Are the newest observations "
-            "first? Then reverse the values and the dates, as in model.observe(values[::-1], "
-            "index=dates[::-1]), or with .sort_index() in pandas. If the model was fitted to them "
-            "newest first, fit it again. To forecast the past on purpose, leave out the dates."
-        )
+    check_oldest_first(observed.index)
     floats = model.as_floats()
     [states] = states_ahead(floats, observed, [int(ahead)])
     return Forecast(floats, observed, int(ahead), read_only(states))

@@ -14,7 +14,7 @@ import numpy as np
 
 from hmmteach.errors import InputError
 from hmmteach.inputs.alphabet import MISSING, Label, alphabet_of
-from hmmteach.inputs.dates import ISO_DATE
+from hmmteach.inputs.dates import dates_in_text
 from hmmteach.inputs.delimited import tidy, without_decimal_zero
 from hmmteach.inputs.headers import SAMPLE, YEAR, Kind, kind_of
 from hmmteach.inputs.numbers import Array, exact, read_only
@@ -215,14 +215,11 @@ def as_words(column: str) -> Observed:
 
 
 def as_index(column: str) -> Array:
-    """Plain numbers as numbers, and dates such as 2027-01-31 as dates. Other text stays text.
-
-    That includes 01/02/2027, which is another day in each country.
-    """
+    """Plain numbers as numbers, and dates as dates. Any other text stays text."""
     cells = list(map(str.strip, column.split("\n")))
-    if all(map(ISO_DATE.fullmatch, cells)):
-        with suppress(ValueError):  # such as 2027-02-30
-            return read_only(np.array(cells, "datetime64"))
+    dates = dates_in_text(cells)
+    if dates is not None:
+        return read_only(dates)
     if not all(map(_PLAIN_NUMBER.fullmatch, cells)):
         return read_only(np.array(cells, object))
     are_whole = not re.search(r"[.eE]|\d{19}", column)

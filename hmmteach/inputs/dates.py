@@ -1,14 +1,22 @@
 """Dates in the data's index, in any of the forms that numpy, pandas and Python give them."""
 
 import datetime
+import itertools
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from hmmteach.errors import InputError
 from hmmteach.inputs.numbers import Array
 
-ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
+LONGEST_STEP = 5  # times the usual one, which leaves room for a weekend with two holidays
+_SUMMER_TIME = np.timedelta64(1, "h")  # by which a clock goes back in the autumn
+_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
+_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%b %d, %Y")
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", "T%H:%M:%S%z")
 
 
 def as_date(value: Any) -> np.datetime64 | None:
@@ -17,7 +25,7 @@ def as_date(value: Any) -> np.datetime64 | None:
         value = value.start_time
     if isinstance(value, datetime.datetime):
         value = value.replace(tzinfo=None)
-    is_iso_text = isinstance(value, str) and ISO_DATE.fullmatch(value)
+    is_iso_text = isinstance(value, str) and _ISO_DATE.fullmatch(value)
     if not (is_iso_text or isinstance(value, datetime.date | np.datetime64)):
         return None
     try:
@@ -27,19 +35,83 @@ def as_date(value: Any) -> np.datetime64 | None:
     return None if np.isnat(date) else date
 
 
-def runs_backwards(index: Any) -> bool:
-    """Is it made of dates, with the newest first?"""
+def dates_in_text(cells: Sequence[str]) -> Array | None:
+    """The cells as dates, if just one way of writing dates fits them all.
+
+    01/02/2027 is another day in each country, but a 13th among the cells settles that.
+    """
+    if all(map(_ISO_DATE.fullmatch, cells)):
+        with suppress(ValueError):  # such as 2027-02-30
+            return np.array(cells, "datetime64")
+    fitting = []
+    for form in map("".join, itertools.product(_DAYS, _TIMES)):
+        with suppress(ValueError):
+            fitting.append([datetime.datetime.strptime(cell, form) for cell in cells])
+    if not fitting or any(other != fitting[0] for other in fitting):
+        return None
+    zone = fitting[0][0].tzinfo  # the first row's clock is kept, so that summer time adds no step
+    dates = [date.astimezone(zone).replace(tzinfo=None) if zone else date for date in fitting[0]]
+    return np.array(dates, "datetime64[s]")
+
+
+def dates_in(index: Any) -> Array | None:
+    """The index as numpy's dates, if it is made of dates or of years."""
     if index is None or not len(index):
-        return False
-    first, last = as_date(index[0]), as_date(index[-1])
-    return first is not None and last is not None and bool(last < first)
+        return None
+    if getattr(index, "tz", None):
+        index = index.tz_localize(None)  # the time on the local clock
+    values = np.asarray(index)
+    if values.dtype.kind == "M":
+        return values
+    if values.dtype.kind in "iu" and values.min() >= 1500 and values.max() < 2100:
+        return values.astype(str).astype("datetime64[Y]")
+    if values.dtype.kind not in "OU":
+        return None
+    if all(isinstance(value, str) for value in values):
+        return dates_in_text(values.tolist())
+    if as_date(values[0]) is None:
+        return None
+    return np.array([as_date(value) for value in values], "datetime64[us]")
 
 
 def rising_dates(index: Any) -> Array | None:
-    """The index as numpy's dates, if it is made of dates that never fall."""
-    if index is None or as_date(index[0]) is None:
-        return None
-    dates = np.asarray(index)
-    if dates.dtype.kind != "M":
-        dates = np.array([as_date(value) for value in index], "datetime64[us]")
-    return dates if (dates[:-1] <= dates[1:]).all() else None
+    """The same, if they never fall."""
+    dates = dates_in(index)
+    return dates if dates is not None and (dates[:-1] <= dates[1:]).all() else None
+
+
+def check_oldest_first(index: Any) -> None:
+    """Each row is taken for the step after the one before it, so dates must not go back."""
+    dates = dates_in(index)
+    if dates is None:
+        return
+    steps = np.diff(dates.astype("datetime64[s]"))
+    goes_back = steps < -_SUMMER_TIME
+    is_newest_first = dates[-1] < dates[0] and not (steps > _SUMMER_TIME).any()
+    if is_newest_first:
+        raise InputError(
+            "The dates run backwards, with the newest first. Reverse the sequence, as in "
+            "data[::-1], and fit any model again. To use this order, leave out the dates."
+        )
+    if goes_back.any():
+        n = int(goes_back.argmax())
+        raise InputError(
+            f"The dates go back from {index[n]} to {index[n + 1]}, at position {n + 1:,}. If a new "
+            f"sequence begins there, give a list of sequences, as in [data[:{n + 1}], "
+            f"data[{n + 1}:]]. Otherwise sort the rows. To use this order, leave out the dates."
+        )
+
+
+def note_on_absent_dates(index: Any) -> str:
+    """A sentence on the longest jump in the dates, if it is far longer than the usual step."""
+    dates = dates_in(index)
+    if dates is None or len(dates) < 3:
+        return ""
+    steps = np.diff(dates.astype("datetime64[s]")).astype(float)
+    n = int(steps.argmax())
+    if not steps[n] > LONGEST_STEP * np.median(steps) > 0:
+        return ""
+    return (
+        f"The dates jump from {index[n]} to {index[n + 1]}, but the model takes each row for one "
+        "step. If observations are absent there, add rows with missing values, or split the data."
+    )

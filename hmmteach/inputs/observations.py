@@ -129,6 +129,12 @@ class Observed:
         known = self.known[:, np.newaxis]
         return np.asarray((known < 0) | (known == np.arange(J)), np.uint8)
 
+    def __repr__(self) -> str:
+        first = ", ".join(map(str, self[:5].labels)) + (", …" if len(self) > 5 else "")
+        features = f" of {reprlib.repr(list(self.features))}" if self.features else ""
+        parts = ".values and .index" if self.index is not None else ".values"
+        return f"<{len(self):,} observations{features}: {first}; see {parts}>"
+
     def __len__(self) -> int:
         return len(self.values)
 

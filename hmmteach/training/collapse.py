@@ -21,7 +21,8 @@ NARROWER = 10  # and has collapsed if its density is so many times that of the w
 ADVICE = (
     "If one value is common, as 0 is in rainfall, group the values into a few labels such as "
     '"dry", "light" and "heavy", and fit those. If the values were rounded, fit them as whole '
-    "counts or as labels. If a value is a mistake, make it missing. Otherwise use fewer states."
+    "counts or as labels; a list as emission= gives each column its own kind. If a value is a "
+    "mistake, make it missing. Otherwise use fewer states."
 )
 
 

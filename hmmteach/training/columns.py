@@ -16,6 +16,8 @@ from hmmteach.inputs.numbers import Array
 from hmmteach.inputs.observations import Observed, Row
 from hmmteach.inputs.splitting import MOST_FEATURES
 
+COUNTED_ROWS = 12  # so many values do not keep equal steps by chance
+
 
 def holds_features(given: Any, expects_features: bool, expects_labels: bool) -> bool:
     """Whether a sequence, or a list of them, has several features. It raises if that is unclear.
@@ -90,12 +92,17 @@ def columns_by_feature(sequences: list[Any], features: tuple[Label, ...]) -> lis
 
 
 def check_can_be_fitted(emitter: Emitter, values: Array) -> None:
-    """Refuse a column with no values, or one on which every Gaussian would collapse."""
+    """Refuse a column with no values, one of times, or one on which a Gaussian would collapse."""
     for f, name in enumerate(emitter.features):
         column = values[:, f]
         low, high = np.fmin.reduce(column), np.fmax.reduce(column)
         if np.isnan(low):
             raise InputError(f"Column {name!r} has no values. Leave it out.")
+        if _counts_the_rows(column):
+            raise InputError(
+                f"Column {name!r} changes by the same amount in every row, so it looks like the "
+                "time, and not like a feature. Leave it out, or make it the index."
+            )
         is_gaussian = not isinstance(emitter, Independent) or type(emitter.parts[f]) is Gaussian
         if is_gaussian and low == high:
             raise InputError(
@@ -104,6 +111,13 @@ def check_can_be_fitted(emitter: Emitter, values: Array) -> None:
             )
     if isinstance(emitter, MultivariateGaussian):
         _check_not_collinear(emitter.features, values)
+
+
+def _counts_the_rows(column: Array) -> bool:
+    """Whether its first values rise or fall in equal steps, as years do."""
+    steps = np.diff(column[:COUNTED_ROWS])
+    is_long_enough = len(column) >= COUNTED_ROWS
+    return bool(is_long_enough and steps[0] != 0 and np.allclose(steps, steps[0], 1e-9, 0))
 
 
 def _check_not_collinear(features: tuple[Label, ...], values: Array) -> None:

@@ -1,7 +1,8 @@
 """A model from the data alone: a race between many starts, and then repairs of the winner."""
 
+import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from hmmteach.families import Gaussian
 from hmmteach.inputs.alphabet import Label, labels
 from hmmteach.inputs.arguments import check_counts, check_seed
 from hmmteach.inputs.batch import Batch
+from hmmteach.inputs.dates import check_oldest_first, note_on_absent_dates
 from hmmteach.inputs.observations import Observed, with_known
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import check_tolerance, climb
@@ -111,6 +113,8 @@ def fit(
     rules = Rules.checked((), pseudocounts, initial)
     attempts = attempts_for(sequences, emission)
     names = _state_names(states, attempts[0].data.observed)
+    for index in _indexes(attempts[0].data):
+        check_oldest_first(index)
     if len(names) == 1:
         starts = 1  # they would all end alike
 
@@ -147,6 +151,11 @@ def fit(
         best = _in_order(best)
     kinds = [emission_name(search.guesses.blank.emitter) for search in searches]
     return replace(best, notes=_notes(best, kinds), runs=tuple(race.leaders))
+
+
+def _indexes(data: Batch) -> Sequence[Any]:
+    """The index of each sequence, if they have any."""
+    return data.indexes or [data.observed.index]
 
 
 def _repair(race: Race, guesses: Guesses, starts: int) -> None:
@@ -271,6 +280,7 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
     if run.model.J > 1 and (np.ptp(emitter.matrix, axis=0) <= 1e-3 * emitter.column_scales).all():
         notes.append("All the states emit alike, so this model is no better than one state.")
     notes += run.notes
+    notes += itertools.islice(filter(None, map(note_on_absent_dates, _indexes(run.data))), 1)
     if len(kinds) > 1:
         notes.append(
             f"The data are whole numbers. Of {', '.join(kinds)}, "

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
 
 from hmmteach.inputs.alphabet import Label
 from hmmteach.segments import Segment, Segments
@@ -24,13 +23,15 @@ _TWO_KINDS_OF_TIME = (
 def _segments_layout(segments: Segments) -> Content:
     places = {state: j for j, state in enumerate(segments.states)}
     header = ["state", "start", "stop", "length"]
+    if segments.missing is not None:  # the path there is only inferred from its neighbours
+        header.append("not observed")
     legend: Content = ""
     if segments.times is not None:
         header[1:1] = ["first", "last"]
         legend = Paragraph(with_code(_TWO_KINDS_OF_TIME))
 
     def rows(part: list[Segment]) -> list[list[str]]:
-        return [_row(segment, places, segments.times) for segment in part]
+        return [_row(segment, places, segments) for segment in part]
 
     count = len(segments)
     caption = "1 run" if count == 1 else f"{count:,} runs"
@@ -44,12 +45,16 @@ def _segments_layout(segments: Segments) -> Content:
     return Stack(both_ends, legend, Paragraph(with_code(advice)), _by_state(segments, places))
 
 
-def _row(segment: Segment, places: Mapping[Label, int], times: Any) -> list[str]:
+def _row(segment: Segment, places: Mapping[Label, int], segments: Segments) -> list[str]:
     state, start, stop = segment
+    times, missing = segments.times, segments.missing
     row: list[str] = [state_name(state, places.get(state))]
     if times is not None:
         row += [index_label(times[start]), index_label(times[stop - 1])]
-    return [*row, f"{start:,}", f"{stop:,}", f"{stop - start:,}"]
+    row += [f"{start:,}", f"{stop:,}", f"{stop - start:,}"]
+    if missing is not None:
+        row.append(f"{missing[start:stop].sum():,}")
+    return row
 
 
 def _by_state(segments: Segments, places: Mapping[Label, int]) -> Table:
