@@ -477,7 +477,12 @@ def bishop_gaussian():
     yield "bishop", text
     yield "ask='emissions'", b, density([1, 0.5**0.5]), "sd-as-variance"
     yield "ask='scale-factors'", c, 1 / c, "reciprocal-scale"
-    yield "ask='update'\ntable='emission'", np.c_[means, sds], np.c_[means, sds**2], None
+    yield (
+        "ask='update'\ntable='emission'",
+        np.c_[means, sds],
+        np.c_[means, sds**2],
+        "sd-for-variance",
+    )
 
 
 UMBRELLA = """
@@ -578,7 +583,7 @@ def zucchini_poisson():
     """
     L = sum(paths(start, a, b).values())
     yield "rabiner", text
-    yield "ask='stationary'", start, start[::-1], None
+    yield "ask='stationary'", start, start[::-1], "exchanged-shares"
     yield "ask='likelihood'", L, 2 * L, "missing-factorial"
     yield (
         "ask='formula'\ntext='The mean count?'\nequals='pi1 rates[1] + pi2 rates[2]'",
