@@ -100,6 +100,11 @@ class Verdict(Displayable):
         return self.suspects[0] if self.suspects else None
 
     @property
+    def sure_mistake(self) -> str | None:
+        """The `mistake`, unless it may fit by chance."""
+        return None if self.may_fit_by_chance else self.mistake
+
+    @property
     def is_unexplained_table(self) -> bool:
         """Whether it is a table that neither one slip nor a known mistake surely explains."""
         if self.kind != "numbers" or len(self.cells) <= FEW_BOXES:

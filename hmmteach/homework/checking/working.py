@@ -229,6 +229,18 @@ class Working(WayOfWorking):
         column = terms.max(axis=0) if algorithm == "viterbi" else terms.sum(axis=0)
         return self.written_down(column.array)
 
+    def implied_emissions(self, algorithm: Algorithm) -> Array:
+        """The b_j(o_n) that would give the student's own α or δ, as [n, j].
+
+        Each cell is b_j(o_n) times what enters it. Where nothing enters, nothing is implied.
+        """
+        table = self.table(algorithm)
+        before = [None, *table[:-1]]
+        expected = np.array([self.column(algorithm, n, column) for n, column in enumerate(before)])
+        implied = np.full(table.shape, None, object)
+        np.divide(self.emissions * table, expected, out=implied, where=expected != 0)
+        return implied
+
     def check_possible(self) -> None:
         """Raise, and say where, if the observations cannot occur."""
         if not (self.table("forward")[-1] * self.model.stopping).any():

@@ -9,9 +9,9 @@ A part is named by its letter, so `name < part` says that it comes earlier on th
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hmmteach.homework.checking.boxes import FEW_BOXES, Place, is_blank
+from hmmteach.homework.checking.boxes import FEW_BOXES, Place, is_blank, number_entry
 from hmmteach.homework.checking.credit import FREE_ZERO, count_carried, saves_work, share_earned
 from hmmteach.homework.checking.mistakes import MISTAKES
 from hmmteach.homework.checking.other_forms import with_powers_of_ten
@@ -48,6 +48,15 @@ _NEEDS_ONLY = {"predicted": "filtered", "log-likelihood": "likelihood", "best-st
 _FROM_ALPHA_AND_BETA = ("posterior", "pairs", "update")
 _BY_MANY_METHODS = (*_FROM_ALPHA_AND_BETA, "formula")
 _TABLES_OF_WORKING = (*SWEEPS, "posterior")  # α, β, δ and γ
+
+
+class _ErrorInB(NamedTuple):
+    """Wrong b_j(o_n), which a student may have worked out once and used in every part."""
+
+    part: str  # which pays for them
+    verdict: Verdict  # on that part
+    emissions: Own
+    mistake: str | None = None  # None if they are only read from the student's α or δ
 
 
 class Marking:
@@ -106,7 +115,7 @@ class Marking:
             # A student works the rest with the model that they wrote, however wrong it is. Only
             # where that model would make the work easier must a person decide.
             verdict = replace(verdict, is_work=None if saves_work(verdict) else True)
-        if verdict.wrong:
+        elif verdict.wrong:
             verdict = self._with_b_charged_once(part, verdict, earlier)
         if not verdict.wrong or verdict.needs_person:
             return verdict
@@ -120,37 +129,86 @@ class Marking:
     def _with_b_charged_once(
         self, part: str, verdict: Verdict, earlier: dict[str, Verdict]
     ) -> Verdict:
-        """Carry on from the b_j(o_n) of a mistake for which another part is charged.
+        """Carry on from the wrong b_j(o_n) for which another part is charged.
 
         A student works these out once and uses them in every part, even if no part asks for them.
         """
-        if self._mistake_in_b is None:
+        error = self._error_in_b
+        if error is None or error.part == part:
             return verdict
-        charged, shown = self._mistake_in_b
-        if charged == part:
-            return verdict
-        carried = self._check(part, _sure_work(earlier), mistake_in_b=shown.mistake)
+        carried = self._check(part, _sure_work(earlier), error.emissions)
         if carried.credit <= verdict.credit:
             return verdict
-        if shown.may_fit_by_chance or shown.mistake in carried.suspects:
-            return verdict.unjudged(f"This may follow from the same error as ({charged}).")
-        return carried
+        if _surely_follows(carried, error):
+            return carried
+        return verdict.unjudged(f"This may follow from the same error as ({error.part}).")
 
     @cached_property
-    def _mistake_in_b(self) -> tuple[str, Verdict] | None:
-        """The first part that shows such a mistake, and follows from no other part that does."""
+    def _works_b_out(self) -> bool:
+        """Whether the student finds each b_j(o_n) from a formula, by hand."""
         work = self.exercise.case.working
-        if work is None or work.reads_b_from_a_table or self.exercise.problem.data:
+        return not (work is None or work.reads_b_from_a_table or self.exercise.problem.data)
+
+    @cached_property
+    def _showing_b(self) -> dict[str, Verdict]:
+        """A first verdict on each α or δ that is begun. Each of their cells shows one b_j(o_n)."""
+        return {
+            name: self._check(name, self._sources(name))
+            for name, question in self.parts.items()
+            if question.ask in ("forward", "viterbi") and self._own_numbers([name])
+        }
+
+    @cached_property
+    def _error_in_b(self) -> _ErrorInB | None:
+        """The b_j(o_n) of the first wrong α or δ, or else those of a mistake in another part."""
+        if not self._works_b_out:
             return None
-        showing = {}
-        for name in self.parts:
-            verdict = self._check(name, carrying_on_from=[])
-            if verdict.mistake and MISTAKES[verdict.mistake].is_in_b:
-                showing[name] = verdict
-        for name, verdict in showing.items():
-            if showing.keys().isdisjoint(self._sources(name)):
-                return name, verdict
+        for name, verdict in self._showing_b.items():
+            if _is_in_b(verdict.sure_mistake):
+                return self._named_error(name, verdict)
+            if verdict.wrong and not verdict.sure_mistake:
+                return _ErrorInB(name, verdict, self._implied_emissions(name))
+
+        alone = {name: self._check(name, carrying_on_from=[]) for name in self.parts}
+        showing = [name for name, verdict in alone.items() if _is_in_b(verdict.mistake)]
+        for name in showing:
+            if set(showing).isdisjoint(self._sources(name)):
+                return self._named_error(name, alone[name])
         return None
+
+    def _named_error(self, part: str, verdict: Verdict) -> _ErrorInB:
+        """The error of a part that shows a known mistake in b_j(o_n)."""
+        with self.exercise.working_on(part):
+            emissions = _mistaken_emissions(self.exercise.case.model_work, str(verdict.mistake))
+        return _ErrorInB(part, verdict, emissions, verdict.mistake)
+
+    def _implied_emissions(self, part: str) -> Own:
+        """The b_j(o_n) that would give this α or δ, as if the student had written them."""
+        own = self._own_numbers([*self._sources(part), part])
+        with self.exercise.working_on(part) as (question, case):
+            work = case.carrying_on(own).work
+            implied = work.implied_emissions("viterbi" if question.decodes else "forward")
+        return {("emissions", work.index): implied}
+
+    def _hiding_an_error_in_b(self, part: str) -> Iterator[str]:
+        """Each wrong part that may share a wrong b_j(o_n) with this one, but does not show it."""
+        if not (self._works_b_out and _rests_on_b(self.parts[part])):
+            return
+        if any(name == "emissions" for name, _ in self._own_numbers(self._sources(part))):
+            return
+        if not self._showing_b:
+            for name, other in self.parts.items():
+                if name < part and _rests_on_b(other):
+                    verdict = self._check(name, carrying_on_from=[])
+                    if _may_hold_a_slip(verdict) and not verdict.sure_mistake:
+                        yield name
+            return
+        # Of several slips in α or δ, only some may be in b, and the table does not show which.
+        error = self._error_in_b
+        if error is None or error.part == part or error.mistake:
+            return
+        if error.verdict.is_work and len(error.verdict.wrong) > 1:
+            yield error.part
 
     def _with_zeros_explained(
         self, part: str, verdict: Verdict, earlier: dict[str, Verdict]
@@ -227,6 +285,9 @@ class Marking:
                     "error there may have spoiled both."
                 )
 
+        for name in self._hiding_an_error_in_b(part):
+            yield f"One wrong emission factor may have spoiled both this and ({name})."
+
         # A slip in α or β would have shown in an earlier γ or ξ.
         has_no_earlier_gamma = all(
             self.parts[name].ask not in ("posterior", "pairs") for name in earlier
@@ -301,16 +362,14 @@ class Marking:
         ]
 
     def _check(
-        self, part: str, carrying_on_from: list[str], mistake_in_b: str | None = None
+        self, part: str, carrying_on_from: list[str], emissions: Own | None = None
     ) -> Verdict:
         """Check a part, with the student's answers to those others in place of the true ones."""
         exercise = self.exercise
         if isinstance(self.parts[part], FilteredQuestion) and not exercise.problem.data:
             carrying_on_from = [*carrying_on_from, part]  # each column follows the one before
-        own = self._own_numbers(carrying_on_from)
+        own = {**(emissions or {}), **self._own_numbers(carrying_on_from)}
         with exercise.working_on(part) as (question, case):
-            if mistake_in_b:
-                own = {**_mistaken_emissions(case.model_work, mistake_in_b), **own}
             return question.check(case.carrying_on(own), exercise.sheet.filled(part, self.typed))
 
     def _own_numbers(self, parts: list[str]) -> Own:
@@ -323,6 +382,30 @@ class Marking:
                 if any(number is not None for number in table.flat):  # it is not all blank
                     own[key] = overlaid(own[key], table) if key in own else table
         return own
+
+
+def _is_in_b(mistake: str | None) -> bool:
+    return mistake is not None and MISTAKES[mistake].is_in_b
+
+
+def _rests_on_b(question: Question) -> bool:
+    return question.rests_on_model and question.ask not in (*MODEL_PARTS, "stationary")
+
+
+def _surely_follows(carried: Verdict, error: _ErrorInB) -> bool:
+    """Whether an answer that earns more with those wrong b_j(o_n) was surely worked from them."""
+    shown = error.verdict
+    if error.mistake:
+        return not shown.may_fit_by_chance and error.mistake not in carried.suspects
+    if carried.wrong or saves_work(shown):
+        return False
+    if shown.is_work:
+        return True
+    # Even a guessed table implies some b. But a second trellis does not fit those by chance.
+    in_the_first = {number_entry(cell.typed).value for cell in shown.cells.values()}
+    following = [cell for cell in carried.cells.values() if cell.outcome == "carried"]
+    new = {number_entry(cell.typed).value for cell in following} - in_the_first
+    return carried.trellis is not None and len(new) > FEW_BOXES
 
 
 def _mistaken_emissions(work: Working, mistake: str) -> Own:

@@ -228,6 +228,8 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
             return False
         # Errors of rounding in one or two boxes sometimes fit one of the many mistakes.
         has_a_sure_mistake = not verdict.may_fit_by_chance and len(verdict.wrong) > FEW_BOXES
+        if verdict.sure_mistake == "sd-for-variance":  # but they do not square every spread
+            return False
         if has_a_sure_mistake or super().precision(case).stated is not None:
             return False
         truth = self.numbers(case).truth
@@ -250,6 +252,22 @@ class EstimateQuestion(TableQuestion, frozen=True, kw_only=True):
         return all(map(is_within_reach, verdict.wrong))
 
     # The solution
+
+    def answer(self, case: Case, mistake: str | None = None) -> list[list[str]]:
+        """A state that has one observation shows the spread 0, and not the floor of training."""
+        rows = super().answer(case, mistake)
+        if mistake or not self.is_fitted_by_hand(case):
+            return rows
+        key = self.numbers(case).key
+        x = self.observations(case)
+        largest = np.nan_to_num(abs(x)).reshape(len(x), -1).max(axis=0)
+        for spread in spreads_of(case.model.emitter):
+            negligible = NEGLIGIBLE_COVARIANCE * float(largest[list(spread.features)].prod())
+            for j, row in enumerate(rows):
+                box = key[j, spread.column]
+                if abs(float(spread.covariance(box.true))) <= negligible and box.accepts(Decimal()):
+                    row[spread.column] = "0"
+        return rows
 
     def counts_and_totals(self, case: Case) -> tuple[Array, Array]:
         """The two tables whose quotient, box by box, is the answer."""

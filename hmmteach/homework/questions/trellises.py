@@ -22,11 +22,12 @@ from hmmteach.homework.questions.numeric import NumericQuestion, log_of
 from hmmteach.homework.questions.question import Question
 from hmmteach.homework.questions.sheet import QuestionForm
 from hmmteach.inputs.numbers import Array
-from hmmteach.notation import formula
+from hmmteach.notation import formula, get_notation
 from hmmteach.notation.cells import typeset_cell
 
 COLUMNS_WRITTEN_OUT = 4  # in a worked solution: by then the pattern is plain
 _LOG_OF_ZERO = "Write -inf for the logarithm of 0."
+_MISSING = "Where an observation is wholly missing, take $b_j(o_n) = 1$ for every state."
 _MANY_SLIPS = (
     "Some silent cells follow from others, but most columns hold an error. They earn their marks "
     "if those others were real work on this problem, and not guesses."
@@ -47,7 +48,7 @@ class TrellisQuestion(NumericQuestion, frozen=True, kw_only=True):
         return QuestionForm(prompt, name, case.times, case.states, timed=True)
 
     def instruction(self, case: Case) -> str:
-        instruction = super().instruction(case)
+        instruction = _with_rule_for_missing(super().instruction(case), case)
         if self.base and (case.work.table(self.algorithm) == 0).any():
             instruction += f" {_LOG_OF_ZERO}"
         return instruction.strip()
@@ -212,6 +213,13 @@ class SilentCellsQuestion(NumericQuestion, frozen=True, kw_only=True):
         return [self.trellis]
 
 
+def _with_rule_for_missing(instruction: str, case: Case) -> str:
+    """The instruction, after the b_j(o_n) of a missing observation if there is one."""
+    if case.sheet_format == 1 or not case.work.observed.missing.any():
+        return instruction
+    return f"{get_notation().prose(_MISSING)} {instruction}".strip()
+
+
 def _extra_cells(own: Array, true: Array) -> int:
     """How many more numbers other than 0 the student's table has than the true one."""
     written = [number for number in own.flat if number is not None and number != 0]
@@ -234,6 +242,9 @@ class EmissionsQuestion(NumericQuestion, frozen=True, kw_only=True):
     def form(self, case: Case) -> QuestionForm:
         prompt = "Find $b_j(o_n)$ for each state and each observation."
         return QuestionForm(prompt, "b_j(o_n)", case.times, case.states, timed=True)
+
+    def instruction(self, case: Case) -> str:
+        return _with_rule_for_missing(super().instruction(case), case)
 
     def values(self, case: Case, work: Working) -> Array:
         return np.array([work.b(n) for n in work.times("forward")], object)

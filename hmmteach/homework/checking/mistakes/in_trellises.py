@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ AT_START = "forward viterbi likelihood log-likelihood"
 FROM_ALPHA = "filtered posterior pairs update"
 
 LARGEST_FACTORIAL = 1000  # nobody works out a larger one, and it would take long
+GAUSSIANS = (Gaussian, DiagonalGaussian, MultivariateGaussian)
 
 
 @mistake(
@@ -385,22 +387,77 @@ class MissingCovariance(Working):
         return self.emissions_by(DiagonalGaussian(right.means, right.sds))
 
 
+def _factors(work: Working, *families: type) -> list[tuple[Any, Array]]:
+    """The emission, or each independent part of it, that is of these families; with its values."""
+    emitter, observed = work.given.emitter, work.observed
+    if isinstance(emitter, families):
+        return [(emitter, observed.values)]
+    parts = emitter.parts if isinstance(emitter, Independent) else ()
+    return [
+        (part, observed.column(f).values)
+        for f, part in enumerate(parts)
+        if isinstance(part, families)
+    ]
+
+
 @mistake(
     "missing-factorial",
     "Left out the factorial",
     "A Poisson probability divides by the factorial of the count. That is the same for every "
     "state, so it cancels in a posterior, but not here.",
     also_in=f"{ON_EDGES} emissions",
-    needs=lambda work: isinstance(work.given.emitter, Poisson),
+    needs=lambda work: bool(_factors(work, Poisson)),
 )
 class MissingFactorial(Working):
     """Gets each b_j(o_n) too large by the factor o_n!."""
 
     @cached_property
     def emissions(self) -> Array:
-        counts = np.nan_to_num(self.observed.values)  # a missing one has the factor 0! = 1
-        factorials = [[math.factorial(min(int(count), LARGEST_FACTORIAL))] for count in counts]
-        return np.asarray(self.right.emissions * np.array(factorials, object))
+        b = self.right.emissions
+        for _, values in _factors(self, Poisson):
+            counts = np.nan_to_num(values)  # a missing one has the factor 0! = 1
+            factorials = [[math.factorial(min(int(count), LARGEST_FACTORIAL))] for count in counts]
+            b = b * np.array(factorials, object)
+        return b
+
+
+@mistake(
+    "missing-constant",
+    "Left out the Gaussian's constant",
+    r"A Gaussian density divides by $\sqrt{2\pi}$ for each value that is observed. That is the "
+    "same for every state, so it cancels in a posterior, but not here.",
+    also_in=f"{ON_EDGES} emissions",
+    needs=lambda work: bool(_factors(work, *GAUSSIANS)),
+)
+class MissingConstant(Working):
+    """Never divides by √(2π)."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        values = np.column_stack([x for _, x in _factors(self, *GAUSSIANS)])
+        present = (~np.isnan(values)).sum(axis=1, keepdims=True)
+        return np.asarray(self.right.emissions * decimals((2 * math.pi) ** (present / 2)))
+
+
+@mistake(
+    "missing-half",
+    "Left out the half in the exponent",
+    "The density falls too quickly. Its exponent is minus **half** of the squared distance from "
+    "the mean, in units of the spread.",
+    also_in=f"{ON_EDGES} emissions filtered posterior",
+    needs=lambda work: bool(_factors(work, *GAUSSIANS)),
+)
+class MissingHalf(Working):
+    """Doubles the exponent, which is ln b_j(o_n) less ln b_j at the state's mean."""
+
+    @cached_property
+    def emissions(self) -> Array:
+        exponents = np.zeros(self.right.emissions.shape)
+        for gaussian, x in _factors(self, *GAUSSIANS):
+            for j, mean in enumerate(gaussian.means):
+                at_the_mean = np.where(np.isnan(x), np.nan, mean)
+                exponents[:, j] += (gaussian.log_table(x) - gaussian.log_table(at_the_mean))[:, j]
+        return np.asarray(self.right.emissions * np.exp(decimals(exponents)))
 
 
 @mistake(
