@@ -42,6 +42,10 @@ class Grid:
             return np.asarray(self.first_bytes <= _SPACE)
         return np.asarray(np.maximum.reduceat(self._bytes, self._line_starts[:-1]) <= _SPACE)
 
+    def has_words(self, first_line: int) -> bool:
+        """False if from this line on there are only numbers, with marks such as NA and 1E5."""
+        return bool(self._bytes[self._line_starts[first_line] :].max() > ord("N"))
+
     def without_copies(self, lines: Array, original: int) -> Array:
         """Those of the lines that are not the same as the original."""
         sought = self._bytes[self._line_starts[original] : self._line_starts[original + 1]]

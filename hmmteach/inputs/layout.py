@@ -174,7 +174,9 @@ class Table:
 
     def _without_subtotals(self, text: str) -> Array:
         """The lines, less any whose label speaks of a total. It asks, since they may be data."""
-        if self.width == 1 or not any(word in text for word in ("otal", "OTAL", "umme")):  # quick
+        if self.width == 1 or not self.grid.has_words(self.lines[0]):
+            return self.lines
+        if not any(word in text for word in ("otal", "OTAL", "umme", "UMME")):  # which is quick
             return self.lines
         labels = self.grid.cells(self.lines, [0]).split("\n")
         is_total = np.array([bool(_SUBTOTAL.search(label)) for label in labels])
