@@ -15,7 +15,12 @@ from hmmteach.inputs.numbers import Array
 LONGEST_STEP = 5  # times the usual one, which leaves room for a weekend with two holidays
 _SUMMER_TIME = np.timedelta64(1, "h")  # by which a clock goes back in the autumn
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?")
-_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%b %d, %Y")
+_DAYS = (
+    "%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d %b %Y", "%b %d, %Y",
+    "%d.%m.%y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%y", "%b %Y", "%B %Y", "%m/%Y",
+)  # fmt: skip
+_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?!\d)")
+_MONTH_AND_YEAR = re.compile(r"[A-Z][a-z]{2}-(\d\d)")  # Dec-22, as Excel writes a month
 _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", "T%H:%M:%S%z")
 
 
@@ -84,6 +89,8 @@ def check_oldest_first(index: Any) -> None:
     """Each row is taken for the step after the one before it, so dates must not go back."""
     dates = dates_in(index)
     if dates is None:
+        dates = _years_in_labels(index)
+    if dates is None:
         return
     steps = np.diff(dates.astype("datetime64[s]"))
     goes_back = steps < -_SUMMER_TIME
@@ -100,6 +107,21 @@ def check_oldest_first(index: Any) -> None:
             f"sequence begins there, give a list of sequences, as in [data[:{n + 1}], "
             f"data[{n + 1}:]]. Otherwise sort the rows. To use this order, leave out the dates."
         )
+
+
+def _years_in_labels(index: Any) -> Array | None:
+    """The year in each label, such as "2022 Q4" or "01/12/2022", even if its day is not clear."""
+    if index is None or not all(isinstance(label, str) for label in index):
+        return None
+    short_years = [_MONTH_AND_YEAR.fullmatch(label) for label in index]
+    months = [label[:3] for label in index[:2]]
+    if all(short_years) and len(set(months)) == 2:  # in one month, the numbers would be days
+        years = [datetime.datetime.strptime(match[1], "%y").year for match in short_years if match]
+        return np.array(list(map(str, years)), "datetime64[Y]")
+    found = [_YEAR.findall(label) for label in index]
+    if not all(len(years) == 1 for years in found):
+        return None
+    return np.array([year for [year] in found], "datetime64[Y]")
 
 
 def note_on_absent_dates(index: Any) -> str:

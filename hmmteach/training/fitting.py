@@ -31,6 +31,7 @@ MOST_REPAIRS = 12  # turns of them
 TRIAL_LENGTH = 20_000  # the starts race on about this many observations
 STRETCH = 200  # observations in each piece of the sample of long data
 EXTREMES = 5  # the sample has so many stretches with the lowest values, and with the highest
+CODES_FOR_MISSING = (-999, -9999, -99.9, -999.9)  # that instruments often write
 ROOM = 1e-6  # that a model of the sample leaves for what only the whole data have
 
 
@@ -279,6 +280,12 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
     emitter = run.model.emitter
     if run.model.J > 1 and (np.ptp(emitter.matrix, axis=0) <= 1e-3 * emitter.column_scales).all():
         notes.append("All the states emit alike, so this model is no better than one state.")
+    for code in CODES_FOR_MISSING:
+        if np.nanmin(run.data.observed.values) == code:
+            notes.append(
+                f"The data hold {code}, and it was fitted as a value. If it marks a missing one, "
+                f"replace it by NaN, or pass missing={code} to read_observations."
+            )
     notes += run.notes
     notes += itertools.islice(filter(None, map(note_on_absent_dates, _indexes(run.data))), 1)
     if len(kinds) > 1:

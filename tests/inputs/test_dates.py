@@ -10,6 +10,7 @@ from hmmteach.views.display import drawn
 from tests.needs import needs
 
 DAYS = np.arange("2021-01-01", "2021-04-11", dtype="datetime64[D]")
+MONTHS = np.arange("1995-01", "2003-05", dtype="datetime64[M]").tolist()
 
 
 @pytest.mark.parametrize(
@@ -36,6 +37,10 @@ def test_text_is_a_date_only_if_it_can_be_one_date(cells, second):
         (DAYS[::-1], "run backwards"),
         (np.arange(2020, 1920, -1), "run backwards"),
         (np.array([f"{day:%d/%m/%Y}" for day in DAYS[::-1].tolist()]), "run backwards"),
+        *[
+            (np.array([f"{month:{form}}" for month in MONTHS[::-1]]), "run backwards")
+            for form in ("%b %Y", "%b-%y", "%d/%m/%Y", "month %m of %Y")
+        ],
         (np.tile(DAYS[:50], 2), r"\[data\[:50\], data\[50:\]\]"),
     ],
 )
@@ -56,7 +61,9 @@ def test_the_advice_on_order_works():
 
 def test_other_indexes_may_fall_and_a_clock_may_go_back_an_hour():
     autumn = np.array(["2023-10-29T02:00", "2023-10-29T02:50", "2023-10-29T02:00", "2023-10-29T04"])
-    for index in (autumn.astype("datetime64[m]"), np.arange(99, 0, -1), np.array(["b", "a"])):
+    texts = [np.array([f"{day:%b-%d}" for day in DAYS.tolist()]), np.array(["b", "a"])]
+    texts += [np.array([f"{month:{form}}" for month in MONTHS]) for form in ("%b-%y", "%m/%d/%Y")]
+    for index in (autumn.astype("datetime64[m]"), np.arange(99, 0, -1), *texts):
         assert check_oldest_first(index) is None
 
 
@@ -81,3 +88,9 @@ def test_a_column_of_years_is_no_feature():
 def test_a_run_says_how_much_of_it_was_not_observed():
     assert "not observed" in drawn(ht.viterbi(ex.casino, "66??66").segments[:1])
     assert "not observed" not in drawn(ht.viterbi(ex.casino, "6666").segments)
+
+
+@pytest.mark.parametrize(("lowest", "is_noted"), [(-999, True), (-998, False)])
+def test_a_usual_code_for_a_missing_value_is_noted(lowest, is_noted):
+    notes = ht.fit([[*ex.nile_flows, lowest]], 1, "gaussian").notes
+    assert any("missing=-999" in note for note in notes) == is_noted

@@ -355,8 +355,8 @@ class SummedSilentRoutes(Working):
 @mistake(
     "sd-as-variance",
     "Took the standard deviation for the variance",
-    "The density is too narrow or too wide. Its exponent divides by twice the **square** of the "
-    "standard deviation.",
+    "The density is too narrow or too wide. Its exponent must divide by twice the **square** of "
+    "the standard deviation.",
     also_in=f"{ON_EDGES} emissions filtered posterior",
     needs=lambda work: isinstance(work.given.emitter, Gaussian | DiagonalGaussian),
 )
