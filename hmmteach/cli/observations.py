@@ -16,7 +16,7 @@ from hmmteach.inputs.readings import Choices
 
 _SEVERAL_COLUMNS = re.compile(r"\n  .*column=\[.*")
 _ARGUMENT = re.compile(
-    r",?( +)(column|separator|header|decimal|last_line|empty_lines|totals|missing|sheet)="
+    r",?( +)(column|separator|header|decimal|last_line|empty_lines|totals|missing|sheet|order)="
 )
 
 

@@ -52,6 +52,7 @@ READINGS = ("decimals", "fractions", "normalised", "logs", "symbols")
 @click.option("--empty-lines", help="What its empty rows are: missing, or skip.")
 @click.option("--totals", help="What its rows of subtotals are: skip, or data.")
 @click.option("--missing", help="What else it writes for a missing value, such as -999.")
+@click.option("--order", help="The order of its rows in time: file, or reversed.")
 @click.option("--sheet", help="The name of the workbook's sheet, if it is not the first.")
 @click.option("--iterations", type=click.IntRange(1), default=10, show_default=True, help="For em.")
 @click.option(

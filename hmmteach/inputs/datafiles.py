@@ -14,10 +14,11 @@ from hmmteach.inputs.alphabet import Label, alphabet_of
 from hmmteach.inputs.arguments import checked_path
 from hmmteach.inputs.choosing import choose_column, name_of, position_of, sample_of
 from hmmteach.inputs.data_text import KEPT_QUOTE, text_of
+from hmmteach.inputs.dates import is_newest_first
 from hmmteach.inputs.delimited import is_workbook, sheet_names
 from hmmteach.inputs.features import feature_names
 from hmmteach.inputs.files import PathLike, naming
-from hmmteach.inputs.headers import squashed
+from hmmteach.inputs.headers import SAMPLE, squashed
 from hmmteach.inputs.layout import TOTAL_OR_DATA, Table
 from hmmteach.inputs.numbers import Array, read_only
 from hmmteach.inputs.observations import Observed, observe
@@ -27,6 +28,7 @@ from hmmteach.inputs.separators import SEPARATORS
 _ALLOWED: dict[str, Sequence[str]] = {
     "separator": [*SEPARATORS, "wrapped"],
     "totals": ["skip", "data"],
+    "order": ["reversed", "file"],
     "decimal": [".", ","],
     "empty_lines": ["missing", "skip"],
 }
@@ -45,6 +47,7 @@ def read_observations(
     totals: Literal["skip", "data"] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     sheet: str | None = None,
+    order: Literal["reversed", "file"] | None = None,
 ) -> Any:
     r"""Read one sequence of observations from a table, in a text file or an .xlsx file.
 
@@ -77,6 +80,8 @@ def read_observations(
         What else the file writes for a missing value, such as "." or -999.
     sheet : str, optional
         The name of a workbook's sheet. By default it is the first.
+    order : {"reversed", "file"}, optional
+        With "reversed", the last row is the first observation.
 
     Returns
     -------
@@ -99,7 +104,7 @@ def read_observations(
         column = list(column)
     choices = Choices(column=column, index=index, separator=separator, header=header)
     choices.update(decimal=decimal, last_line=last_line, empty_lines=empty_lines)
-    choices.update(totals=totals, missing=missing, sheet=sheet)
+    choices.update(totals=totals, missing=missing, sheet=sheet, order=order)
     observed = read_observed(checked_path(path), (), choices, say=lambda _: None)
     if index is not None or isinstance(column, list):
         return observed
@@ -193,7 +198,21 @@ def _read(text: str, symbols: tuple[Label, ...], choices: Choices) -> Result:
     _ask_about_a_total(table, lines, chosen, observed)
     if index:
         observed = replace(observed, index=columns.as_index(table.grid.cells(lines, index[:1])))
-    return Result(observed, table.notes)
+    return Result(_in_time_order(table, lines, chosen, index, observed), table.notes)
+
+
+def _in_time_order(
+    table: Table, lines: Array, chosen: list[int], index: list[int], observed: Observed
+) -> Observed:
+    """Many files have the newest row first. If their index or first column shows that, it asks."""
+    times = index[:1] or [k for k in range(table.width) if k not in chosen][:1]
+    some_lines = lines[:: len(lines) // SAMPLE + 1]
+    possible = ["file"]
+    if times and is_newest_first(columns.as_index(table.grid.cells(some_lines, times))):
+        possible = ["reversed", "file"]
+    doubt = "The dates run backwards, with the newest first."
+    order = table.choices.choose("order", possible, doubt)
+    return observed[::-1] if order == "reversed" else observed
 
 
 def _ask_about_a_total(table: Table, lines: Array, chosen: list[int], observed: Observed) -> None:

@@ -21,7 +21,8 @@ _DAYS = (
 )  # fmt: skip
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?!\d)")
 _MONTH_AND_YEAR = re.compile(r"[A-Z][a-z]{2}-(\d\d)")  # Dec-22, as Excel writes a month
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S%z", "T%H:%M:%S%z")
+_MAY_BE_A_DATE = re.compile(r"\d/\d|\d[.-]\w+[.-]\d|[a-z],? \d")
+_TIMES = (" %H:%M", " %H:%M:%S", " %H:%M:%S%z", "T%H:%M:%S%z")
 
 
 def as_date(value: Any) -> np.datetime64 | None:
@@ -48,8 +49,10 @@ def dates_in_text(cells: Sequence[str]) -> Array | None:
     if all(map(_ISO_DATE.fullmatch, cells)):
         with suppress(ValueError):  # such as 2027-02-30
             return np.array(cells, "datetime64")
+    if not _MAY_BE_A_DATE.search(cells[0]):  # trying each form takes time
+        return None
     fitting = []
-    for form in map("".join, itertools.product(_DAYS, _TIMES)):
+    for form in map("".join, itertools.product(_DAYS, _TIMES if ":" in cells[0] else [""])):
         with suppress(ValueError):
             fitting.append([datetime.datetime.strptime(cell, form) for cell in cells])
     if not fitting or any(other != fitting[0] for other in fitting):
@@ -85,17 +88,24 @@ def rising_dates(index: Any) -> Array | None:
     return dates if dates is not None and (dates[:-1] <= dates[1:]).all() else None
 
 
-def check_oldest_first(index: Any) -> None:
-    """Each row is taken for the step after the one before it, so dates must not go back."""
+def _steps_in(index: Any) -> Array:
+    """The time from each row to the next. There are none if the index does not tell the time."""
     dates = dates_in(index)
     if dates is None:
         dates = _years_in_labels(index)
-    if dates is None:
-        return
-    steps = np.diff(dates.astype("datetime64[s]"))
-    goes_back = steps < -_SUMMER_TIME
-    is_newest_first = dates[-1] < dates[0] and not (steps > _SUMMER_TIME).any()
-    if is_newest_first:
+    return np.diff(np.array([] if dates is None else dates, "datetime64[s]"))
+
+
+def is_newest_first(index: Any) -> bool:
+    """Whether it is made of dates or years that go back, and never forward."""
+    steps = _steps_in(index)
+    return bool(steps.sum() < np.timedelta64(0) and not (steps > _SUMMER_TIME).any())
+
+
+def check_oldest_first(index: Any) -> None:
+    """Each row is taken for the step after the one before it, so dates must not go back."""
+    goes_back = _steps_in(index) < -_SUMMER_TIME
+    if is_newest_first(index):
         raise InputError(
             "The dates run backwards, with the newest first. Reverse the sequence, as in "
             "data[::-1], and fit any model again. To use this order, leave out the dates."

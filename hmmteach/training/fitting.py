@@ -290,8 +290,8 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
     notes += itertools.islice(filter(None, map(note_on_absent_dates, _indexes(run.data))), 1)
     if len(kinds) > 1:
         notes.append(
-            f"The data are whole numbers. Of {', '.join(kinds)}, "
-            f'emission="{emission_name(run.model.emitter)}" suits them best by BIC.'
+            f"The data are whole numbers, so these kinds were tried: {', '.join(kinds)}. "
+            f'Of those, emission="{emission_name(run.model.emitter)}" suits them best by BIC.'
         )
     return tuple(dict.fromkeys(notes))
 

@@ -102,6 +102,7 @@ def offered(path, **given):
         ("t,level\n1,1 low\n2,2 high\n", None, ["1 low", "2 high"]),
         ("# Rain\n#\n# STN,DAY,RH\n260,1,12\n260,2,7\n", "RH", [12, 7]),
         ("# The flow each year\nyear flow\n1871 12\n1872 7\n", "flow", [12, 7]),
+        ("depth,n\n30,12\n20,7\n", "n", [12, 7]),
         ("year,total\n1871,12\n1872,7\n", None, [12, 7]),
         ("\n\nn\n12\n7\n\n\n", None, [12, 7]),
         ("NA\n12\n7\n", None, [NAN, 12, 7]),
@@ -192,6 +193,14 @@ def test_a_clear_file_needs_no_question(saved, text, column, right):
         ),
         ("n\n2\n7\n4\n13\n", None, {"last_line=5": [2, 7, 4, 13], "last_line=4": [2, 7, 4]}),
         ("t,n\n0,4\n10,5\n20,6\n", None, {'column="t"': [0, 10, 20], 'column="n"': [4, 5, 6]}),
+        *[
+            (
+                f"t,n\n{new},22\n{old},12\n",
+                "n",
+                {'order="reversed"': [12, 22], 'order="file"': [22, 12]},
+            )
+            for new, old in (("25/12/2023", "18/12/2023"), (2020, 2019), ("Dec 2022", "Nov 2022"))
+        ],
         ("0\n7\n0\n", None, {"header=1": [7, 0], "header=0": [0, 7, 0]}),
         ("t,2019,2020\nJan,3,5\nFeb,4,8\n", 3, {"header=1": [5, 8], "header=0": [2020, 5, 8]}),
         (
