@@ -161,6 +161,8 @@ def _about_other_sheets(path: PathLike, choices: Choices) -> str:
 def _check(choices: Choices) -> None:
     if isinstance(choices.get("column"), list) and not choices["column"]:
         raise InputError("the list of columns is empty.")
+    if len(_as_list(choices.get("index"))) > 1:
+        raise InputError("index must be one column. Join a year and a month into one date first.")
     for name, value in choices.items():
         if value is not None and name in _ALLOWED and value not in _ALLOWED[name]:
             raise InputError(f"{name} must be one of {_ALLOWED[name]}, not {value!r}.")

@@ -90,6 +90,9 @@ def rising_dates(index: Any) -> Array | None:
 
 def _steps_in(index: Any) -> Array:
     """The time from each row to the next. There are none if the index does not tell the time."""
+    if hasattr(index, "levels"):  # pandas's index of several columns, such as year and month
+        each = (_steps_in(index.get_level_values(k)) for k in range(index.nlevels))
+        return next((steps for steps in each if len(steps)), _steps_in(None))
     dates = dates_in(index)
     if dates is None:
         dates = _years_in_labels(index)
@@ -134,14 +137,19 @@ def _years_in_labels(index: Any) -> Array | None:
     return np.array([year for [year] in found], "datetime64[Y]")
 
 
-def note_on_absent_dates(index: Any) -> str:
-    """A sentence on the longest jump in the dates, if it is far longer than the usual step."""
+def note_on_uneven_dates(index: Any) -> str:
+    """A sentence if most dates repeat, or if one jump is far longer than the usual step."""
     dates = dates_in(index)
     if dates is None or len(dates) < 3:
         return ""
     steps = np.diff(dates.astype("datetime64[s]")).astype(float)
+    if np.mean(steps == 0) >= 1 / 2:
+        return (
+            "The dates repeat, but the model takes each row for one step. If the rows are from "
+            "several places or animals, give a list with a sequence for each."
+        )
     n = int(steps.argmax())
-    if not steps[n] > LONGEST_STEP * np.median(steps) > 0:
+    if not steps[n] > LONGEST_STEP * np.median(steps):
         return ""
     return (
         f"The dates jump from {index[n]} to {index[n + 1]}, but the model takes each row for one "

@@ -15,7 +15,7 @@ from hmmteach.families import Gaussian
 from hmmteach.inputs.alphabet import Label, labels
 from hmmteach.inputs.arguments import check_counts, check_seed
 from hmmteach.inputs.batch import Batch
-from hmmteach.inputs.dates import check_oldest_first, note_on_absent_dates
+from hmmteach.inputs.dates import check_oldest_first, note_on_uneven_dates
 from hmmteach.inputs.observations import Observed, with_known
 from hmmteach.progress import with_progress
 from hmmteach.training.baum_welch import check_tolerance, climb
@@ -287,7 +287,7 @@ def _notes(run: Training, kinds: list[str]) -> tuple[str, ...]:
                 f"replace it by NaN, or pass missing={code} to read_observations."
             )
     notes += run.notes
-    notes += itertools.islice(filter(None, map(note_on_absent_dates, _indexes(run.data))), 1)
+    notes += itertools.islice(filter(None, map(note_on_uneven_dates, _indexes(run.data))), 1)
     if len(kinds) > 1:
         notes.append(
             f"The data are whole numbers, so these kinds were tried: {', '.join(kinds)}. "

@@ -291,7 +291,14 @@ def test_a_faulty_file_is_refused_with_its_line(saved, text, column, message):
 
 @pytest.mark.parametrize(
     "given",
-    [{"separator": "x"}, {"header": True}, {"header": 9}, {"last_line": -1}, {"column": []}],
+    [
+        {"separator": "x"},
+        {"header": True},
+        {"header": 9},
+        {"last_line": -1},
+        {"column": []},
+        {"index": [1, 2]},
+    ],
 )
 def test_a_mistaken_argument_is_named(saved, given):
     with pytest.raises(ht.InputError, match=next(iter(given))):

@@ -5,7 +5,7 @@ import pytest
 
 import hmmteach as ht
 from hmmteach import examples as ex
-from hmmteach.inputs.dates import check_oldest_first, dates_in_text, note_on_absent_dates
+from hmmteach.inputs.dates import check_oldest_first, dates_in_text, note_on_uneven_dates
 from hmmteach.views.display import drawn
 from tests.needs import needs
 
@@ -68,8 +68,8 @@ def test_other_indexes_may_fall_and_a_clock_may_go_back_an_hour():
 
 
 def test_a_long_jump_is_noted_but_a_long_weekend_is_not():
-    assert not note_on_absent_dates(np.delete(DAYS, range(10, 14)))
-    assert "from 2021-01-10 to 2021-01-16" in note_on_absent_dates(np.delete(DAYS, range(10, 15)))
+    assert not note_on_uneven_dates(np.delete(DAYS, range(10, 14)))
+    assert "from 2021-01-10 to 2021-01-16" in note_on_uneven_dates(np.delete(DAYS, range(10, 15)))
     years = [*range(1871, 1914), *range(1924, 1981)]
     notes = ht.fit(ex.nile.observe(ex.nile_flows, index=years), 2, "gaussian").notes
     assert "jump from 1913 to 1924" in notes[0]
@@ -94,3 +94,19 @@ def test_a_run_says_how_much_of_it_was_not_observed():
 def test_a_usual_code_for_a_missing_value_is_noted(lowest, is_noted):
     notes = ht.fit([[*ex.nile_flows, lowest]], 1, "gaussian").notes
     assert any("missing=-999" in note for note in notes) == is_noted
+
+
+def test_an_index_of_several_columns_has_an_order_too():
+    pd = needs("pandas")
+    by_month = pd.MultiIndex.from_product([range(2000, 2005), range(1, 13)])
+    counts = pd.Series(ex.earthquakes_counts[:60], by_month)
+    assert not ht.fit(counts, 1, "poisson").notes
+    with pytest.raises(ht.InputError, match="run backwards"):
+        ht.forecast(ex.earthquakes, counts[::-1])
+    with pytest.raises(ht.InputError, match="at position 100"):
+        check_oldest_first(pd.MultiIndex.from_product([["elk 1", "elk 2"], DAYS]))
+
+
+def test_dates_that_mostly_repeat_are_noted():
+    assert "repeat" in note_on_uneven_dates(DAYS.repeat(2))
+    assert not note_on_uneven_dates(np.insert(DAYS, 5, DAYS[5]))
